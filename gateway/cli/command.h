@@ -1,0 +1,50 @@
+/* command.h: what a command is, and how it reads its arguments.
+ *
+ * A command is one of these in a file of its own or of its family, and one row in commands.c.
+ * Parsing, --help and the error for an unknown flag all come from the struct. */
+#pragma once
+
+#include "base/json.h"
+
+enum exit_code {
+    EXIT_PASS = 0,
+    EXIT_FAIL = 1,       /* the answer is no: a rejected snapshot, a refused request */
+    EXIT_FAULT = 2,      /* in the call, a policy or an input */
+    EXIT_UNFINISHED = 3, /* there is no answer */
+};
+
+enum option_flags { OPTION_REQUIRED = 1 << 0, OPTION_REPEATS = 1 << 1 };
+
+struct option_spec {
+    const char *name;  /* without the dashes */
+    const char *value; /* its placeholder in the help, or NULL for a switch */
+    const char *help;
+    unsigned flags;
+};
+
+#define OPTIONS(...) ((const struct option_spec[]){__VA_ARGS__, {0}})
+#define OPTION_JSON                                                                                \
+    {                                                                                              \
+        "json", NULL, "print JSON", 0                                                              \
+    }
+
+struct arguments;
+
+struct command {
+    const char *name;     /* one word, or two: "policy lint" */
+    const char *operands; /* "SOURCE", "TASK [FILE]", "FILE..." or "": this also fixes how many */
+    const char *summary;
+    const char *example;
+    const struct option_spec *options; /* or NULL */
+    /* False prints `err`, and exits with the code for its kind. `*code` starts as EXIT_PASS. */
+    bool (*run)(const struct arguments *args, enum exit_code *code, struct error *err);
+};
+
+/* NULL where there is none. */
+const char *args_value(const struct arguments *args, const char *option);
+const char *args_nth(const struct arguments *args, const char *option, size_t index);
+const char *args_operand(const struct arguments *args, size_t index);
+bool args_has(const struct arguments *args, const char *option);
+
+/* One line of JSON on stdout. */
+MUST_USE bool print_json(const json_t *value, struct error *err);

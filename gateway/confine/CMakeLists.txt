@@ -1,0 +1,1 @@
+lazaret_library(confine USES wire PACKAGES libseccomp)

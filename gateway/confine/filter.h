@@ -1,0 +1,9 @@
+/* filter.h: the system calls that a worker may make. Any other one kills it. */
+#pragma once
+
+#include "confine/confine.h"
+
+/* Compiles to BPF, which is slow enough to be worth doing once, in the template. */
+MUST_USE bool filter_compile(const struct confinement *confinement, struct buffer *program,
+                             struct error *err);
+MUST_USE bool filter_apply(struct slice program, struct error *err);

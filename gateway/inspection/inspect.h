@@ -1,0 +1,49 @@
+/* inspect.h: from a snapshot to a verdict and its reports. The service and `lazaret check` both
+ * come through here. */
+#pragma once
+
+#include "inspection/snapshot.h"
+#include "inspection/stage.h"
+#include "inspection/verdict.h"
+
+/* A file that a release would deliver: a range of a descriptor that the inspection holds. */
+struct deliverable {
+    const char *name;
+    int fd;
+    uint64_t offset, size;
+    struct digest digest;
+};
+
+struct inspection_order {
+    const struct policy *policy;
+    const struct staging *staging;
+    const struct snapshot *snapshot; /* must outlive the deliverables */
+    enum classification classification;
+    bool render;
+};
+
+enum { INSPECTION_MAX_FORMATS = 8 };
+
+/* It starts zeroed, and needs inspection_free whatever happens. */
+struct inspection {
+    struct verdict verdict;
+    struct deliverable *files; /* on a pass, if rendering was asked for */
+    size_t file_count;
+    int reports[INSPECTION_MAX_FORMATS];
+    size_t report_count;
+    struct arena arena;
+};
+
+#define AUTO_INSPECTION AUTO(inspection_free)
+void inspection_free(struct inspection *inspection);
+
+/* A worker that fails gives a verdict of OUTCOME_ERROR and a true result. */
+MUST_USE bool inspect_snapshot(const struct inspector *inspector,
+                               const struct inspection_order *order, struct inspection *out,
+                               struct error *err);
+
+/* Has the workers compile the policy's SQL, patterns and schemas. A fault is ERROR_INVALID. */
+MUST_USE bool inspect_policy(const struct inspector *inspector, const struct policy *policy,
+                             struct error *err);
+
+MUST_USE bool policy_digest(const struct policy *policy, struct digest *out, struct error *err);

@@ -1,0 +1,28 @@
+/* stage.h: reading each export once, into the table that both the job and the rules see. */
+#pragma once
+
+#include "crypto/digest.h"
+#include "inspection/call.h"
+
+struct staged_input {
+    struct digest digest; /* of the export */
+    int rows;
+    int csv;         /* -1 unless asked for */
+    json_t *notices; /* what was inferred or skipped */
+};
+
+/* In the order of the policy's inputs. It starts zeroed. */
+struct staging {
+    struct staged_input inputs[POLICY_MAX_INPUTS];
+    size_t count;
+    json_t *findings; /* what is wrong with the inputs, after ERROR_BAD_INPUT */
+};
+
+#define AUTO_STAGING AUTO(staging_free)
+void staging_free(struct staging *staging);
+
+/* `exports` has a regular file for each of the policy's inputs. A fault in one is ERROR_BAD_INPUT,
+ * with the details in `out->findings`. */
+MUST_USE bool stage_inputs(const struct inspector *inspector, const struct policy *policy,
+                           const int *exports, bool with_csv, struct staging *out,
+                           struct error *err);

@@ -1,0 +1,1 @@
+lazaret_library(policy USES wire PACKAGES yaml-0.1)
