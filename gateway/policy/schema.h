@@ -36,7 +36,8 @@ struct constraints {
 /* Every list of text ends with NULL, and is NULL itself where the policy gives none. */
 struct field {
     const char *name;
-    const char *title; /* its label in a report; the name by default */
+    const char *description; /* or NULL */
+    const char *title;       /* its label in a report; the name by default */
     enum field_type type;
     bool has_scale;
     unsigned scale;
@@ -55,6 +56,13 @@ struct columns {
     size_t count;
 };
 
+struct foreign_key {
+    struct columns columns;
+    const struct input *input; /* the table referred to: one of these two is set */
+    const struct output *output;
+    struct columns referred;
+};
+
 struct schema {
     const struct field *fields;
     size_t field_count;
@@ -62,7 +70,22 @@ struct schema {
     struct columns primary_key;
     const struct columns *unique_keys;
     size_t unique_key_count;
+    const struct foreign_key *foreign_keys;
+    size_t foreign_key_count;
+    const char *const *names; /* of the fields; ends with NULL */
 };
+
+#define NO_COLUMN SIZE_MAX
+
+/* The position of a field, or NO_COLUMN. */
+size_t schema_find(const struct schema *schema, const char *name);
+bool columns_have(struct columns columns, size_t column);
+
+/* Whether it is held as an integer that can be added up. */
+static inline bool field_is_amount(const struct field *field)
+{
+    return field->type == FIELD_INTEGER || (field->type == FIELD_NUMBER && field->has_scale);
+}
 
 static inline enum cell_kind field_cell_kind(const struct field *field)
 {
