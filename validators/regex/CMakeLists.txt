@@ -1,0 +1,1 @@
+lazaret_library(regex USES base PACKAGES libpcre2-8)

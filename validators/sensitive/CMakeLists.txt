@@ -1,0 +1,1 @@
+lazaret_program(sensitive USES confine policy regex)
