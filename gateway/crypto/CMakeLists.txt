@@ -1,0 +1,1 @@
+lazaret_library(cryptography USES base PACKAGES libcrypto)
