@@ -1,7 +1,7 @@
 /* command.h: what a command is, and how it reads its arguments.
  *
- * A command is one of these in a file of its own or of its family, and one row in commands.c.
- * Parsing, --help and the error for an unknown flag all come from the struct. */
+ * A command is a `const struct command command_NAME` in this folder: the build gathers them into
+ * `commands`. Parsing, --help and the error for an unknown flag all come from the struct. */
 #pragma once
 
 #include "base/json.h"
@@ -40,11 +40,17 @@ struct command {
     bool (*run)(const struct arguments *args, enum exit_code *code, struct error *err);
 };
 
+extern const struct command *const commands[]; /* sorted by name; ends with NULL */
+
 /* NULL where there is none. */
 const char *args_value(const struct arguments *args, const char *option);
 const char *args_nth(const struct arguments *args, const char *option, size_t index);
 const char *args_operand(const struct arguments *args, size_t index);
 bool args_has(const struct arguments *args, const char *option);
+
+/* Splits NAME=VALUE, the form that `option` takes. */
+MUST_USE bool args_split(const char *option, const char *text, struct slice *name,
+                         const char **value, struct error *err);
 
 /* One line of JSON on stdout. */
 MUST_USE bool print_json(const json_t *value, struct error *err);

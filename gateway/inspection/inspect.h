@@ -12,6 +12,7 @@ struct deliverable {
     int fd;
     uint64_t offset, size;
     struct digest digest;
+    bool original; /* the job's own bytes, not a report */
 };
 
 struct inspection_order {
@@ -29,8 +30,9 @@ struct inspection {
     struct verdict verdict;
     struct deliverable *files; /* on a pass, if rendering was asked for */
     size_t file_count;
-    int reports[INSPECTION_MAX_FORMATS];
-    size_t report_count;
+    struct snapshot reports[INSPECTION_MAX_FORMATS];
+    int tables; /* the checked rows, if `has_tables`: what the reports were made from */
+    bool has_tables;
     struct arena arena;
 };
 

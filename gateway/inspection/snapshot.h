@@ -39,3 +39,9 @@ MUST_USE bool snapshot_of_file(const struct inspector *inspector, const char *na
 /* Reads a pack from its start, such as a stored snapshot, and hashes its files again. */
 MUST_USE bool snapshot_of_pack(const struct inspector *inspector, int pack, struct snapshot *out,
                                struct error *err);
+
+/* NULL if there is no such file. */
+const struct snapshot_file *snapshot_find(const struct snapshot *snapshot, const char *name);
+
+/* [{name, size, digest}], sorted by name. The snapshot's digest is digest_json of this. */
+json_t *snapshot_listing(const struct snapshot *snapshot);

@@ -1,0 +1,14 @@
+# Links every library that a command may need. None of them parses an artifact.
+lazaret_library(cli USES inspection $<TARGET_NAME_IF_EXISTS:owner>)
+
+file(GLOB command_sources CONFIGURE_DEPENDS *.c)
+add_custom_command(
+    OUTPUT commands.c
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=commands.c
+            -P ${PROJECT_SOURCE_DIR}/cmake/CommandTable.cmake
+    DEPENDS ${command_sources} ${PROJECT_SOURCE_DIR}/cmake/CommandTable.cmake)
+target_sources(cli PRIVATE commands.c)
+
+add_executable(lazaret main.c)
+lazaret_configure(lazaret USES cli)
+set_target_properties(lazaret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

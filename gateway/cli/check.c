@@ -1,0 +1,161 @@
+/* `lazaret check`: the service's own inspection, with no server. */
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <stdio.h>
+
+#include "base/io.h"
+#include "cli/local.h"
+#include "cli/source.h"
+
+struct check {
+    struct inspector inspector;
+    struct policy policy;
+    struct staging staging;
+    struct snapshot snapshot;
+    struct inspection inspection;
+    struct arena arena;
+};
+
+static void check_free(struct check *check)
+{
+    inspection_free(&check->inspection);
+    snapshot_free(&check->snapshot);
+    staging_free(&check->staging);
+    policy_free(&check->policy);
+    inspector_close(&check->inspector);
+    arena_free(&check->arena);
+}
+
+static bool stage(const struct arguments *args, struct check *check, struct error *err)
+{
+    struct local_input inputs[POLICY_MAX_INPUTS + 1] = {0};
+    struct slice name;
+
+    if (args_nth(args, "input", POLICY_MAX_INPUTS))
+        return fail_as(err, ERROR_INVALID, "a policy has at most %d inputs", POLICY_MAX_INPUTS);
+    for (size_t i = 0; args_nth(args, "input", i); i++) {
+        if (!args_split("input", args_nth(args, "input", i), &name, &inputs[i].path, err))
+            return false;
+        if (!(inputs[i].name = arena_copy(&check->arena, name)))
+            return fail_memory(err);
+    }
+    return local_stage(&check->inspector, &check->policy, inputs, &check->staging, err);
+}
+
+static bool write_report(const char *folder, const struct deliverable *file, struct error *err)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/%s", folder, file->name);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+
+    if (fd < 0)
+        return fail_as(err, ERROR_INVALID, "cannot write %s: %m", path);
+    return io_copy(file->fd, file->offset, file->size, fd, err) || fail_within(err, "%s", path);
+}
+
+static bool write_reports(const char *folder, const struct inspection *inspection,
+                          struct error *err)
+{
+    for (size_t i = 0; i < inspection->file_count; i++)
+        if (!inspection->files[i].original &&
+            !(io_make_folder(folder, err) && write_report(folder, &inspection->files[i], err)))
+            return false;
+    return true;
+}
+
+/* A policy whose SQL or patterns do not compile stops a worker. That is the policy's fault. */
+static bool check_policy_compiles(const struct arguments *args, const struct check *check,
+                                  struct error *err)
+{
+    struct error problem;
+
+    if (inspect_policy(&check->inspector, &check->policy, &problem) ||
+        problem.kind != ERROR_INVALID)
+        return true;
+    return fail_as(err, ERROR_INVALID, "%s: %s", args_value(args, "policy"), problem.text);
+}
+
+static bool inspect(const struct arguments *args, struct check *check, struct error *err)
+{
+    const char *render = args_value(args, "render");
+
+    if (!local_open(args, &check->inspector, err) ||
+        !policy_load(args_value(args, "policy"), &check->policy, err))
+        return false;
+    struct inspection_order order = {&check->policy, &check->staging, &check->snapshot,
+                                     check->policy.classification, render != NULL};
+    bool inspected = stage(args, check, err) &&
+                     source_collect(&check->inspector, args_value(args, "from"),
+                                    args_operand(args, 0), &check->snapshot, err) &&
+                     inspect_snapshot(&check->inspector, &order, &check->inspection, err);
+    bool stopped =
+        inspected ? check->inspection.verdict.unfinished : err->kind == ERROR_UNAVAILABLE;
+
+    return (!stopped || check_policy_compiles(args, check, err)) && inspected &&
+           (!render || write_reports(render, &check->inspection, err));
+}
+
+static void print_verdict(const struct verdict *verdict)
+{
+    unsigned approvals = verdict->approvals_needed;
+
+    print_findings(verdict->document);
+    if (verdict->outcome == OUTCOME_FAIL)
+        puts("FAIL: these files would be rejected.");
+    else if (verdict->outcome == OUTCOME_ERROR)
+        puts("ERROR: the inspection could not finish, so these files would stay in quarantine.");
+    else if (approvals)
+        printf("PASS: these files would be released after %u approval%s.\n", approvals,
+               approvals == 1 ? "" : "s");
+    else
+        puts("PASS: these files would be released.");
+}
+
+/* With no verdict, a program still gets the same fields, and a person the faults in an input. */
+static void print_failure(const struct arguments *args, const struct check *check,
+                          const struct error *failure)
+{
+    json_t *findings = check->staging.findings;
+    AUTO_JSON json_t *document =
+        json_pack("{ss sn si s[] so so}", "verdict", outcome_names[OUTCOME_ERROR], "snapshot",
+                  "approvals_needed", 0, "checks", "findings",
+                  findings ? json_incref(findings) : json_array(), "error",
+                  json_visible(slice_text(failure->text), sizeof failure->text));
+    struct error ignored;
+
+    if (!args_has(args, "json") || !print_json(document, &ignored))
+        print_findings(document);
+}
+
+static bool run_check(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    static const enum exit_code codes[] = {
+        [OUTCOME_ERROR] = EXIT_UNFINISHED, [OUTCOME_FAIL] = EXIT_FAIL, [OUTCOME_PASS] = EXIT_PASS};
+    AUTO(check_free) struct check check = {0};
+    const struct verdict *verdict = &check.inspection.verdict;
+
+    if (!inspect(args, &check, err)) {
+        print_failure(args, &check, err);
+        return false;
+    }
+    *code = codes[verdict->outcome];
+    if (args_has(args, "json"))
+        return print_json(verdict->document, err);
+    print_verdict(verdict);
+    return true;
+}
+
+const struct command command_check = {
+    .name = "check",
+    .operands = "SOURCE",
+    .summary = "Check a job's outputs against a policy, with no server",
+    .example = "lazaret check --policy policies/invoice-reconciliation.yaml \\\n"
+               "    --input ledger=ledger.csv --input bank=bank.csv --render reports out",
+    .options = OPTIONS({"policy", "FILE", "the data owner's rules", OPTION_REQUIRED},
+                       {"input", "NAME=FILE", "an input that the policy declares", OPTION_REPEATS},
+                       {"from", "KIND", "what SOURCE is: dir (the default), tar, zip or ext4", 0},
+                       {"render", "DIR", "on a pass, write the reports there", 0}, OPTION_LIMIT,
+                       OPTION_JSON),
+    .run = run_check,
+};

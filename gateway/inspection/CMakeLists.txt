@@ -1,0 +1,1 @@
+lazaret_library(inspection USES policy launcher cryptography)

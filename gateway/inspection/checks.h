@@ -1,0 +1,9 @@
+/* checks.h: which workers look at a frozen snapshot, with which files, and in what order. */
+#pragma once
+
+#include "inspection/inspect.h"
+
+/* Runs every check that applies into `out->verdict`, and appends their names to `required`, a
+ * buffer of `const char *`. */
+MUST_USE bool run_checks(const struct inspector *inspector, const struct inspection_order *order,
+                         struct inspection *out, struct buffer *required, struct error *err);

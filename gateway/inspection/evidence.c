@@ -1,0 +1,101 @@
+#include "inspection/evidence.h"
+
+bool policy_digest(const struct policy *policy, struct digest *out, struct error *err)
+{
+    return digest_json(policy->document, out, err);
+}
+
+static json_t *digest_value(const struct digest *digest)
+{
+    return json_string(digest_format(digest).text);
+}
+
+static bool add_inputs(struct verdict *verdict, const struct inspection_order *order,
+                       struct error *err)
+{
+    json_t *notices = json_object_get(verdict->document, "notices");
+    json_t *inputs = json_object();
+
+    if (!json_put(verdict->document, "inputs", inputs, err))
+        return false;
+    for (size_t i = 0; i < order->policy->input_count; i++) {
+        const struct staged_input *input = &order->staging->inputs[i];
+
+        if (!json_put(inputs, order->policy->inputs[i].name, digest_value(&input->digest), err))
+            return false;
+        if (input->notices && json_array_extend(notices, input->notices) != 0)
+            return fail_memory(err);
+    }
+    return true;
+}
+
+bool evidence_add_subjects(struct verdict *verdict, const struct inspection_order *order,
+                           struct error *err)
+{
+    const struct snapshot *snapshot = order->snapshot;
+    json_t *document = verdict->document;
+    struct digest digest;
+
+    if (!policy_digest(order->policy, &digest, err) ||
+        !json_put(
+            document, "policy",
+            json_pack("{ss so}", "name", order->policy->name, "digest", digest_value(&digest)),
+            err) ||
+        !json_put(document, "classification",
+                  json_string(classification_names[order->classification]), err) ||
+        !json_put(document, "columns", policy_coverage(order->policy), err) ||
+        !add_inputs(verdict, order, err))
+        return false;
+    if (!snapshot->is_frozen)
+        return json_put(document, "files", json_array(), err);
+    return json_put(document, "snapshot", digest_value(&snapshot->digest), err) &&
+           json_put(document, "files", snapshot_listing(snapshot), err);
+}
+
+static bool describe_file(json_t *file, const json_t *claim, struct error *err)
+{
+    enum { MAX_FEATURES = 32 };
+    const char *type = json_get_text(claim, "type");
+    json_t *words = json_array(), *feature;
+    size_t i;
+
+    if (!json_put(file, "features", words, err) ||
+        !json_put(file, "type", name_is_valid(type) ? json_string(type) : json_null(), err))
+        return false;
+    json_array_foreach (json_object_get(claim, "features"), i, feature) {
+        const char *word = json_get_text(feature, "feature");
+
+        if (name_is_valid(word) && json_array_size(words) < MAX_FEATURES &&
+            !json_array_has_text(words, word) && !json_push(words, json_string(word), err))
+            return false;
+    }
+    return true;
+}
+
+bool evidence_add_types(struct verdict *verdict, const json_t *data, struct error *err)
+{
+    AUTO_JSON json_t *claims = json_object();
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (json_object_get(data, "files"), i, item)
+        if (json_get_text(item, "name") &&
+            !json_put(claims, json_get_text(item, "name"), json_incref(item), err))
+            return false;
+    json_array_foreach (json_object_get(verdict->document, "files"), i, item)
+        if (!describe_file(item, json_object_get(claims, json_get_text(item, "name")), err))
+            return false;
+    return true;
+}
+
+bool evidence_add_signatures(struct verdict *verdict, const json_t *data, struct error *err)
+{
+    enum { MAX_WORD = 128 };
+    const json_t *claim = json_object_get(data, "signatures");
+    json_t *signatures = json_pack(
+        "{so so sI}", "source", json_visible(slice_text(json_get_text(claim, "source")), MAX_WORD),
+        "version", json_visible(slice_text(json_get_text(claim, "version")), MAX_WORD), "count",
+        (json_int_t)json_get_int(claim, "count"));
+
+    return json_put(verdict->document, "signatures", signatures, err);
+}

@@ -1,0 +1,13 @@
+/* evidence.h: the parts of a verdict that say what was checked, and with what. */
+#pragma once
+
+#include "inspection/inspect.h"
+
+/* The digests of the policy, the inputs and the snapshot's files, and each column's coverage. */
+MUST_USE bool evidence_add_subjects(struct verdict *verdict, const struct inspection_order *order,
+                                    struct error *err);
+
+/* From the `data` of a worker's reply, which is untrusted: only plain words are kept. */
+MUST_USE bool evidence_add_types(struct verdict *verdict, const json_t *data, struct error *err);
+MUST_USE bool evidence_add_signatures(struct verdict *verdict, const json_t *data,
+                                      struct error *err);

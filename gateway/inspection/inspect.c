@@ -1,0 +1,89 @@
+#include "inspection/inspect.h"
+
+#include "inspection/checks.h"
+#include "inspection/evidence.h"
+#include "inspection/files.h"
+#include "inspection/render.h"
+
+void inspection_free(struct inspection *inspection)
+{
+    verdict_free(&inspection->verdict);
+    for (size_t i = 0; i < INSPECTION_MAX_FORMATS; i++)
+        snapshot_free(&inspection->reports[i]);
+    if (inspection->has_tables)
+        close_fd(&inspection->tables);
+    arena_free(&inspection->arena);
+    *inspection = (struct inspection){0};
+}
+
+static void require(struct buffer *required, const char *check)
+{
+    buffer_add(required, slice_of(&check, sizeof check));
+}
+
+static bool inspect_frozen(const struct inspector *inspector, const struct inspection_order *order,
+                           struct inspection *out, struct buffer *required, struct error *err)
+{
+    AUTO_REPLY struct reply files = reply_new();
+    struct verdict *verdict = &out->verdict;
+
+    check_files(order->policy, order->snapshot, &files);
+    if (!verdict_add(verdict, &files, err) || !run_checks(inspector, order, out, required, err))
+        return false;
+    if (!order->render)
+        return true;
+    require(required, CHECK_RENDER);
+    return verdict->rejects || verdict->unfinished ||
+           render_deliverables(inspector, order, out, err);
+}
+
+bool inspect_snapshot(const struct inspector *inspector, const struct inspection_order *order,
+                      struct inspection *out, struct error *err)
+{
+    AUTO_BUFFER struct buffer required = buffer_new(64 * KIB);
+    struct verdict *verdict = &out->verdict;
+
+    require(&required, CHECK_SNAPSHOT);
+    require(&required, CHECK_FILES);
+    if (!verdict_open(verdict, err) || !evidence_add_subjects(verdict, order, err) ||
+        !verdict_add(verdict, &order->snapshot->collection, err) ||
+        (order->snapshot->is_frozen && !inspect_frozen(inspector, order, out, &required, err)))
+        return false;
+    require(&required, NULL);
+    if (!buffer_ok(&required, err) ||
+        !verdict_close(verdict, &order->policy->release, (const char *const *)required.ptr, err))
+        return false;
+    if (verdict->outcome != OUTCOME_PASS)
+        out->file_count = 0;
+    return true;
+}
+
+static bool finish_lint(struct call *call, struct error *err)
+{
+    AUTO_REPLY struct reply reply = {0};
+
+    if (!call_finish(call, &reply, err))
+        return false;
+    const json_t *first = json_array_get(reply.findings, 0);
+
+    return !first || fail_as(err, ERROR_INVALID, "%s", json_get_text(first, "message"));
+}
+
+bool inspect_policy(const struct inspector *inspector, const struct policy *policy,
+                    struct error *err)
+{
+    static const char *const workers[] = {"table", "schema", "rules", "sensitive"};
+    static const char *const checks[] = {CHECK_POLICY, NULL};
+    struct call calls[COUNT(workers)];
+    struct error later;
+    bool sound = true;
+
+    for (size_t i = 0; i < COUNT(workers); i++) {
+        struct order order = {workers[i], "lint", checks, .policy = policy};
+
+        call_start(inspector, &order, &calls[i]);
+    }
+    for (size_t i = 0; i < COUNT(workers); i++)
+        sound &= finish_lint(&calls[i], sound ? err : &later);
+    return sound;
+}

@@ -1,0 +1,1 @@
+lazaret_program(collect USES confine)
