@@ -1,0 +1,228 @@
+#include "validators/scan/engine.h"
+
+#include <clamav.h>
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <stdio.h>
+
+#include "base/io.h"
+#include "validators/scan/data.h"
+
+enum {
+    CLAM_MAX_BYTES = 2147483645, /* the library clamps a larger limit without a word */
+    CLAM_MIN_BYTES = 6,          /* and passes a smaller file unread */
+    /* It counts bytes and files again in each layer, such as gzip and then tar. */
+    LAYER_ALLOWANCE = 4,
+    LOAD_ATTEMPTS = 3,
+};
+
+/* The library's log is its only sign of some failures, and it passes no context with those. */
+static struct messages {
+    unsigned errors, warnings;
+    char first_error[256];
+} messages;
+
+static void on_message(enum cl_msg severity, const char *line, const char *text, void *context)
+{
+    (void)line, (void)context;
+    messages.warnings += severity == CL_MSG_WARN;
+    if (severity >= CL_MSG_ERROR && !messages.errors++)
+        snprintf(messages.first_error, sizeof messages.first_error, "%.*s",
+                 (int)strcspn(text, "\n"), text);
+}
+
+static cl_error_t on_file(int fd, const char *type, void *reached)
+{
+    (void)fd, (void)type;
+    *(bool *)reached = true;
+    return CL_CLEAN;
+}
+
+static bool configure(struct cl_engine *clam, struct error *err)
+{
+    static const struct {
+        enum cl_engine_field field;
+        long long value;
+    } settings[] = {
+        /* Below the limit on a whole scan, this one would cut a zip member short in silence. */
+        {CL_ENGINE_MAX_FILESIZE, CLAM_MAX_BYTES},
+        /* Past each of these, a kind of signature is skipped with no alert. */
+        {CL_ENGINE_MAX_EMBEDDEDPE, CLAM_MAX_BYTES},
+        {CL_ENGINE_MAX_HTMLNORMALIZE, CLAM_MAX_BYTES},
+        {CL_ENGINE_MAX_HTMLNOTAGS, CLAM_MAX_BYTES},
+        {CL_ENGINE_MAX_SCRIPTNORMALIZE, CLAM_MAX_BYTES},
+        {CL_ENGINE_MAX_ZIPTYPERCG, CLAM_MAX_BYTES},
+        {CL_ENGINE_PCRE_MAX_FILESIZE, CLAM_MAX_BYTES},
+        {CL_ENGINE_MAX_SCANTIME, 0}, /* none: the launcher holds the deadline */
+        {CL_ENGINE_DISABLE_CACHE, 1},
+        {CL_ENGINE_BYTECODE_MODE, CL_BYTECODE_MODE_INTERPRETER},
+    };
+    bool ok = cl_engine_set_str(clam, CL_ENGINE_TMPDIR, "/tmp") == CL_SUCCESS;
+
+    for (size_t i = 0; ok && i < COUNT(settings); i++)
+        ok = cl_engine_set_num(clam, settings[i].field, settings[i].value) == CL_SUCCESS;
+    cl_engine_set_clcb_pre_cache(clam, on_file);
+    return ok || fail(err, "cannot configure ClamAV");
+}
+
+static bool load_path(struct cl_engine *clam, const char *path, unsigned *count, struct error *err)
+{
+    messages = (struct messages){0};
+    cl_error_t code = cl_load(path, clam, count, CL_DB_STDOPT);
+
+    if (code != CL_SUCCESS || !*count)
+        return fail_as(err, ERROR_UNAVAILABLE,
+                       "ClamAV cannot load the signatures in %s: %s. Mend or remove the damaged "
+                       "file, or run freshclam",
+                       path,
+                       messages.errors      ? messages.first_error
+                       : code != CL_SUCCESS ? cl_strerror(code)
+                                            : "there are none");
+    return true;
+}
+
+/* The library reads signatures only from a path, and tells their kind from its extension. */
+static bool load_embedded(struct cl_engine *clam, const char *name, unsigned *count,
+                          struct error *err)
+{
+    char path[PATH_MAX];
+    int suffix = snprintf(path, sizeof path, "/tmp/lazaret-XXXXXX-%s", name) -
+                 (int)strlen("/tmp/lazaret-XXXXXX");
+    AUTO_CLOSE int fd = mkostemps(path, suffix, O_CLOEXEC);
+
+    if (fd < 0)
+        return fail_errno(err, "write the bundled signatures to /tmp");
+    bool loaded = io_write(fd, data_file(name), err) && load_path(clam, path, count, err);
+
+    unlink(path);
+    return loaded;
+}
+
+static bool load(struct engine *engine, const struct database *database, struct error *err)
+{
+    unsigned canaries = 0;
+
+    if (engine->clam)
+        cl_engine_free(engine->clam);
+    else if (cl_init(CL_INIT_DEFAULT) != CL_SUCCESS)
+        return fail(err, "cannot start ClamAV");
+    *engine = (struct engine){.clam = cl_engine_new(), .database = *database};
+    if (!engine->clam)
+        return fail_memory(err);
+    if (!configure(engine->clam, err) ||
+        !load_embedded(engine->clam, DATA_CANARY_SIGNATURE, &canaries, err) ||
+        !(database->folder ? load_path(engine->clam, database->folder, &engine->count, err)
+                           : load_embedded(engine->clam, DATA_TEST_SET, &engine->count, err)) ||
+        !database_digest(database, &engine->digest, err))
+        return false;
+    /* Where there is a daily database, a fresh local file does not make up for its age. */
+    int64_t daily = cl_engine_get_num(engine->clam, CL_ENGINE_DB_TIME, NULL) * SECOND_MS;
+
+    engine->updated_at = daily > 0 ? daily : database->updated_at;
+    return cl_engine_compile(engine->clam) == CL_SUCCESS ||
+           fail_as(err, ERROR_UNAVAILABLE, "ClamAV cannot compile its signatures");
+}
+
+/* The folder is looked at again after each load, so that the digest is of what was loaded. */
+bool engine_refresh(struct engine *engine, const char *setting, struct error *err)
+{
+    struct database now;
+
+    cl_set_clcb_msg(on_message);
+    for (int loads = 0; database_find(setting, &now, err); loads++) {
+        if (engine->clam && database_same(&now, &engine->database))
+            return true;
+        if (loads == LOAD_ATTEMPTS)
+            return fail_as(err, ERROR_UNAVAILABLE, "the signatures change while they are loaded");
+        if (!load(engine, &now, err))
+            return false;
+    }
+    return false;
+}
+
+const char *engine_version(void)
+{
+    return cl_retver();
+}
+
+static long long allowance(uint64_t limit, uint64_t more)
+{
+    uint64_t most = CLAM_MAX_BYTES / LAYER_ALLOWANCE;
+
+    return limit < most && more < most - limit ? (long long)(limit + more) * LAYER_ALLOWANCE
+                                               : CLAM_MAX_BYTES;
+}
+
+static cl_error_t scan_bytes(const struct engine *engine, struct slice bytes, const char **name,
+                             bool *reached)
+{
+    struct cl_scan_options options = {
+        .general = CL_SCAN_GENERAL_HEURISTICS,
+        .parse = ~0U,
+        .heuristic = CL_SCAN_HEURISTIC_EXCEEDS_MAX | CL_SCAN_HEURISTIC_ENCRYPTED_ARCHIVE |
+                     CL_SCAN_HEURISTIC_ENCRYPTED_DOC,
+    };
+    uint8_t padded[CLAM_MIN_BYTES] = {0};
+    unsigned long scanned = 0;
+
+    if (bytes.len < sizeof padded) {
+        if (bytes.len)
+            memcpy(padded, bytes.ptr, bytes.len);
+        bytes = slice_of(padded, sizeof padded);
+    }
+    cl_fmap_t *map = cl_fmap_open_memory(bytes.ptr, bytes.len);
+
+    if (!map)
+        return CL_EMEM;
+    cl_error_t code =
+        cl_scanmap_callback(map, NULL, name, &scanned, engine->clam, &options, reached);
+
+    cl_fmap_close(map);
+    return code;
+}
+
+/* An alert has no name when the file itself is past a limit. */
+static struct detection classify_alert(const char *name)
+{
+    struct slice rest = slice_text(name);
+
+    if (!name)
+        return (struct detection){.kind = DETECTION_TOO_LARGE, .name = "MaxFileSize"};
+    if (slice_strip_prefix(&rest, SLICE("Heuristics.Limits.Exceeded.")))
+        return (struct detection){.kind = DETECTION_TOO_LARGE, .name = (const char *)rest.ptr};
+    if (slice_strip_prefix(&rest, SLICE("Heuristics.Encrypted.")))
+        return (struct detection){.kind = DETECTION_ENCRYPTED, .name = (const char *)rest.ptr};
+    return (struct detection){.kind = DETECTION_MALWARE, .name = name};
+}
+
+bool engine_scan(const struct engine *engine, const struct limits *limits, struct slice bytes,
+                 struct detection *out, struct error *err)
+{
+    const char *name = NULL;
+    bool reached = false;
+
+    if (bytes.len > CLAM_MAX_BYTES) {
+        *out = classify_alert(NULL);
+        return true;
+    }
+    if (cl_engine_set_num(engine->clam, CL_ENGINE_MAX_SCANSIZE,
+                          allowance(limits->archive_bytes, bytes.len)) != CL_SUCCESS ||
+        cl_engine_set_num(engine->clam, CL_ENGINE_MAX_FILES,
+                          allowance(limits->archive_members, 1)) != CL_SUCCESS)
+        return fail(err, "cannot set ClamAV's limits");
+    messages = (struct messages){0};
+    cl_error_t code = scan_bytes(engine, bytes, &name, &reached);
+
+    if (code == CL_VIRUS) {
+        *out = classify_alert(name);
+        return true;
+    }
+    /* The logged text may quote the file, so it stays here. */
+    if (code != CL_CLEAN || messages.errors || !reached)
+        return fail_as(err, ERROR_UNAVAILABLE, "ClamAV did not scan a file to its end: %s",
+                       code != CL_CLEAN  ? cl_strerror(code)
+                       : messages.errors ? "it logged an error, as when workerMemory runs out"
+                                         : "it passed the file unread");
+    *out = (struct detection){.kind = DETECTION_NONE, .warned = messages.warnings > 0};
+    return true;
+}

@@ -1,0 +1,17 @@
+#include "validators/scan/scan.h"
+
+int main(void)
+{
+    static const struct operation operations[] = {
+        {"scan", scan_files},
+        {"status", scan_status},
+        {0},
+    };
+    static const struct worker worker = {
+        .confinement = {.grants = GRANT_TMP},
+        .prepare = scan_prepare,
+        .operations = operations,
+    };
+
+    return worker_main(&worker);
+}
