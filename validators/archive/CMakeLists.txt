@@ -1,0 +1,1 @@
+lazaret_library(unpack USES base PACKAGES libarchive zlib)

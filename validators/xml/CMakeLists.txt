@@ -1,0 +1,1 @@
+lazaret_library(safexml USES base PACKAGES libxml-2.0)
