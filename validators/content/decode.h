@@ -1,0 +1,26 @@
+/* decode.h: a text file's bytes as UTF-8 that is safe to print.
+ *
+ * Control characters can drive a terminal, and bidirectional overrides make text read differently
+ * from what it is, so both refuse the file. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Takes UTF-8, UTF-16 with a byte order mark, or else a single-byte encoding, read as
+ * Windows-1252. `*text` has no mark, and borrows from `bytes` or `storage`, which starts zeroed. */
+MUST_USE bool decode_text(struct slice bytes, struct buffer *storage, struct slice *text,
+                          struct error *err);
+
+/* The same for formats that must be UTF-8. */
+MUST_USE bool decode_utf8(struct slice bytes, struct slice *text, struct error *err);
+
+/* Why this well-formed text is unsafe, or NULL. Sets `*position` to the first such character. */
+const char *text_problem(struct slice text, size_t *position);
+
+/* Joins a UTF-16 surrogate pair. False if the two are not one. */
+bool join_surrogates(uint32_t high, uint32_t low, uint32_t *code);
+
+static inline bool is_surrogate(uint32_t unit)
+{
+    return unit >= 0xd800 && unit <= 0xdfff;
+}

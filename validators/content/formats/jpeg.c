@@ -1,0 +1,91 @@
+/* JPEG: every scan is decoded, and nothing may follow the end marker. */
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+#include "validators/content/format.h"
+
+/* Each scan of a progressive image costs a pass over all of it. Encoders write about ten. */
+enum { MAX_SCANS = 100, APPLICATION_MARKERS = 16 };
+
+struct decoder {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    jmp_buf escape;
+    struct error *err;
+};
+
+static void give_up(j_common_ptr jpeg, const char *reason)
+{
+    struct decoder *decoder = jpeg->client_data;
+
+    error_set(decoder->err, ERROR_BAD_INPUT, "it is not a well-formed JPEG image: %s", reason);
+    longjmp(decoder->escape, 1);
+}
+
+static void on_error(j_common_ptr jpeg)
+{
+    char reason[JMSG_LENGTH_MAX];
+
+    jpeg->err->format_message(jpeg, reason);
+    give_up(jpeg, reason);
+}
+
+/* libjpeg only warns of missing data and of stray bytes. */
+static void on_message(j_common_ptr jpeg, int level)
+{
+    if (level < 0)
+        on_error(jpeg);
+}
+
+static void count_scans(j_common_ptr jpeg)
+{
+    if (((j_decompress_ptr)jpeg)->input_scan_number > MAX_SCANS)
+        give_up(jpeg, "it has more than 100 scans");
+}
+
+static bool decode(const struct subject *subject, j_decompress_ptr jpeg, struct error *err)
+{
+    jpeg_mem_src(jpeg, subject->bytes.ptr, subject->bytes.len);
+    jpeg_save_markers(jpeg, JPEG_COM, UINT16_MAX);
+    for (int marker = JPEG_APP0; marker < JPEG_APP0 + APPLICATION_MARKERS; marker++)
+        jpeg_save_markers(jpeg, marker, UINT16_MAX);
+    jpeg_read_header(jpeg, TRUE);
+    uint64_t samples = (uint64_t)jpeg->image_width * jpeg->image_height;
+
+    if (!allowance_spend(&subject->survey->allowance, 0, samples * (uint64_t)jpeg->num_components,
+                         err))
+        return false;
+    jpeg->buffered_image = TRUE;
+    jpeg_start_decompress(jpeg);
+    while (jpeg_consume_input(jpeg) != JPEG_REACHED_EOI)
+        count_scans((j_common_ptr)jpeg);
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
+        subject_strings(subject, slice_of(marker->data, marker->data_length));
+    return jpeg->src->bytes_in_buffer == 0 ||
+           refuse(err, "it has %zu bytes after the end of the image", jpeg->src->bytes_in_buffer);
+}
+
+static bool decode_or_jump(const struct subject *subject, struct decoder *decoder)
+{
+    if (setjmp(decoder->escape))
+        return false;
+    jpeg_create_decompress(&decoder->jpeg);
+    return decode(subject, &decoder->jpeg, decoder->err);
+}
+
+bool read_jpeg(const struct subject *subject, struct error *err)
+{
+    struct decoder decoder = {.err = err};
+
+    subject->account->has_pixels = true;
+    decoder.jpeg.err = jpeg_std_error(&decoder.errors);
+    decoder.jpeg.client_data = &decoder;
+    decoder.errors.error_exit = on_error;
+    decoder.errors.emit_message = on_message;
+    bool ok = decode_or_jump(subject, &decoder);
+
+    jpeg_destroy_decompress(&decoder.jpeg);
+    return ok;
+}

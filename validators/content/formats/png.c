@@ -1,0 +1,119 @@
+/* PNG: every row is decoded, and every chunk accounted for. */
+#include <png.h>
+
+#include "base/utf8.h"
+#include "validators/content/format.h"
+#include "validators/content/words.h"
+
+enum { SIGNATURE_BYTES = 8, CRC_BYTES = 4 };
+
+/* Those of the standard and its extensions, and the small ones that common tools add. */
+#define KNOWN_CHUNKS                                                                               \
+    NAMES("IHDR", "PLTE", "IDAT", "IEND", "tRNS", "cHRM", "gAMA", "iCCP", "sBIT", "sRGB", "cICP",  \
+          "mDCV", "cLLI", "tEXt", "zTXt", "iTXt", "bKGD", "hIST", "pHYs", "sPLT", "eXIf", "tIME",  \
+          "acTL", "fcTL", "fdAT", "oFFs", "pCAL", "sCAL", "sTER", "iDOT", "vpAg", "caNv", "orNT")
+/* A fault in these changes only how colours look. */
+#define COSMETIC_CHUNKS NAMES("iCCP", "sRGB", "cHRM", "gAMA", "bKGD", "sBIT", "tRNS", "pHYs")
+
+struct decoder {
+    png_structp png;
+    png_infop info;
+    struct slice rest;
+    struct error *err;
+};
+
+static bool read_chunks(const struct subject *subject, struct error *err)
+{
+    struct slice rest = slice_skip(subject->bytes, SIGNATURE_BYTES), type = {0}, data;
+    uint64_t len;
+
+    while (!slice_is(type, "IEND")) {
+        if (!slice_take_be(&rest, 4, &len) || !slice_take(&rest, 4, &type) ||
+            !slice_take(&rest, len + CRC_BYTES, &data))
+            return refuse(err, "it is cut short, or not a PNG image");
+        if (!is_any(type, KNOWN_CHUNKS))
+            subject_feature(subject, FEATURE_EMBEDDED_OBJECT, "an unknown chunk, %.*s",
+                            SLICE_ARGS(type));
+        if (!is_any(type, KNOWN_CHUNKS) || slice_is(type, "eXIf"))
+            subject_strings(subject, slice_head(data, len));
+    }
+    return rest.len == 0 || refuse(err, "it has %zu bytes after the end of the image", rest.len);
+}
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    const struct decoder *decoder = png_get_error_ptr(png);
+
+    error_set(decoder->err, ERROR_BAD_INPUT, "it is not a well-formed PNG image: %s", message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, png_const_charp message)
+{
+    if (!starts_with_any(slice_text(message), COSMETIC_CHUNKS))
+        on_error(png, message);
+}
+
+static void on_read(png_structp png, png_bytep out, size_t len)
+{
+    struct decoder *decoder = png_get_io_ptr(png);
+    struct slice bytes;
+
+    if (!slice_take(&decoder->rest, len, &bytes))
+        png_error(png, "it is cut short");
+    memcpy(out, bytes.ptr, len);
+}
+
+static void add_text(const struct subject *subject, const char *text)
+{
+    if (utf8_valid(slice_text(text)))
+        subject_aside(subject, slice_text(text));
+    else
+        subject_strings(subject, slice_text(text));
+}
+
+static bool decode(const struct subject *subject, struct decoder *decoder)
+{
+    png_structp png = decoder->png;
+    struct allowance *allowance = &subject->survey->allowance;
+    png_textp texts;
+
+    png_read_info(png, decoder->info);
+    uint64_t height = png_get_image_height(png, decoder->info);
+    uint64_t passes = (uint64_t)png_set_interlace_handling(png);
+
+    if (!allowance_spend(allowance, 0, height * png_get_rowbytes(png, decoder->info), decoder->err))
+        return false;
+    for (uint64_t row = 0; row < passes * height; row++)
+        png_read_row(png, NULL, NULL);
+    png_read_end(png, decoder->info);
+    for (int i = 0, count = png_get_text(png, decoder->info, &texts, NULL); i < count; i++) {
+        add_text(subject, texts[i].key);
+        add_text(subject, texts[i].text);
+    }
+    return true;
+}
+
+static bool decode_or_jump(const struct subject *subject, struct decoder *decoder)
+{
+    if (setjmp(png_jmpbuf(decoder->png)))
+        return false;
+    png_set_read_fn(decoder->png, decoder, on_read);
+    png_set_crc_action(decoder->png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    return decode(subject, decoder);
+}
+
+bool read_png(const struct subject *subject, struct error *err)
+{
+    struct decoder decoder = {.rest = subject->bytes, .err = err};
+
+    if (!read_chunks(subject, err))
+        return false;
+    subject->account->has_pixels = true;
+    decoder.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &decoder, on_error, on_warning);
+    decoder.info = png_create_info_struct(decoder.png);
+    bool ok = decoder.info ? decode_or_jump(subject, &decoder) : fail_memory(err);
+
+    png_destroy_read_struct(&decoder.png, &decoder.info, NULL);
+    return ok;
+}

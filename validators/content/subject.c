@@ -1,0 +1,176 @@
+#include "validators/content/subject.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "validators/archive/zip.h"
+
+enum { SHORTEST_STRING = 6, ASIDES_BYTES = MIB };
+
+void subject_feature(const struct subject *subject, enum feature feature, const char *where, ...)
+{
+    struct account *account = subject->account;
+    struct slice member = slice_skip(subject->path, account->name_len + 1);
+    char place[2 * PLACE_BYTES] = "";
+    va_list args;
+
+    if (subject->is_embedded || (subject->is_reread && account->counts[feature]) ||
+        account->counts[feature]++ >= account->max_places)
+        return;
+    if (member.len)
+        snprintf(place, sizeof place, "%.*s: ", EXCERPT(member));
+    va_start(args, where);
+    vsnprintf(place + strlen(place), sizeof place - strlen(place), where, args);
+    va_end(args);
+    json_t *entry = json_pack("{ss so}", "feature", feature_names[feature], "where",
+                              json_visible(slice_text(place), PLACE_BYTES));
+
+    if (json_array_append_new(account->places, entry) != 0)
+        subject->survey->reply->failed = true;
+}
+
+static void flush_asides(struct survey *survey)
+{
+    writer_add_byte(&survey->text, '\n');
+    writer_add(&survey->text, buffer_slice(&survey->asides));
+    if (survey->asides.failed)
+        survey->reply->failed = true;
+    buffer_clear(&survey->asides);
+}
+
+void survey_close_text(struct survey *survey)
+{
+    if (!survey->text_owner)
+        return;
+    flush_asides(survey);
+    pack_end(&survey->text, survey->text_mark);
+    survey->text_owner = NULL;
+}
+
+/* False if the subject has no text to record. */
+static bool open_text(const struct subject *subject)
+{
+    struct survey *survey = subject->survey;
+
+    if (!subject->is_mute && survey->text_owner != subject) {
+        survey_close_text(survey);
+        survey->text_mark = pack_begin(&survey->text, subject->path);
+        survey->text_owner = subject;
+    }
+    return !subject->is_mute;
+}
+
+void subject_text(const struct subject *subject, struct slice text)
+{
+    if (text.len && open_text(subject))
+        writer_add(&subject->survey->text, text);
+}
+
+void subject_aside(const struct subject *subject, struct slice text)
+{
+    struct survey *survey = subject->survey;
+
+    if (!text.len || !open_text(subject))
+        return;
+    buffer_add(&survey->asides, text);
+    buffer_add_byte(&survey->asides, '\n');
+    if (survey->asides.len > ASIDES_BYTES)
+        flush_asides(survey);
+}
+
+void subject_break(const struct subject *subject)
+{
+    if (subject->survey->text_owner == subject && !subject->is_mute)
+        flush_asides(subject->survey);
+}
+
+/* Reads ASCII at every `step` bytes: 2 finds it in UTF-16. */
+static void add_runs(const struct subject *subject, struct slice bytes, size_t step)
+{
+    AUTO_BUFFER struct buffer run = buffer_new(bytes.len + 1);
+
+    for (size_t i = 0; i < bytes.len + step;) {
+        bool is_wide = i + 1 < bytes.len && bytes.ptr[i + 1] == 0;
+
+        if (i < bytes.len && bytes.ptr[i] < 0x80 && isprint(bytes.ptr[i]) &&
+            (step == 1 || is_wide)) {
+            buffer_add_byte(&run, bytes.ptr[i]);
+            i += step;
+            continue;
+        }
+        if (run.len >= SHORTEST_STRING)
+            subject_aside(subject, buffer_slice(&run));
+        buffer_clear(&run);
+        i++;
+    }
+}
+
+void subject_strings(const struct subject *subject, struct slice bytes)
+{
+    add_runs(subject, bytes, 1);
+    add_runs(subject, bytes, 2);
+}
+
+void inner_free(struct inner *inner)
+{
+    if (inner->subject.survey)
+        survey_close_text(inner->subject.survey);
+    if (inner->mapping.len)
+        munmap((void *)inner->mapping.ptr, inner->mapping.len);
+    buffer_free(&inner->path);
+}
+
+static bool write_member(void *writer, struct slice bytes, struct error *err)
+{
+    writer_add(writer, bytes);
+    return !((struct writer *)writer)->failure || writer_flush(writer, err);
+}
+
+/* From the file and not from memory, so that a member may be larger than the worker's cap. */
+static bool map_last_member(struct writer *members, uint64_t start, struct inner *inner,
+                            struct error *err)
+{
+    uint64_t lead = start % (uint64_t)getpagesize(), len = writer_position(members) - start + lead;
+
+    inner->subject.bytes = SLICE("");
+    if (len == lead)
+        return true;
+    if (!writer_flush(members, err))
+        return false;
+    void *mapping = mmap(NULL, len, PROT_READ, MAP_PRIVATE, members->fd, (off_t)(start - lead));
+
+    if (mapping == MAP_FAILED)
+        return fail_errno(err, "map an unpacked member");
+    inner->mapping = slice_of(mapping, len);
+    inner->subject.bytes = slice_skip(inner->mapping, lead);
+    return true;
+}
+
+bool inner_unpack(const struct subject *outer, struct slice name, extract_fn *extract, void *source,
+                  struct inner *out, struct error *err)
+{
+    struct writer *members = &outer->survey->members;
+
+    out->path = buffer_new(outer->path.len + name.len + 2);
+    buffer_add(&out->path, outer->path);
+    buffer_add_byte(&out->path, '/');
+    buffer_add(&out->path, name);
+    if (!buffer_ok(&out->path, err))
+        return false;
+    out->subject = *outer;
+    out->subject.path = buffer_slice(&out->path);
+    out->subject.format = NULL;
+    out->subject.depth++;
+    struct pack_mark mark = pack_begin(members, out->subject.path);
+    bool is_whole = extract(source, write_member, members, err);
+
+    pack_end(members, mark);
+    return is_whole && map_last_member(members, mark.bytes, out, err);
+}
+
+bool extract_zip_entry(void *entry, sink_fn *sink, void *context, struct error *err)
+{
+    return zip_extract(entry, sink, context, err);
+}

@@ -1,0 +1,91 @@
+/* subject.h: one file under inspection, and where what is learnt about it goes.
+ *
+ * A format's reader gets a subject, whose bytes are hostile. It reports features and text here,
+ * and refuses the file by failing with ERROR_BAD_INPUT or ERROR_TOO_LARGE. A refusal becomes a
+ * finding, so its text may quote the file. Any other failure ends the worker. */
+#pragma once
+
+#include "base/writer.h"
+#include "policy/features.h"
+#include "validators/archive/member.h"
+#include "wire/pack.h"
+
+/* What one request shares among its files. */
+struct survey {
+    const struct limits *limits;
+    struct allowance allowance;
+    struct sniffer *sniffer;
+    struct reply *reply;
+    struct writer members, text;
+    struct buffer asides;             /* text that waits for the next break */
+    const struct subject *text_owner; /* whose entry is open in `text`, or NULL */
+    struct pack_mark text_mark;
+    bool has_pdf;
+};
+
+enum { PLACE_BYTES = 300 };
+
+/* What is known of one file of the snapshot, with all that it holds. */
+struct account {
+    const struct content_rules *rules;
+    size_t name_len;
+    uint64_t counts[FEATURE_COUNT];
+    uint64_t max_places; /* for each feature */
+    json_t *places;      /* [{feature, where}] */
+    json_t *refusal;     /* the first, or NULL */
+    bool has_pixels, has_locked_member;
+};
+
+struct subject {
+    struct survey *survey;
+    struct account *account;
+    struct slice path; /* outer.zip/inner/name */
+    struct slice bytes;
+    const struct format *format;
+    uint64_t depth; /* how many files it is inside */
+    /* In a document that already counts as embedded-object for it: only its text matters. */
+    bool is_embedded;
+    bool is_mute;   /* its text is recorded elsewhere */
+    bool is_reread; /* a second reading, which adds only features that the first did not find */
+};
+
+/* For printf's "%.*s": the start of a value from the file. */
+#define EXCERPT(slice) SLICE_ARGS(slice_head(slice, 120))
+
+/* `where` says what and where: "Sheet1!B2: =SUM(A:A)". */
+PRINTF(3, 4)
+void subject_feature(const struct subject *subject, enum feature feature, const char *where, ...);
+
+/* Text for the sensitive-data rules, in UTF-8. Pieces run together until a break. An aside, such
+ * as an attribute, gets a line of its own after the next break. */
+void subject_text(const struct subject *subject, struct slice text);
+void subject_aside(const struct subject *subject, struct slice text);
+void subject_break(const struct subject *subject);
+/* The readable runs in binary metadata. */
+void subject_strings(const struct subject *subject, struct slice bytes);
+/* Ends the open entry of `text`, as must be done before its subject goes out of scope. */
+void survey_close_text(struct survey *survey);
+
+/* Settles the type and runs its reader. A refusal is recorded, and is a true result. */
+MUST_USE bool subject_inspect(struct subject *subject, struct error *err);
+/* The check of a file that the table worker parses: only that it is not something else. */
+MUST_USE bool subject_inspect_table(struct subject *subject, struct error *err);
+
+/* Writes all the bytes of `source` to `sink`. */
+typedef bool extract_fn(void *source, sink_fn *sink, void *context, struct error *err);
+
+/* A file inside another: its bytes are in `members`, for the malware scan, and mapped. */
+struct inner {
+    struct subject subject;
+    struct buffer path;
+    struct slice mapping;
+};
+
+#define AUTO_INNER AUTO(inner_free)
+void inner_free(struct inner *inner);
+
+/* `*out` must start zeroed, and needs inner_free whatever the result. */
+MUST_USE bool inner_unpack(const struct subject *outer, struct slice name, extract_fn *extract,
+                           void *source, struct inner *out, struct error *err);
+/* The extract_fn for a struct zip_entry. */
+MUST_USE bool extract_zip_entry(void *entry, sink_fn *sink, void *context, struct error *err);

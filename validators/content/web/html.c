@@ -1,0 +1,274 @@
+/* HTML, as gumbo builds it by the rules that browsers follow. */
+#include <gumbo.h>
+#include <inttypes.h>
+#include <setjmp.h>
+#include <sys/queue.h>
+#include <time.h>
+
+#include "validators/content/decode.h"
+#include "validators/content/format.h"
+#include "validators/content/web/web.h"
+#include "validators/content/words.h"
+
+/* gumbo is quadratic in some pages, and can be stopped only from its allocator. An ordinary page
+ * needs about a tenth of this time. */
+enum {
+    BASE_CPU_MS = 2000,
+    CPU_MS_PER_MIB = 3000,
+    ALLOCATIONS_PER_CHECK = 256,
+    MAX_INNER_PAGES = 8,
+};
+
+struct block {
+    LIST_ENTRY(block) link;
+    size_t size;
+    max_align_t bytes[];
+};
+
+struct parse {
+    LIST_HEAD(, block) blocks;
+    uint64_t memory_left, allocations;
+    int64_t deadline;
+    jmp_buf escape;
+};
+
+/* Elements that some browsers parse differently from gumbo, each with a name of the same length
+ * that gumbo parses their way: with scripts on, and with any content allowed in a list box. */
+static const struct variant {
+    const char *name, *stand_in;
+} variants[] = {{"noscript", "noframes"}, {"select", "x-list"}};
+
+static int64_t cpu_ms(void)
+{
+    struct timespec now = {0};
+
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return now.tv_sec * SECOND_MS + now.tv_nsec / 1000000;
+}
+
+static void *allocate(void *context, size_t size)
+{
+    struct parse *parse = context;
+    bool is_late = ++parse->allocations % ALLOCATIONS_PER_CHECK == 0 && cpu_ms() > parse->deadline;
+
+    size += sizeof(struct block);
+    struct block *block = is_late || size > parse->memory_left ? NULL : malloc(size);
+
+    if (!block)
+        longjmp(parse->escape, 1);
+    block->size = size;
+    parse->memory_left -= size;
+    LIST_INSERT_HEAD(&parse->blocks, block, link);
+    return block->bytes;
+}
+
+static void release(void *context, void *bytes)
+{
+    struct parse *parse = context;
+
+    if (!bytes)
+        return;
+    struct block *block = (void *)((char *)bytes - offsetof(struct block, bytes));
+
+    parse->memory_left += block->size;
+    LIST_REMOVE(block, link);
+    free(block);
+}
+
+static void parse_free(struct parse *parse)
+{
+    for (struct block *block = LIST_FIRST(&parse->blocks), *next; block; block = next) {
+        next = LIST_NEXT(block, link);
+        free(block);
+    }
+}
+
+/* NULL if it ran out of time or memory. */
+static const GumboOutput *build_tree(struct parse *parse, struct slice html)
+{
+    GumboOptions options = kGumboDefaultOptions;
+
+    options.allocator = allocate;
+    options.deallocator = release;
+    options.userdata = parse;
+    options.max_errors = 0;
+    if (setjmp(parse->escape))
+        return NULL;
+    return gumbo_parse_with_options(&options, (const char *)html.ptr, html.len);
+}
+
+static struct xml_name name_of(const GumboElement *element)
+{
+    static const char *const spaces[] = {[GUMBO_NAMESPACE_HTML] = SPACE_XHTML,
+                                         [GUMBO_NAMESPACE_SVG] = SPACE_SVG,
+                                         [GUMBO_NAMESPACE_MATHML] = SPACE_MATHML};
+    struct xml_name name = {slice_text(spaces[element->tag_namespace]),
+                            slice_text(gumbo_normalized_tagname(element->tag))};
+    struct slice source = slice_of(element->original_tag.data, element->original_tag.length);
+
+    /* gumbo counts an ignored "</>" as part of the tag that follows it. */
+    while (slice_strip_prefix(&source, SLICE("</>")))
+        continue;
+    if (element->tag == GUMBO_TAG_UNKNOWN)
+        name.local = leading(slice_skip(source, 1), LETTERS DIGITS "-_:");
+    return name;
+}
+
+static bool read_element(struct spot spot, const GumboElement *source, struct error *err)
+{
+    size_t count = source->attributes.length;
+    AUTO_FREE struct xml_attribute *attributes = calloc(count + 1, sizeof *attributes);
+    struct xml_element element = {name_of(source), attributes, count, 0, spot.line};
+
+    if (!attributes)
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        const GumboAttribute *attribute = source->attributes.data[i];
+        bool is_foreign = attribute->attr_namespace != GUMBO_ATTR_NAMESPACE_NONE;
+
+        attributes[i] = (struct xml_attribute){
+            {is_foreign ? SLICE("foreign") : SLICE(""), slice_text(attribute->name)},
+            slice_text(attribute->value)};
+    }
+    return web_element(spot, &element, err);
+}
+
+/* In SVG, comments and CDATA sections can cut a style sheet into several nodes. */
+static bool read_style(struct spot spot, const GumboVector *children, struct error *err)
+{
+    AUTO_BUFFER struct buffer css = buffer_new(spot.subject->survey->limits->worker_memory);
+
+    for (size_t i = 0; i < children->length; i++) {
+        const GumboNode *child = children->data[i];
+
+        if (child->type == GUMBO_NODE_TEXT || child->type == GUMBO_NODE_CDATA ||
+            child->type == GUMBO_NODE_WHITESPACE)
+            buffer_add_text(&css, child->v.text.text);
+    }
+    web_css(spot, buffer_slice(&css));
+    return buffer_ok(&css, err);
+}
+
+static bool read_node(struct spot page, const GumboNode *node, uint64_t depth, struct error *err);
+
+static bool read_children(struct spot page, const GumboVector *children, uint64_t depth,
+                          struct error *err)
+{
+    uint64_t limit = page.subject->survey->limits->nesting;
+
+    if (depth > limit)
+        return fail_as(err, ERROR_TOO_LARGE,
+                       "it nests more than %" PRIu64 " deep (the limit nesting)", limit);
+    for (size_t i = 0; i < children->length; i++)
+        if (!read_node(page, children->data[i], depth, err))
+            return false;
+    return true;
+}
+
+static struct spot spot_at(struct spot page, GumboSourcePosition position)
+{
+    return (struct spot){page.subject, page.line + (position.line ? position.line - 1 : 0)};
+}
+
+static bool read_node(struct spot page, const GumboNode *node, uint64_t depth, struct error *err)
+{
+    if (node->type != GUMBO_NODE_ELEMENT && node->type != GUMBO_NODE_TEMPLATE) {
+        struct slice text = slice_text(node->v.text.text);
+        bool is_comment = node->type == GUMBO_NODE_COMMENT;
+
+        (is_comment ? subject_aside : subject_text)(page.subject, text);
+        return !is_comment || !starts_with(text, "[if") ||
+               web_inner_html(spot_at(page, node->v.text.start_pos), text, err);
+    }
+    const GumboElement *element = &node->v.element;
+    struct spot spot = spot_at(page, element->start_pos);
+    bool is_block = !web_is_inline(name_of(element).local);
+
+    if (is_block)
+        subject_break(page.subject);
+    if (!read_element(spot, element, err) ||
+        (element->tag == GUMBO_TAG_STYLE && !read_style(spot, &element->children, err)) ||
+        !read_children(page, &element->children, depth + 1, err))
+        return false;
+    if (is_block)
+        subject_break(page.subject);
+    return true;
+}
+
+static bool read_page(struct spot spot, struct slice html, struct error *err)
+{
+    AUTO(parse_free)
+    struct parse parse = {.memory_left = spot.subject->survey->limits->worker_memory / 2,
+                          .deadline =
+                              cpu_ms() + BASE_CPU_MS + (int64_t)(html.len * CPU_MS_PER_MIB / MIB)};
+    const GumboOutput *output = build_tree(&parse, html);
+
+    if (!output)
+        return fail_as(err, ERROR_TOO_LARGE,
+                       "its HTML is too large or too deeply nested to parse (the limits "
+                       "workerMemory and nesting)");
+    return read_children(spot, &output->document->v.document.children, 0, err);
+}
+
+/* Whether the tag at the start of `rest`, less its "<" or "</", is renamed. */
+static bool rename_tag(struct slice rest, const struct variant *variant, struct buffer *out)
+{
+    bool matches = is_word(leading(rest, LETTERS), variant->name);
+
+    if (matches)
+        buffer_add_text(out, variant->stand_in);
+    return matches;
+}
+
+static bool read_variant(struct spot spot, struct slice html, const struct variant *variant,
+                         struct error *err)
+{
+    AUTO_BUFFER struct buffer renamed = buffer_new(html.len + 1);
+    struct subject again = *spot.subject;
+    bool differs = false;
+
+    for (struct slice before; html.len;) {
+        bool has_tag = slice_split(&html, '<', &before);
+
+        buffer_add(&renamed, before);
+        if (has_tag)
+            buffer_add_text(&renamed, slice_strip_prefix(&html, SLICE("/")) ? "</" : "<");
+        if (rename_tag(html, variant, &renamed)) {
+            html = slice_skip(html, strlen(variant->name));
+            differs = true;
+        }
+    }
+    again.is_mute = true;
+    again.is_reread = true;
+    return buffer_ok(&renamed, err) &&
+           (!differs || read_page((struct spot){&again, spot.line}, buffer_slice(&renamed), err));
+}
+
+bool web_html(struct spot spot, struct slice html, struct error *err)
+{
+    if (!read_page(spot, html, err))
+        return false;
+    for (size_t i = 0; i < COUNT(variants); i++)
+        if (!read_variant(spot, html, &variants[i], err))
+            return false;
+    return true;
+}
+
+bool web_inner_html(struct spot spot, struct slice html, struct error *err)
+{
+    struct subject inner = *spot.subject;
+
+    inner.is_mute = true;
+    if (++inner.depth > MAX_INNER_PAGES)
+        return fail_as(err, ERROR_TOO_LARGE, "its frames nest too deeply");
+    return web_html((struct spot){&inner, spot.line}, html, err);
+}
+
+bool read_html(const struct subject *subject, struct error *err)
+{
+    AUTO_BUFFER struct buffer storage = {0};
+    struct slice text;
+
+    return decode_text(subject->bytes, &storage, &text, err) &&
+           web_html((struct spot){subject, 1}, text, err);
+}
