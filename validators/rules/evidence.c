@@ -1,0 +1,120 @@
+#include "validators/rules/evidence.h"
+
+#include <stdio.h>
+
+#include "validators/rules/database.h"
+#include "wire/pack.h"
+
+static bool has_secret_column(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->field_count; i++)
+        if (schema->fields[i].never_release)
+            return true;
+    return false;
+}
+
+static struct table declare_output(const struct output *output)
+{
+    static const size_t path_column = 0;
+
+    return (struct table){
+        .name = output->pattern,
+        .sql_name = output->kind == OUTPUT_FILE ? NULL : output->table,
+        .schema = output_columns(output),
+        .key = output->kind == OUTPUT_TABLE ? output->schema.primary_key
+                                            : (struct columns){&path_column, 1},
+    };
+}
+
+bool evidence_declare(const struct request *request, struct evidence *out, struct error *err)
+{
+    const struct policy *policy = &out->policy;
+
+    out->limits = request->limits;
+    if (!policy_from_json(request->policy, &out->policy, err))
+        return false;
+    out->tables =
+        arena_alloc(&out->arena, policy->input_count + policy->output_count, sizeof *out->tables);
+    if (!out->tables)
+        return fail_memory(err);
+    for (size_t i = 0; i < policy->input_count; i++) {
+        const struct input *input = &policy->inputs[i];
+
+        out->tables[out->table_count++] = (struct table){.name = input->name,
+                                                         .sql_name = input->table,
+                                                         .schema = &input->schema,
+                                                         .key = input->key};
+        out->is_discreet |= has_secret_column(&input->schema);
+    }
+    for (size_t i = 0; i < policy->output_count; i++)
+        out->tables[out->table_count++] = declare_output(&policy->outputs[i]);
+    return true;
+}
+
+/* Makes room for `most` parts when it adds the first. */
+static bool add_part(struct arena *arena, struct table *table, size_t most, struct pack_entry file,
+                     struct error *err)
+{
+    if (!table->parts)
+        table->parts = arena_alloc(arena, most, sizeof *table->parts);
+    if (!table->parts)
+        return fail_memory(err);
+    struct table_part *part = &table->parts[table->part_count++];
+
+    part->file = file.name;
+    if (!rows_open(file.bytes, table->schema->kinds, &part->rows, err))
+        return false;
+    table->row_count += part->rows.count;
+    return true;
+}
+
+static bool read_input(const struct request *request, struct arena *arena, struct table *table,
+                       struct error *err)
+{
+    char name[sizeof "input:" + NAME_MAX_BYTES];
+    struct pack_entry file = {.name = slice_text(table->name)};
+
+    snprintf(name, sizeof name, "input:%s", table->name);
+    return request_map(request, name, &file.bytes, err) && add_part(arena, table, 1, file, err);
+}
+
+static bool read_pack(const struct request *request, const char *name, bool holds_tables,
+                      struct evidence *evidence, struct error *err)
+{
+    struct slice pack = SLICE("");
+    struct pack_entry file;
+    size_t count = 0;
+
+    if (request_has_file(request, name) && !request_pack(request, name, &pack, err))
+        return false;
+    for (struct slice rest = pack; pack_next(&rest, &file);)
+        count++;
+    if (count > request->limits.snapshot_files)
+        return fail(err, "the %s pack has more files than a snapshot may", name);
+    while (pack_next(&pack, &file)) {
+        const struct output *output = policy_output(&evidence->policy, file.name);
+
+        if (!output || output->kind == OUTPUT_FILE ||
+            (output->kind == OUTPUT_TABLE) != holds_tables)
+            return fail(err, "the %s pack has a file that the policy does not put there", name);
+        if (!add_part(&evidence->arena, evidence_output(evidence, output), count, file, err))
+            return false;
+    }
+    return true;
+}
+
+bool evidence_read(const struct request *request, struct evidence *evidence, struct error *err)
+{
+    for (size_t i = 0; i < evidence->policy.input_count; i++)
+        if (!read_input(request, &evidence->arena, &evidence->tables[i], err))
+            return false;
+    return read_pack(request, "tables", true, evidence, err) &&
+           read_pack(request, "documents", false, evidence, err);
+}
+
+void evidence_free(struct evidence *evidence)
+{
+    database_free(evidence->database);
+    arena_free(&evidence->arena);
+    policy_free(&evidence->policy);
+}

@@ -1,0 +1,56 @@
+/* evidence.h: the policy, and a table for each of its inputs and outputs.
+ *
+ * The rows come from parsers that may be compromised. Their shape is checked as they are read, and
+ * nothing else about them is assumed: a key may repeat, and a required cell may be missing. */
+#pragma once
+
+#include "policy/policy.h"
+#include "wire/request.h"
+
+struct table_part {
+    struct slice file;
+    struct rows rows;
+};
+
+/* All the files that match an output's pattern are the parts of one table. */
+struct table {
+    const char *name;     /* the input's name, or the output's pattern */
+    const char *sql_name; /* NULL for a file that has no rows */
+    const struct schema *schema;
+    struct columns key; /* what rows are usually looked up by; may be empty */
+    struct table_part *parts;
+    size_t part_count;
+    uint64_t row_count;
+};
+
+struct evidence {
+    struct policy policy;
+    struct limits limits;
+    struct table *tables; /* the inputs, then the outputs */
+    size_t table_count;
+    /* Some column is neverRelease. Its values could be in any cell, so findings quote none. */
+    bool is_discreet;
+    struct database *database; /* opened by the first SQL rule */
+    struct arena arena;
+};
+
+#define AUTO_EVIDENCE AUTO(evidence_free)
+
+/* Reads the policy, and leaves every table empty. `*out` must start zeroed. */
+MUST_USE bool evidence_declare(const struct request *request, struct evidence *out,
+                               struct error *err);
+MUST_USE bool evidence_read(const struct request *request, struct evidence *evidence,
+                            struct error *err);
+void evidence_free(struct evidence *evidence);
+
+static inline const struct table *evidence_input(const struct evidence *evidence,
+                                                 const struct input *input)
+{
+    return &evidence->tables[input - evidence->policy.inputs];
+}
+
+static inline struct table *evidence_output(const struct evidence *evidence,
+                                            const struct output *output)
+{
+    return &evidence->tables[evidence->policy.input_count] + (output - evidence->policy.outputs);
+}

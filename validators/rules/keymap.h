@@ -1,0 +1,60 @@
+/* keymap.h: a compact hash table from keys to a few integers.
+ *
+ * A job chooses its keys, so each table hashes with a random secret of its own. Keys are compared
+ * in full, and entries are walked in the order that they were added: no result depends on the
+ * hash. */
+#pragma once
+
+#include "base/error.h"
+#include "base/slice.h"
+
+/* Starts zeroed. Its key follows its values. A pointer to one lasts until the next keymap_add. */
+struct entry {
+    uint32_t key_len;
+    uint32_t marks; /* the user's bits */
+    int64_t values[];
+};
+
+struct hashed_key {
+    struct slice bytes;
+    uint32_t hash;
+};
+
+struct keymap {
+    struct slot *slots;
+    size_t slot_count, count;
+    int64_t *words; /* the entries, end to end */
+    size_t words_used, word_count;
+    size_t value_count;
+    uint8_t secret[192];
+};
+
+#define AUTO_KEYMAP AUTO(keymap_free)
+
+/* `*map` must start zeroed. It grows past `expected` keys if it has to. */
+MUST_USE bool keymap_init(struct keymap *map, size_t value_count, uint64_t expected,
+                          struct error *err);
+void keymap_free(struct keymap *map);
+
+struct hashed_key keymap_hash(const struct keymap *map, struct slice key);
+
+/* A look-up misses the cache twice. Call these for a batch of keys, first one and then the other,
+ * and the misses overlap. */
+void keymap_prefetch_slot(const struct keymap *map, uint32_t hash);
+void keymap_prefetch_entry(const struct keymap *map, uint32_t hash);
+
+/* NULL if there is none. */
+struct entry *keymap_find(const struct keymap *map, struct hashed_key key);
+/* The key's entry, which is made if need be. NULL when memory runs out. */
+MUST_USE struct entry *keymap_add(struct keymap *map, struct hashed_key key);
+
+/* The entry after `entry`, or the first for NULL. NULL at the end. */
+struct entry *keymap_next(const struct keymap *map, const struct entry *entry);
+struct slice keymap_key(const struct keymap *map, const struct entry *entry);
+
+/* A number that stands for an entry for the table's whole life. It is never zero. */
+int64_t keymap_id(const struct keymap *map, const struct entry *entry);
+struct entry *keymap_entry(const struct keymap *map, int64_t id);
+
+/* The id of `bytes`, so that text can be kept as a value in another table. */
+MUST_USE bool keymap_intern(struct keymap *map, struct slice bytes, int64_t *id, struct error *err);

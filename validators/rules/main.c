@@ -1,0 +1,14 @@
+/* The rules worker: holds a job's typed rows to the policy's invariants. */
+#include "confine/worker.h"
+#include "validators/rules/operations.h"
+
+int main(void)
+{
+    static const struct operation operations[] = {
+        {"check", rules_check},
+        {"lint", rules_lint},
+        {0},
+    };
+
+    return worker_main(&(struct worker){.operations = operations});
+}

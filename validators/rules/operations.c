@@ -1,0 +1,89 @@
+#include "validators/rules/operations.h"
+
+#include "validators/rules/database.h"
+#include "validators/rules/kinds.h"
+
+#define VERSION "rules 1"
+
+static const struct {
+    rule_fn *check;
+    rule_fn *lint; /* for what the gateway cannot compile, or NULL */
+} kinds[RULE_KINDS] = {
+    [RULE_RECONCILE] = {reconcile_check, NULL}, [RULE_COPY] = {copy_check, NULL},
+    [RULE_TOTALS] = {totals_check, NULL},       [RULE_CONTROL_TOTAL] = {control_total_check, NULL},
+    [RULE_SQL] = {sql_check, sql_lint},
+};
+
+static bool check_rule(struct evidence *evidence, const struct rule *rule, struct reply *reply,
+                       struct error *err)
+{
+    const struct output *output = rule->output;
+    struct trial trial = {evidence, reply, rule->name, rule->action};
+
+    if (evidence_output(evidence, output)->part_count)
+        return kinds[rule->kind].check(&trial, rule, err);
+    if (output->required)
+        trial_abandon(&trial, slice_text(output->pattern), 0, "the file is missing");
+    else
+        reply_notice(reply, slice_text(output->pattern),
+                     "this optional output is absent, so \"%s\" had nothing to check", rule->name);
+    return true;
+}
+
+static bool check_rules(struct evidence *evidence, const struct output *output, struct reply *reply,
+                        struct error *err)
+{
+    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count;
+         rule++) {
+        if (!check_rule(evidence, rule, reply, err))
+            return fail_within(err, "rule \"%s\"", rule->name);
+        reply_check(reply, rule->name, rule->kind == RULE_SQL ? database_version() : VERSION);
+    }
+    return true;
+}
+
+bool rules_check(void *state, const struct request *request, struct reply *reply, struct error *err)
+{
+    AUTO_EVIDENCE struct evidence evidence = {0};
+    struct trial keys = {&evidence, reply, CHECK_FOREIGN_KEYS, ACTION_REJECT};
+
+    (void)state;
+    if (!evidence_declare(request, &evidence, err) || !evidence_read(request, &evidence, err) ||
+        !foreign_keys_check(&keys, err))
+        return false;
+    reply_check(reply, CHECK_FOREIGN_KEYS, VERSION);
+    for (size_t i = 0; i < evidence.policy.output_count; i++)
+        if (!check_rules(&evidence, &evidence.policy.outputs[i], reply, err))
+            return false;
+    return true;
+}
+
+static bool lint_rules(const struct trial *trial, const struct output *output, struct error *err)
+{
+    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count;
+         rule++) {
+        if (!kinds[rule->kind].lint || kinds[rule->kind].lint(trial, rule, err))
+            continue;
+        if (err->kind != ERROR_INVALID)
+            return false;
+        reply_finding(trial->reply,
+                      &(struct finding){.rule = CHECK_POLICY, .file = slice_text(output->pattern)},
+                      "rule \"%s\": %s", rule->name, err->text);
+    }
+    return true;
+}
+
+bool rules_lint(void *state, const struct request *request, struct reply *reply, struct error *err)
+{
+    AUTO_EVIDENCE struct evidence evidence = {0};
+    struct trial trial = {&evidence, reply, CHECK_POLICY, ACTION_REJECT};
+
+    (void)state;
+    if (!evidence_declare(request, &evidence, err))
+        return false;
+    for (size_t i = 0; i < evidence.policy.output_count; i++)
+        if (!lint_rules(&trial, &evidence.policy.outputs[i], err))
+            return false;
+    reply_check(reply, CHECK_POLICY, VERSION);
+    return true;
+}

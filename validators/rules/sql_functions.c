@@ -1,0 +1,121 @@
+#include "validators/rules/sql_functions.h"
+
+#include <ctype.h>
+
+#include "base/decimal.h"
+
+enum { MAX_EXPONENT = 1000 };
+
+static bool take_minus(struct slice *text)
+{
+    return !slice_strip_prefix(text, SLICE("+")) && slice_strip_prefix(text, SLICE("-"));
+}
+
+static struct slice take_digits(struct slice *text)
+{
+    size_t len = 0;
+
+    while (len < text->len && isdigit(text->ptr[len]))
+        len++;
+    struct slice digits = slice_head(*text, len);
+
+    *text = slice_skip(*text, len);
+    return digits;
+}
+
+static bool read_exponent(struct slice text, int64_t *out)
+{
+    uint64_t size;
+
+    *out = 0;
+    if (!slice_strip_prefix(&text, SLICE("e")) && !slice_strip_prefix(&text, SLICE("E")))
+        return text.len == 0;
+    bool is_negative = take_minus(&text);
+
+    if (!slice_to_u64(text, &size) || size > MAX_EXPONENT)
+        return false;
+    *out = is_negative ? -(int64_t)size : (int64_t)size;
+    return true;
+}
+
+bool number_to_minor(struct slice text, unsigned scale, int64_t *minor)
+{
+    text = slice_trim(text);
+    int sign = take_minus(&text) ? -1 : 1;
+    struct slice whole = take_digits(&text);
+    struct slice fraction = slice_strip_prefix(&text, SLICE(".")) ? take_digits(&text) : SLICE("");
+    int64_t written = (int64_t)(whole.len + fraction.len), exponent;
+
+    if (written == 0 || !read_exponent(text, &exponent))
+        return false;
+    int64_t kept = (int64_t)whole.len + exponent + scale; /* the digits down to the smallest unit */
+
+    *minor = 0;
+    for (int64_t i = 0; i < written || i < kept; i++) {
+        size_t at = (size_t)i;
+        int digit = i >= written
+                        ? 0
+                        : (at < whole.len ? whole.ptr[at] : fraction.ptr[at - whole.len]) - '0';
+
+        if (i >= kept ? digit != 0
+                      : __builtin_mul_overflow(*minor, 10, minor) ||
+                            __builtin_add_overflow(*minor, sign * digit, minor))
+            return false;
+    }
+    return true;
+}
+
+/* False for NULL, and when memory runs out: the call then has its result. */
+static bool text_argument(sqlite3_context *call, sqlite3_value *value, struct slice *out)
+{
+    if (sqlite3_value_type(value) == SQLITE_NULL)
+        return false;
+    const uint8_t *text = sqlite3_value_text(value);
+
+    *out = slice_of(text, (size_t)sqlite3_value_bytes(value));
+    if (!text)
+        sqlite3_result_error_nomem(call);
+    return text != NULL;
+}
+
+/* What is not exact becomes text and not NULL, so that `minor(...) <> total` still catches it. */
+static void call_minor(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    int64_t scale = sqlite3_value_int64(arguments[1]), minor;
+    struct slice text;
+
+    (void)count;
+    if (sqlite3_value_type(arguments[1]) != SQLITE_INTEGER || scale < 0 ||
+        scale > DECIMAL_MAX_SCALE)
+        sqlite3_result_error(call, "minor() takes a scale from 0 to 12", -1);
+    else if (!text_argument(call, arguments[0], &text))
+        return;
+    else if (number_to_minor(text, (unsigned)scale, &minor))
+        sqlite3_result_int64(call, minor);
+    else
+        sqlite3_result_text(call, "not exact", -1, SQLITE_STATIC);
+}
+
+static void call_parent(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    struct slice path;
+
+    (void)count;
+    if (!text_argument(call, arguments[0], &path))
+        return;
+    const uint8_t *slash = memrchr(path.ptr, '/', path.len);
+
+    if (slash)
+        sqlite3_result_text(call, (const char *)path.ptr, (int)(slash - path.ptr),
+                            SQLITE_TRANSIENT);
+}
+
+int sql_functions_add(sqlite3 *handle)
+{
+    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
+    int code = sqlite3_create_function(handle, "minor", 2, flags, NULL, call_minor, NULL, NULL);
+
+    return code == SQLITE_OK
+               ? sqlite3_create_function(handle, "parent", 1, flags, NULL, call_parent, NULL, NULL)
+               : code;
+}

@@ -1,0 +1,177 @@
+/* `totals`: groups the input's rows, and decides which groups are safe to show. */
+#include "validators/rules/key.h"
+#include "validators/rules/kinds.h"
+#include "validators/rules/listing.h"
+
+/* A group's values. Its sums follow, and then its largest contributions, largest first. */
+enum { GROUP_ROWS, GROUP_CONTRIBUTORS, GROUP_MAGNITUDE, GROUP_SUMS };
+/* The values of one contributor to one group. */
+enum { SHARE_GROUP, SHARE_AMOUNT, SHARE_VALUES };
+enum { BAR_SMALL, BAR_DOMINATED };
+
+struct grouping {
+    const struct totals_rule *rule;
+    struct keymap groups, shares;
+    struct buffer scratch;
+    bool overflowed;
+};
+
+static void grouping_free(struct grouping *grouping)
+{
+    keymap_free(&grouping->groups);
+    keymap_free(&grouping->shares);
+    buffer_free(&grouping->scratch);
+}
+
+static void add(struct grouping *grouping, int64_t *total, int64_t amount)
+{
+    grouping->overflowed |= __builtin_add_overflow(*total, amount, total);
+}
+
+static size_t largest_at(const struct totals_rule *rule)
+{
+    return GROUP_SUMS + rule->sums.input.count;
+}
+
+/* Contributions count by their size, so that a refund cannot hide a large payment. */
+static void contribute(struct grouping *grouping, struct entry *group, int64_t amount)
+{
+    int64_t *largest = &group->values[largest_at(grouping->rule)];
+    int64_t size = amount;
+
+    if (amount < 0)
+        grouping->overflowed |= __builtin_sub_overflow(0, amount, &size);
+    add(grouping, &group->values[GROUP_MAGNITUDE], size);
+    for (size_t i = 0; i < grouping->rule->dominance.top; i++)
+        if (size > largest[i]) {
+            int64_t displaced = largest[i];
+
+            largest[i] = size;
+            size = displaced;
+        }
+}
+
+/* Rows that name no contributor are pooled as one, which does not add to the group's size. */
+static bool add_share(struct grouping *grouping, const struct row *row, struct entry *group,
+                      int64_t amount, struct error *err)
+{
+    const size_t *column = &grouping->rule->contributor;
+    int64_t id = keymap_id(&grouping->groups, group);
+
+    buffer_clear(&grouping->scratch);
+    buffer_add(&grouping->scratch, slice_of(&id, sizeof id));
+    key_encode(row->cells, (struct columns){column, 1}, &grouping->scratch);
+    if (!buffer_ok(&grouping->scratch, err))
+        return false;
+    struct entry *share = keymap_add(
+        &grouping->shares, keymap_hash(&grouping->shares, buffer_slice(&grouping->scratch)));
+
+    if (!share)
+        return fail_memory(err);
+    if (!share->values[SHARE_GROUP] && row->cells[*column].kind != CELL_MISSING)
+        group->values[GROUP_CONTRIBUTORS]++;
+    share->values[SHARE_GROUP] = id;
+    add(grouping, &share->values[SHARE_AMOUNT], amount);
+    return true;
+}
+
+/* A missing cell's integer is zero. */
+static bool add_row(void *context, const struct row *row, struct error *err)
+{
+    struct grouping *grouping = context;
+    const struct totals_rule *rule = grouping->rule;
+    struct entry *group = keymap_add(&grouping->groups, row->key);
+    int64_t amount =
+        rule->dominance.column == NO_COLUMN ? 0 : row->cells[rule->dominance.column].integer;
+
+    if (!group)
+        return fail_memory(err);
+    group->values[GROUP_ROWS]++;
+    for (size_t i = 0; i < rule->sums.input.count; i++)
+        add(grouping, &group->values[GROUP_SUMS + i], row->cells[rule->sums.input.at[i]].integer);
+    if (rule->contributor != NO_COLUMN)
+        return add_share(grouping, row, group, amount, err);
+    group->values[GROUP_CONTRIBUTORS]++;
+    contribute(grouping, group, amount);
+    return true;
+}
+
+static bool group_rows(struct grouping *grouping, struct keyed_table input, struct error *err)
+{
+    const struct totals_rule *rule = grouping->rule;
+    int64_t only_group;
+
+    if (!keymap_init(&grouping->groups, largest_at(rule) + rule->dominance.top, 0, err) ||
+        !keymap_init(&grouping->shares, SHARE_VALUES, 0, err))
+        return false;
+    /* A grand total has its row even when the input has none. */
+    if (input.key.count == 0 && !keymap_intern(&grouping->groups, SLICE(""), &only_group, err))
+        return false;
+    if (!scan_table(input, &grouping->groups, add_row, grouping, err))
+        return false;
+    for (const struct entry *share = NULL; (share = keymap_next(&grouping->shares, share));)
+        contribute(grouping, keymap_entry(&grouping->groups, share->values[SHARE_GROUP]),
+                   share->values[SHARE_AMOUNT]);
+    return true;
+}
+
+static bool is_dominated(const struct totals_rule *rule, const struct entry *group)
+{
+    __int128 top = 0;
+
+    for (size_t i = 0; i < rule->dominance.top; i++)
+        top += group->values[largest_at(rule) + i];
+    return top * 100 > (__int128)group->values[GROUP_MAGNITUDE] * rule->dominance.max_percent;
+}
+
+static enum standing standing(const void *context, const struct entry *group)
+{
+    const struct totals_rule *rule = ((const struct grouping *)context)->rule;
+
+    if ((uint64_t)group->values[GROUP_CONTRIBUTORS] < rule->minimum_size)
+        return STANDING_BARRED + BAR_SMALL;
+    if (is_dominated(rule, group))
+        return STANDING_BARRED + BAR_DOMINATED;
+    return rule->complete ? STANDING_REQUIRED : STANDING_OPTIONAL;
+}
+
+static void expect(const void *context, const struct entry *group, struct cell *row)
+{
+    const struct totals_rule *rule = ((const struct grouping *)context)->rule;
+
+    if (rule->count != NO_COLUMN)
+        row[rule->count] =
+            (struct cell){.kind = CELL_INTEGER, .integer = group->values[GROUP_ROWS]};
+    for (size_t i = 0; i < rule->sums.output.count; i++)
+        row[rule->sums.output.at[i]] =
+            (struct cell){.kind = CELL_INTEGER, .integer = group->values[GROUP_SUMS + i]};
+}
+
+bool totals_check(const struct trial *trial, const struct rule *rule, struct error *err)
+{
+    const struct totals_rule *totals = &rule->totals;
+    AUTO(grouping_free)
+    struct grouping grouping = {.rule = totals, .scratch = buffer_new(KEY_BUFFER_BYTES)};
+    struct phrase small =
+        phrase_of("for a group of fewer than %u contributors", (unsigned)totals->minimum_size);
+    struct phrase dominated =
+        phrase_of("for a group where the top %u of its contributors make up more than %u%%",
+                  (unsigned)totals->dominance.top, (unsigned)totals->dominance.max_percent);
+    struct listing listing = {
+        .trial = trial,
+        .listed = {evidence_output(trial->evidence, rule->output), totals->group.output},
+        .sources = {{evidence_input(trial->evidence, totals->from), totals->group.input}},
+        .map = &grouping.groups,
+        .context = &grouping,
+        .standing = standing,
+        .bars = {[BAR_SMALL] = {.what = small.text, .advice = "Leave such groups out."},
+                 [BAR_DOMINATED] = {.what = dominated.text, .advice = "Leave such groups out."}},
+        .expect = expect,
+    };
+
+    if (!group_rows(&grouping, listing.sources[0], err))
+        return false;
+    if (grouping.overflowed)
+        trial_abandon(trial, slice_text(totals->from->name), 0, REASON_OVERFLOW);
+    return grouping.overflowed || listing_check(&listing, err);
+}

@@ -1,0 +1,109 @@
+#include "validators/rules/trial.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/decimal.h"
+#include "base/utf8.h"
+#include "validators/rules/key.h"
+
+enum { QUOTED_BYTES = 60, QUOTED_CELLS = 8 };
+
+struct phrase phrase_of(const char *format, ...)
+{
+    struct phrase out;
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(out.text, sizeof out.text, format, args);
+    va_end(args);
+    return out;
+}
+
+static struct phrase quote_text(struct slice text)
+{
+    AUTO_BUFFER struct buffer visible = buffer_new(sizeof(struct phrase));
+    struct slice head = utf8_head(text, QUOTED_BYTES);
+
+    utf8_add_visible(&visible, head);
+    return phrase_of("\"%s%s\"", buffer_text(&visible), head.len < text.len ? "..." : "");
+}
+
+struct phrase quote_cell(const struct trial *trial, const struct field *field,
+                         const struct cell *cell)
+{
+    if (cell->kind == CELL_MISSING)
+        return phrase_of("(empty)");
+    if (trial->evidence->is_discreet)
+        return phrase_of("(withheld)");
+    if (cell->kind == CELL_TEXT)
+        return quote_text(cell->text);
+    if (field->type == FIELD_BOOLEAN)
+        return phrase_of("%s", cell->integer ? "true" : "false");
+    return phrase_of("%s", decimal_format(cell->integer, field->scale).text);
+}
+
+struct phrase quote_key(const struct trial *trial, struct keyed_table source, struct slice key)
+{
+    struct phrase out = {""};
+
+    for (size_t i = 0; i < source.key.count && i < QUOTED_CELLS && !trial->evidence->is_discreet;
+         i++) {
+        const struct field *field = &source.table->schema->fields[source.key.at[i]];
+        struct cell cell = key_take(&key, i + 1 == source.key.count);
+
+        out = phrase_of("%s%s%s %s", out.text, i ? ", " : "", field->name,
+                        quote_cell(trial, field, &cell).text);
+    }
+    return out;
+}
+
+bool fault_count(struct fault *fault, struct slice file, uint64_t line)
+{
+    if (fault->count++)
+        return false;
+    fault->first = (struct position){file, line};
+    return true;
+}
+
+void fault_count_key(struct fault *fault, const struct trial *trial, struct keyed_table source,
+                     const struct row *row)
+{
+    if (fault_count(fault, row->file, row->line))
+        fault->example = quote_key(trial, source, row->key.bytes);
+}
+
+static struct phrase first_case(const struct fault *fault)
+{
+    const char *example = fault->example.text, *colon = example[0] ? ": " : "";
+    bool is_one = fault->count == 1;
+
+    if (fault->first.line)
+        return phrase_of(", %sat row %" PRIu64 "%s%s", is_one ? "" : "first ", fault->first.line,
+                         colon, example);
+    return phrase_of("%s%s", is_one || !example[0] ? colon : ", first: ", example);
+}
+
+void fault_report(const struct trial *trial, const struct fault *fault, struct wording wording)
+{
+    struct finding finding = {.rule = trial->name,
+                              .action = trial->action,
+                              .file = fault->first.file,
+                              .row = fault->first.line,
+                              .column = wording.column,
+                              .count = fault->count};
+
+    if (fault->count)
+        reply_finding(trial->reply, &finding, "%" PRIu64 " row%s %s%s.%s%s", fault->count,
+                      fault->count == 1 ? "" : "s", wording.what, first_case(fault).text,
+                      wording.advice ? " " : "", wording.advice ? wording.advice : "");
+}
+
+void trial_abandon(const struct trial *trial, struct slice file, uint64_t line, const char *reason)
+{
+    struct finding finding = {
+        .rule = trial->name, .action = ACTION_REJECT, .file = file, .row = line};
+
+    reply_finding(trial->reply, &finding, "this rule cannot be checked: %s.", reason);
+}
