@@ -1,0 +1,10 @@
+/* page.h: one screenful of a table, for the web interface. The arguments may come from a URL. */
+#pragma once
+
+#include "renderer/table.h"
+
+enum { PAGE_DEFAULT_ROWS = 100, PAGE_MAX_ROWS = 1000 };
+
+/* Sets `rows` and `total` in the reply's data. docs/reports.md has the arguments. */
+MUST_USE bool page_answer(struct tables tables, const json_t *args, struct reply *reply,
+                          struct error *err);

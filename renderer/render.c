@@ -1,0 +1,104 @@
+#include "renderer/render.h"
+
+#include <ctype.h>
+#include <locale.h>
+
+#include "renderer/format.h"
+#include "renderer/page.h"
+#include "renderer/pdf/fonts.h"
+
+#define RENDER_VERSION "lazaret-render " LAZARET_VERSION
+
+static const struct format {
+    const char *name;
+    format_fn *write;
+    enum row_order order;
+} formats[] = {
+    {"csv", csv_write, ORDER_BY_BYTES},
+    {"html", html_write, ORDER_BY_VALUE},
+    {"pdf", pdf_write, ORDER_BY_VALUE},
+    {"xlsx", xlsx_write, ORDER_BY_VALUE},
+    {REPORT_FORMAT_JSON, json_report_write, ORDER_BY_VALUE},
+};
+
+bool render_prepare(void **state, struct error *err)
+{
+    if (*state)
+        return true;
+    /* For the case of letters. It is the same on every host, unlike the host's own locale. */
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        return fail(err, "the locale C.UTF-8 is missing. Install libc-bin");
+    return fonts_load((struct fonts **)state, err);
+}
+
+static bool load(const struct request *request, struct policy *policy, struct tables *tables,
+                 struct error *err)
+{
+    struct slice pack;
+
+    return policy_from_json(request->policy, policy, err) &&
+           request_pack(request, "tables", &pack, err) &&
+           tables_load(policy, pack, &policy->arena, tables, err);
+}
+
+static bool arrange(struct rendering *rendering, enum row_order order, struct arena *arena,
+                    struct error *err)
+{
+    struct summary *summaries = arena_alloc(arena, rendering->tables.count, sizeof *summaries);
+
+    if (!summaries)
+        return fail_memory(err);
+    rendering->summaries = summaries;
+    for (size_t i = 0; i < rendering->tables.count; i++)
+        if (!summary_make(&rendering->tables.at[i], arena, &summaries[i], err) ||
+            !table_sort(&rendering->tables.at[i], order, err))
+            return false;
+    return true;
+}
+
+static const struct format *format_named(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT(formats); i++)
+        if (strcmp(formats[i].name, name) == 0)
+            return &formats[i];
+    return NULL;
+}
+
+bool render_reports(void *state, const struct request *request, struct reply *reply,
+                    struct error *err)
+{
+    const struct format *format = format_named(json_get_text(request->args, "format"));
+    const char *marking = json_get_text(request->args, "classification");
+    int classification = marking ? names_find(classification_names, marking) : -1;
+    AUTO_POLICY struct policy policy = {0};
+    struct writer out;
+    struct rendering rendering = {.policy = &policy, .fonts = state, .reply = reply, .out = &out};
+    int fd;
+
+    if (!format || classification < 0)
+        return fail(err, "it was asked for an unknown format or classification");
+    if (!request_file(request, "reports", &fd, err) ||
+        !load(request, &policy, &rendering.tables, err) ||
+        !arrange(&rendering, format->order, &policy.arena, err))
+        return false;
+    AUTO_JSON json_t *overview = overview_make(&policy, (enum classification)classification,
+                                               rendering.tables, rendering.summaries);
+
+    if (!(rendering.overview = overview))
+        return fail_memory(err);
+    for (size_t i = 0; marking[i] && i + 1 < sizeof rendering.marking; i++)
+        rendering.marking[i] = (char)toupper(marking[i]);
+    writer_init(&out, fd);
+    reply_check(reply, CHECK_RENDER, RENDER_VERSION);
+    return format->write(&rendering, err) && writer_flush(&out, err);
+}
+
+bool render_page(void *state, const struct request *request, struct reply *reply, struct error *err)
+{
+    AUTO_POLICY struct policy policy = {0};
+    struct tables tables;
+
+    (void)state;
+    reply_check(reply, CHECK_RENDER, RENDER_VERSION);
+    return load(request, &policy, &tables, err) && page_answer(tables, request->args, reply, err);
+}

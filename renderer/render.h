@@ -1,0 +1,13 @@
+/* render.h: the render worker's operations. They read typed rows, never a job's own bytes. */
+#pragma once
+
+#include "confine/worker.h"
+
+/* Loads the fonts. Without them only the PDF fails. */
+MUST_USE bool render_prepare(void **state, struct error *err);
+
+/* Writes the reports of one format. */
+operation_fn render_reports;
+
+/* Returns some rows of one table, filtered and sorted. */
+operation_fn render_page;

@@ -1,0 +1,58 @@
+/* table.h: the tables of a report, each in one fixed order.
+ *
+ * The rows come from a parser that may be compromised, so each is checked once as it is loaded.
+ * Their order depends on their values alone, never on the order in which the job wrote them. */
+#pragma once
+
+#include "policy/policy.h"
+#include "renderer/spell.h"
+
+enum row_order {
+    ORDER_BY_VALUE, /* of the key: 2 comes before 10 */
+    ORDER_BY_BYTES, /* of the key as it is written */
+};
+
+struct table {
+    const struct report_table *layout;
+    const struct schema *schema;
+    struct slice name; /* of the job's file: untrusted */
+    size_t row_count;
+
+    struct rows start;
+    struct table_row *rows;
+    struct cell *cells; /* of the row last read */
+};
+
+struct tables {
+    struct table *at; /* in the policy's order, then by name */
+    size_t count;
+};
+
+/* Takes the tables in `pack` that the policy renders. `*out` borrows from all three. */
+MUST_USE bool tables_load(const struct policy *policy, struct slice pack, struct arena *arena,
+                          struct tables *out, struct error *err);
+
+/* By the primary key, and then by every column. */
+MUST_USE bool table_sort(struct table *table, enum row_order order, struct error *err);
+
+/* By one column. Rows that are equal in it keep their order. */
+void table_sort_by(struct table *table, size_t column, bool descending);
+
+/* Keeps only the rows that `keep` is true of. */
+void table_filter(struct table *table, bool (*keep)(const struct cell *cells, void *context),
+                  void *context);
+
+/* One cell for each field of the schema, until the next row is read. */
+const struct cell *table_row(const struct table *table, size_t row);
+
+/* Up to `count` rows from `first` as [[text]], in the order of columns that the report shows. */
+json_t *table_texts(const struct table *table, size_t first, size_t count);
+
+/* Missing first, numbers by value, text by bytes. */
+int table_compare_values(const struct field *field, const struct cell *a, const struct cell *b);
+
+/* The field that the report shows at `position`. */
+static inline const struct field *table_field(const struct table *table, size_t position)
+{
+    return &table->schema->fields[table->layout->columns.at[position]];
+}
