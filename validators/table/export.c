@@ -1,0 +1,231 @@
+#include "validators/table/export.h"
+
+#include "base/io.h"
+#include "base/names.h"
+#include "base/utf8.h"
+#include "validators/archive/member.h"
+#include "validators/table/csv.h"
+#include "validators/table/workbook.h"
+
+enum { HEAD_BYTES = 512, DOS_END_OF_FILE = 0x1A };
+
+#define SIGNATURE(literal)                                                                         \
+    {                                                                                              \
+        (const uint8_t *)(literal), sizeof(literal) - 1                                            \
+    }
+
+static const struct {
+    struct slice mark;
+    enum encoding encoding;
+} byte_order_marks[] = {
+    {SIGNATURE("\xEF\xBB\xBF"), ENCODING_UTF8}, {SIGNATURE("\xFF\xFE\0\0"), ENCODING_UTF32LE},
+    {SIGNATURE("\xFF\xFE"), ENCODING_UTF16LE},  {SIGNATURE("\0\0\xFE\xFF"), ENCODING_UTF32BE},
+    {SIGNATURE("\xFE\xFF"), ENCODING_UTF16BE},
+};
+
+static const struct {
+    struct slice mark;
+    const char *what;
+} other_formats[] = {
+    {SIGNATURE("\xD0\xCF\x11\xE0"), "an old .xls workbook, or one with a password"},
+    {SIGNATURE("%PDF-"), "a PDF"},
+    {SIGNATURE("\x1F\x8B"), "compressed with gzip"},
+    {SIGNATURE("PAR1\x15"), "a Parquet file"},
+    {SIGNATURE("<?xml"), "XML"},
+    {SIGNATURE("<html"), "a web page"},
+    {SIGNATURE("<!DOCTYPE"), "a web page"},
+};
+
+bool export_settings_read(const struct input *input, struct export_settings *out, struct error *err)
+{
+    const char *delimiter = input->delimiter;
+
+    *out = (struct export_settings){.has_encoding = input->encoding, .sheet = input->sheet};
+    if (input->encoding && !encoding_find(input->encoding, &out->encoding))
+        return fail_as(err, ERROR_INVALID, "the encoding \"%s\" is not one of %s", input->encoding,
+                       names_join(encoding_names).text);
+    if (!delimiter)
+        return true;
+    if (names_find(NAMES("tab", "\\t"), delimiter) >= 0)
+        delimiter = "\t";
+    out->delimiter = (uint8_t)delimiter[0];
+    return (strlen(delimiter) == 1 && !strpbrk(delimiter, "\"\r\n")) ||
+           fail_as(err, ERROR_INVALID,
+                   "the delimiter must be `tab` or one ASCII character, and not a quote");
+}
+
+/* Text that is mostly ASCII has a NUL in every other byte as UTF-16. */
+static enum encoding guess_encoding(struct slice head)
+{
+    size_t nuls[2] = {0};
+
+    for (size_t i = 0; i < head.len; i++)
+        nuls[i % 2] += head.ptr[i] == 0;
+    if (nuls[1] > head.len / 4 && nuls[0] < head.len / 16 + 1)
+        return ENCODING_UTF16LE;
+    return nuls[0] > head.len / 4 && nuls[1] < head.len / 16 + 1 ? ENCODING_UTF16BE : ENCODING_UTF8;
+}
+
+/* A byte order mark outranks the policy: the file says what it is. */
+static bool choose_encoding(struct export *export, struct slice head, struct error *err)
+{
+    const struct export_settings *settings = &export->settings;
+
+    export->encoding = settings->has_encoding ? settings->encoding : guess_encoding(head);
+    export->encoding_is_certain = settings->has_encoding;
+    for (size_t i = 0; i < COUNT(byte_order_marks) && !export->text.offset; i++) {
+        if (!slice_starts_with(head, byte_order_marks[i].mark))
+            continue;
+        export->encoding = byte_order_marks[i].encoding;
+        export->encoding_is_certain = true;
+        export->text.offset = byte_order_marks[i].mark.len;
+    }
+    export->text.decoder = export->decoders->from[export->encoding];
+    return export->text.decoder || export->encoding == ENCODING_UTF8 ||
+           fail(err, "this host's iconv cannot read %s", encoding_names[export->encoding]);
+}
+
+static bool drop_dos_ending(struct export *export, struct error *err)
+{
+    uint8_t last;
+
+    if (export->text.end == export->text.offset ||
+        (export->encoding >= ENCODING_UTF16LE && export->encoding <= ENCODING_UTF32BE))
+        return true;
+    if (!io_read_at(export->text.fd, &last, 1, export->text.end - 1, err))
+        return false;
+    export->text.end -= last == DOS_END_OF_FILE;
+    return true;
+}
+
+/* Excel's way to name the delimiter: a first line of sep=; */
+static bool choose_delimiters(struct export *export, struct error *err)
+{
+    uint8_t block[TEXT_BLOCK_BYTES], delimiter = export->settings.delimiter;
+    struct text text = export->text;
+    struct slice line = slice_of(block, 0), word;
+    enum flaw_kind flaw;
+
+    text.end = text.end < HEAD_BYTES ? text.end : HEAD_BYTES;
+    if (!text_next(&text, block, &line.len, &flaw, err))
+        return false;
+    slice_strip_prefix(&line, SLICE("\""));
+    export->has_sep_line = slice_take(&line, 4, &word) && slice_equal_nocase(word, SLICE("sep=")) &&
+                           line.len && line.ptr[0] < 0x80 && !strchr("\"\r\n", line.ptr[0]);
+    if (export->has_sep_line && !delimiter)
+        delimiter = line.ptr[0];
+    memcpy(export->delimiters, ",;\t|", sizeof export->delimiters);
+    if (delimiter)
+        export->delimiters[0] = delimiter;
+    export->view_count = delimiter ? 1 : COUNT(export->delimiters);
+    return true;
+}
+
+bool export_open(int fd, struct export *out, struct error *err)
+{
+    uint8_t bytes[HEAD_BYTES];
+
+    out->text.fd = fd;
+    if (!io_size(fd, &out->text.end, err))
+        return false;
+    struct slice head = slice_head(slice_of(bytes, sizeof bytes), out->text.end);
+
+    if (head.len == 0)
+        return refuse(err, "the file is empty. An export needs at least its header.");
+    if (!io_read_at(fd, bytes, head.len, 0, err))
+        return false;
+    if (slice_starts_with(head, SLICE("PK\3\4")))
+        return io_map(fd, &out->mapping, err) &&
+               workbook_open(out->mapping, out->settings.sheet, out->limits, &out->workbook,
+                             &out->view_count, err);
+    for (size_t i = 0; i < COUNT(other_formats); i++)
+        if (slice_starts_with(head, other_formats[i].mark))
+            return refuse(err, "the file is %s. Save it as CSV, or as .xlsx with no password.",
+                          other_formats[i].what);
+    return choose_encoding(out, head, err) && drop_dos_ending(out, err) &&
+           choose_delimiters(out, err);
+}
+
+void export_free(struct export *export)
+{
+    workbook_free(&export->workbook);
+    io_unmap(&export->mapping);
+}
+
+bool export_read(struct export *export, size_t view, record_fn *each, void *context,
+                 struct flaw *flaw, struct error *err)
+{
+    if (export->workbook)
+        return workbook_read(export->workbook, view, each, context, flaw, err);
+    struct csv_dialect dialect = {.delimiter = export->delimiters[view], .forgiving = true};
+
+    return csv_read(export->text, dialect, export->limits, each, context, flaw, err);
+}
+
+/* Text in Windows-1252 is hardly ever well-formed UTF-8 by chance. A file with much of both is
+ * two files joined, or in a third encoding, and either reading would garble some of it. */
+static bool has_much_utf8(struct slice bytes)
+{
+    size_t well_formed = 0, malformed = 0;
+    uint32_t code;
+
+    while (bytes.len) {
+        if (utf8_take(&bytes, &code)) {
+            well_formed += code >= 0x80;
+        } else {
+            malformed++;
+            bytes = slice_skip(bytes, 1);
+        }
+    }
+    return well_formed * 20 > malformed;
+}
+
+bool export_recover(struct export *export, struct flaw flaw)
+{
+    iconv_t decoder = export->decoders->from[ENCODING_WINDOWS_1252];
+    AUTO_UNMAP struct slice bytes = {0};
+    struct error ignored;
+
+    if (flaw.kind != FLAW_ENCODING || export->encoding != ENCODING_UTF8 || !decoder ||
+        export->encoding_is_certain || !io_map(export->text.fd, &bytes, &ignored) ||
+        has_much_utf8(bytes))
+        return false;
+    export->encoding = ENCODING_WINDOWS_1252;
+    export->text.decoder = decoder;
+    return true;
+}
+
+const char *export_sheet(const struct export *export, size_t view)
+{
+    return export->workbook ? workbook_sheet(export->workbook, view) : NULL;
+}
+
+void export_explain(const struct export *export, size_t view, const struct findings *findings)
+{
+    if (export->workbook) {
+        workbook_explain(export->workbook, view, findings);
+        return;
+    }
+    char delimiter[] = {'"', (char)export->delimiters[view], '"', '\0'};
+
+    if (export->encoding != export->settings.encoding)
+        reply_notice(findings->reply, findings->file, "Read as %s%s",
+                     encoding_names[export->encoding],
+                     export->encoding == ENCODING_WINDOWS_1252
+                         ? ", since it is not UTF-8. If that is wrong, set `encoding` on the input."
+                         : ".");
+    if (!export->settings.delimiter && (delimiter[1] != ',' || export->has_sep_line))
+        reply_notice(findings->reply, findings->file, "The delimiter is %s, going by the %s.",
+                     delimiter[1] == '\t' ? "a tab" : delimiter,
+                     export->has_sep_line ? "sep= line" : "header");
+}
+
+bool export_conclude(bool done, const struct findings *findings, const struct error *err)
+{
+    if (!done && !error_is_refusal(err))
+        return false;
+    if (!done)
+        findings_add(findings, 0, NULL, 1, "%s", err->text);
+    findings_finish(findings);
+    return true;
+}

@@ -1,0 +1,60 @@
+/* export.h: an uploaded file as rows of text, be it CSV in some encoding or a workbook.
+ *
+ * The file is untrusted. One that cannot be a table fails with ERROR_BAD_INPUT or ERROR_TOO_LARGE,
+ * and that text belongs in a finding, never in a log. */
+#pragma once
+
+#include "policy/policy.h"
+#include "validators/table/findings.h"
+#include "validators/table/text.h"
+
+/* What a policy has settled. Zero leaves everything to be inferred. */
+struct export_settings {
+    bool has_encoding;
+    enum encoding encoding;
+    uint8_t delimiter;
+    const char *sheet;
+};
+
+/* Fails with ERROR_INVALID. */
+MUST_USE bool export_settings_read(const struct input *input, struct export_settings *out,
+                                   struct error *err);
+
+/* A *view* is one way to see the file as a table: by one delimiter, or as one sheet. */
+struct export
+{
+    struct export_settings settings;
+    const struct limits *limits;
+    const struct decoders *decoders;
+    size_t view_count;
+
+    struct text text;
+    enum encoding encoding;
+    bool encoding_is_certain, has_sep_line;
+    uint8_t delimiters[4];
+
+    struct slice mapping;
+    struct workbook *workbook; /* NULL for text */
+};
+
+#define AUTO_EXPORT AUTO(export_free)
+
+/* `*out` starts with its settings, limits and decoders, and needs export_free whatever the
+ * result. */
+MUST_USE bool export_open(int fd, struct export *out, struct error *err);
+void export_free(struct export *export);
+
+MUST_USE bool export_read(struct export *export, size_t view, record_fn *each, void *context,
+                          struct flaw *flaw, struct error *err);
+
+/* After a flaw: whether another encoding is now in use, so that reading should start again. */
+bool export_recover(struct export *export, struct flaw flaw);
+
+/* The name of a view's sheet, or NULL for text. */
+const char *export_sheet(const struct export *export, size_t view);
+
+/* Gives notice of what was inferred. */
+void export_explain(const struct export *export, size_t view, const struct findings *findings);
+
+/* Ends an operation on an export: a refusal in `err` becomes a finding, and so a success. */
+MUST_USE bool export_conclude(bool done, const struct findings *findings, const struct error *err);

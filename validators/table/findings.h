@@ -1,0 +1,60 @@
+/* findings.h: saying what is wrong with one file, once for each cause, and without repeating a
+ * secret that the file holds. */
+#pragma once
+
+#include "base/limits.h"
+#include "validators/table/record.h"
+#include "wire/reply.h"
+
+struct findings {
+    struct reply *reply;
+    const char *rule;
+    struct slice file;
+};
+
+struct quote {
+    char text[72];
+};
+
+/* Untrusted text, for a message. What could be a card number, an IBAN or a credential is cut to
+ * its first characters. */
+struct quote quote(struct slice text);
+
+/* The cases of one cause. It starts zeroed. */
+struct tally {
+    uint64_t count;
+    uint64_t line;       /* of the first */
+    struct quote sample; /* of the first */
+};
+
+static inline void tally_add(struct tally *tally, uint64_t line, struct slice text)
+{
+    if (tally->count++ == 0) {
+        tally->line = line;
+        tally->sample = quote(text);
+    }
+}
+
+struct cases {
+    char text[64];
+};
+
+/* "line 3", or "12 rows, first on line 3". */
+struct cases tally_cases(const struct tally *tally);
+
+/* `line` may be 0, and `column` NULL. */
+PRINTF(5, 6)
+void findings_add(const struct findings *findings, uint64_t line, const char *column,
+                  uint64_t count, const char *format, ...);
+
+/* Adds nothing for FLAW_NONE. */
+void findings_add_flaw(const struct findings *findings, struct flaw flaw,
+                       const struct limits *limits);
+
+static inline bool findings_are_of_export(const struct findings *findings)
+{
+    return strcmp(findings->rule, CHECK_INPUT) == 0;
+}
+
+/* Says that the check ran to its end. */
+void findings_finish(const struct findings *findings);

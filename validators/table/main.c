@@ -1,0 +1,34 @@
+/* The table worker: it reads exports forgivingly, and a job's tables strictly. */
+#include <locale.h>
+#include <time.h>
+
+#include "validators/table/operations.h"
+#include "validators/table/text.h"
+#include "validators/xml/reader.h"
+
+static bool prepare(void **state, struct error *err)
+{
+    if (*state)
+        return true;
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        return fail(err, "the locale C.UTF-8 is missing: install libc-bin");
+    if (!(*state = malloc(sizeof(struct decoders))))
+        return fail_memory(err);
+    decoders_open(*state);
+    xml_prepare();
+    tzset();
+    return true;
+}
+
+static const struct operation operations[] = {
+    {"stage", table_stage},
+    {"parse", table_parse},
+    {"lint", table_lint},
+    {"describe", table_describe},
+    {0},
+};
+
+int main(void)
+{
+    return worker_main(&(struct worker){.prepare = prepare, .operations = operations});
+}

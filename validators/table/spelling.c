@@ -1,0 +1,30 @@
+#include "validators/table/spelling.h"
+
+#include "validators/table/value.h"
+
+bool spelling_add(struct spelling *spelling, struct slice bytes)
+{
+    if (bytes.len > sizeof spelling->bytes - spelling->len)
+        return false;
+    if (bytes.len)
+        memcpy(spelling->bytes + spelling->len, bytes.ptr, bytes.len);
+    spelling->len += bytes.len;
+    return true;
+}
+
+void respell(const struct field *field, struct slice text, unsigned open, struct readings *out)
+{
+    bool numeric = value_is_numeric(field->type);
+
+    out->valid = 0;
+    out->differ = false;
+    for (unsigned reading = 1; reading <= open; reading <<= 1) {
+        struct spelling other, *spelling = out->valid ? &other : &out->first;
+
+        if (!(open & reading) ||
+            !(numeric ? respell_amount : respell_date)(field, text, reading, spelling))
+            continue;
+        out->valid |= reading;
+        out->differ |= !slice_equal(spelling_text(spelling), spelling_text(&out->first));
+    }
+}
