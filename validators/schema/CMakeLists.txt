@@ -1,0 +1,1 @@
+lazaret_program(schema USES confine policy regex safexml)

@@ -1,0 +1,224 @@
+#include "validators/xml/xsd.h"
+
+#include <libxml/parser.h>
+#include <libxml/xmlschemas.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/names.h"
+#include "validators/xml/reader.h"
+
+enum { SCHEMA_MAX_DEPTH = 128 };
+
+struct xsd {
+    xmlDocPtr document;
+    xmlSchemaPtr schema;
+};
+
+void xsd_free(struct xsd **xsd)
+{
+    if (*xsd) {
+        xmlSchemaFree((*xsd)->schema);
+        xmlFreeDoc((*xsd)->document);
+    }
+    free(TAKE(*xsd));
+}
+
+static void free_document(xmlDocPtr *document)
+{
+    xmlFreeDoc(*document);
+}
+
+/* libxml2 may return a tree that it cut short, so any error counts. */
+static bool build_tree(struct slice bytes, xmlDocPtr *out, struct error *err)
+{
+    const int options = XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_COMPACT | XML_PARSE_HUGE |
+                        XML_PARSE_NOERROR | XML_PARSE_NOWARNING;
+    xmlParserCtxtPtr parser = bytes.len <= INT_MAX ? xmlNewParserCtxt() : NULL;
+
+    *out = parser ? xmlCtxtReadMemory(parser, (const char *)bytes.ptr, (int)bytes.len, NULL, NULL,
+                                      options)
+                  : NULL;
+    bool is_whole = *out && (parser->errNo == XML_ERR_OK || parser->errNo == XML_WAR_NS_URI);
+
+    xmlFreeParserCtxt(parser);
+    return is_whole || fail(err, "an XML file is too large for the limit workerMemory");
+}
+
+/* libxml2 only warns of a schema that it could not load, and then validates without it. */
+static bool refuse_other_files(void *context, const struct xml_element *element, struct error *err)
+{
+    (void)context;
+    for (const char *const *name = NAMES("include", "import", "redefine"); *name; name++)
+        if (slice_is(element->name.local, *name) && xml_attribute(element, "schemaLocation").ptr)
+            return fail(err, "line %u: %s names another file. Copy its declarations into this one",
+                        (unsigned)element->line, *name);
+    return true;
+}
+
+static void keep_first_error(void *context, xmlErrorPtr error)
+{
+    struct error *first = context;
+
+    if (!first->text[0] && error->level != XML_ERR_WARNING)
+        error_set(first, ERROR_INVALID, "line %d: %.*s", error->line,
+                  SLICE_ARGS(slice_trim(slice_text(error->message))));
+}
+
+bool xsd_compile(struct slice text, struct xsd **out, struct error *err)
+{
+    struct error first = {0};
+
+    if (!xml_read(text, &(struct xml_handlers){.start = refuse_other_files}, NULL, SCHEMA_MAX_DEPTH,
+                  err)) {
+        err->kind = ERROR_INVALID;
+        return false;
+    }
+    struct xsd *xsd = *out = calloc(1, sizeof *xsd);
+
+    if (!xsd)
+        return fail_memory(err);
+    if (!build_tree(text, &xsd->document, err))
+        return false;
+    xmlSchemaParserCtxtPtr parser = xmlSchemaNewDocParserCtxt(xsd->document);
+
+    if (!parser)
+        return fail_memory(err);
+    xmlSchemaSetParserStructuredErrors(parser, keep_first_error, &first);
+    xsd->schema = xmlSchemaParse(parser);
+    xmlSchemaFreeParserCtxt(parser);
+    return (xsd->schema && !first.text[0]) ||
+           fail_as(err, ERROR_INVALID, "%s", first.text[0] ? first.text : "it is not a schema");
+}
+
+/* A message is "Element 'NAME': ...". What follows quotes the value, which nothing has yet searched
+ * for sensitive data, between these marks. */
+static void describe(xmlErrorPtr error, struct xsd_fault *fault)
+{
+    static const struct {
+        const char *open, *close, *instead;
+    } quotes[] = {
+        {": '", "' is not a valid", ": the value is not a valid"},
+        {" value '", "' ", " value "},
+        {" content '", "' ", " content "},
+        {" key-sequence [", "] ", " key "},
+    };
+    struct slice message = slice_trim(slice_text(error->message));
+    struct slice value = slice_text(error->str1);
+
+    for (size_t i = 0; i < COUNT(quotes); i++) {
+        size_t open = slice_find(message, slice_text(quotes[i].open));
+
+        if (open == SLICE_NOWHERE)
+            continue;
+        struct slice rest = slice_skip(message, open + strlen(quotes[i].open));
+
+        slice_strip_prefix(&rest, value);
+        rest = slice_skip(rest, slice_find(rest, slice_text(quotes[i].close)));
+        slice_strip_prefix(&rest, slice_text(quotes[i].close));
+        snprintf(fault->message, sizeof fault->message, "%.*s%s%.*s",
+                 SLICE_ARGS(slice_head(message, open)), quotes[i].instead, SLICE_ARGS(rest));
+        return;
+    }
+    snprintf(fault->message, sizeof fault->message, "%.*s", SLICE_ARGS(message));
+}
+
+static void count_fault(void *context, xmlErrorPtr error)
+{
+    struct xsd_faults *faults = context;
+    size_t i = 0;
+
+    if (error->level == XML_ERR_WARNING)
+        return;
+    while (i < faults->count && faults->all[i].kind != error->code && i + 1 < XSD_MAX_FAULTS)
+        i++;
+    if (i == faults->count) {
+        faults->all[faults->count++] =
+            (struct xsd_fault){.kind = error->code, .line = (uint64_t)error->line};
+        describe(error, &faults->all[i]);
+    }
+    faults->all[i].count++;
+}
+
+/* On a tree, since libxml2 does not check xs:ID in a stream. */
+bool xsd_validate(const struct xsd *xsd, struct slice bytes, struct xsd_faults *out,
+                  struct error *err)
+{
+    AUTO(free_document) xmlDocPtr document = NULL;
+
+    out->count = 0;
+    if (!build_tree(bytes, &document, err))
+        return false;
+    xmlSchemaValidCtxtPtr validator = xmlSchemaNewValidCtxt(xsd->schema);
+
+    if (!validator)
+        return fail_memory(err);
+    xmlSchemaSetValidStructuredErrors(validator, count_fault, out);
+    int status = xmlSchemaValidateDoc(validator, document);
+
+    xmlSchemaFreeValidCtxt(validator);
+    return status == 0 || (status > 0 && out->count) ||
+           fail(err, "libxml2 could not finish validating an XML file");
+}
+
+static xmlNodePtr follow_step(xmlNodePtr parent, struct slice step)
+{
+    bool is_attribute = slice_strip_prefix(&step, SLICE("@"));
+    uint64_t position = 1;
+    struct slice name;
+
+    if (slice_split(&step, '[', &name) &&
+        !(slice_strip_suffix(&step, SLICE("]")) && slice_to_u64(step, &position)))
+        return NULL;
+    if (is_attribute && parent->type != XML_ELEMENT_NODE)
+        return NULL;
+    for (xmlNodePtr node = is_attribute ? (xmlNodePtr)parent->properties : parent->children; node;
+         node = node->next)
+        if ((is_attribute || node->type == XML_ELEMENT_NODE) &&
+            slice_is(name, (const char *)node->name) && --position == 0)
+            return node;
+    return NULL;
+}
+
+static bool change(xmlNodePtr node, enum xsd_edit edit, const xmlChar *value)
+{
+    if (edit == XSD_SET) {
+        xmlNodeSetContent(node, NULL);
+        return xmlAddChild(node, xmlNewDocText(node->doc, value)) != NULL;
+    }
+    if (edit == XSD_DROP) {
+        xmlUnlinkNode(node);
+        xmlFreeNode(node);
+        return true;
+    }
+    if (node->type != XML_ELEMENT_NODE)
+        return false;
+    return edit == XSD_REPEAT ? xmlAddNextSibling(node, xmlCopyNode(node, 1)) != NULL
+                              : xmlNewTextChild(node, NULL, value, value) != NULL;
+}
+
+bool xsd_edit(struct slice bytes, struct slice path, enum xsd_edit edit, const char *value,
+              struct buffer *out, struct error *err)
+{
+    AUTO(free_document) xmlDocPtr document = NULL;
+    xmlChar *text = NULL;
+    struct slice step;
+    int len = 0;
+
+    if (!build_tree(bytes, &document, err))
+        return false;
+    xmlNodePtr node = slice_strip_prefix(&path, SLICE("/")) ? (xmlNodePtr)document : NULL;
+
+    while (node && path.len) {
+        slice_split(&path, '/', &step);
+        node = follow_step(node, step);
+    }
+    if (!node || node->type == XML_DOCUMENT_NODE || !change(node, edit, (const xmlChar *)value))
+        return true;
+    xmlDocDumpMemoryEnc(document, &text, &len, "UTF-8");
+    if (!text)
+        return fail_memory(err);
+    buffer_add(out, slice_of(text, (size_t)len));
+    xmlFree(text);
+    return buffer_ok(out, err);
+}
