@@ -1,0 +1,2 @@
+    original: true # released as the job wrote it
+    maxBytes: 10MiB

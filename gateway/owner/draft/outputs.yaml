@@ -1,0 +1,3 @@
+
+# Any file that is not named here is rejected.
+outputs:

@@ -1,0 +1,9 @@
+/* lint.h: loading a policy for its owner, with every fault found before a job would find it. */
+#pragma once
+
+#include "inspection/inspect.h"
+
+/* policy_load and inspect_policy in one. Workers see only the stored document, so this puts the
+ * file, line and column before what they report. `*out` needs policy_free whatever the result. */
+MUST_USE bool lint_load(const struct inspector *inspector, const char *path, struct policy *out,
+                        struct error *err);

@@ -1,0 +1,3 @@
+description: A spreadsheet would run this cell.
+expect: fail
+rule: content

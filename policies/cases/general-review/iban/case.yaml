@@ -1,0 +1,4 @@
+description: A specimen IBAN.
+expect: fail
+rule: sensitive-data
+message: IBAN

@@ -1,0 +1,2 @@
+description: Ids and timestamps raise no alarm. Two people still approve the release.
+expect: pass

@@ -1,0 +1,1 @@
+<figures><total quarter="Q1">1200.50</total></figures>

@@ -1,0 +1,3 @@
+description: The export is at fault, not the job.
+expect: bad-input
+message: amount

@@ -1,0 +1,3 @@
+description: A file that the policy does not name.
+expect: fail
+rule: files

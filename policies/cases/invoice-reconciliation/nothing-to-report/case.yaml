@@ -1,0 +1,2 @@
+description: The sides agree, so the output is only a header.
+expect: pass

@@ -1,0 +1,3 @@
+description: Roads is missing.
+expect: fail
+rule: each department once, in order of name, with its total

@@ -1,0 +1,2 @@
+description: Every figure agrees with the export.
+expect: pass
