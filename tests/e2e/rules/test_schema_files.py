@@ -1,0 +1,51 @@
+"""Schemas that a policy keeps in files beside it."""
+
+import json
+
+import pytest
+from support import cli
+
+TABLE = {
+    "$schema": "https://datapackage.org/profiles/2.0/tableschema.json",
+    "fields": [{"name": "n", "type": "integer", "constraints": {"maximum": 5}}],
+    "primaryKey": "n",
+}
+XSD = """<?xml version="1.0"?>
+<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:element name="n" type="xs:int"/>
+</xs:schema>"""
+
+
+def policy_with(folder, output, key, schema):
+    policy = {"name": "sample", "outputs": {output: {key: "schemas/it"}}}
+    files = {"policy.yaml": json.dumps(policy)} | ({"schemas/it": schema} if schema else {})
+    return cli.write_files(folder, files) / "policy.yaml"
+
+
+@pytest.mark.parametrize(
+    "output, key, schema, right, wrong",
+    [
+        ("a.csv", "schema", "\ufeff" + json.dumps(TABLE, indent="\t"), "n\n5\n", "n\n6\n"),
+        ("a.json", "jsonSchema", '\ufeff{"type": "array"}', "[]", "{}"),
+        ("a.xml", "xsd", XSD, "<n>5</n>", "<n>five</n>"),
+    ],
+    ids=["table", "json", "xml"],
+)
+def test_a_schema_file_is_enforced(judge, tmp_path, output, key, schema, right, wrong):
+    policy = policy_with(tmp_path, output, key, schema)
+
+    assert judge(policy, {}, {output: right}).code == cli.PASS
+    assert judge(policy, {}, {output: wrong}).code == cli.FAIL
+
+
+@pytest.mark.parametrize(
+    "schema, words",
+    [
+        ('{"fields": [\n  {"nmae": "n"}]}', 'schemas/it:2:4: unknown key "nmae". Did you mean'),
+        (None, "schemas/it: No such file"),
+    ],
+)
+def test_a_fault_in_a_schema_file_names_that_file(judge, tmp_path, schema, words):
+    result = judge(policy_with(tmp_path, "a.csv", "schema", schema), {}, {"a.csv": "n\n"})
+
+    assert result.code == cli.FAULT
+    assert words in result.json["error"]
