@@ -39,5 +39,5 @@ report:
   chart: {type: bar, value: total}
 
 release:
-  formats: [html, csv]
+  formats: [html, csv, xlsx, pdf]
   linkLifetime: 24h

@@ -44,5 +44,5 @@ report:
   chart: {type: bar, value: difference}
 
 release:
-  formats: [html, csv]
+  formats: [html, csv, xlsx, pdf]
   linkLifetime: 24h

@@ -1,5 +1,6 @@
 /* A cell is its kind in one byte, then an integer's bytes, or a length and text. The last cell
- * needs no length. Keys never leave the process, so numbers are in the machine's own order. */
+ * needs no length, and seldom its kind. Keys never leave the process, so numbers are in the
+ * machine's own order. */
 #include "validators/rules/key.h"
 
 static inline void encode_cell(const struct cell *cell, bool is_last, struct buffer *out)
@@ -8,6 +9,11 @@ static inline void encode_cell(const struct cell *cell, bool is_last, struct buf
     bool has_number = is_text ? !is_last : cell->kind == CELL_INTEGER;
     int64_t number = is_text ? (int64_t)cell->text.len : cell->integer;
     size_t head = 1 + (has_number ? sizeof number : 0), tail = is_text ? cell->text.len : 0;
+
+    if (is_text && is_last && key_is_bare(cell->text)) {
+        buffer_add(out, cell->text);
+        return;
+    }
     uint8_t *bytes = buffer_extend(out, head + tail);
 
     if (!bytes)
@@ -30,6 +36,8 @@ struct cell key_take(struct slice *key, bool is_last)
     struct slice kind, bytes;
     int64_t number = 0;
 
+    if (key_is_bare(*key) && slice_take(key, key->len, &bytes))
+        return (struct cell){.kind = CELL_TEXT, .text = bytes};
     if (!slice_take(key, 1, &kind) || kind.ptr[0] == CELL_MISSING)
         return (struct cell){.kind = CELL_MISSING};
     if (kind.ptr[0] == CELL_TEXT && is_last)

@@ -10,6 +10,25 @@
 /* Appends the `columns` of `row`. */
 void key_encode(const struct cell *row, struct columns columns, struct buffer *out);
 
+/* Text that cannot be taken for the start of any other cell. It ends a key just as it is. */
+static inline bool key_is_bare(struct slice text)
+{
+    return text.len && text.ptr[0] > CELL_TEXT;
+}
+
+/* The same bytes as key_encode gives. The usual key, one cell of text, is borrowed from the row;
+ * any other replaces the contents of `scratch`, which the caller must check. */
+static inline struct slice key_of(const struct cell *row, struct columns columns,
+                                  struct buffer *scratch)
+{
+    if (columns.count == 1 && row[columns.at[0]].kind == CELL_TEXT &&
+        key_is_bare(row[columns.at[0]].text))
+        return row[columns.at[0]].text;
+    buffer_clear(scratch);
+    key_encode(row, columns, scratch);
+    return buffer_slice(scratch);
+}
+
 /* Takes the next cell of a key that key_encode wrote. Its text borrows from the key. */
 struct cell key_take(struct slice *key, bool is_last);
 

@@ -64,11 +64,15 @@ void keymap_free(struct keymap *map)
     *map = (struct keymap){0};
 }
 
+static inline uint32_t hash_of(const struct keymap *map, struct slice key)
+{
+    return (uint32_t)(XXH3_64bits_withSecret(key.ptr, key.len, map->secret, sizeof map->secret) >>
+                      32);
+}
+
 struct hashed_key keymap_hash(const struct keymap *map, struct slice key)
 {
-    uint64_t hash = XXH3_64bits_withSecret(key.ptr, key.len, map->secret, sizeof map->secret);
-
-    return (struct hashed_key){key, (uint32_t)(hash >> 32)};
+    return (struct hashed_key){key, hash_of(map, key)};
 }
 
 int64_t keymap_id(const struct keymap *map, const struct entry *entry)
@@ -111,9 +115,12 @@ static inline struct slot *candidate(const struct keymap *map, struct slot *slot
     return slot;
 }
 
-void keymap_prefetch_slot(const struct keymap *map, uint32_t hash)
+uint32_t keymap_prefetch_slot(const struct keymap *map, struct slice key)
 {
+    uint32_t hash = hash_of(map, key);
+
     __builtin_prefetch(home_slot(map, hash));
+    return hash;
 }
 
 void keymap_prefetch_entry(const struct keymap *map, uint32_t hash)

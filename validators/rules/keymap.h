@@ -38,9 +38,9 @@ void keymap_free(struct keymap *map);
 
 struct hashed_key keymap_hash(const struct keymap *map, struct slice key);
 
-/* A look-up misses the cache twice. Call these for a batch of keys, first one and then the other,
- * and the misses overlap. */
-void keymap_prefetch_slot(const struct keymap *map, uint32_t hash);
+/* A look-up misses the cache twice. Call these in turn, each some rows ahead, and it waits for
+ * neither. */
+uint32_t keymap_prefetch_slot(const struct keymap *map, struct slice key); /* gives the hash */
 void keymap_prefetch_entry(const struct keymap *map, uint32_t hash);
 
 /* NULL if there is none. */

@@ -46,7 +46,8 @@ static const struct field *field_of(const struct reconcile_rule *rule, size_t co
     return &rule->inputs[SIDE_LEFT]->schema.fields[rule->compared[compared].source[SIDE_LEFT]];
 }
 
-static void abandon(struct join *join, const struct row *row, const char *reason)
+__attribute__((cold)) static void abandon(struct join *join, const struct row *row,
+                                          const char *reason)
 {
     if (join->is_abandoned)
         return;

@@ -2,82 +2,82 @@
 
 #include "validators/rules/key.h"
 
-enum { BATCH_ROWS = 32 };
+/* A row passes through three stages, some steps apart, so that none waits for memory: it is
+ * read and its slot is fetched, its entry is fetched, and it is visited. */
+enum { ENTRY_LAG = 8, VISIT_LAG = 15, RING_ROWS = VISIT_LAG + 1 };
 
-struct batch {
-    struct row rows[BATCH_ROWS];
-    size_t count;
-    struct cell *cells;
-    struct buffer keys;
+struct scan {
+    struct keyed_table source;
+    const struct keymap *map;
+    row_visitor *visit;
+    void *context;
+    struct row ring[RING_ROWS];
+    struct buffer keys[RING_ROWS];
+    struct cell *cells; /* a row's worth for each place in the ring */
 };
 
-static void batch_free(struct batch *batch)
+static void scan_free(struct scan *scan)
 {
-    free(batch->cells);
-    buffer_free(&batch->keys);
+    free(scan->cells);
+    for (size_t i = 0; i < RING_ROWS; i++)
+        buffer_free(&scan->keys[i]);
 }
 
-/* Leaves each key's length in its row. The buffer may yet move, so the pointers come later. */
-static void read_batch(struct rows *rows, struct slice file, struct columns key,
-                       struct batch *batch)
+static bool read_row(struct scan *scan, struct rows *rows, size_t place, struct error *err)
 {
-    buffer_clear(&batch->keys);
-    for (batch->count = 0; batch->count < BATCH_ROWS; batch->count++) {
-        struct cell *cells = &batch->cells[batch->count * rows->kinds.len];
-        struct row *row = &batch->rows[batch->count];
-        size_t start = batch->keys.len;
+    struct cell *cells = &scan->cells[place * rows->kinds.len];
+    struct buffer *key = &scan->keys[place];
 
-        if (!rows_next(rows, &row->line, cells))
-            return;
-        key_encode(cells, key, &batch->keys);
-        row->file = file;
-        row->cells = cells;
-        row->key.bytes.len = batch->keys.len - start;
-    }
+    if (!rows_next(rows, &scan->ring[place].line, cells))
+        return fail(err, "a typed table is malformed");
+    scan->ring[place].key.bytes = key_of(cells, scan->source.key, key);
+    if (scan->map)
+        scan->ring[place].key.hash = keymap_prefetch_slot(scan->map, scan->ring[place].key.bytes);
+    return !key->failed || buffer_ok(key, err);
 }
 
-static void prepare_keys(struct batch *batch, const struct keymap *map)
+/* The row that is at this stage in this step, or NULL. */
+static struct row *lagging(struct scan *scan, uint64_t step, uint64_t lag, uint64_t count)
 {
-    struct slice keys = buffer_slice(&batch->keys);
+    return step >= lag && step - lag < count ? &scan->ring[(step - lag) % RING_ROWS] : NULL;
+}
 
-    for (struct row *row = batch->rows; row < batch->rows + batch->count; row++) {
-        struct slice key = slice_head(keys, row->key.bytes.len);
+static bool scan_part(struct scan *scan, const struct table_part *part, struct error *err)
+{
+    const struct keymap *map = scan->map;
+    struct rows rows = part->rows;
 
-        keys = slice_skip(keys, key.len);
-        row->key = map ? keymap_hash(map, key) : (struct hashed_key){key, 0};
-        if (map)
-            keymap_prefetch_slot(map, row->key.hash);
+    for (size_t i = 0; i < RING_ROWS; i++)
+        scan->ring[i] = (struct row){.file = part->file, .cells = &scan->cells[i * rows.kinds.len]};
+    for (uint64_t step = 0; step < rows.count + VISIT_LAG; step++) {
+        const struct row *for_entry = lagging(scan, step, ENTRY_LAG, rows.count);
+        const struct row *ready = lagging(scan, step, VISIT_LAG, rows.count);
+
+        if (step < rows.count && !read_row(scan, &rows, step % RING_ROWS, err))
+            return false;
+        if (map && for_entry)
+            keymap_prefetch_entry(map, for_entry->key.hash);
+        if (ready && !scan->visit(scan->context, ready, err))
+            return false;
     }
-    for (size_t i = 0; map && i < batch->count; i++)
-        keymap_prefetch_entry(map, batch->rows[i].key.hash);
+    return rows_finished(&rows, err);
 }
 
 bool scan_table(struct keyed_table source, const struct keymap *map, row_visitor *visit,
                 void *context, struct error *err)
 {
     const struct table *table = source.table;
-    AUTO(batch_free)
-    struct batch batch = {.cells =
-                              calloc(BATCH_ROWS * table->schema->field_count, sizeof *batch.cells),
-                          .keys = buffer_new(KEY_BUFFER_BYTES)};
+    AUTO(scan_free)
+    struct scan scan = {.source = source, .map = map, .visit = visit, .context = context};
 
-    if (!batch.cells)
+    scan.cells = calloc(RING_ROWS * table->schema->field_count, sizeof *scan.cells);
+    if (!scan.cells)
         return fail_memory(err);
-    for (size_t part = 0; part < table->part_count; part++) {
-        struct rows rows = table->parts[part].rows;
-
-        do {
-            read_batch(&rows, table->parts[part].file, source.key, &batch);
-            if (!buffer_ok(&batch.keys, err))
-                return false;
-            prepare_keys(&batch, map);
-            for (size_t i = 0; i < batch.count; i++)
-                if (!visit(context, &batch.rows[i], err))
-                    return false;
-        } while (batch.count == BATCH_ROWS);
-        if (!rows_finished(&rows, err))
+    for (size_t i = 0; i < RING_ROWS; i++)
+        scan.keys[i] = buffer_new(KEY_BUFFER_BYTES);
+    for (size_t i = 0; i < table->part_count; i++)
+        if (!scan_part(&scan, &table->parts[i], err))
             return false;
-    }
     return true;
 }
 

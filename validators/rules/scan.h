@@ -1,6 +1,6 @@
 /* scan.h: a table's rows in order, each with its key ready to look up.
  *
- * Rows are read a batch ahead, so that the hash table's memory is on its way while earlier rows
+ * Rows are read some way ahead, so that the hash table's memory is on its way while earlier rows
  * are handled. */
 #pragma once
 

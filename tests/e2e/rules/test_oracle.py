@@ -7,7 +7,6 @@ import random
 from decimal import Decimal
 
 import pytest
-from support import cli
 
 RUNS, CASES_IN_A_RUN, INPUTS_IN_A_RUN = 24, 125, 8
 # Chosen so that different tuples read the same once they are joined.

@@ -77,7 +77,9 @@ def test_a_sum_never_wraps_round(judge):
 
 
 def test_findings_quote_nothing_when_a_column_is_never_released(judge):
-    policy = SHIPPED.replace("    fields:\n", "    fields:\n      - {name: payee, neverRelease: true}\n", 1)
+    policy = SHIPPED.replace(
+        "    fields:\n", "    fields:\n      - {name: payee, neverRelease: true}\n", 1
+    )
     rows = "invoice_id,amount,payee\n"
     inputs = {"ledger": rows + "A1,5.00,Northgate Supplies\n", "bank": rows + "B2,1.00,Riverside\n"}
     output = HEADER + "Northgate Supplies,missing_in_bank,5.00,,5.00\n"

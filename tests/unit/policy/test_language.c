@@ -60,7 +60,8 @@ static const struct {
     {"{name: note}", "{name: note, scale: 2}", "only a number has a scale"},
     {"{name: note}", "{name: note, neverRelease: true}", "marks a column of an input"},
     {"{name: note}", "{name: note, constraints: {requried: true}}", "Did you mean \"required\"?"},
-    {"{name: note}", "{name: note, type: integer, constraints: {minimum: 1.5}}", "at most 0 decimals"},
+    {"{name: note}", "{name: note, type: integer, constraints: {minimum: 1.5}}",
+     "at most 0 decimals"},
     {"{name: status}", "{name: status, constraints: {enum: [ok]}}", "lacks the status"},
     {"scale: 2, type", "scale: 3, type", "cannot be compared with \"amount\""},
     {"compare: amount", "compare: amount, tolerance: 0.001", "in at most 2 decimals"},
@@ -145,9 +146,9 @@ static void test_decimals_in_yaml_stay_exact(void **state)
 static void test_a_file_belongs_to_the_most_specific_output(void **state)
 {
     static const char *const owners[][2] = {
-        {"out.csv", "out.csv"},        {"other.csv", "*.csv"},  {"a/other.csv", NULL},
-        {"out-1.csv", "out-*.csv"},    {"a.png", "**/*.png"},   {"a/b/c.png", "**/*.png"},
-        {"out.csv.exe", NULL},         {"OUT.CSV", NULL},
+        {"out.csv", "out.csv"},     {"other.csv", "*.csv"}, {"a/other.csv", NULL},
+        {"out-1.csv", "out-*.csv"}, {"a.png", "**/*.png"},  {"a/b/c.png", "**/*.png"},
+        {"out.csv.exe", NULL},      {"OUT.CSV", NULL},
     };
     AUTO_POLICY struct policy policy = {0};
 
@@ -156,7 +157,8 @@ static void test_a_file_belongs_to_the_most_specific_output(void **state)
     for (size_t i = 0; i < COUNT(owners); i++) {
         const struct output *output = policy_output(&policy, slice_text(owners[i][0]));
 
-        assert_string_equal(output ? output->pattern : "none", owners[i][1] ? owners[i][1] : "none");
+        assert_string_equal(output ? output->pattern : "none",
+                            owners[i][1] ? owners[i][1] : "none");
     }
     assert_null(policy_output(&policy, SLICE("out.csv\0.exe")));
 }
@@ -223,7 +225,8 @@ static void test_a_value_of_the_wrong_shape_anywhere_is_an_ordinary_error(void *
 
         assert_true(policy_load(*path, &policy, &err));
         for (size_t i = 0; i < json_array_size(odd); i++)
-            assert_true(replace_each(policy.document, policy.document, json_array_get(odd, i)) > 10);
+            assert_true(replace_each(policy.document, policy.document, json_array_get(odd, i)) >
+                        10);
     }
 }
 

@@ -3,9 +3,18 @@
 #include "tests/unit/unit.h"
 #include "validators/rules/kinds.h"
 
-#define TEXT(literal) {.kind = CELL_TEXT, .text = SLICE(literal)}
-#define AMOUNT(minor) {.kind = CELL_INTEGER, .integer = (minor)}
-#define EMPTY {.kind = CELL_MISSING}
+#define TEXT(literal)                                                                              \
+    {                                                                                              \
+        .kind = CELL_TEXT, .text = SLICE(literal)                                                  \
+    }
+#define AMOUNT(minor)                                                                              \
+    {                                                                                              \
+        .kind = CELL_INTEGER, .integer = (minor)                                                   \
+    }
+#define EMPTY                                                                                      \
+    {                                                                                              \
+        .kind = CELL_MISSING                                                                       \
+    }
 
 enum { BANK, LEDGER, MISMATCHES, TABLES };
 
