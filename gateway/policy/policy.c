@@ -2,6 +2,8 @@
 
 #include "policy/parse.h"
 
+#define POLICY_MAX_BYTES (2 * MIB)
+
 static bool parse_heading(struct node root, struct policy *policy, struct error *err)
 {
     unsigned classification = CLASS_CONFIDENTIAL;
@@ -58,11 +60,19 @@ static bool build(struct document *document, const char *folder, struct policy *
            release_parse(root, out, err);
 }
 
+/* Every request to a worker carries the whole document. */
+static bool check_size(const struct document *document, struct error *err)
+{
+    return json_dumpb(document->root, NULL, 0, JSON_COMPACT) <= POLICY_MAX_BYTES ||
+           node_fail(node_root(document), err, "with its schemas, a policy may have at most %s",
+                     units_format(UNIT_BYTES, POLICY_MAX_BYTES).text);
+}
+
 /* What is stored always says which version of the language it is in. */
 static bool build_from_text(struct document *document, const char *folder, struct policy *out,
                             struct error *err)
 {
-    return build(document, folder, out, err) &&
+    return build(document, folder, out, err) && check_size(document, err) &&
            json_put(out->document, "language", json_integer(POLICY_LANGUAGE), err);
 }
 

@@ -33,6 +33,7 @@ bool evidence_declare(const struct request *request, struct evidence *out, struc
     out->limits = request->limits;
     if (!policy_from_json(request->policy, &out->policy, err))
         return false;
+    out->is_discreet = policy->sensitive.pattern_count > 0;
     out->tables =
         arena_alloc(&out->arena, policy->input_count + policy->output_count, sizeof *out->tables);
     if (!out->tables)

@@ -28,7 +28,8 @@ struct evidence {
     struct limits limits;
     struct table *tables; /* the inputs, then the outputs */
     size_t table_count;
-    /* Some column is neverRelease. Its values could be in any cell, so findings quote none. */
+    /* The policy has secrets of its own: a neverRelease column, or a pattern. One could be in any
+     * cell, so findings quote none. */
     bool is_discreet;
     struct database *database; /* opened by the first SQL rule */
     struct arena arena;

@@ -4,6 +4,7 @@
 #include "validators/rules/database.h"
 #include "validators/rules/key.h"
 #include "validators/rules/kinds.h"
+#include "validators/rules/sql_functions.h"
 
 enum { MAX_COUNTED_ROWS = 1000000, QUOTED_COLUMNS = 8 };
 #define MAX_EXACT_REAL 9007199254740992.0 /* 2 to the 53 */
@@ -119,17 +120,17 @@ static const struct field *read_key(struct query *query)
     return NULL;
 }
 
-/* Any failure but a spent limit would come again on a second try, so it is a finding. SQLite's
- * message may quote a value. */
+/* Any failure but a spent limit would come again on a second try, so it is a finding. Some of
+ * SQLite's messages quote a value, so only those known not to are shown. */
 static bool query_report_failure(const struct query *query, struct error *err)
 {
     const struct evidence *evidence = query->trial->evidence;
-    const char *message = evidence->is_discreet
-                              ? sqlite3_errstr(query->code)
-                              : sqlite3_errmsg(sqlite3_db_handle(query->statement));
+    const char *message = sqlite3_errmsg(sqlite3_db_handle(query->statement));
 
     if (!database_within_limits(evidence, query->code, err))
         return false;
+    if (names_find(NAMES("integer overflow", "malformed JSON", SQL_BAD_SCALE), message) < 0)
+        message = sqlite3_errstr(query->code);
     trial_abandon(query->trial, slice_text(query->output.table->name), 0,
                   phrase_of("the query failed with \"%s\"", message).text);
     return true;

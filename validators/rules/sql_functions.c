@@ -87,7 +87,7 @@ static void call_minor(sqlite3_context *call, int count, sqlite3_value **argumen
     (void)count;
     if (sqlite3_value_type(arguments[1]) != SQLITE_INTEGER || scale < 0 ||
         scale > DECIMAL_MAX_SCALE)
-        sqlite3_result_error(call, "minor() takes a scale from 0 to 12", -1);
+        sqlite3_result_error(call, SQL_BAD_SCALE, -1);
     else if (!text_argument(call, arguments[0], &text))
         return;
     else if (number_to_minor(text, (unsigned)scale, &minor))

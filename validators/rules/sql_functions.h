@@ -8,6 +8,8 @@
 
 #include "base/slice.h"
 
+#define SQL_BAD_SCALE "minor() takes a scale from 0 to 12"
+
 /* Returns a SQLite result code. */
 int sql_functions_add(sqlite3 *handle);
 

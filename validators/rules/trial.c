@@ -1,5 +1,6 @@
 #include "validators/rules/trial.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 #include "base/utf8.h"
 #include "validators/rules/key.h"
 
-enum { QUOTED_BYTES = 60, QUOTED_CELLS = 8 };
+enum { QUOTED_BYTES = 60, QUOTED_CELLS = 8, MASK_ENDS = 4 };
 
 struct phrase phrase_of(const char *format, ...)
 {
@@ -21,13 +22,32 @@ struct phrase phrase_of(const char *format, ...)
     return out;
 }
 
-static struct phrase quote_text(struct slice text)
+/* This worker has no detectors, so it goes by shape: a card number or an IBAN has many digits, and
+ * a credential one long word. */
+static bool could_be_secret(struct slice text)
+{
+    enum { SECRET_DIGITS = 12, SECRET_WORD = 20 };
+    size_t digits = 0, word = 0;
+
+    for (size_t i = 0; i < text.len && digits < SECRET_DIGITS && word < SECRET_WORD; i++) {
+        digits += isdigit(text.ptr[i]) != 0;
+        word = isalnum(text.ptr[i]) ? word + 1 : 0;
+    }
+    return digits == SECRET_DIGITS || word == SECRET_WORD;
+}
+
+static struct phrase abridge(struct slice text)
 {
     AUTO_BUFFER struct buffer visible = buffer_new(sizeof(struct phrase));
-    struct slice head = utf8_head(text, QUOTED_BYTES);
+    bool is_masked = could_be_secret(text);
+    struct slice head = utf8_head(text, is_masked ? MASK_ENDS : QUOTED_BYTES);
 
     utf8_add_visible(&visible, head);
-    return phrase_of("\"%s%s\"", buffer_text(&visible), head.len < text.len ? "..." : "");
+    if (head.len < text.len)
+        buffer_add_text(&visible, "...");
+    if (is_masked && utf8_valid(slice_skip(text, text.len - MASK_ENDS)))
+        utf8_add_visible(&visible, slice_skip(text, text.len - MASK_ENDS));
+    return phrase_of("%s", buffer_text(&visible));
 }
 
 struct phrase quote_cell(const struct trial *trial, const struct field *field,
@@ -38,10 +58,10 @@ struct phrase quote_cell(const struct trial *trial, const struct field *field,
     if (trial->evidence->is_discreet)
         return phrase_of("(withheld)");
     if (cell->kind == CELL_TEXT)
-        return quote_text(cell->text);
+        return phrase_of("\"%s\"", abridge(cell->text).text);
     if (field->type == FIELD_BOOLEAN)
         return phrase_of("%s", cell->integer ? "true" : "false");
-    return phrase_of("%s", decimal_format(cell->integer, field->scale).text);
+    return abridge(slice_text(decimal_format(cell->integer, field->scale).text));
 }
 
 struct phrase quote_key(const struct trial *trial, struct keyed_table source, struct slice key)

@@ -19,7 +19,8 @@ struct phrase {
 
 PRINTF(1, 2) struct phrase phrase_of(const char *format, ...);
 
-/* "A-17", 12.50 or (empty); or (withheld) where the evidence is discreet. */
+/* "A-17", 12.50 or (empty); or (withheld) where the evidence is discreet. Of a value that
+ * could be a secret, only the ends are shown. */
 struct phrase quote_cell(const struct trial *trial, const struct field *field,
                          const struct cell *cell);
 /* region "north", year 2026. Empty where the evidence is discreet. */

@@ -88,3 +88,20 @@ def test_findings_quote_nothing_when_a_column_is_never_released(judge):
     assert "not in ledger or bank, at row 2." in result.messages
     assert "the one for row 2 of ledger" in result.messages
     assert "Northgate" not in result.stdout
+
+
+@pytest.mark.parametrize(
+    "secret, extra",
+    [
+        ("4111 1111 1111 1111", ""),
+        ("NL91ABNA0417164300", ""),
+        ("AKIA" + "IOSFODNNQEXAMPLE", ""),
+        ("PAT-1234", "sensitiveData: {patterns: [{name: patient, pattern: 'PAT-[0-9]+'}]}"),
+    ],
+)
+def test_a_finding_does_not_repeat_a_secret_that_a_job_wrote(judge, secret, extra):
+    output = RIGHT + f"{secret},missing_in_bank,1.00,,1.00\n"
+    result = judge(SHIPPED + extra, INPUTS, {"mismatches.csv": output})
+
+    assert "not in ledger or bank, at row 6" in result.messages
+    assert secret not in result.stdout

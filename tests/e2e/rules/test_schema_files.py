@@ -49,3 +49,14 @@ def test_a_fault_in_a_schema_file_names_that_file(judge, tmp_path, schema, words
 
     assert result.code == cli.FAULT
     assert words in result.json["error"]
+
+
+@pytest.mark.parametrize("copies, code", [(2, cli.PASS), (3, cli.FAULT)])
+def test_schemas_count_towards_the_size_of_a_policy(judge, tmp_path, copies, code):
+    outputs = {f"{i}.json": {"jsonSchema": "big.json"} for i in range(copies)}
+    files = {"big.json": json.dumps({"description": "x" * 1_000_000})}
+    cli.write_files(tmp_path, files | {"p.yaml": json.dumps({"name": "p", "outputs": outputs})})
+    result = judge(tmp_path / "p.yaml", {}, dict.fromkeys(outputs, "{}"))
+
+    assert result.code == code
+    assert ("at most 2MiB" in result.stdout) == (code == cli.FAULT)
