@@ -6,6 +6,7 @@ enum cause {
     CAUSE_TYPE,
     CAUSE_NULL_WORD, /* not of the type, and spelled like NaN or None */
     CAUSE_REPR,      /* not of the type, and spelled like Decimal('1.5') */
+    CAUSE_DAY_COUNT, /* not a date, and spelled like a spreadsheet's 46279 */
     CAUSE_DECIMALS,
     CAUSE_TOO_LARGE,
     CAUSE_REQUIRED,

@@ -4,6 +4,7 @@
 #include "validators/table/calendar.h"
 #include "validators/table/formats.h"
 #include "validators/table/heading.h"
+#include "validators/table/scan.h"
 #include "validators/table/spelling.h"
 #include "validators/table/structured.h"
 #include "validators/xml/pattern.h"
@@ -179,8 +180,13 @@ enum cause column_check_slowly(const struct column *column, struct slice text,
     return !column->pattern || pattern_matches(column->pattern, text) ? CAUSE_NONE : CAUSE_PATTERN;
 }
 
-static enum cause likely_cause(struct slice text)
+static enum cause likely_cause(const struct field *field, struct slice text)
 {
+    struct slice rest = text;
+
+    if ((field->type == FIELD_DATE || field->type == FIELD_DATETIME) &&
+        scan_while(&rest, is_digit).len == 5 && (rest.len == 0 || scan_byte(&rest, '.')))
+        return CAUSE_DAY_COUNT;
     if (slice_is(text, "-") || heading_matches_any(text, NAMES("nan", "nat", "na", "none", "null")))
         return CAUSE_NULL_WORD;
     if (slice_ends_with(text, SLICE(")")) &&
@@ -194,6 +200,6 @@ static enum cause likely_cause(struct slice text)
 void column_add_fault(struct column *column, enum cause cause, uint64_t line, struct slice text)
 {
     if (cause == CAUSE_TYPE)
-        cause = likely_cause(text);
+        cause = likely_cause(column->field, text);
     tally_add(&column->faults[cause], line, column->field->never_release ? SLICE("…") : text);
 }

@@ -15,11 +15,13 @@ static const struct {
     [CAUSE_NULL_WORD] = {"is not ", LIST_IT,
                          "Leave a missing value empty: write \"\", not NaN or None."},
     [CAUSE_REPR] = {"is not ", NULL, "Write str(value), not repr(value)."},
+    [CAUSE_DAY_COUNT] = {"is not ", "It looks like a spreadsheet's count of days: format the "
+                                    "column as dates, and export it again."},
     [CAUSE_DECIMALS] = {"has more decimals than the policy's ",
                         "Correct the export, or raise the field's `scale`.",
                         "Round it, or compute with decimal.Decimal."},
     [CAUSE_TOO_LARGE] = {"is too large to be held exactly"},
-    [CAUSE_REQUIRED] = {"is no value, and the policy requires one"},
+    [CAUSE_REQUIRED] = {"is missing, and the policy requires one"},
     [CAUSE_TOO_SHORT] = {"is shorter than the minLength of "},
     [CAUSE_TOO_LONG] = {"is longer than the maxLength of "},
     [CAUSE_BELOW] = {"is too low: it must be "},
@@ -53,6 +55,7 @@ static void add_demand(const struct field *field, enum cause cause, struct buffe
     case CAUSE_TYPE:
     case CAUSE_NULL_WORD:
     case CAUSE_REPR:
+    case CAUSE_DAY_COUNT:
         if (field->format && !value_is_numeric(field->type))
             buffer_printf(out, "a %s in the format %s", field_type_names[field->type],
                           field->format);
@@ -122,7 +125,8 @@ void column_explain(const struct column *column, const struct findings *findings
 
         add_demand(field, cause, &demand);
         findings_add(findings, tally->line, field->name, tally->count, "%s, %s: %s %s%s.%s%s",
-                     field->name, tally_cases(tally).text, tally->sample.text,
+                     field->name, tally_cases(tally).text,
+                     cause == CAUSE_REQUIRED ? "the value" : tally->sample.text,
                      causes[cause].problem, buffer_text(&demand), fix ? " " : "", fix ? fix : "");
     }
 }

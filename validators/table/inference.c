@@ -10,6 +10,8 @@ static void narrow(struct inference *inference, const struct field *field, unsig
 {
     inference->stale |= open != inference->open && inference->ambiguous.count;
     inference->open = open;
+    if (open == READING_COMMA && value_is_numeric(field->type))
+        inference->habits |= HABIT_DECIMAL_COMMA;
     if (field->decimal_char)
         inference->point = field->decimal_char[1] ? 0 : (uint8_t)field->decimal_char[0];
     else
@@ -40,6 +42,10 @@ struct slice inference_unwrap_slowly(struct inference *inference, struct slice t
     struct slice trimmed = cell_trim(text), formula = trimmed, marked = trimmed;
 
     inference->habits |= trimmed.len < text.len ? HABIT_PADDING : 0;
+    /* What a spreadsheet makes of a long identifier, with digits lost: 1.23457E+11. */
+    if (slice_starts_with(slice_skip(trimmed, 1), SLICE(".")) && is_digit(trimmed.ptr[0]) &&
+        slice_find(trimmed, SLICE("E+")) != SLICE_NOWHERE)
+        inference->habits |= HABIT_EXPONENT;
     if (slice_strip_prefix(&formula, SLICE("=\"")) && slice_strip_suffix(&formula, SLICE("\"")) &&
         !memchr(formula.ptr, '"', formula.len)) {
         inference->habits |= HABIT_TEXT_MARK;
@@ -111,13 +117,12 @@ static enum cause read_calendar(struct inference *inference, struct column *colu
                                 struct slice text, bool native, uint64_t line, struct cell *out)
 {
     const struct field *field = column->field;
+    bool has_pattern = !native && field->format && strcmp(field->format, "any") != 0;
 
-    if (!native && field->format && strcmp(field->format, "any") != 0 &&
-        !value_read(field, text, &column->scratch, out))
+    if ((has_pattern && !value_read(field, text, &column->scratch, out)) ||
+        !value_read(&column->standard, text, &column->scratch, out))
         return CAUSE_NONE;
-    if (!value_read(&column->standard, text, &column->scratch, out))
-        return CAUSE_NONE;
-    if (!native && field->format && strcmp(field->format, "any") != 0)
+    if (has_pattern)
         return CAUSE_TYPE;
     return read_spelled(inference, column, text, line, out);
 }

@@ -23,13 +23,18 @@ struct inference inference_begin(const struct field *field, unsigned open);
 
 struct slice inference_unwrap_slowly(struct inference *inference, struct slice text);
 
+/* Whether the text is not empty, and plainly has nothing to be unwrapped. */
+static inline bool inference_is_bare(struct slice text)
+{
+    return text.len && (int8_t)text.ptr[0] > '\'' && text.ptr[0] != '=' &&
+           (text.len < sizeof "1.2E+1" || text.ptr[1] != '.') &&
+           (int8_t)text.ptr[text.len - 1] > ' ';
+}
+
 /* Removes padding, and the marks that keep a spreadsheet from converting text. */
 static inline struct slice inference_unwrap(struct inference *inference, struct slice text)
 {
-    bool bare = text.len == 0 || ((int8_t)text.ptr[0] > '\'' && text.ptr[0] != '=' &&
-                                  (int8_t)text.ptr[text.len - 1] > ' ');
-
-    return bare ? text : inference_unwrap_slowly(inference, text);
+    return !text.len || inference_is_bare(text) ? text : inference_unwrap_slowly(inference, text);
 }
 
 /* `text` is unwrapped and not missing. `native` says that it is in the standard spelling. */

@@ -1,8 +1,6 @@
 #include "validators/table/number.h"
 
-#include "validators/table/scan.h"
-
-enum { MAX_EXPONENT = 400, NOISE_DIGITS = 3, SAFE_DIGITS = 18 };
+enum { MAX_EXPONENT = 400, NOISE_DIGITS = 3 };
 
 static bool scan_sign(struct slice *text)
 {
@@ -115,27 +113,4 @@ double number_approximate(struct slice text)
 
     return slice_to_text(slice_head(text, sizeof copy - 1), copy, sizeof copy) ? strtod(copy, NULL)
                                                                                : 0;
-}
-
-bool number_read_plain(struct slice text, uint8_t point, unsigned scale, int64_t *minor)
-{
-    bool negative = scan_byte(&text, '-');
-    size_t i = 0, decimals = 0;
-    int64_t value = 0;
-
-    if (text.len + scale > SAFE_DIGITS)
-        return false;
-    for (; i < text.len && is_digit(text.ptr[i]); i++)
-        value = value * 10 + (text.ptr[i] - '0');
-    if (i == 0)
-        return false;
-    if (i + 1 < text.len && text.ptr[i] == point)
-        for (i++; i < text.len && is_digit(text.ptr[i]); i++, decimals++)
-            value = value * 10 + (text.ptr[i] - '0');
-    if (i < text.len || decimals > scale)
-        return false;
-    for (; decimals < scale; decimals++)
-        value *= 10;
-    *minor = negative ? -value : value;
-    return true;
 }

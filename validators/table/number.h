@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "validators/table/cause.h"
+#include "validators/table/scan.h"
 
 /* Borrows from the text that it was read from. */
 struct number {
@@ -27,4 +28,26 @@ int number_compare(struct slice a, struct slice b);
 double number_approximate(struct slice text);
 
 /* The common case alone: [-]DIGITS[point DIGITS], short, and within the scale. */
-MUST_USE bool number_read_plain(struct slice text, uint8_t point, unsigned scale, int64_t *minor);
+MUST_USE static inline bool number_read_plain(struct slice text, uint8_t point, unsigned scale,
+                                              int64_t *minor)
+{
+    enum { SAFE_DIGITS = 18 };
+    bool negative = scan_byte(&text, '-');
+    size_t decimals = 0;
+    int64_t value = 0;
+
+    if (text.len == 0 || text.len + scale > SAFE_DIGITS)
+        return false;
+    for (size_t i = 0; i < text.len; i++) {
+        if (is_digit(text.ptr[i]))
+            value = value * 10 + (text.ptr[i] - '0');
+        else if (text.ptr[i] != point || decimals || i == 0 || !(decimals = text.len - 1 - i))
+            return false;
+    }
+    if (decimals > scale)
+        return false;
+    for (; decimals < scale; decimals++)
+        value *= 10;
+    *minor = negative ? -value : value;
+    return true;
+}

@@ -1,11 +1,37 @@
 #include "validators/table/pass.h"
 
-#include "validators/table/scan.h"
+#include "validators/table/number.h"
 
 void pass_free(struct pass *pass)
 {
     table_free(&pass->table);
     arena_free(&pass->held_arena);
+}
+
+static enum cell_kind plain_kind(const struct column *column)
+{
+    const struct field *field = column->field;
+
+    if (column->constrained || !column->only_empty_is_missing)
+        return CELL_MISSING;
+    if (value_is_numeric(field->type))
+        return field_cell_kind(field) == CELL_INTEGER ? CELL_INTEGER : CELL_MISSING;
+    return field->type == FIELD_STRING && !field->format ? CELL_TEXT : CELL_MISSING;
+}
+
+static void plan_plain_rows(struct pass *pass)
+{
+    bool all = !pass->is_sheet && !pass->table.key_count, has_number = false;
+
+    for (size_t i = 0; i < pass->table.width; i++) {
+        struct pass_column *column = &pass->columns[i];
+
+        column->plain = plain_kind(&pass->table.columns[i]);
+        column->scale = value_scale(pass->table.columns[i].field);
+        all &= column->plain != CELL_MISSING;
+        has_number |= column->plain == CELL_INTEGER;
+    }
+    pass->may_be_plain = all && has_number;
 }
 
 bool pass_begin(struct pass *pass, const unsigned *readings, struct writer *rows,
@@ -31,6 +57,7 @@ bool pass_begin(struct pass *pass, const unsigned *readings, struct writer *rows
             pass->least_width = column->position + 1;
     }
     pass->label = key.count ? key.at[0] : 0;
+    plan_plain_rows(pass);
     pass->rows = rows_begin(rows, schema->kinds);
     return !csv || clean_begin(csv, pass->input, pass->header, arena, &pass->clean, err);
 }
@@ -110,6 +137,15 @@ static bool lines_up(struct pass *pass, const struct record *record)
     return kind < ROW_NO_KEY;
 }
 
+static inline void emit(struct pass *pass, const struct record *record)
+{
+    if (pass->table.faulty)
+        return;
+    rows_add(&pass->rows, record->line, pass->table.row);
+    if (pass->clean.out)
+        clean_add(&pass->clean, pass->table.row, record);
+}
+
 /* The cells are already picked. */
 static inline void take_data(struct pass *pass, const struct record *record,
                              struct presence presence)
@@ -131,11 +167,7 @@ static inline void take_data(struct pass *pass, const struct record *record,
     }
     if (table->key_count)
         table_finish_row(table, record->line);
-    if (table->faulty)
-        return;
-    rows_add(&pass->rows, record->line, table->row);
-    if (pass->clean.out)
-        clean_add(&pass->clean, table->row, record);
+    emit(pass, record);
 }
 
 /* Whether the row has a number, and each that it has is the sum of its column so far. */
@@ -244,10 +276,41 @@ static void resume(struct pass *pass)
     pass->after_gap = false;
 }
 
-bool pass_add(void *context, const struct record *record)
+/* The short way for most rows of most exports: bare text and plain numbers, each in its place.
+ * It declines any other row, and changes nothing then. */
+static inline bool take_plain(struct pass *pass, const struct record *record)
 {
-    struct pass *pass = context;
+    struct pass_column *columns = pass->columns;
+    struct cell *row = pass->table.row;
+    size_t width = pass->table.width;
 
+    if (!pass->may_be_plain || pass->after_gap || !pass->data_rows ||
+        record->count != pass->header->record.count || totals_label(record->cells[0]) ||
+        totals_label(record->cells[columns[pass->label].position]))
+        return false;
+    for (size_t i = 0; i < width; i++) {
+        struct slice text = record->cells[columns[i].position];
+
+        row[i].kind = columns[i].plain;
+        row[i].text = text;
+        if (columns[i].plain == CELL_TEXT ? !inference_is_bare(text)
+                                          : !number_read_plain(text, columns[i].inference.point,
+                                                               columns[i].scale, &row[i].integer))
+            return false;
+    }
+    for (size_t i = 0; i < width; i++) {
+        if (columns[i].plain == CELL_INTEGER) {
+            sum_add(&columns[i].sum, &row[i]);
+            columns[i].inference.has_unmarked = true;
+        }
+    }
+    pass->data_rows++;
+    emit(pass, record);
+    return true;
+}
+
+static bool take_any(struct pass *pass, const struct record *record)
+{
     if (record->line <= pass->header->record.line) {
         if (record->line < pass->header->record.line && record_used_width(record))
             count_row(pass, ROW_TITLE, record);
@@ -272,6 +335,11 @@ bool pass_add(void *context, const struct record *record)
         take_data(pass, record, presence);
     }
     return !pass->table.out_of_memory;
+}
+
+bool pass_add(void *context, const struct record *record)
+{
+    return take_plain(context, record) || take_any(context, record);
 }
 
 void pass_end(struct pass *pass)

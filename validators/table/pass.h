@@ -36,6 +36,8 @@ struct pass_column {
     struct sum sum;
     size_t position;
     bool is_key, is_summed;
+    enum cell_kind plain; /* of a value that needs only to be taken; missing if none does */
+    unsigned scale;
     struct slice text; /* in the present row; a NULL `ptr` if it is missing */
 };
 
@@ -47,6 +49,7 @@ struct pass {
     struct table table;
     struct pass_column *columns;
     size_t least_width; /* that reaches every declared column */
+    bool may_be_plain;  /* a row cannot pass for the header, and every column has a `plain` */
     size_t label;       /* the column in which a total would be named */
 
     struct rows_writer rows;

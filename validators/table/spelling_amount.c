@@ -78,7 +78,6 @@ static bool add_digits(struct slice text, const char *decimal, const char *const
 
         if (fraction.len && (!spelling_add(out, SLICE(".")) || !spelling_add(out, fraction)))
             return false;
-        out->habits |= decimal[0] == ',' ? HABIT_DECIMAL_COMMA : 0;
     }
     return out->len > start && (text.len == 0 || add_exponent(text, out));
 }

@@ -4,17 +4,17 @@
 #include <emmintrin.h>
 #endif
 
-typedef uint8_t bytes16 __attribute__((vector_size(16)));
+#include "validators/table/vector.h"
 
-/* Bit N is the top bit of byte N. */
-static inline uint64_t top_bits(bytes16 bytes)
+/* Bit N is the top bit of byte N, of sixteen. */
+static inline uint64_t top_bits(const uint8_t *bytes)
 {
 #ifdef __SSE2__
-    return (uint64_t)_mm_movemask_epi8((__m128i)bytes);
+    return (uint64_t)_mm_movemask_epi8(_mm_loadu_si128((const __m128i *)bytes));
 #else
     uint64_t bits = 0;
 
-    for (size_t i = 0; i < sizeof bytes; i++)
+    for (size_t i = 0; i < 16; i++)
         bits |= (uint64_t)(bytes[i] >> 7) << i;
     return bits;
 #endif
@@ -22,48 +22,51 @@ static inline uint64_t top_bits(bytes16 bytes)
 
 static inline uint64_t find_marks(const uint8_t *stride, uint8_t delimiter)
 {
-    uint64_t bits = 0;
+    uint8_t found[SPLIT_STRIDE];
 
-#pragma GCC unroll 4
-    for (size_t i = 0; i < SPLIT_STRIDE; i += sizeof(bytes16)) {
-        bytes16 v;
+    for (size_t i = 0; i < SPLIT_STRIDE; i++) {
+        uint8_t byte = stride[i];
 
-        memcpy(&v, stride + i, sizeof v);
-        bits |= top_bits((bytes16)((v == delimiter) | (v == '"') | (v == '\n') | (v == '\r'))) << i;
+        found[i] = (byte == delimiter) | (byte == '"') | (byte == '\n') | (byte == '\r') ? 0xFF : 0;
     }
-    return bits;
+    return top_bits(found) | top_bits(found + 16) << 16 | top_bits(found + 32) << 32 |
+           top_bits(found + 48) << 48;
 }
 
 /* Eight at a time, set or not, which spares the processor a branch that it cannot predict. The
  * next call overwrites the surplus. */
 static inline uint32_t *add_marks(uint32_t *out, uint32_t base, uint64_t bits)
 {
-    while (bits) {
+    uint32_t *end = out + __builtin_popcountll(bits);
+
+    for (; out < end; out += 8) {
 #pragma GCC unroll 8
-        for (int i = 0; i < 8; i++) {
-            *out = base + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
-            out += bits != 0;
-            bits &= bits - 1;
-        }
+        for (int i = 0; i < 8; i++, bits &= bits - 1)
+            out[i] = base + (uint32_t)__builtin_ctzll(bits | UINT64_C(1) << 63);
     }
-    return out;
+    return end;
+}
+
+VECTORISED static void mark_block(struct splitter *splitter, uint8_t delimiter)
+{
+    uint32_t *out = splitter->marks, len = (uint32_t)splitter->len;
+
+    for (uint32_t at = 0; at < len; at += SPLIT_STRIDE)
+        out = add_marks(out, at, find_marks(splitter->block + at, delimiter));
+    *out = len;
 }
 
 void split_begin(struct splitter *splitter, uint8_t delimiter)
 {
-    uint32_t *out = splitter->marks, len = (uint32_t)splitter->len;
-
-    memset(splitter->block + len, 0, SPLIT_STRIDE);
-    for (uint32_t at = 0; at < len; at += SPLIT_STRIDE)
-        out = add_marks(out, at, find_marks(splitter->block + at, delimiter));
-    *out = len;
+    memset(splitter->block + splitter->len, 0, SPLIT_STRIDE);
+    mark_block(splitter, delimiter);
     splitter->at = splitter->next_mark = 0;
 }
 
 /* The text has no NUL of its own, so a NUL is the end of the block. */
 static inline bool ends_line(uint8_t byte)
 {
-    return byte == '\n' || byte == '\r' || byte == '\0';
+    return byte <= '\r' && (byte == '\n' || byte == '\r' || byte == '\0');
 }
 
 /* The copy lies at the cell's own offset, so the cells of a row never overlap. */

@@ -4,8 +4,9 @@
 #include "base/names.h"
 #include "base/utf8.h"
 #include "validators/table/heading.h"
+#include "validators/table/vector.h"
 
-enum { LONGEST_CHARACTER = 4 };
+enum { LONGEST_CHARACTER = 4, STRIDE = 512 };
 
 const char *const encoding_names[ENCODING_COUNT + 1] = {
     "UTF-8",        "UTF-16LE",     "UTF-16BE",     "UTF-32LE",   "UTF-32BE",
@@ -40,6 +41,42 @@ void decoders_open(struct decoders *out)
     }
 }
 
+/* Whether the byte at `at` cannot follow the three before it in UTF-8. */
+static inline uint8_t is_malformed(const uint8_t *at)
+{
+    uint8_t byte = at[0], last = at[-1];
+    uint8_t must_continue = (last >= 0xC0) | (at[-2] >= 0xE0) | (at[-3] >= 0xF0);
+    /* A second byte tells an overlong form, a surrogate, and a code past U+10FFFF. */
+    uint8_t bad_lead = byte < 0xA0 ? 0xE0 : 0xED, bad_long_lead = byte < 0x90 ? 0xF0 : 0xF4;
+
+    return (must_continue ^ ((byte & 0xC0) == 0x80)) | ((last & 0xFE) == 0xC0) | (last > 0xF4) |
+           (last == bad_lead) | (last == bad_long_lead);
+}
+
+VECTORISED static bool stride_is_malformed(const uint8_t *stride)
+{
+    uint8_t malformed = 0;
+
+    for (size_t i = 0; i < STRIDE; i++)
+        malformed |= is_malformed(stride + i);
+    return malformed;
+}
+
+size_t text_valid_prefix(struct slice bytes)
+{
+    size_t at = utf8_valid_prefix(slice_head(bytes, 2 * LONGEST_CHARACTER));
+
+    if (at < LONGEST_CHARACTER)
+        return at;
+    while (at + STRIDE <= bytes.len && !stride_is_malformed(bytes.ptr + at))
+        at += STRIDE;
+    /* The last character that was seen may be incomplete. */
+    do
+        at--;
+    while ((bytes.ptr[at] & 0xC0) == 0x80);
+    return at + utf8_valid_prefix(slice_skip(bytes, at));
+}
+
 /* Gives the number of bytes of `raw` that were used. */
 static size_t decode(iconv_t decoder, struct slice raw, uint8_t *block, size_t *len)
 {
@@ -64,7 +101,7 @@ bool text_next(struct text *text, uint8_t *block, size_t *len, enum flaw_kind *f
     if (text->decoder)
         used = decode(text->decoder, slice_of(encoded, size), block, len);
     else
-        used = *len = utf8_valid_prefix(slice_of(block, size));
+        used = *len = text_valid_prefix(slice_of(block, size));
     text->offset += used;
 
     /* A character that the end of the block cuts is read again with the next block. */

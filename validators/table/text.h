@@ -36,6 +36,9 @@ struct text {
     iconv_t decoder; /* NULL for UTF-8 */
 };
 
+/* The same as utf8_valid_prefix, but as fast outside ASCII as within it. */
+size_t text_valid_prefix(struct slice bytes);
+
 enum { TEXT_BLOCK_BYTES = 64 * KIB };
 
 /* Fills `block`, which has room for TEXT_BLOCK_BYTES, with whole characters. `*len` is 0 at the

@@ -19,6 +19,7 @@ struct sheet_reader {
     size_t count;
     struct buffer bytes;
 
+    size_t column; /* from 1 */
     enum stored_as stored_as;
     uint64_t style;
     struct buffer value;
@@ -44,7 +45,7 @@ static bool begin_row(struct sheet_reader *reader, const struct xml_element *ele
     struct record gap = {.line = reader->line + 1};
 
     reader->line = line;
-    reader->count = 0;
+    reader->count = reader->column = 0;
     buffer_clear(&reader->bytes);
     if (element_has_flag(element, "hidden"))
         tally_add(&reader->workbook->hidden_rows, line, SLICE(""));
@@ -66,18 +67,13 @@ static bool begin_cell(struct sheet_reader *reader, const struct xml_element *el
 {
     struct slice reference = xml_attribute(element, "r");
     struct slice letters = slice_head(scan_while(&reference, is_letter), 4);
-    size_t column = letters.len ? 0 : reader->count + 1;
+    size_t column = letters.len ? 0 : reader->column + 1;
 
     for (size_t i = 0; i < letters.len; i++)
         column = column * 26 + (letters.ptr[i] & 0x1F);
-    if (column <= reader->count)
+    if (column <= reader->column)
         return refuse(err, "the cells of row %" PRIu64 " are out of order", reader->line);
-    if (column > reader->workbook->limits->table_columns)
-        return stop(reader, FLAW_WIDE_ROW, err);
-    for (; reader->count < column; reader->count++) {
-        reader->cells[reader->count].len = 0;
-        reader->native[reader->count] = false;
-    }
+    reader->column = column;
     reader->stored_as = read_storage(xml_attribute(element, "t"));
     if (!slice_to_u64(xml_attribute(element, "s"), &reader->style))
         reader->style = 0;
@@ -119,15 +115,21 @@ static bool end_cell(struct sheet_reader *reader, struct error *err)
     struct slice value = buffer_slice(&reader->value);
     size_t before = reader->bytes.len;
 
-    if (reader->count == 0)
-        return refuse(err, "a cell stands outside any row");
     /* A program that writes workbooks may leave its formulas for Excel to work out. That is not
      * the same as an empty cell. */
     if (!value.len && reader->has_formula && reader->stored_as == STORED_NUMBER)
         buffer_add_text(&reader->bytes, "#NOT-CALCULATED");
     if (value.len && !add_value(reader, value))
         return refuse(err, "a cell of row %" PRIu64 " is malformed", reader->line);
-    reader->cells[reader->count - 1].len += reader->bytes.len - before;
+    if (reader->bytes.len == before) /* it only has a style */
+        return buffer_ok(&reader->bytes, err);
+    if (reader->column > reader->workbook->limits->table_columns)
+        return stop(reader, FLAW_WIDE_ROW, err);
+    for (; reader->count < reader->column; reader->count++) {
+        reader->cells[reader->count].len = 0;
+        reader->native[reader->count] = false;
+    }
+    reader->cells[reader->count - 1].len = reader->bytes.len - before;
     reader->native[reader->count - 1] =
         reader->stored_as != STORED_SHARED && reader->stored_as != STORED_TEXT;
     return buffer_ok(&reader->bytes, err);
