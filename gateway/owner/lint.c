@@ -17,19 +17,21 @@ static void consider(struct search *search, struct node node, const char *before
     if (!node.value || !name)
         return;
     buffer_printf(&phrase, "%s%s%s", before, name, after);
-    if (!phrase.failed && phrase.len > search->best_len &&
-        slice_find(search->message, buffer_slice(&phrase)) != SLICE_NOWHERE) {
-        search->best = node;
-        search->best_len = phrase.len;
-    }
+    if (phrase.failed || phrase.len < search->best_len ||
+        slice_find(search->message, buffer_slice(&phrase)) == SLICE_NOWHERE)
+        return;
+    /* Between two of one name, no line is better than the wrong one. */
+    search->best = phrase.len > search->best_len ? node : (struct node){.document = node.document};
+    search->best_len = phrase.len;
 }
 
-static void consider_list(struct search *search, struct node list, const char *key)
+static void consider_list(struct search *search, struct node list, const char *key,
+                          const char *before, const char *after)
 {
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         struct node item = node_at(list, i);
 
-        consider(search, node_get(item, key), "\"", json_get_text(item.value, "name"), "\"");
+        consider(search, node_get(item, key), before, json_get_text(item.value, "name"), after);
     }
 }
 
@@ -43,9 +45,8 @@ static void consider_tables(struct search *search, struct node tables)
 
         consider(search, node_get(table, "jsonSchema"), "the jsonSchema of ", name, ":");
         consider(search, node_get(table, "xsd"), "the xsd of ", name, ":");
-        consider_list(search, node_get(table, "rules"), "sql");
-        if (slice_find(search->message, slice_text(name)) != SLICE_NOWHERE)
-            consider_list(search, node_get(table, "fields"), "name");
+        consider_list(search, node_get(table, "rules"), "sql", "rule \"", "\"");
+        consider_list(search, node_get(table, "fields"), "name", "field ", ":");
     }
 }
 
@@ -89,7 +90,8 @@ static void add_place(const char *path, struct error *err)
 
     consider_tables(&search, node_get(root, "inputs"));
     consider_tables(&search, node_get(root, "outputs"));
-    consider_list(&search, node_get(node_get(root, "sensitiveData"), "patterns"), "pattern");
+    consider_list(&search, node_get(node_get(root, "sensitiveData"), "patterns"), "pattern",
+                  "the pattern \"", "\"");
     node_error(follow_pointer(search.best, search.message), err, "%s", problem.text);
 }
 

@@ -91,36 +91,36 @@ bool xsd_compile(struct slice text, struct xsd **out, struct error *err)
            fail_as(err, ERROR_INVALID, "%s", first.text[0] ? first.text : "it is not a schema");
 }
 
-/* A message is "Element 'NAME': ...". What follows quotes the value, which nothing has yet searched
- * for sensitive data, between these marks. */
+/* libxml2 quotes the value, which nothing has yet searched for sensitive data. It stands after the
+ * first of these leads. If its end is in doubt, the rest of the message goes with it. */
 static void describe(xmlErrorPtr error, struct xsd_fault *fault)
 {
-    static const struct {
-        const char *open, *close, *instead;
-    } quotes[] = {
-        {": '", "' is not a valid", ": the value is not a valid"},
-        {" value '", "' ", " value "},
-        {" content '", "' ", " content "},
-        {" key-sequence [", "] ", " key "},
+    static const struct quotation {
+        const char *lead, *instead;
+    } quotations[] = {
+        {": '", ": the value"},
+        {" value '", " value"},
+        {" content '", " content"},
+        {" key-sequence ", " key"},
     };
     struct slice message = slice_trim(slice_text(error->message));
-    struct slice value = slice_text(error->str1);
+    struct slice before = message, after = SLICE("");
+    const char *instead = "";
 
-    for (size_t i = 0; i < COUNT(quotes); i++) {
-        size_t open = slice_find(message, slice_text(quotes[i].open));
+    for (const struct quotation *one = quotations; one < quotations + COUNT(quotations); one++) {
+        size_t at = slice_find(message, slice_text(one->lead));
 
-        if (open == SLICE_NOWHERE)
-            continue;
-        struct slice rest = slice_skip(message, open + strlen(quotes[i].open));
-
-        slice_strip_prefix(&rest, value);
-        rest = slice_skip(rest, slice_find(rest, slice_text(quotes[i].close)));
-        slice_strip_prefix(&rest, slice_text(quotes[i].close));
-        snprintf(fault->message, sizeof fault->message, "%.*s%s%.*s",
-                 SLICE_ARGS(slice_head(message, open)), quotes[i].instead, SLICE_ARGS(rest));
-        return;
+        if (at < before.len) {
+            before = slice_head(message, at);
+            after = slice_skip(message, at + strlen(one->lead));
+            instead = one->instead;
+        }
     }
-    snprintf(fault->message, sizeof fault->message, "%.*s", SLICE_ARGS(message));
+    if (!error->str1 || !slice_strip_prefix(&after, slice_text(error->str1)))
+        after = instead[0] ? SLICE(" does not fit the schema") : SLICE("");
+    slice_strip_prefix(&after, SLICE("'"));
+    snprintf(fault->message, sizeof fault->message, "%.*s%s%.*s", SLICE_ARGS(before), instead,
+             SLICE_ARGS(after));
 }
 
 static void count_fault(void *context, xmlErrorPtr error)
