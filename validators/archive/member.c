@@ -143,3 +143,9 @@ bool member_name(struct member_names *names, struct slice raw, struct member *me
         return fail_memory(err);
     return claim_path(names, member, err);
 }
+
+bool sink_discard(void *context, struct slice bytes, struct error *err)
+{
+    (void)context, (void)bytes, (void)err;
+    return true;
+}

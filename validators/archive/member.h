@@ -17,6 +17,7 @@ struct member {
 
 /* Takes the next bytes of a member, which it only borrows. */
 typedef bool sink_fn(void *context, struct slice bytes, struct error *err);
+sink_fn sink_discard;
 
 /* What may still be unpacked. Archives inside archives share one. */
 struct allowance {

@@ -12,7 +12,6 @@
           "application/encrypted", "application/x-ole-storage", "application/CDFV2")
 #define ODF NAMES("application/vnd.oasis.opendocument", "application/zip")
 
-/* Every row's lists are in static storage, since they are written at file scope. */
 static const struct format formats[] = {
     {"csv", NAMES(".csv"), NULL, FORMAT_TEXT, read_csv},
     {"tsv", NAMES(".tsv", ".tab"), NULL, FORMAT_TEXT, read_csv},
@@ -26,6 +25,16 @@ static const struct format formats[] = {
     {"svg", NAMES(".svg"), MARKUP, FORMAT_TEXT, read_svg},
     {"png", NAMES(".png"), NAMES("image/png"), 0, read_png},
     {"jpeg", NAMES(".jpg", ".jpeg"), NAMES("image/jpeg"), 0, read_jpeg},
+    {"pdf", NAMES(".pdf"), NAMES("application/pdf"), 0, read_pdf},
+    {"xlsx", NAMES(".xlsx"), OOXML, FORMAT_ZIP, read_ooxml},
+    {"xlsm", NAMES(".xlsm"), OOXML, FORMAT_ZIP, read_ooxml},
+    {"docx", NAMES(".docx"), OOXML, FORMAT_ZIP, read_ooxml},
+    {"docm", NAMES(".docm"), OOXML, FORMAT_ZIP, read_ooxml},
+    {"pptx", NAMES(".pptx"), OOXML, FORMAT_ZIP, read_ooxml},
+    {"pptm", NAMES(".pptm"), OOXML, FORMAT_ZIP, read_ooxml},
+    {"ods", NAMES(".ods"), ODF, FORMAT_ZIP, read_odf},
+    {"odt", NAMES(".odt"), ODF, FORMAT_ZIP, read_odf},
+    {"odp", NAMES(".odp"), ODF, FORMAT_ZIP, read_odf},
     {"zip", NAMES(".zip"), NAMES("application/zip"), FORMAT_ZIP | FORMAT_ARCHIVE, read_zip},
     {"tar", NAMES(".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.zst", ".tzst"), PACKED_TAR,
      FORMAT_ARCHIVE, read_tar},

@@ -34,6 +34,7 @@ static bool record_refusal(const struct subject *subject, struct error *err)
                      err->text);
         return true;
     }
+    subject->survey->is_past_limit |= err->kind == ERROR_TOO_LARGE;
     reply_finding(reply, &(struct finding){.rule = CHECK_TYPE, .file = subject->path}, "%s",
                   err->text);
     if (member.len)

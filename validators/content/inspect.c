@@ -164,5 +164,6 @@ bool content_inspect(void *state, const struct request *request, struct reply *r
     reply_check(reply, CHECK_CONTENT, "content " LAZARET_VERSION);
     reply_data(reply, "files", TAKE(files));
     reply_data(reply, "has_pdf", json_boolean(survey.has_pdf));
+    reply_data(reply, "past_limit", json_boolean(survey.is_past_limit));
     return true;
 }

@@ -129,8 +129,7 @@ static bool may_look_forbidden(const struct format *format, struct slice bytes)
 {
     return format && ((format->read == read_tar &&
                        slice_starts_with(slice_skip(bytes, 257), SLICE("ustar"))) ||
-                      (is_any(SLICE("application/encrypted"), format->media_types) &&
-                       slice_starts_with(bytes, OLE_MAGIC)));
+                      (format->read == read_ooxml && slice_starts_with(bytes, OLE_MAGIC)));
 }
 
 bool sniff_conflict(struct sniffer *sniffer, const struct format *format, struct slice bytes,
@@ -168,7 +167,7 @@ bool sniff_polyglot(const struct format *format, struct slice bytes, struct erro
         return true;
     if (!(format->traits & FORMAT_ZIP) && zip_is_within(bytes))
         other = "zip";
-    else if (strcmp(format->type, "pdf") != 0 && pdf_is_within(bytes))
+    else if (format->read != read_pdf && pdf_is_within(bytes))
         other = "pdf";
     return !other || refuse(err, "it is valid as two types, %s and %s", format->type, other);
 }

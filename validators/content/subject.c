@@ -31,6 +31,13 @@ void subject_feature(const struct subject *subject, enum feature feature, const 
         subject->survey->reply->failed = true;
 }
 
+void subject_locked(const struct subject *subject)
+{
+    subject_feature(subject, FEATURE_ENCRYPTED, "the whole file needs a password");
+    reply_notice(subject->survey->reply, subject->path,
+                 "it needs a password, so its content was not checked");
+}
+
 static void flush_asides(struct survey *survey)
 {
     writer_add_byte(&survey->text, '\n');

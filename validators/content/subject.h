@@ -20,7 +20,7 @@ struct survey {
     struct buffer asides;             /* text that waits for the next break */
     const struct subject *text_owner; /* whose entry is open in `text`, or NULL */
     struct pack_mark text_mark;
-    bool has_pdf;
+    bool has_pdf, is_past_limit;
 };
 
 enum { PLACE_BYTES = 300 };
@@ -55,6 +55,9 @@ struct subject {
 /* `where` says what and where: "Sheet1!B2: =SUM(A:A)". */
 PRINTF(3, 4)
 void subject_feature(const struct subject *subject, enum feature feature, const char *where, ...);
+
+/* Reports a file that needs a password, of which nothing else can be known. */
+void subject_locked(const struct subject *subject);
 
 /* Text for the sensitive-data rules, in UTF-8. Pieces run together until a break. An aside, such
  * as an attribute, gets a line of its own after the next break. */

@@ -3,12 +3,6 @@
 #include "validators/archive/zip.h"
 #include "validators/content/format.h"
 
-static bool discard(void *context, struct slice bytes, struct error *err)
-{
-    (void)context, (void)bytes, (void)err;
-    return true;
-}
-
 static bool read_member(const struct subject *archive, const struct member *member,
                         extract_fn *extract, void *source, struct error *err)
 {
@@ -16,7 +10,7 @@ static bool read_member(const struct subject *archive, const struct member *memb
 
     subject_strings(archive, member->name);
     if (member->is_folder)
-        return extract(source, discard, NULL, err);
+        return extract(source, sink_discard, NULL, err);
     return inner_unpack(archive, member->name, extract, source, &inner, err) &&
            subject_inspect(&inner.subject, err);
 }

@@ -218,7 +218,7 @@ bool read_csv(const struct subject *subject, struct error *err)
     if (!read_cells(subject, text, own, own, err))
         return false;
     for (const char *other = DELIMITERS; *other && *formulas == before; other++)
-        if (*other != own && !read_cells(subject, text, (uint8_t)*other, own, err))
+        if ((uint8_t)*other != own && !read_cells(subject, text, (uint8_t)*other, own, err))
             return false;
     return true;
 }

@@ -1,0 +1,2 @@
+<!DOCTYPE totals [<!ENTITY two "2">]>
+<totals>&two;</totals>

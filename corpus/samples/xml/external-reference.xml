@@ -1,0 +1,2 @@
+<?xml-stylesheet href="totals.xsl"?>
+<totals/>

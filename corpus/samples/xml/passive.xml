@@ -1,0 +1,3 @@
+<totals>
+  <total>2</total>
+</totals>

@@ -1,0 +1,21 @@
+/* pdf.h: a PDF's objects, in the JSON form that qpdf writes.
+ *
+ * A name is "/Name", a string "u:text" or "b:HEX", and a reference "12 0 R". Every object of the
+ * cross-reference table is there, those in object streams too, whether or not a page uses it. */
+#pragma once
+
+#include "validators/content/subject.h"
+
+struct pdf {
+    const struct subject *subject;
+    json_t
+        *objects; /* {"obj:12 0 R": {"value": ...} or {"stream": {"dict": ...}}, "trailer": ...} */
+    json_t *attachments; /* {"obj:12 0 R": the file's name} */
+};
+
+/* Follows a reference. A stream gives its dictionary. */
+const json_t *pdf_resolve(const struct pdf *pdf, const json_t *value);
+const json_t *pdf_get(const struct pdf *pdf, const json_t *dictionary, const char *key);
+
+/* Reports the features and strings of every object, and fills `attachments`. */
+MUST_USE bool pdf_read_objects(const struct pdf *pdf, struct error *err);

@@ -1,0 +1,10 @@
+/* extract.h: the operation `extract`: the text on the pages of every PDF among a snapshot's files
+ * and members, for the sensitive-data rules. The files are hostile. */
+#pragma once
+
+#include "confine/worker.h"
+
+#define CHECK_PDF_TEXT "pdf-text"
+
+MUST_USE bool pdftext_prepare(void **state, struct error *err);
+operation_fn pdftext_extract;
