@@ -199,16 +199,16 @@ static void settle_held(struct pass *pass, bool is_last)
 {
     const struct record *record = &pass->held;
     struct presence presence = pick_cells(pass, record);
-    bool named = totals_label(pass->columns[pass->label].text) == LABEL_TOTAL;
+    enum label label = totals_label(pass->columns[pass->label].text);
     bool equal = equals_sums(pass, record);
 
-    if (equal && (is_last || named)) {
+    if (equal && (is_last || label)) {
         count_row(pass, is_last ? ROW_TOTALS : ROW_SUBTOTAL, record);
-    } else if (is_last && named && has_sums(pass)) {
+    } else if (is_last && label == LABEL_TOTAL && has_sums(pass)) {
         if (!pass->table.faulty) /* otherwise the sum lacks the faulty rows, and proves nothing */
             count_row(pass, ROW_WRONG_TOTAL, record);
     } else {
-        if (named)
+        if (label)
             count_row(pass, ROW_NAMED_TOTAL, record);
         take_data(pass, record, presence);
     }

@@ -6,15 +6,17 @@
 
 #include "validators/table/vector.h"
 
-/* Bit N is the top bit of byte N, of sixteen. */
-static inline uint64_t top_bits(const uint8_t *bytes)
+typedef uint8_t bytes16 __attribute__((vector_size(16)));
+
+/* Bit N is the top bit of byte N. */
+static inline uint64_t top_bits(bytes16 bytes)
 {
 #ifdef __SSE2__
-    return (uint64_t)_mm_movemask_epi8(_mm_loadu_si128((const __m128i *)bytes));
+    return (uint64_t)_mm_movemask_epi8((__m128i)bytes);
 #else
     uint64_t bits = 0;
 
-    for (size_t i = 0; i < 16; i++)
+    for (size_t i = 0; i < sizeof bytes; i++)
         bits |= (uint64_t)(bytes[i] >> 7) << i;
     return bits;
 #endif
@@ -22,15 +24,16 @@ static inline uint64_t top_bits(const uint8_t *bytes)
 
 static inline uint64_t find_marks(const uint8_t *stride, uint8_t delimiter)
 {
-    uint8_t found[SPLIT_STRIDE];
+    uint64_t bits = 0;
 
-    for (size_t i = 0; i < SPLIT_STRIDE; i++) {
-        uint8_t byte = stride[i];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < SPLIT_STRIDE; i += sizeof(bytes16)) {
+        bytes16 v;
 
-        found[i] = (byte == delimiter) | (byte == '"') | (byte == '\n') | (byte == '\r') ? 0xFF : 0;
+        memcpy(&v, stride + i, sizeof v);
+        bits |= top_bits((bytes16)((v == delimiter) | (v == '"') | (v == '\n') | (v == '\r'))) << i;
     }
-    return top_bits(found) | top_bits(found + 16) << 16 | top_bits(found + 32) << 32 |
-           top_bits(found + 48) << 48;
+    return bits;
 }
 
 /* Eight at a time, set or not, which spares the processor a branch that it cannot predict. The

@@ -1,7 +1,7 @@
-/* vector.h: loops that the compiler turns into vector code.
+/* vector.h: hot loops that gain from newer instructions.
  *
- * Such a loop has a constant count and no branch. A function marked VECTORISED is built twice, and
- * the loader picks the build that the processor can run. */
+ * A function marked VECTORISED is built twice, and the loader picks the build that the processor
+ * can run. The sanitizers are not yet ready when the loader chooses, so their builds have one. */
 #pragma once
 
 #if defined(__x86_64__) && !defined(LAZARET_SANITIZED) && !defined(__clang__)
