@@ -64,13 +64,12 @@ static bool sort(struct table *table, const char *column, bool descending, struc
         return false;
     if (!column || !*column)
         return true;
-    for (size_t i = 0; i < table->schema->field_count; i++) {
-        if (strcmp(table->schema->fields[i].name, column) == 0) {
-            table_sort_by(table, i, descending);
-            return true;
-        }
-    }
-    return fail_as(err, ERROR_INVALID, "the table has no such column to sort by");
+    int position = names_find(table->schema->names, column);
+
+    if (position < 0)
+        return fail_as(err, ERROR_INVALID, "the table has no such column to sort by");
+    table_sort_by(table, (size_t)position, descending);
+    return true;
 }
 
 static bool shorten(json_t *row, size_t most, struct error *err)

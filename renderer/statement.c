@@ -4,7 +4,7 @@ static const struct paragraph {
     const char *coverage, *label, *text;
     const char *if_none; /* NULL to leave the paragraph out */
 } paragraphs[] = {
-    {"recomputed", "Recomputed", "Worked out again from the inputs, apart from the job's code.",
+    {"recomputed", "Recomputed", "Worked out again from the inputs, independently of the job.",
      "Nothing. Every value in this report comes from the job's code."},
     {"constrained", "Checked, not recomputed",
      "Held to the policy's rules, but the values come from the job's code and may be wrong.", NULL},

@@ -11,7 +11,6 @@ const char *const report_formats[] = {"html", "csv", "xlsx", "pdf", NULL};
 /* One table's section, while it is read. */
 struct reading {
     const struct schema *schema;
-    const char **names; /* of its fields; ends with NULL */
     struct arena *arena;
 };
 
@@ -23,14 +22,6 @@ static bool read_title(struct node node, const char **out, struct error *err)
            node_fail(node, err, "a title must have 1 to %d bytes", TITLE_MAX_BYTES);
 }
 
-static bool has_column(struct columns columns, size_t column)
-{
-    for (size_t i = 0; i < columns.count; i++)
-        if (columns.at[i] == column)
-            return true;
-    return false;
-}
-
 static bool read_column(const struct reading *reading, struct node node, size_t *out,
                         struct error *err)
 {
@@ -40,10 +31,10 @@ static bool read_column(const struct reading *reading, struct node node, size_t 
         return false;
     if (!name)
         return true;
-    int position = names_find(reading->names, name);
+    int position = names_find(reading->schema->names, name);
 
     if (position < 0)
-        return node_fail_unknown(node, "column", name, reading->names, err);
+        return node_fail_unknown(node, "column", name, reading->schema->names, err);
     *out = (size_t)position;
     return true;
 }
@@ -63,13 +54,13 @@ static bool read_columns(const struct reading *reading, struct node list, bool c
     for (size_t i = 0; i < count; i++) {
         if (!read_column(reading, node_at(list, i), &column, err))
             return false;
-        if (has_column(*out, column))
+        if (columns_have(*out, column))
             return node_fail(node_at(list, i), err, "%s lists \"%s\" twice", list.key,
-                             reading->names[column]);
+                             reading->schema->names[column]);
         at[out->count++] = column;
     }
     for (column = 0; complete && column < reading->schema->field_count; column++)
-        if (!has_column((struct columns){at, count}, column))
+        if (!columns_have((struct columns){at, count}, column))
             at[out->count++] = column;
     return true;
 }
@@ -106,22 +97,16 @@ static bool read_chart(const struct reading *reading, struct node node, struct r
         return false;
     if (chart->shown && table->summary_by == REPORT_NO_COLUMN)
         return node_fail(node, err, "a chart draws the summary. Add summaryBy, naming a column");
-    return !value.value || has_column(table->totals, chart->value) ||
+    return !value.value || columns_have(table->totals, chart->value) ||
            node_fail(value, err, "a chart draws a total. Add \"%s\" to totals",
-                     reading->names[chart->value]);
+                     reading->schema->names[chart->value]);
 }
 
 static bool read_table(struct node node, struct arena *arena, struct report_table *table,
                        struct error *err)
 {
-    const struct schema *schema = &table->output->schema;
-    struct reading reading = {schema, arena_alloc(arena, schema->field_count + 1, sizeof(char *)),
-                              arena};
+    struct reading reading = {&table->output->schema, arena};
 
-    if (!reading.names)
-        return fail_memory(err);
-    for (size_t i = 0; i < schema->field_count; i++)
-        reading.names[i] = schema->fields[i].name;
     table->summary_by = REPORT_NO_COLUMN;
     return read_columns(&reading, node_get(node, "columns"), true, &table->columns, err) &&
            read_totals(&reading, node_get(node, "totals"), &table->totals, err) &&

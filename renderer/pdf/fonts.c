@@ -20,6 +20,14 @@ static const char *const descriptions[FACE_COUNT] = {
     [FACE_TITLE] = FAMILIES " Bold 20",
 };
 
+/* GLib's own writer would ask whether stderr is a socket, for which the filter kills a worker. */
+static GLogWriterOutput drop_message(GLogLevelFlags level, const GLogField *fields, gsize count,
+                                     void *context)
+{
+    (void)level, (void)fields, (void)count, (void)context;
+    return G_LOG_WRITER_HANDLED;
+}
+
 static bool find_fonts(void)
 {
     FcConfig *config = FcConfigCreate();
@@ -91,6 +99,7 @@ bool fonts_load(struct fonts **out, struct error *err)
         return fail_memory(err);
     if (!find_fonts())
         return true;
+    g_log_set_writer_func(drop_message, NULL, NULL);
     fonts->context = new_context();
     for (size_t i = 0; i < FACE_COUNT; i++)
         fonts->faces[i] = pango_font_description_from_string(descriptions[i]);

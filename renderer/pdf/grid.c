@@ -181,22 +181,25 @@ static void draw_part(struct part *part, const struct grid *grid, const char *he
     }
 }
 
-/* `columns[-1]` is spare. Each part puts the row's number over the column before its first. */
+/* Each part opens with the row's number and the first column. Those two are written over what lies
+ * before the part: columns that are already drawn, or the spare one at `columns[-1]`. */
 static void draw_in_parts(struct pages *pages, const struct grid *grid, struct column *columns,
                           size_t count)
 {
-    for (size_t first = 0, end; first < count; first = end) {
-        double used = ROW_NUMBER_WIDTH;
+    const struct column number = {.index = SIZE_MAX, .label = "Row", .width = ROW_NUMBER_WIDTH};
+    const struct column lead = columns[0];
 
-        for (end = first; end < count && used + columns[end].width <= page_width(true); end++)
+    for (size_t first = 1, end; first < count; first = end) {
+        double used = number.width + lead.width + columns[first].width;
+
+        for (end = first + 1; end < count && used + columns[end].width <= page_width(true); end++)
             used += columns[end].width;
-        end += end == first;
-        struct part part = {pages, &columns[first] - 1, end - first + 1, 0};
-        g_autofree char *heading =
-            g_strdup_printf("%s (columns %zu to %zu of %zu)", grid->heading, first + 1, end, count);
+        struct part part = {pages, &columns[first] - 2, end - first + 2, 0};
+        g_autofree char *heading = g_strdup_printf("%s (columns %zu to %zu of %zu)", grid->heading,
+                                                   first == 1 ? 1 : first + 1, end, count);
 
-        part.columns[0] =
-            (struct column){.index = SIZE_MAX, .label = "Row", .width = ROW_NUMBER_WIDTH};
+        part.columns[0] = number;
+        part.columns[1] = lead;
         draw_part(&part, grid, heading, used);
     }
 }
@@ -217,7 +220,7 @@ bool grid_draw(struct pages *pages, const struct grid *grid, struct error *err)
     }
     if (width > page_width(false) && !pages->landscape)
         pages_turn(pages, true);
-    if (width > page_width(true))
+    if (width > page_width(true) && count > 1)
         draw_in_parts(pages, grid, columns, count);
     else
         draw_part(&(struct part){pages, columns, count, 0}, grid, grid->heading, width);

@@ -2,7 +2,7 @@
  *
  * Its header is repeated on every page. A tall cell runs on over pages. A table too wide for an
  * upright page is turned on its side, and one too wide for that is drawn in parts, a few columns
- * at a time, each beside the row's number. */
+ * at a time, each beside the row's number and the first column. */
 #pragma once
 
 #include "renderer/pdf/pages.h"

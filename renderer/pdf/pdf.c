@@ -1,8 +1,15 @@
 /* report.pdf: for reading and printing. It is cut short, and says so, where nobody would print. */
 #include "renderer/pdf/grid.h"
 
-/* For the whole report. A line break counts as a line's worth of bytes. */
-enum { MAX_ROWS = 5000, MAX_CELLS = 50000, MAX_BYTES = 2000000, LINE_BYTES = 50 };
+/* For the whole report. The bytes of a long cell, and line breaks, cost more to set. */
+enum {
+    MAX_ROWS = 5000,
+    MAX_CELLS = 50000,
+    MAX_BYTES = 2000000,
+    LINE_BYTES = 50,
+    LONG_CELL = 200,
+    LONG_COST = 10
+};
 enum {
     STATEMENT_INDENT = 125,
     BAR_PITCH = 17,
@@ -18,7 +25,7 @@ static size_t row_bytes(const struct table *table, size_t row)
 
     for (size_t i = 0; i < table->schema->field_count; i++)
         for (size_t at = 0; at < cells[i].text.len; at++)
-            bytes += cells[i].text.ptr[at] < ' ' ? LINE_BYTES : 1;
+            bytes += cells[i].text.ptr[at] < ' ' ? LINE_BYTES : at < LONG_CELL ? 1 : LONG_COST;
     return bytes;
 }
 

@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 
 /* pango's time grows with the square of a paragraph's length, so it gets one piece at a time. */
-enum { PIECE_BYTES = 2000 };
+enum { PIECE_BYTES = 600 };
 
 double face_leading(enum face face)
 {
@@ -14,43 +14,41 @@ double face_leading(enum face face)
     return leadings[face];
 }
 
-static struct slice next_piece(struct slice text)
+/* Returns the text that is left. A piece's last line may be unfinished, so it opens the next. */
+static struct slice add_piece(struct lines *lines, struct fonts *fonts, struct slice text,
+                              double width)
 {
     struct slice piece = utf8_head(text, PIECE_BYTES);
-
-    for (size_t len = piece.len; piece.len < text.len && len > PIECE_BYTES / 2; len--)
-        if (piece.ptr[len - 1] == ' ' || piece.ptr[len - 1] == '\n')
-            return slice_head(piece, len);
-    return piece;
-}
-
-static void add_piece(struct lines *lines, struct fonts *fonts, struct slice piece, double width)
-{
     PangoLayout *layout = pango_layout_new(fonts->context);
 
+    g_ptr_array_add(lines->layouts, layout);
     pango_layout_set_font_description(layout, fonts->faces[lines->face]);
     pango_layout_set_attributes(layout, fonts->attributes);
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_width(layout, pango_units_from_double(width));
     pango_layout_set_text(layout, (const char *)piece.ptr, (int)piece.len);
-    for (GSList *line = pango_layout_get_lines_readonly(layout); line; line = line->next)
-        g_ptr_array_add(lines->lines, line->data);
     fonts->missing_glyphs += (size_t)pango_layout_get_unknown_glyphs_count(layout);
-    g_ptr_array_add(lines->layouts, layout);
+    for (GSList *item = pango_layout_get_lines_readonly(layout); item; item = item->next) {
+        PangoLayoutLine *line = item->data;
+
+        if (!item->next && piece.len < text.len && line->start_index > 0)
+            return slice_skip(text, (size_t)line->start_index);
+        g_ptr_array_add(lines->lines, line);
+    }
+    return slice_skip(text, piece.len);
+}
+
+static struct lines no_lines(enum face face)
+{
+    return (struct lines){g_ptr_array_new(), g_ptr_array_new_with_free_func(g_object_unref), face};
 }
 
 struct lines lines_set(struct fonts *fonts, const char *text, enum face face, double width)
 {
-    struct lines lines = {g_ptr_array_new(), g_ptr_array_new_with_free_func(g_object_unref), face};
+    struct lines lines = no_lines(face);
 
-    for (struct slice rest = slice_text(text); rest.len;) {
-        struct slice piece = next_piece(rest);
-
-        rest = slice_skip(rest, piece.len);
-        if (rest.len)
-            slice_strip_suffix(&piece, SLICE("\n"));
-        add_piece(&lines, fonts, piece, width);
-    }
+    for (struct slice rest = slice_text(text); rest.len;)
+        rest = add_piece(&lines, fonts, rest, width);
     return lines;
 }
 
@@ -81,9 +79,10 @@ void lines_draw(const struct lines *lines, size_t index, cairo_t *cairo, double 
 
 double text_width(struct fonts *fonts, const char *text, enum face face, double most)
 {
-    AUTO_LINES struct lines lines = lines_set(fonts, text, face, most);
+    AUTO_LINES struct lines lines = no_lines(face);
     double width = 0;
 
+    add_piece(&lines, fonts, slice_text(text), most);
     for (size_t i = 0; i < lines_count(&lines); i++)
         width = fmax(width, lines_width(&lines, i));
     return width;

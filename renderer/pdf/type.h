@@ -35,5 +35,5 @@ void lines_draw(const struct lines *lines, size_t index, cairo_t *cairo, double 
 /* From one line to the next. */
 double face_leading(enum face face);
 
-/* Of the widest line, were `text` wrapped to `most` points. */
+/* Of the widest of its first few lines, were `text` wrapped to `most` points. */
 double text_width(struct fonts *fonts, const char *text, enum face face, double most);

@@ -15,6 +15,7 @@ enum {
     CUT_NOTE_UNITS = 160,
     /* Up to here the workbook is held in memory, which lets it share repeated strings. */
     IN_MEMORY_CELLS = 100000,
+    STREAMED_TABLES = 200, /* otherwise each sheet keeps a file open, and a worker has few */
     INK = 0x1B2430,
     ACCENT = 0x1F3A5F,
     WARNING = 0x8A4B08,
@@ -87,10 +88,12 @@ bool book_open(struct book *book, const struct rendering *rendering, struct erro
 
     for (size_t i = 0; i < rendering->tables.count; i++)
         cells += rendering->tables.at[i].row_count * rendering->tables.at[i].schema->field_count;
+    bool streamed = cells > IN_MEMORY_CELLS && rendering->tables.count <= STREAMED_TABLES;
+
     *book = (struct book){
         .rendering = rendering,
-        .workbook = workbook_new_opt(
-            DRAFT_PATH, &(lxw_workbook_options){.constant_memory = cells > IN_MEMORY_CELLS}),
+        .workbook =
+            workbook_new_opt(DRAFT_PATH, &(lxw_workbook_options){.constant_memory = streamed}),
         .sheet_names = json_pack("{sb}", "history", true), /* Excel keeps this name for itself */
         .scratch = buffer_new(SPELL_MAX_BYTES),
         .escaped = buffer_new(SPELL_MAX_BYTES),

@@ -8,7 +8,8 @@ enum {
     SHEET_ROWS = LXW_ROW_MAX - 1, /* beneath the header */
     MIN_WIDTH = 8,
     MAX_WIDTH = 60,
-    FILTER_BUTTON_WIDTH = 5,
+    HEADER_POINTS = 32,  /* the filter's button goes beneath the label, not over it */
+    FITTED_COLUMNS = 10, /* more would print too small on one page's width */
     EXACT_DIGITS = 15,
 };
 
@@ -38,22 +39,12 @@ static bool as_date(struct slice spelled, lxw_datetime *out)
     return end && !*end && out->year > 1900;
 }
 
-static bool is_key(const struct table *table, size_t column)
-{
-    struct columns key = table->schema->primary_key;
-
-    for (size_t i = 0; i < key.count; i++)
-        if (key.at[i] == column)
-            return true;
-    return false;
-}
-
 static void add_cell(struct book *book, struct spot *spot, const struct table *table, size_t column,
                      const struct cell *cell)
 {
     const struct field *field = &table->schema->fields[column];
     struct slice text = spell_cell(field, cell, LINE_ENDS_LF, &book->scratch);
-    bool is_amount = field_is_numeric(field) && !is_key(table, column);
+    bool is_amount = field_is_numeric(field) && !columns_have(table->schema->primary_key, column);
     lxw_datetime date;
     double number;
 
@@ -99,7 +90,7 @@ static bool set_widths(struct book *book, lxw_worksheet *sheet, const struct tab
     }
     for (size_t i = 0; i < shown.count; i++) {
         const struct field *field = table_field(table, i);
-        size_t label = strlen(field->title) + FILTER_BUTTON_WIDTH;
+        size_t label = strlen(field->title) + 3;
         double width =
             fmax((double)widths[i] + 2, fmax((double)label, MIN_WIDTH + field_scale(field)));
 
@@ -123,6 +114,9 @@ static bool write_sheet(struct book *book, size_t index, size_t first, struct er
         !set_widths(book, spot.sheet, table, err))
         return false;
     worksheet_freeze_panes(spot.sheet, 1, 0);
+    if (shown.count <= FITTED_COLUMNS)
+        worksheet_fit_to_pages(spot.sheet, 1, 0);
+    book_check(book, worksheet_set_row(spot.sheet, 0, HEADER_POINTS, NULL));
     book_check(book, worksheet_repeat_rows(spot.sheet, 0, 0));
     book_check(book, worksheet_autofilter(spot.sheet, 0, 0, (lxw_row_t)count,
                                           (lxw_col_t)(shown.count - 1)));

@@ -13,6 +13,9 @@ enum {
 
 static void add_line(struct book *book, struct spot *spot, const char *text, enum style style)
 {
+    if (style == STYLE_TITLE || style == STYLE_HEADING)
+        book_check(book,
+                   worksheet_set_row(spot->sheet, spot->row, style == STYLE_TITLE ? 28 : 21, NULL));
     book_text(book, spot, slice_text(text), style);
     next_row(spot);
 }
@@ -64,6 +67,7 @@ static void add_chart(struct book *book, struct spot *spot, size_t index)
     chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
     chart_axis_set_reverse(chart->y_axis);
     chart_axis_set_label_position(chart->y_axis, LXW_CHART_AXIS_LABEL_POSITION_LOW);
+    chart_axis_set_num_format(chart->x_axis, "[>=100]#,##0;[<=-100]-#,##0;General");
     chart_axis_major_gridlines_set_line(chart->x_axis, &(lxw_chart_line){.color = 0xD9DEE5});
     next_row(spot);
     /* In a cell, since the library would take a chart's title that starts with = as a formula. */
