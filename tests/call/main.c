@@ -1,6 +1,6 @@
 /* call-worker: lets a test talk to confined workers as the gateway does, with warm templates.
  *
- * Each line of input is {worker, operation, check, policy, args, limits, reads, writes}, where
+ * Each line of input is {worker, operation, checks, policy, args, limits, reads, writes}, where
  * `policy` and the values of `reads` and `writes` are paths. Each line of output is a reply. */
 #include <fcntl.h>
 #include <stdio.h>
@@ -40,10 +40,11 @@ static json_t *answer(struct launcher *launcher, json_t *asked)
     AUTO_POLICY struct policy policy = {0};
     AUTO_REPLY struct reply reply = {0};
     const char *policy_path = json_get_text(asked, "policy");
+    const char *checks[8] = {0};
     struct order order = {
         .worker = json_get_text(asked, "worker"),
         .operation = json_get_text(asked, "operation"),
-        .checks = NAMES(json_get_text(asked, "check")),
+        .checks = checks,
         .policy = policy_path ? &policy : NULL,
         .args = json_object_get(asked, "args"),
         .reads = reads.at,
@@ -51,6 +52,8 @@ static json_t *answer(struct launcher *launcher, json_t *asked)
     };
     struct error err;
 
+    for (size_t i = 0; i + 1 < COUNT(checks); i++)
+        checks[i] = json_string_value(json_array_get(json_object_get(asked, "checks"), i));
     json_object_update(limits, json_object_get(asked, "limits"));
     inspector.limits = limits_from_json(limits);
     if ((policy_path && !policy_load(policy_path, &policy, &err)) ||

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import os
+import tarfile
 import time
 import zipfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from support.calls import Workers, pack
+from support.cli import ROOT
 
 EICAR = "".join(["X5O!P%@AP[4\\PZX54(P^)7CC)7}$", "EICAR-STANDARD-", "ANTIVIRUS-TEST-FILE!$H+H*"])
 SAMPLES = Path("/usr/share/clamav-testfiles")
@@ -26,6 +28,20 @@ def zipped(content):
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("inner.bin", content)
     return out.getvalue()
+
+
+def container(name, built):
+    """A database in the form that freshclam fetches, but unsigned."""
+    body = signature("Test.Contained", b"a contained marker").encode()
+    header = f"ClamAV-VDB:01 Jan 2026 00-00 +0000:7:1:90:X:X:test:{int(built)}"
+    info = f"{header}\n{name}.ndb:{len(body)}:{hashlib.sha256(body).hexdigest()}\n".encode()
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w:gz", format=tarfile.USTAR_FORMAT) as archive:
+        for member, content in {f"{name}.info": info, f"{name}.ndb": body}.items():
+            entry = tarfile.TarInfo(member)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return header.encode().ljust(512) + out.getvalue()
 
 
 def status(workers, **limits):
@@ -146,6 +162,14 @@ def test_old_signatures_are_an_unavailable_scanner(folder):
         assert "error" not in status(workers, signatureAge=9 * DAY * 1000)
 
 
+def test_a_stale_daily_database_is_not_made_fresh_by_copying_or_by_local_files(folder):
+    with Workers(folder) as workers:
+        (folder / "daily.cud").write_bytes(container("daily", time.time() - 8 * DAY))
+        assert "signatureAge" in status(workers)["error"]
+        (folder / "daily.cud").write_bytes(container("daily", time.time() - DAY))
+        assert status(workers)["data"]["signatures"]["count"] == 2
+
+
 @pytest.mark.parametrize(
     "name, content, cause",
     [
@@ -173,7 +197,7 @@ def test_a_missing_folder_does_not_fall_back_to_the_test_set(tmp_path):
 
 
 def test_a_scanner_that_misses_its_canary_is_an_error(folder):
-    canary = (Path(__file__).parents[3] / "validators/scan/data/canary.eml").read_bytes()
+    canary = (ROOT / "validators/scan/data/canary.eml").read_bytes()
     (folder / "hide.fp").write_text(f"{hashlib.md5(canary).hexdigest()}:{len(canary)}:Hidden\n")
     with Workers(folder) as workers:
         assert "canary" in status(workers)["error"]

@@ -68,8 +68,8 @@ class Workers:
     def __exit__(self, *_):
         self.process.communicate()
 
-    def call(self, worker, operation, check, **order):
-        order.update(worker=worker, operation=operation, check=check)
+    def call(self, worker, operation, *checks, **order):
+        order.update(worker=worker, operation=operation, checks=checks)
         self.process.stdin.write(json.dumps(order, default=str).encode() + b"\n")
         self.process.stdin.flush()
         return json.loads(self.process.stdout.readline())

@@ -1,0 +1,52 @@
+"""Paging, sorting and filtering for the web interface."""
+
+from support.reports import MISMATCHES, text_fields
+
+LONG = "12345678901234567"
+
+
+def ids(page):
+    return [row[0] for row in page["rows"]]
+
+
+def test_pages_follow_the_key(renderer):
+    renderer.load(MISMATCHES)
+    assert renderer.page(limit=1) == {
+        "rows": [["00417", "amount_differs", "100.00", "112.50", "-12.50"]],
+        "total": 4,
+    }
+    assert ids(renderer.page(table="mismatches.csv", offset=2, limit=5)) == ["INV-10", "INV-2"]
+    assert renderer.page(offset=2**62) == {"rows": [], "total": 4}
+
+
+def test_numbers_sort_by_value_and_equal_ones_by_key(renderer):
+    renderer.load(MISMATCHES)
+    assert ids(renderer.page(sort="difference")) == ["00417", "INV-2", "INV-10", LONG]
+    assert ids(renderer.page(sort="status", descending=True)) == ["INV-2", LONG, "00417", "INV-10"]
+    renderer.declare([{"name": "ratio", "type": "number"}])
+    renderer.load([("10",), ("9.5",), (None,), ("-2",)])
+    assert ids(renderer.page(sort="ratio")) == ["", "-2", "9.5", "10"]
+
+
+def test_the_filter_finds_shown_text_in_any_column_and_case(renderer):
+    renderer.load(MISMATCHES + [("Überweisung", "amount_differs", 2, 1, 1)])
+    page = renderer.page(filter=" inv- ", limit=1)
+    assert (ids(page), page["total"]) == (["INV-10"], 2)
+    assert ids(renderer.page(filter="-12.5")) == ["00417"]
+    assert ids(renderer.page(filter="üBER")) == ["Überweisung"]
+    assert renderer.page(filter=".*")["total"] == 0
+
+
+def test_wrong_arguments_are_refused(renderer):
+    renderer.load(MISMATCHES)
+    assert "no such table" in renderer.page(table="other.csv")["error"]
+    assert "no such column" in renderer.page(sort="other")["error"]
+    assert "1 to 1000 rows" in renderer.page(limit=1001)["error"]
+    assert "1 to 1000 rows" in renderer.page(offset=-1)["error"]
+    assert renderer.page(limit=1000, sort="", table="")["total"] == 4
+
+
+def test_huge_cells_are_cut_to_fit_a_reply(renderer):
+    renderer.declare(text_fields("note"))
+    rows = renderer.load([('"' * 10**6,)] * 20 + [("short",)]).page()["rows"]
+    assert "cut short" in rows[0][0] and rows[-1] == ["short"]
