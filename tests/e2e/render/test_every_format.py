@@ -104,7 +104,7 @@ def test_malformed_rows_are_an_error(renderer):
     assert renderer.page()["total"] == 4
 
 
-def test_check_renders_every_format(tmp_path):
+def test_check_renders_every_format_and_each_is_passive(workers, tmp_path):
     files = {
         "ledger": "invoice_id,amount\n00417,100.00\n=A1,5\n",
         "bank": "invoice_id,amount\n00417,112.50\n",
@@ -117,4 +117,8 @@ def test_check_renders_every_format(tmp_path):
     assert result.code == PASS, result.stdout
     reports = {path.name: path.read_bytes() for path in (tmp_path / "reports").iterdir()}
     assert set(reports) == {f"report.{format}" for format in FORMATS}
-    assert csv_rows(reports["report.csv"])[2] == ["'=A1", "missing_in_bank", "5.00", "", "5.00"]
+    (tmp_path / "snapshot").write_bytes(pack(reports))
+    writes = {name: tmp_path / name for name in ("members", "text")}
+    reads = {"snapshot": tmp_path / "snapshot"}
+    reply = workers.call("content", "inspect", "type", "content", reads=reads, writes=writes)
+    assert reply["findings"] == [] and len(reply["data"]["files"]) == 4
