@@ -104,10 +104,7 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
     "sql, limit",
     [
         (ENDLESS + "SELECT i FROM n WHERE i < 0", "sqlTime=100ms"),
-        (
-            ENDLESS + "SELECT printf('%.100000c', 'x') || i AS t FROM n ORDER BY t",
-            "workerMemory=64MiB",
-        ),
+        ("SELECT length(zeroblob(64000000) || 'x')", "workerMemory=120MiB"),
     ],
 )
 def test_a_query_past_a_limit_leaves_the_inspection_unfinished(ask, sql, limit):
