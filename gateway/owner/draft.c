@@ -57,10 +57,6 @@ static void add_field(struct buffer *out, const json_t *column, bool is_input)
     yaml_add_text(out, json_get_text(column, "type"));
     if (is_amount(column))
         buffer_printf(out, ", scale: %" PRId64, json_get_int(column, "scale"));
-    if (json_get_text(column, "format")) {
-        buffer_add_text(out, ", format: ");
-        yaml_add_text(out, json_get_text(column, "format"));
-    }
     if (json_get_bool(column, "required"))
         buffer_add_text(out, ", constraints: {required: true}");
     buffer_add_text(out, "}\n");

@@ -123,15 +123,29 @@ static bool report(struct slice text, struct span span, const struct number *num
     return true;
 }
 
-/* After a space, a shorter group is more likely an expiry date or a security code. */
-static bool has_more_groups(struct slice text, struct span span, uint8_t separator)
+/* Four digits on their own: not the year of a date, nor the start of an amount or a longer id. */
+static bool is_lone_group(struct slice text, size_t start)
 {
-    size_t least = separator == ' ' ? GROUP : 1;
+    const size_t edges[][2] = {{start - 1, start - 2}, {start + GROUP, start + GROUP + 1}};
 
-    return (byte_at(text, span.end) == separator &&
-            digits_from(text, span.end + 1, least) == least) ||
-           (byte_at(text, span.start - 1) == separator && span.start > least &&
-            digits_from(text, span.start - 1 - least, least) == least);
+    for (size_t i = 0; i < COUNT(edges); i++) {
+        uint8_t next = byte_at(text, edges[i][0]);
+
+        if (is_digit(next) ||
+            ((next == '/' || next == '.' || next == '-') && is_digit(byte_at(text, edges[i][1]))))
+            return false;
+    }
+    return start < text.len && digits_from(text, start, GROUP) == GROUP;
+}
+
+/* Whether the number goes on past `edge`. Across a space, most digits are something else, such as
+ * an expiry date or a security code. */
+static bool has_group_beside(struct slice text, size_t edge, bool is_before, uint8_t separator)
+{
+    if (byte_at(text, is_before ? edge - 1 : edge) != separator)
+        return false;
+    return separator == ' ' ? is_lone_group(text, is_before ? edge - 1 - GROUP : edge + 1)
+                            : is_digit(byte_at(text, is_before ? edge - 2 : edge + 1));
 }
 
 static bool try_layout(struct slice text, size_t start, const uint8_t *layout,
@@ -149,7 +163,7 @@ static bool try_layout(struct slice text, size_t start, const uint8_t *layout,
         append(&number, text, span.end, *layout);
         span.end += *layout;
     }
-    return !has_more_groups(text, span, separator) && report(text, span, &number, sink);
+    return !has_group_beside(text, span.end, false, separator) && report(text, span, &number, sink);
 }
 
 static void try_groups(struct slice text, size_t start, const struct sink *sink)
@@ -157,7 +171,8 @@ static void try_groups(struct slice text, size_t start, const struct sink *sink)
     uint8_t separator = byte_at(text, start + GROUP);
 
     if ((separator != ' ' && separator != '-' && separator != '.' && separator != '_') ||
-        digits_from(text, start + GROUP + 1, GROUP) != GROUP)
+        digits_from(text, start + GROUP + 1, GROUP) != GROUP ||
+        has_group_beside(text, start, true, separator))
         return;
     for (size_t i = 0; i < COUNT(layouts); i++)
         if (try_layout(text, start, layouts[i], sink))

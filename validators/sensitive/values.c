@@ -22,14 +22,25 @@ void values_free(struct values *values)
     *values = (struct values){0};
 }
 
+/* The tag spares most lookups a second miss in the cache. */
+struct slot {
+    uint32_t state, tag;
+};
+
+static uint32_t tag_of(uint64_t word)
+{
+    return (uint32_t)(word >> 32);
+}
+
 /* The slot that holds the child, or else the empty one where it belongs. */
-static uint32_t *slot_of(const struct values *values, uint32_t parent, uint64_t word)
+static struct slot *slot_of(const struct values *values, uint32_t parent, uint64_t word)
 {
     for (uint64_t at = word + parent * UINT64_C(0x9E3779B97F4A7C15);; at++) {
-        uint32_t *slot = &values->slots[at & (values->slot_count - 1)];
-        const struct state *state = &values->states[*slot];
+        struct slot *slot = &values->slots[at & (values->slot_count - 1)];
+        const struct state *state = &values->states[slot->state];
 
-        if (*slot == ROOT || (state->word == word && state->parent == parent))
+        if (slot->state == ROOT ||
+            (slot->tag == tag_of(word) && state->word == word && state->parent == parent))
             return slot;
     }
 }
@@ -54,7 +65,8 @@ static bool grow(struct values *values, struct error *err)
         values->joined = buffer_new(GIB);
     }
     for (uint32_t i = 1; i < values->count; i++)
-        *slot_of(values, states[i].parent, states[i].word) = i;
+        *slot_of(values, states[i].parent, states[i].word) =
+            (struct slot){i, tag_of(states[i].word)};
     return true;
 }
 
@@ -62,14 +74,14 @@ static bool descend(struct values *values, uint32_t *state, uint64_t word, struc
 {
     if (values->count == values->slot_count / 2 && !grow(values, err))
         return false;
-    uint32_t *slot = slot_of(values, *state, word);
+    struct slot *slot = slot_of(values, *state, word);
 
-    if (*slot == ROOT) {
-        *slot = values->count++;
-        values->states[*slot] = (struct state){
+    if (slot->state == ROOT) {
+        *slot = (struct slot){values->count++, tag_of(word)};
+        values->states[slot->state] = (struct state){
             .word = word, .parent = *state, .depth = values->states[*state].depth + 1};
     }
-    *state = *slot;
+    *state = slot->state;
     return true;
 }
 
@@ -117,7 +129,7 @@ static uint32_t step(const struct values *values, uint32_t state, uint64_t word)
 {
     uint32_t next;
 
-    while ((next = *slot_of(values, state, word)) == ROOT && state != ROOT)
+    while ((next = slot_of(values, state, word)->state) == ROOT && state != ROOT)
         state = values->states[state].fallback;
     return next;
 }
@@ -169,7 +181,7 @@ void values_search(const struct values *values, struct slice text, const struct 
     if (!values->count)
         return;
     const char *what = whole.len <= LONGEST_WHOLE
-                           ? values->states[*slot_of(values, ROOT, word_of_whole(whole))].what
+                           ? values->states[slot_of(values, ROOT, word_of_whole(whole))->state].what
                            : NULL;
 
     if (what)

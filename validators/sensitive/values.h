@@ -11,7 +11,7 @@
 struct values {
     struct state *states; /* the first is the root */
     uint32_t count;
-    uint32_t *slots; /* a hash table of states, by parent and word */
+    struct slot *slots; /* a hash table of states, by parent and word */
     size_t slot_count;
     struct buffer joined;
 };

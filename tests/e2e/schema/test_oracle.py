@@ -1,4 +1,4 @@
-"""Random schemas and documents get the same verdict from us and from python3-jsonschema."""
+"""Random schemas and documents get the same verdict from us and from Python."""
 
 import json
 import random
@@ -82,3 +82,32 @@ def test_verdicts_agree(tmp_path, seed):
     findings = check(tmp_path / "p.yaml", write_files(tmp_path / "out", files)).findings
     assert 0 < len(invalid) < len(files)
     assert {finding["file"] for finding in findings if finding["rule"] == "schema"} == invalid
+
+
+def is_json(data):
+    def unique(pairs):
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError("a repeated key")
+        return pairs
+
+    try:
+        value = json.loads(data.decode(), object_pairs_hook=unique, parse_constant=int)
+        return bool(json.dumps(value, ensure_ascii=False).encode())  # refuses half a surrogate pair
+    except ValueError:
+        return False
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_damaged_text_is_json_to_both_or_to_neither(tmp_path, seed):
+    rng = random.Random(seed)
+    files = {}
+    for number in range(190):
+        data = bytearray(json.dumps([document(rng), -1.5e-9, "\U0001f600\n"]).encode())
+        at = rng.randrange(len(data))
+        data[slice(at, at + rng.randrange(2))] = [rng.choice(b'"\\{}[],:.-+0189eEdu \n\0\xc3')]
+        files[f"{number}.json"] = bytes(data)
+    (tmp_path / "p.yaml").write_text('name: p\noutputs: {"*": {jsonSchema: true}}')
+    findings = check(tmp_path / "p.yaml", write_files(tmp_path / "out", files)).findings
+    refused = {finding["file"] for finding in findings if finding["rule"] == "schema"}
+    assert refused == {name for name, data in files.items() if not is_json(data)}
+    assert 0 < len(refused) < len(files)

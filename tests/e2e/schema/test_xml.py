@@ -26,9 +26,11 @@ def run(folder, text, xsd=XSD, rules=()):
     return check(folder / "p.yaml", folder / "out")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1", "windows-1252"])
 def test_valid_document_passes(tmp_path, encoding):
-    assert run(tmp_path, GOOD.encode(encoding)).code == PASS
+    text = f'<?xml version="1.0" encoding="{encoding}"?>' + GOOD.replace("q1", "é1")
+    result = run(tmp_path, text.encode(encoding))
+    assert result.code == PASS, result.stdout
 
 
 @pytest.mark.parametrize(

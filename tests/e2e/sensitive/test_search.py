@@ -87,6 +87,13 @@ def test_cells_give_one_finding_for_each_column(tmp_path):
     assert places(result) == [("t.csv", 3, "ref", 1), ("t.csv", 4, "note", 2)]
 
 
+@pytest.mark.parametrize("field", ["type: number", "type: number, scale: 2", "type: any"])
+def test_card_is_found_in_a_column_of_any_type(tmp_path, field):
+    policy = "name: p\noutputs: {t.csv: {fields: [{name: n, %s}]}}" % field
+    write_files(tmp_path, {"p.yaml": policy, "out/t.csv": f"n\n12\n{CARD}\n"})
+    assert places(check(tmp_path / "p.yaml", tmp_path / "out")) == [("t.csv", 3, "n", 1)]
+
+
 def test_never_release_values_are_found_in_cells_text_and_names(tmp_path):
     assert run(tmp_path, "5200,Ada and Okafor\n", {"ada.txt": "15200.5"}).code == PASS
     result = run(tmp_path, "1,for ADA OKAFOR\n", {"ada_okafor.txt": "a\nb\nearns 5200.5 a month"})

@@ -54,6 +54,8 @@ static void test_cards_are_found_as_people_write_them(void **state)
              before++)
             assert_found(*before, *cards, "");
     assert_found("", "4111 1111 1111 1111", " 12/28 123");
+    assert_found("05/01/2026 ", "4111 1111 1111 1111", " 1200.50");
+    assert_found("order 12345 ", "4111 1111 1111 1111", " 2028-01");
     assert_found("", "4111111111111111", ".0");
     assert_found("2026-01-05-", "4111111111111111", ".txt");
     assert_found("", "4111111111111111", ". Thanks");
