@@ -1,7 +1,7 @@
 """The smallest workbooks, text documents and presentations."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .archives import Files, zip_of
 
@@ -111,12 +111,13 @@ def ole(stream: str) -> bytes:
 
 
 def samples() -> dict[str, bytes]:
-    made = {}
-    for kind, folder, make in (
+    makers: list[tuple[str, str, Callable[..., bytes]]] = [
         ("xlsx", "xl", workbook),
         ("docx", "word", document),
         ("pptx", "ppt", presentation),
-    ):
+    ]
+    made: dict[str, bytes] = {}
+    for kind, folder, make in makers:
         with_macros = kind[:-1] + "m"
         made |= {
             f"{kind}/passive.{kind}": make(),

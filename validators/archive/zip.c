@@ -220,6 +220,20 @@ static bool local_agrees(const struct record *local, const struct record *listed
            (local->packed_size == listed->packed_size || (is_deferred && !local->packed_size));
 }
 
+/* Stored data of no stated size ends, for a streaming reader, at the first descriptor that fits. */
+static bool ends_early(struct slice data)
+{
+    struct slice rest = data;
+
+    for (size_t at; (at = slice_find(rest, DESCRIPTOR_MAGIC)) != SLICE_NOWHERE;) {
+        rest = slice_skip(rest, at);
+        if (field(rest, 8, 4) == data.len - rest.len)
+            return true;
+        rest = slice_skip(rest, 1);
+    }
+    return false;
+}
+
 /* `span` runs from this member's local record to the next one. */
 static bool read_local(struct slice span, struct listed *listed, struct error *err)
 {
@@ -233,6 +247,8 @@ static bool read_local(struct slice span, struct listed *listed, struct error *e
                              err);
     if (!slice_take(&span, record->packed_size, &listed->entry.packed))
         return refuse_member(record->name, "overlaps the next one", err);
+    if (local.flags & FLAG_DESCRIPTOR && local.method == 0 && ends_early(listed->entry.packed))
+        return refuse_member(record->name, "would end early for a streaming reader", err);
     if (local.flags & FLAG_DESCRIPTOR ? !descriptor_agrees(span, record) : span.len != 0)
         return refuse_member(record->name,
                              "is followed by stray bytes that the directory does not list", err);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+#include "base/utf8.h"
 #include "validators/archive/zip.h"
 
 enum { SHORTEST_STRING = 6, ASIDES_BYTES = MIB };
@@ -116,6 +117,10 @@ static void add_runs(const struct subject *subject, struct slice bytes, size_t s
 
 void subject_strings(const struct subject *subject, struct slice bytes)
 {
+    if (utf8_valid(bytes) && slice_find(bytes, SLICE("\0")) == SLICE_NOWHERE) {
+        subject_aside(subject, bytes);
+        return;
+    }
     add_runs(subject, bytes, 1);
     add_runs(subject, bytes, 2);
 }

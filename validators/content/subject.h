@@ -64,7 +64,7 @@ void subject_locked(const struct subject *subject);
 void subject_text(const struct subject *subject, struct slice text);
 void subject_aside(const struct subject *subject, struct slice text);
 void subject_break(const struct subject *subject);
-/* The readable runs in binary metadata. */
+/* Bytes in no known encoding: all of them if they are UTF-8 text, or else the readable runs. */
 void subject_strings(const struct subject *subject, struct slice bytes);
 /* Ends the open entry of `text`, as must be done before its subject goes out of scope. */
 void survey_close_text(struct survey *survey);

@@ -53,6 +53,19 @@ def with_link():
     return out.getvalue()
 
 
+def streamed(content):
+    """As written to a pipe: each member's size follows its data."""
+
+    class Pipe(io.BytesIO):
+        def seek(self, *_):
+            raise OSError
+
+    out = Pipe()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("a.txt", content)
+    return out.getvalue()
+
+
 def unlisted(whole):
     """Drops the last member from the directory, and leaves its data."""
     first, last = whole.index(b"PK\1\2"), whole.rindex(b"PK\1\2")
@@ -76,6 +89,8 @@ def test_a_zip_that_two_readers_could_see_differently_is_refused(tmp_path):
             "unlisted.zip": (unlisted(good), "stray bytes"),
             "checksum.zip": (good.replace(b"first", b"fir5t"), "bad checksum"),
             "understated.zip": (understated, "larger than its header says"),
+            "streamed.zip": (streamed("a"), None),
+            "early.zip": (streamed(b"PK\7\x08" + bytes(12) + b"more"), "end early"),
             "link.zip": (with_link(), "is a link"),
             "absolute.zip": (zip_of({"/a.txt": "a"}), "absolute"),
             "backslash.zip": (zip_of({"..\\a.txt": "a"}), "backslash"),
@@ -164,8 +179,9 @@ BOMBS = {
 
 @pytest.mark.parametrize("name", BOMBS)
 def test_a_bomb_is_refused_without_being_held_in_memory(tmp_path, name):
-    found = inspect_bytes(tmp_path, name, BOMBS[name](), "--limit=workerMemory=256MiB")
-    assert "more than 2GiB (the limit archiveBytes)" in found["refused"]
+    limits = "--limit=workerMemory=128MiB", "--limit=archiveBytes=256MiB"
+    found = inspect_bytes(tmp_path, name, BOMBS[name](), *limits)
+    assert "more than 256MiB (the limit archiveBytes)" in found["refused"]
 
 
 @pytest.fixture(scope="module")

@@ -99,6 +99,8 @@ def test_a_part_is_judged_by_its_bytes_and_its_relationships(tmp_path):
         (image(images.png() + b"more"), "embedded-object"),
         (image("<svg xmlns='http://www.w3.org/2000/svg' onload='1'/>"), "script"),
         (ooxml.workbook(links=[("worksheet", "a.png")], parts={"xl/a.png": sheet}), "formula"),
+        (ooxml.workbook(links=[("font", "a")], parts={"xl/a": sheet}), "embedded-object"),
+        (ooxml.workbook(links=[("font", "a")], parts={"xl/a": b"\0\1\0\0"}), ""),
         (ooxml.workbook(links=[("novel", "a.xml")], parts={"xl/a.xml": "<a/>"}), "embedded-object"),
         (ooxml.workbook(links=[("image", "\\\\host\\share\\a.png")]), FETCH),
         (ooxml.workbook(parts={"xl/vbaProject.bin": ooxml.ole("VBA")}), "macro"),
@@ -114,6 +116,7 @@ def test_word_fields_are_read_across_runs(tmp_path):
         ("<w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr><w:r><w:t>shown</w:t></w:r>", ""),
         (ooxml.field("HYPER", 'LINK "https://example.org/"'), "hyperlink"),
         ("<w:fldSimple w:instr='includetext notes.docx'/>", FETCH),
+        (begin + "<w:r><w:t>DDE quotes prices</w:t></w:r>" + end, FETCH),
         (begin + ooxml.field("QUOTE 68 68 69") + end, FETCH),
         ("<w:del><w:r><w:delText>gone</w:delText></w:r></w:del>", "hidden-content"),
     ]

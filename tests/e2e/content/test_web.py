@@ -89,6 +89,7 @@ def test_xml_may_not_declare_entities_or_pose_as_something_else(tmp_path):
             "cut.xml": ("<a><b/>", "XML"),
             "book.xml": ("<?mso-application progid='Excel.Sheet'?><a/>", "Office"),
             "page.svg": ("<html/>", "root element"),
-            "deeper.html": ("<div>" * 200, "the limit nesting"),
+            "deeper.html": ("<div>" * 600, "512 deep"),
+            "deep.html": ("<div>" * 500, None),
         },
     )

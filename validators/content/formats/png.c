@@ -1,7 +1,6 @@
 /* PNG: every row is decoded, and every chunk accounted for. */
 #include <png.h>
 
-#include "base/utf8.h"
 #include "validators/content/format.h"
 #include "validators/content/words.h"
 
@@ -64,14 +63,6 @@ static void on_read(png_structp png, png_bytep out, size_t len)
     memcpy(out, bytes.ptr, len);
 }
 
-static void add_text(const struct subject *subject, const char *text)
-{
-    if (utf8_valid(slice_text(text)))
-        subject_aside(subject, slice_text(text));
-    else
-        subject_strings(subject, slice_text(text));
-}
-
 static bool decode(const struct subject *subject, struct decoder *decoder)
 {
     png_structp png = decoder->png;
@@ -88,8 +79,8 @@ static bool decode(const struct subject *subject, struct decoder *decoder)
         png_read_row(png, NULL, NULL);
     png_read_end(png, decoder->info);
     for (int i = 0, count = png_get_text(png, decoder->info, &texts, NULL); i < count; i++) {
-        add_text(subject, texts[i].key);
-        add_text(subject, texts[i].text);
+        subject_strings(subject, slice_text(texts[i].key));
+        subject_strings(subject, slice_text(texts[i].text));
     }
     return true;
 }

@@ -30,7 +30,7 @@ struct markup {
     char where[160];
     uint64_t paragraph; /* of a text document, from 1 */
     enum capture capture;
-    struct buffer captured;
+    struct buffer formula, field;
     size_t capture_depth, properties_depth;
     bool in_run, run_is_hidden, field_is_opening;
 };
@@ -142,9 +142,9 @@ static void on_sheet_comment(struct markup *m, const struct xml_element *element
 
 static void end_field(struct markup *m)
 {
-    if (m->captured.len)
-        field_read(m->subject, where(m), buffer_slice(&m->captured));
-    buffer_clear(&m->captured);
+    if (m->field.len)
+        field_read(m->subject, where(m), buffer_slice(&m->field));
+    buffer_clear(&m->field);
 }
 
 static void on_paragraph(struct markup *m, const struct xml_element *element)
@@ -169,7 +169,8 @@ static void on_vanish(struct markup *m, const struct xml_element *element)
 
 static void on_run_text(struct markup *m, const struct xml_element *element)
 {
-    (void)element;
+    if (m->field_is_opening)
+        capture(m, element, FIELD);
     if (m->run_is_hidden)
         report(m, FEATURE_HIDDEN_CONTENT, "hidden text", SLICE(""));
 }
@@ -183,7 +184,7 @@ static void on_instruction(struct markup *m, const struct xml_element *element)
 static void on_field_mark(struct markup *m, const struct xml_element *element)
 {
     bool begins = is_word(own(element, "fldCharType"), "begin");
-    struct slice so_far = buffer_slice(&m->captured);
+    struct slice so_far = buffer_slice(&m->field);
 
     so_far = slice_skip(so_far, leading(so_far, SPACES).len);
     if (begins && m->field_is_opening && leading(so_far, LETTERS).len == so_far.len)
@@ -321,14 +322,14 @@ static bool on_start(void *context, const struct xml_element *element, struct er
 /* A name for a plain range is no formula, nor is a rule for colours or input that only computes. */
 static void end_capture(struct markup *m)
 {
-    struct slice text = buffer_slice(&m->captured);
+    struct slice text = buffer_slice(&m->formula);
 
     if (m->capture != FIELD) {
         bool calls = formula_read(m->subject, where(m), text);
 
         if (m->capture == CELL_FORMULA || (m->capture == DEFINED_NAME && calls))
             report(m, FEATURE_FORMULA, "=", text);
-        buffer_clear(&m->captured);
+        buffer_clear(&m->formula);
     }
     m->capture = NOTHING;
 }
@@ -358,8 +359,8 @@ static bool on_text(void *context, struct slice text, struct error *err)
 
     subject_text(m->subject, text);
     if (m->capture)
-        buffer_add(&m->captured, text);
-    return !m->captured.failed ||
+        buffer_add(m->capture == FIELD ? &m->field : &m->formula, text);
+    return !(m->field.failed || m->formula.failed) ||
            fail_as(err, ERROR_TOO_LARGE, "a formula or field is longer than the limit cellBytes");
 }
 
@@ -375,12 +376,15 @@ bool ooxml_read_markup(struct ooxml *document, const struct zip_entry *entry, st
     static const struct xml_handlers handlers = {
         .start = on_start, .end = on_end, .text = on_text, .comment = on_comment};
     const char *title = part_of(document, entry)->title;
+    uint64_t longest = document->subject->survey->limits->cell_bytes;
     struct markup m = {.document = document,
                        .subject = document->subject,
                        .part = title ? slice_text(title) : entry->member.name,
-                       .captured = buffer_new(document->subject->survey->limits->cell_bytes)};
+                       .formula = buffer_new(longest),
+                       .field = buffer_new(longest)};
     bool ok = package_read_xml(document->subject, entry, &handlers, &m, err);
 
-    buffer_free(&m.captured);
+    buffer_free(&m.formula);
+    buffer_free(&m.field);
     return ok;
 }

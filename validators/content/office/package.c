@@ -89,6 +89,12 @@ static bool read_in_role(struct subject *part, enum role role, struct error *err
         return refuse(err, "it holds a zip file");
     if (role == ROLE_IMAGE)
         return read_image(part, err);
+    /* Office might reach it by a spelling of its name that was not resolved here. */
+    if (starts_with(
+            slice_skip(part->bytes, leading(part->bytes, SPACES "\xef\xbb\xbf\xff\xfe").len),
+            "<") ||
+        slice_find(slice_head(part->bytes, 4), SLICE("\0<")) != SLICE_NOWHERE)
+        return refuse(err, "it is XML where binary data belongs");
     subject_strings(part, part->bytes);
     return true;
 }

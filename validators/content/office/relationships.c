@@ -159,9 +159,11 @@ static bool read_part(struct ooxml *document, const struct zip_entry *entry, str
     struct slice name = entry->member.name, source = after_last(name, '/');
     struct slice folder = slice_head(name, name.len - source.len);
 
-    if (part_of(document, entry)->is_read || !slice_strip_suffix(&source, SLICE(".rels")) ||
-        !slice_strip_suffix(&folder, SLICE("_rels/")))
+    if (part_of(document, entry)->is_read || !ends_with_any(source, NAMES(".rels")) ||
+        !ends_with_any(folder, NAMES("_rels/")))
         return true;
+    source.len -= strlen(".rels");
+    folder.len -= strlen("_rels/");
     struct slice main = document->main ? document->main->member.name : SLICE("");
     struct reading reading = {document, name, folder, !document->main,
                               slice_strip_prefix(&main, folder) && slice_equal(main, source)};

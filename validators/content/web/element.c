@@ -5,7 +5,9 @@
 #define FRAMES NAMES("iframe", "frame", "fencedframe", "portal", "object", "embed")
 #define ANIMATIONS NAMES("set", "animate", "animateColor", "animateTransform")
 /* Kinds of <link> that only describe the page. */
-#define DESCRIPTIVE_LINKS NAMES("canonical", "author", "license", "help", "alternate", "me")
+#define DESCRIPTIVE_LINKS                                                                          \
+    NAMES("canonical", "author", "license", "help", "alternate", "me", "prev", "up", "index",      \
+          "contents", "start")
 #define DATA_BLOCKS NAMES("application/json", "application/ld+json", "text/plain")
 
 static const struct element_rule {

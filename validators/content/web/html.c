@@ -1,6 +1,5 @@
 /* HTML, as gumbo builds it by the rules that browsers follow. */
 #include <gumbo.h>
-#include <inttypes.h>
 #include <setjmp.h>
 #include <sys/queue.h>
 #include <time.h>
@@ -17,6 +16,7 @@ enum {
     CPU_MS_PER_MIB = 3000,
     ALLOCATIONS_PER_CHECK = 256,
     MAX_INNER_PAGES = 8,
+    MAX_DEPTH = 512, /* past this, browsers build a different tree */
 };
 
 struct block {
@@ -154,11 +154,8 @@ static bool read_node(struct spot page, const GumboNode *node, uint64_t depth, s
 static bool read_children(struct spot page, const GumboVector *children, uint64_t depth,
                           struct error *err)
 {
-    uint64_t limit = page.subject->survey->limits->nesting;
-
-    if (depth > limit)
-        return fail_as(err, ERROR_TOO_LARGE,
-                       "it nests more than %" PRIu64 " deep (the limit nesting)", limit);
+    if (depth > MAX_DEPTH)
+        return refuse(err, "its elements nest more than %d deep", MAX_DEPTH);
     for (size_t i = 0; i < children->length; i++)
         if (!read_node(page, children->data[i], depth, err))
             return false;
@@ -205,8 +202,7 @@ static bool read_page(struct spot spot, struct slice html, struct error *err)
 
     if (!output)
         return fail_as(err, ERROR_TOO_LARGE,
-                       "its HTML is too large or too deeply nested to parse (the limits "
-                       "workerMemory and nesting)");
+                       "its HTML nests too deeply, or is too large for the limit workerMemory");
     return read_children(spot, &output->document->v.document.children, 0, err);
 }
 
