@@ -20,6 +20,7 @@ enum error_kind {
     ERROR_TOO_LARGE,
     ERROR_BUSY,
     ERROR_UNAVAILABLE, /* worth trying again */
+    ERROR_WRONG_METHOD,
 };
 
 struct error {

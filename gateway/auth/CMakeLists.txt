@@ -1,0 +1,1 @@
+lazaret_library(auth USES audit policy)

@@ -1,0 +1,122 @@
+#include "catalog/profile.h"
+
+#include "base/clock.h"
+
+enum { MAX_VERSION = 1000000000, MAX_ATTEMPTS = 100000, MAX_CPUS = 1024 };
+#define MAX_BYTES (1024 * GIB)
+
+void profile_free(struct profile *profile)
+{
+    json_release(&profile->document);
+    arena_free(&profile->arena);
+}
+
+bool reference_parse(const char *text, struct reference *out)
+{
+    struct slice rest = slice_text(text), name;
+    bool has_version = slice_split(&rest, '@', &name);
+
+    out->version = 0;
+    return slice_to_text(name, out->name, sizeof out->name) && name_is_valid(out->name) &&
+           (!has_version ||
+            (slice_to_u64(rest, &out->version) && out->version > 0 && out->version <= MAX_VERSION));
+}
+
+static bool read_policy(struct node node, struct profile *out, struct error *err)
+{
+    struct reference reference;
+    const char *text = NULL;
+
+    if (!node_require(node, err) || !node_text(node, &text, err))
+        return false;
+    if (!reference_parse(text, &reference))
+        return node_fail(node, err, "policy must be a policy's name, or NAME@VERSION");
+    out->policy_version = reference.version;
+    return (out->policy = arena_copy(&out->arena, slice_text(reference.name))) || fail_memory(err);
+}
+
+static bool read_class(struct node node, enum classification *out, struct error *err)
+{
+    unsigned choice = *out;
+
+    if (!node_choice(node, classification_names, &choice, err))
+        return false;
+    *out = choice;
+    return true;
+}
+
+static bool read_executor(struct node node, struct profile *out, struct error *err)
+{
+    static const char *const runtimes[] = {"bubblewrap", NULL};
+    unsigned runtime = 0;
+
+    if (!node_mapping(node, NAMES("runtime"), err) ||
+        !node_choice(node_get(node, "runtime"), runtimes, &runtime, err))
+        return false;
+    out->runtime = node.value ? runtimes[runtime] : NULL;
+    return true;
+}
+
+static bool read_budgets(struct node node, struct profile *out, struct error *err)
+{
+    return node_mapping(node, NAMES("cpus", "wallTime", "memory", "outputs", "tmp"), err) &&
+           node_quantity(node_get(node, "cpus"), UNIT_COUNT, 1, MAX_CPUS, &out->cpus, err) &&
+           node_quantity(node_get(node, "wallTime"), UNIT_MILLISECONDS, 100, DAY_MS, &out->wall_ms,
+                         err) &&
+           node_quantity(node_get(node, "memory"), UNIT_BYTES, 32 * MIB, MAX_BYTES,
+                         &out->memory_bytes, err) &&
+           node_quantity(node_get(node, "outputs"), UNIT_BYTES, 64 * KIB, MAX_BYTES,
+                         &out->outputs_bytes, err) &&
+           node_quantity(node_get(node, "tmp"), UNIT_BYTES, 64 * KIB, MAX_BYTES, &out->tmp_bytes,
+                         err);
+}
+
+static bool read_terms(struct node root, struct profile *out, struct error *err)
+{
+    return read_class(node_get(root, "classification"), &out->classification, err) &&
+           read_class(node_get(root, "agentClearance"), &out->agent_clearance, err) &&
+           node_texts(node_get(root, "tenants"), &out->arena, &out->tenants, err) &&
+           node_texts(node_get(root, "backends"), &out->arena, &out->backends, err) &&
+           node_quantity(node_get(root, "attempts"), UNIT_COUNT, 1, MAX_ATTEMPTS, &out->attempts,
+                         err) &&
+           node_quantity(node_get(root, "clock"), UNIT_MILLISECONDS, 1, HOUR_MS, &out->clock_ms,
+                         err) &&
+           node_quantity(node_get(root, "taskLifetime"), UNIT_MILLISECONDS, SECOND_MS, 30 * DAY_MS,
+                         &out->task_lifetime_ms, err);
+}
+
+bool profile_read(const struct document *document, struct profile *out, struct error *err)
+{
+    static const char *const keys[] = {
+        "name",           "version", "description", "policy", "classification",
+        "agentClearance", "tenants", "attempts",    "clock",  "taskLifetime",
+        "executor",       "budgets", "backends",    NULL};
+    static const char *const no_backends[] = {NULL};
+    struct node root = node_root(document), version = node_get(root, "version");
+    const char *description;
+
+    *out = (struct profile){
+        .classification = CLASS_CONFIDENTIAL,
+        .agent_clearance = CLASS_PUBLIC,
+        .backends = no_backends,
+        .attempts = 3,
+        .clock_ms = SECOND_MS,
+        .task_lifetime_ms = DAY_MS,
+        .cpus = 1,
+        .wall_ms = 2 * MINUTE_MS,
+        .memory_bytes = 4 * GIB,
+        .outputs_bytes = GIB,
+        .tmp_bytes = GIB,
+        .document = json_incref(document->root),
+    };
+    if (!node_mapping(root, keys, err) || !node_require(node_get(root, "name"), err) ||
+        !node_name(node_get(root, "name"), &out->name, err) || !node_require(version, err) ||
+        !node_quantity(version, UNIT_COUNT, 1, MAX_VERSION, &out->version, err) ||
+        !node_text(node_get(root, "description"), &description, err) ||
+        !read_policy(node_get(root, "policy"), out, err) || !read_terms(root, out, err) ||
+        !read_executor(node_get(root, "executor"), out, err) ||
+        !read_budgets(node_get(root, "budgets"), out, err))
+        return false;
+    return out->runtime || out->backends[0] ||
+           node_fail(root, err, "a profile needs an executor, backends, or both");
+}

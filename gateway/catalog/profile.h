@@ -1,0 +1,38 @@
+/* profile.h: an operator's choice of where a job's files may come from, with what budgets, and
+ * under which policy. docs/profiles.md has the keys. */
+#pragma once
+
+#include "policy/classification.h"
+#include "policy/node.h"
+
+struct profile {
+    const char *name;
+    uint64_t version;
+    const char *policy;      /* by name, in the task's tenant */
+    uint64_t policy_version; /* zero for the newest when a task is made */
+    enum classification classification;
+    enum classification agent_clearance;
+    const char *const *tenants;  /* who may use it; NULL for all */
+    const char *const *backends; /* that a job may pull from; never NULL */
+    uint64_t attempts, clock_ms, task_lifetime_ms;
+
+    const char *runtime; /* NULL if no code runs under this profile */
+    uint64_t cpus, wall_ms, memory_bytes, outputs_bytes, tmp_bytes;
+
+    json_t *document; /* owned; the text above borrows from it */
+    struct arena arena;
+};
+
+#define AUTO_PROFILE AUTO(profile_free)
+void profile_free(struct profile *profile);
+
+/* `*out` must start zeroed, and needs profile_free whatever the result. */
+MUST_USE bool profile_read(const struct document *document, struct profile *out, struct error *err);
+
+/* NAME@VERSION, or NAME alone, which gives version zero. */
+struct reference {
+    char name[NAME_MAX_BYTES + 1];
+    uint64_t version;
+};
+
+MUST_USE bool reference_parse(const char *text, struct reference *out);

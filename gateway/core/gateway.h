@@ -1,0 +1,25 @@
+/* gateway.h: what every request and every job shares. */
+#pragma once
+
+#include "core/bell.h"
+#include "core/config.h"
+#include "inspection/call.h"
+#include "store/store.h"
+
+/* It starts zeroed. Only the bell changes once the service is running. */
+struct gateway {
+    struct config config;
+    struct store *store;
+    struct inspector inspector; /* only with gateway_open_with_workers */
+    struct bell jobs_changed;   /* rung after each commit that changes a job */
+    char url[320];              /* with no slash at the end; set once it listens */
+};
+
+#define AUTO_GATEWAY AUTO(gateway_close)
+void gateway_close(struct gateway *gateway);
+
+/* Opens a state folder, for a command that starts no worker. */
+MUST_USE bool gateway_open(const char *state, struct gateway *out, struct error *err);
+
+/* The same with the launcher, which starts before the store is opened. */
+MUST_USE bool gateway_open_with_workers(const char *state, struct gateway *out, struct error *err);

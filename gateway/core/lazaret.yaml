@@ -1,0 +1,32 @@
+# Lazaret's configuration. A key that is commented out shows its default, or an example.
+# A relative path starts at this folder.
+format: 1
+
+# Where to listen. Anywhere but loopback needs `tls` or `behindProxy`.
+#listen: 127.0.0.1:8700
+
+# How users reach the service: links start with this. By default, the address above.
+#publicUrl: https://lazaret.example.com
+
+#tls:
+#  certificate: tls/chain.pem
+#  key: tls/key.pem
+
+# Allows plain HTTP on any address, because a proxy in front does TLS. Needs `publicUrl`.
+#behindProxy: false
+
+# A folder of ClamAV signatures. By default, the system's, which freshclam keeps up to date.
+#signatures: /var/lib/clamav
+
+# Allows the bundled test signatures, which find no real malware. For trials only.
+#allowTestSignatures: false
+
+# How many jobs run at once. By default, one for each processor.
+#slots: 4
+
+# Logs a line for each request, on stderr. Errors are always logged.
+#logRequests: false
+
+# Any of the limits in docs/limits.md.
+#limits:
+#  inputBytes: 2GiB

@@ -1,0 +1,138 @@
+/* The embedded database. */
+#include <sqlite3.h>
+
+#include "store/driver.h"
+
+enum { BUSY_TIMEOUT_MS = 15000, STATEMENT_SLOTS = 251 };
+
+struct connection {
+    sqlite3 *handle;
+    sqlite3_stmt *statements[STATEMENT_SLOTS]; /* by the address of their SQL */
+};
+
+static bool fail_sqlite(sqlite3 *handle, struct error *err)
+{
+    int code = sqlite3_errcode(handle);
+    bool passing = code == SQLITE_BUSY || code == SQLITE_FULL || code == SQLITE_IOERR ||
+                   code == SQLITE_CANTOPEN;
+
+    return fail_as(err, passing ? ERROR_UNAVAILABLE : ERROR_INTERNAL, "the database: %s",
+                   sqlite3_errmsg(handle));
+}
+
+static void disconnect(void *opaque)
+{
+    struct connection *connection = opaque;
+
+    for (size_t i = 0; i < STATEMENT_SLOTS; i++)
+        sqlite3_finalize(connection->statements[i]);
+    sqlite3_close(connection->handle);
+    free(connection);
+}
+
+static bool script(void *opaque, const char *sql, struct error *err)
+{
+    sqlite3 *handle = ((struct connection *)opaque)->handle;
+
+    return sqlite3_exec(handle, sql, NULL, NULL, NULL) == SQLITE_OK || fail_sqlite(handle, err);
+}
+
+static bool connect(const char *location, void **out, struct error *err)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    struct connection *connection = calloc(1, sizeof *connection);
+
+    if (!connection)
+        return fail_memory(err);
+    bool opened = (sqlite3_open_v2(location, &connection->handle, flags, NULL) == SQLITE_OK &&
+                   sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS) == SQLITE_OK) ||
+                  fail_sqlite(connection->handle, err);
+
+    if (!opened || !script(connection,
+                           "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                           "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+                           err)) {
+        disconnect(connection);
+        return false;
+    }
+    *out = connection;
+    return true;
+}
+
+static bool prepare(struct connection *connection, const char *sql, sqlite3_stmt **out,
+                    struct error *err)
+{
+    sqlite3_stmt **slot = &connection->statements[(uintptr_t)sql % STATEMENT_SLOTS];
+
+    if (*slot && strcmp(sqlite3_sql(*slot), sql) != 0)
+        sqlite3_finalize(TAKE(*slot));
+    if (!*slot && sqlite3_prepare_v3(connection->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, slot,
+                                     NULL) != SQLITE_OK)
+        return fail_sqlite(connection->handle, err);
+    *out = *slot;
+    return true;
+}
+
+/* SQLite takes $2 for a name, and numbers its parameters by first use. */
+static bool bind(sqlite3_stmt *statement, const struct db_value *args, size_t count,
+                 struct error *err)
+{
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        struct slice name = slice_text(sqlite3_bind_parameter_name(statement, i));
+        uint64_t position;
+
+        if (!slice_to_u64(slice_skip(name, 1), &position) || position < 1 || position > count)
+            return fail(err, "a statement has no argument for %.*s", SLICE_ARGS(name));
+        const struct db_value *arg = &args[position - 1];
+
+        if ((arg->kind == DB_INTEGER
+                 ? sqlite3_bind_int64(statement, i, arg->integer)
+                 : sqlite3_bind_text(statement, i, arg->text, -1, SQLITE_STATIC)) != SQLITE_OK)
+            return fail_sqlite(sqlite3_db_handle(statement), err);
+    }
+    return true;
+}
+
+static bool add_row(sqlite3_stmt *statement, json_t *rows, struct error *err)
+{
+    json_t *row = json_object();
+
+    if (!json_push(rows, row, err))
+        return false;
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        int type = sqlite3_column_type(statement, i);
+        json_t *value = type == SQLITE_NULL ? json_null()
+                        : type == SQLITE_INTEGER
+                            ? json_integer(sqlite3_column_int64(statement, i))
+                            : json_string((const char *)sqlite3_column_text(statement, i));
+
+        if (!db_row_put(row, sqlite3_column_name(statement, i), value, err))
+            return false;
+    }
+    return true;
+}
+
+static void reset(sqlite3_stmt **statement)
+{
+    if (*statement) {
+        sqlite3_reset(*statement);
+        sqlite3_clear_bindings(*statement);
+    }
+}
+
+static bool query(void *opaque, const char *sql, const struct db_value *args, size_t count,
+                  json_t *rows, struct error *err)
+{
+    AUTO(reset) sqlite3_stmt *statement = NULL;
+    struct connection *connection = opaque;
+    int status;
+
+    if (!prepare(connection, sql, &statement, err) || !bind(statement, args, count, err))
+        return false;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW)
+        if (rows && !add_row(statement, rows, err))
+            return false;
+    return status == SQLITE_DONE || fail_sqlite(connection->handle, err);
+}
+
+const struct db_driver sqlite_driver = {connect, disconnect, query, script, "BEGIN IMMEDIATE"};

@@ -1,0 +1,78 @@
+#include "store/store.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/embed.h"
+#include "base/io.h"
+#include "store/driver.h"
+
+/* migrations/NNNN-name.sql, in order. One that has been released never changes. */
+extern const struct embedded_file migrations[];
+
+static bool migrate(struct store *store, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+    AUTO_JSON json_t *applied = NULL;
+    const char *name;
+    json_t *row;
+    size_t i;
+
+    if (!db_begin(store, &db, err) ||
+        !db_run(
+            db, err,
+            "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at BIGINT)") ||
+        !db_all(db, &applied, err, "SELECT name FROM migrations ORDER BY name"))
+        return false;
+    AUTO_JSON json_t *done = json_array();
+
+    json_array_foreach (applied, i, row) {
+        if (!embedded_find(migrations, name = json_get_text(row, "name")))
+            return fail_as(err, ERROR_INVALID,
+                           "this state was written by a newer Lazaret (migration %s). Upgrade "
+                           "Lazaret to open it",
+                           name);
+        if (!json_push(done, json_string(name), err))
+            return false;
+    }
+    for (const struct embedded_file *file = migrations; file->name; file++)
+        if (!json_array_has_text(done, file->name) &&
+            !(db_script(db, (const char *)file->bytes.ptr, err) &&
+              db_run(db, err, "INSERT INTO migrations VALUES ($1, $2)", file->name, clock_now())))
+            return fail_within(err, "migration %s", file->name);
+    return db_commit(db, err);
+}
+
+bool store_open(const char *folder, struct store **out, struct error *err)
+{
+    AUTO_STORE struct store *store = malloc(sizeof *store);
+
+    if (!store)
+        return fail_memory(err);
+    *store = (struct store){
+        .db_driver = &sqlite_driver,
+        .blob_driver = &folder_driver,
+        .pool_lock = PTHREAD_MUTEX_INITIALIZER,
+        .write_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    snprintf(store->db_location, sizeof store->db_location, "%s/lazaret.db", folder);
+    snprintf(store->blob_location, sizeof store->blob_location, "%s/blobs", folder);
+    snprintf(store->scratch, sizeof store->scratch, "%s/scratch", folder);
+    if (!io_make_folder(store->blob_location, err) || !io_make_folder(store->scratch, err) ||
+        !migrate(store, err))
+        return false;
+    *out = TAKE(store);
+    return true;
+}
+
+void store_close(struct store **store)
+{
+    if (*store)
+        db_close_idle(*store);
+    free(TAKE(*store));
+}
+
+const char *store_scratch(const struct store *store)
+{
+    return store->scratch;
+}
