@@ -22,7 +22,8 @@ struct run {
     const char *rule_checks[POLICY_MAX_RULES + 2];
     struct call calls[STEP_COUNT];
     unsigned started, finished,
-        accepted; /* sets of steps; accepted is finished with no rejection */
+        accepted;    /* sets of steps; accepted is finished with no rejection */
+    unsigned barred; /* only ever once the snapshot is rejected */
     bool has_pdf;
 };
 
@@ -128,17 +129,25 @@ static void start(struct run *run, enum step step)
     run->started |= BIT(step);
 }
 
-static void start_what_is_ready(struct run *run, unsigned barred)
+static void start_what_is_ready(struct run *run)
 {
     unsigned needless = 0;
 
     for (enum step step = 0; step < STEP_COUNT; step++)
         needless |= applies(run, step) ? 0 : BIT(step);
     for (enum step step = 0; step < STEP_COUNT; step++)
-        if (!((run->started | needless | barred) & BIT(step)) &&
+        if (!((run->started | needless | run->barred) & BIT(step)) &&
             !(plans[step].after & ~(run->finished | needless)) &&
             !(plans[step].accepted_by & ~(run->accepted | needless)))
             start(run, step);
+}
+
+/* What unpacks past the limits is rejected already, and is not worth unpacking again. */
+static void note_contents(struct run *run, const struct reply *reply)
+{
+    run->has_pdf = json_get_bool(reply->data, "has_pdf");
+    if (json_get_bool(reply->data, "past_limit") && reply_has(reply, ACTION_REJECT))
+        run->barred |= BIT(SCAN) | BIT(EXTRACT) | BIT(SEARCH);
 }
 
 static bool finish(struct run *run, enum step step, struct error *err)
@@ -151,7 +160,7 @@ static bool finish(struct run *run, enum step step, struct error *err)
     run->finished |= BIT(step);
     run->accepted |= reply_has(&reply, ACTION_REJECT) ? 0 : BIT(step);
     if (step == INSPECT)
-        run->has_pdf = json_get_bool(reply.data, "has_pdf");
+        note_contents(run, &reply);
     return verdict_add(run->verdict, &reply, err) &&
            (step != INSPECT || evidence_add_types(run->verdict, reply.data, err)) &&
            (step != SCAN || evidence_add_signatures(run->verdict, reply.data, err));
@@ -180,17 +189,17 @@ bool run_checks(const struct inspector *inspector, const struct inspection_order
                 struct inspection *out, struct buffer *required, struct error *err)
 {
     AUTO(close_files) struct run run = {inspector, order, .verdict = &out->verdict};
-    /* With a file missing or astray, the rules would only report the same fault less clearly. */
-    unsigned barred = out->verdict.rejects ? BIT(RULES) : 0;
     bool recorded = true;
 
+    /* With a file missing or astray, the rules would only report the same fault less clearly. */
+    run.barred = out->verdict.rejects ? BIT(RULES) : 0;
     run.rule_checks[0] = CHECK_FOREIGN_KEYS;
     for (size_t i = 0; i < POLICY_MAX_RULES && order->policy->rule_names[i]; i++)
         run.rule_checks[i + 1] = order->policy->rule_names[i];
     if (!open_files(&run, err))
         return false;
     for (enum step step = 0; step < STEP_COUNT; step++) {
-        start_what_is_ready(&run, barred);
+        start_what_is_ready(&run);
         if (run.started & BIT(step))
             recorded &= finish(&run, step, err);
         for (const char *const *name = checks_of(&run, step); *name && applies(&run, step); name++)

@@ -18,9 +18,13 @@ static bool is_original(const struct policy *policy, const struct snapshot_file 
 
 static bool has_rendered_table(const struct inspection_order *order)
 {
-    for (size_t i = 0; i < order->snapshot->file_count; i++)
-        if (!is_original(order->policy, &order->snapshot->files[i]))
+    for (size_t i = 0; i < order->snapshot->file_count; i++) {
+        const struct output *output =
+            policy_output(order->policy, slice_text(order->snapshot->files[i].name));
+
+        if (output && output->kind == OUTPUT_TABLE && !output->original)
             return true;
+    }
     return false;
 }
 
@@ -118,6 +122,9 @@ static bool list_deliverables(const struct inspection_order *order, struct inspe
     for (size_t i = 0; i < snapshot->file_count; i++)
         if (is_original(order->policy, &snapshot->files[i]))
             deliver(out, snapshot, &snapshot->files[i], true, reply);
+    if (out->file_count == 0)
+        reply_finding(reply, &(struct finding){.rule = CHECK_RENDER},
+                      "the policy releases none of these files, so there is nothing to deliver");
     return true;
 }
 

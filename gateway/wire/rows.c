@@ -2,6 +2,7 @@
 
 #define MAGIC SLICE("LZR1")
 enum { TAG_MISSING, TAG_INTEGER, TAG_TEXT, VARINT_MAX_BYTES = 10, COUNT_BYTES = 8 };
+enum { HEAD_MAX_BYTES = 1 + VARINT_MAX_BYTES };
 
 int cell_compare(const struct cell *a, const struct cell *b)
 {
@@ -17,11 +18,22 @@ bool cell_equal(const struct cell *a, const struct cell *b)
     return cell_compare(a, b) == 0;
 }
 
-static inline void add_varint(struct writer *out, uint64_t value)
+static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
-        writer_add_byte(out, (uint8_t)(value | 0x80));
-    writer_add_byte(out, (uint8_t)value);
+        *at++ = (uint8_t)(value | 0x80);
+    *at = (uint8_t)value;
+    return at + 1;
+}
+
+/* All of a cell but its text. */
+static inline uint8_t *put_head(uint8_t *at, const struct cell *cell)
+{
+    if (cell->kind != CELL_INTEGER)
+        return put_varint(at, cell->kind == CELL_TEXT ? TAG_TEXT + cell->text.len : TAG_MISSING);
+    uint64_t doubled = (uint64_t)cell->integer << 1;
+
+    return put_varint(put_varint(at, TAG_INTEGER), cell->integer < 0 ? ~doubled : doubled);
 }
 
 static inline bool take_varint(struct slice *s, uint64_t *out)
@@ -47,22 +59,44 @@ struct rows_writer rows_begin(struct writer *out, struct slice kinds)
     return (struct rows_writer){.out = out, .width = kinds.len};
 }
 
+static void add_in_pieces(struct rows_writer *rows, uint64_t line, const struct cell *cells)
+{
+    uint8_t head[HEAD_MAX_BYTES];
+
+    writer_add(rows->out, slice_of(head, (size_t)(put_varint(head, line) - head)));
+    for (const struct cell *cell = cells; cell < cells + rows->width; cell++) {
+        writer_add(rows->out, slice_of(head, (size_t)(put_head(head, cell) - head)));
+        if (cell->kind == CELL_TEXT)
+            writer_add(rows->out, cell->text);
+    }
+}
+
+/* Straight into the writer's block, if the whole row fits there. */
+static inline bool add_at_once(struct rows_writer *rows, uint64_t line, const struct cell *cells)
+{
+    struct writer *out = rows->out;
+    uint8_t *at = out->block + out->len, *end = out->block + sizeof out->block;
+
+    if (end - at < VARINT_MAX_BYTES)
+        return false;
+    at = put_varint(at, line);
+    for (const struct cell *cell = cells, *last = cells + rows->width; cell < last; cell++) {
+        struct slice text = cell->kind == CELL_TEXT ? cell->text : SLICE("");
+
+        if ((size_t)(end - at) < HEAD_MAX_BYTES + text.len)
+            return false;
+        at = put_head(at, cell);
+        if (text.len)
+            at = mempcpy(at, text.ptr, text.len);
+    }
+    out->len = (size_t)(at - out->block);
+    return true;
+}
+
 void rows_add(struct rows_writer *rows, uint64_t line, const struct cell *cells)
 {
-    add_varint(rows->out, line);
-    for (const struct cell *cell = cells; cell < cells + rows->width; cell++) {
-        if (cell->kind == CELL_TEXT) {
-            add_varint(rows->out, TAG_TEXT + cell->text.len);
-            writer_add(rows->out, cell->text);
-        } else if (cell->kind == CELL_INTEGER) {
-            uint64_t doubled = (uint64_t)cell->integer << 1;
-
-            add_varint(rows->out, TAG_INTEGER);
-            add_varint(rows->out, cell->integer < 0 ? ~doubled : doubled);
-        } else {
-            add_varint(rows->out, TAG_MISSING);
-        }
-    }
+    if (!add_at_once(rows, line, cells))
+        add_in_pieces(rows, line, cells);
     rows->count++;
 }
 

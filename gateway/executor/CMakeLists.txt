@@ -1,0 +1,1 @@
+lazaret_program(executor USES confine)

@@ -1,0 +1,13 @@
+/* release.h: letting a job's files out, and calling them back. */
+#pragma once
+
+#include "jobs/task.h"
+
+/* The one way to JOB_RELEASED. It reads the job's verdict again, and refuses unless that is a pass,
+ * matches its digest, and has the approvals that it asks for. `approvals` is an array or NULL. */
+MUST_USE bool release_create(struct db *db, const struct task *task, const char *job,
+                             json_t *approvals, struct error *err);
+
+/* For the task's requester and the tenant's owners. `*out` is {id, job, revoked_at}. */
+MUST_USE bool release_revoke(struct db *db, const struct principal *caller, const char *id,
+                             const char *reason, json_t **out, struct error *err);

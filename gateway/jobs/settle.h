@@ -1,0 +1,25 @@
+/* settle.h: the transactions that end a piece of work. Each is fenced by the claim, and gives the
+ * claim up. */
+#pragma once
+
+#include "inspection/inspect.h"
+#include "jobs/work.h"
+
+/* Begins a transaction, or fails with ERROR_CONFLICT if the claim is no longer this work's. */
+MUST_USE bool work_begin(struct work *work, struct db **db, struct error *err);
+MUST_USE bool work_commit(struct work *work, struct db *db, struct error *err);
+
+/* Rejects the job with no verdict. */
+MUST_USE bool settle_rejected(struct work *work, const char *code, const char *reason,
+                              struct error *err);
+
+/* Leaves the job in quarantine, to be tried again. `verdict` may be NULL. */
+MUST_USE bool settle_quarantined(struct work *work, const char *reason, const json_t *verdict,
+                                 struct error *err);
+
+/* Releases, holds, rejects or quarantines, as the verdict says. */
+MUST_USE bool settle_inspected(struct work *work, const struct inspection *inspection,
+                               struct error *err);
+
+/* Leaves the job as it is, for a later try. */
+MUST_USE bool settle_postponed(struct work *work, struct error *err);

@@ -1,0 +1,76 @@
+#include "jobs/state.h"
+
+#include "audit/audit.h"
+#include "base/clock.h"
+#include "base/names.h"
+
+const char *const job_state_names[] = {"admitted", "running",  "inspecting", "quarantined",
+                                       "held",     "rejected", "released",   NULL};
+
+#define FROM(state) (1U << JOB_##state)
+enum { SAME = -1, REASON_MAX_BYTES = 2000 };
+
+static const struct transition {
+    const char *type;
+    unsigned from;
+    int to;
+} transitions[] = {
+    [EVENT_ADMITTED] = {"admitted", FROM(ADMITTED), SAME},
+    [EVENT_STARTED] = {"started", FROM(ADMITTED), JOB_RUNNING},
+    [EVENT_STOPPED] = {"stopped", FROM(RUNNING), JOB_INSPECTING},
+    [EVENT_QUARANTINED] = {"quarantined", FROM(INSPECTING), JOB_QUARANTINED},
+    [EVENT_RESUMED] = {"resumed", FROM(QUARANTINED), JOB_INSPECTING},
+    [EVENT_INSPECTED] = {"inspected", FROM(INSPECTING), SAME},
+    [EVENT_HELD] = {"held", FROM(INSPECTING), JOB_HELD},
+    [EVENT_REJECTED] = {"rejected",
+                        FROM(ADMITTED) | FROM(RUNNING) | FROM(INSPECTING) | FROM(QUARANTINED) |
+                            FROM(HELD),
+                        JOB_REJECTED},
+    [EVENT_RELEASED] = {"released", FROM(INSPECTING) | FROM(HELD), JOB_RELEASED},
+    [EVENT_DISPOSED] = {"disposed", FROM(HELD) | FROM(REJECTED) | FROM(RELEASED), SAME},
+};
+
+enum job_state job_state_of(const char *name)
+{
+    int position = names_find(job_state_names, name);
+
+    return position < 0 ? JOB_REJECTED : (enum job_state)position;
+}
+
+static json_t *audit_details(const struct job_change *change, const char *state, json_t *reason)
+{
+    json_t *details =
+        json_pack("{ss ss* sO*}", "state", state, "code", change->code, "reason", reason);
+
+    if (change->details && json_object_update_missing(details, change->details) != 0)
+        json_release(&details);
+    return details;
+}
+
+bool job_advance(struct db *db, const char *job, const struct job_change *change, struct error *err)
+{
+    const struct transition *transition = &transitions[change->event];
+    AUTO_JSON json_t *reason =
+        change->reason ? json_visible(slice_text(change->reason), REASON_MAX_BYTES) : NULL;
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err, "SELECT tenant, state FROM jobs WHERE id = $1", job))
+        return false;
+    enum job_state state = job_state_of(json_get_text(row, "state"));
+
+    if (!row || !(transition->from & 1U << state))
+        return fail_as(err, ERROR_CONFLICT, "a job that is %s cannot be %s", job_state_names[state],
+                       transition->type);
+    const char *next = job_state_names[transition->to == SAME ? (int)state : transition->to];
+    struct audit_event event = {json_get_text(row, "tenant"), transition->type,
+                                change->actor ? change->actor : ACTOR_GATEWAY, job};
+
+    return (transition->to == SAME ||
+            db_run(db, err, "UPDATE jobs SET state = $2, code = $3, reason = $4 WHERE id = $1", job,
+                   next, change->code, json_string_value(reason))) &&
+           db_run(db, err,
+                  "INSERT INTO job_events (job, position, type, state, at)"
+                  " SELECT $1, COUNT(*), $2, $3, $4 FROM job_events WHERE job = $1",
+                  job, transition->type, next, clock_now()) &&
+           audit_record(db, &event, audit_details(change, next, reason), err);
+}

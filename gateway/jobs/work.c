@@ -1,0 +1,178 @@
+#include "jobs/work.h"
+
+#include "base/io.h"
+#include "jobs/settle.h"
+#include "store/blob.h"
+
+void work_free(struct work *work)
+{
+    snapshot_free(&work->snapshot);
+    staging_free(&work->staging);
+    task_free(&work->task);
+    json_release(&work->row);
+}
+
+static void restore_instance(const json_t *row, struct instance *instance)
+{
+    const json_t *refusal = json_object_get(row, "refusal");
+    json_t *producer = json_object_get(row, "producer");
+
+    if (!instance->producer && json_is_object(producer))
+        instance->producer = json_incref(producer);
+    if (json_is_object(refusal))
+        instance_reject(instance, json_get_text(refusal, "code"), "%s",
+                        json_get_text(refusal, "reason"));
+}
+
+static bool load(struct work *work, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+    struct task *task = &work->task;
+
+    if (!db_connect(work->gateway->store, &db, err) ||
+        !db_one(db, &work->row, err,
+                "SELECT task, state, source_json, producer_json, refusal_json, snapshot_blob,"
+                " retries FROM jobs WHERE id = $1",
+                work->job.text))
+        return false;
+    work->state = job_state_of(json_get_text(work->row, "state"));
+    if (!task_load(db, json_get_text(work->row, "task"), task, err))
+        return false;
+    work->assignment = (struct assignment){
+        work->gateway,
+        task->tenant,
+        task->id,
+        work->job.text,
+        &task->profile,
+        &task->policy,
+        json_object_get(work->row, "source"),
+        &work->staging,
+        work->assignment.cancel,
+    };
+    restore_instance(work->row, &work->instance);
+    return backend_for(&work->assignment, &work->backend, err) &&
+           task_open_staging(work->gateway->store, task, work->state == JOB_ADMITTED,
+                             &work->staging, err);
+}
+
+static bool record_start(struct work *work, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return work_begin(work, &db, err) &&
+           job_advance(db, work->job.text, &(struct job_change){.event = EVENT_STARTED}, err) &&
+           work_commit(work, db, err);
+}
+
+/* An empty log is not worth a blob. */
+static bool keep_log(struct store *store, int fd, struct blob *out, struct error *err)
+{
+    uint64_t size = 0;
+
+    return (fd < 0 || io_size(fd, &size, err)) && (size == 0 || blob_put_file(store, fd, out, err));
+}
+
+static bool record_stop(struct work *work, struct error *err)
+{
+    const struct instance *instance = &work->instance;
+    AUTO_JSON json_t *details = json_pack("{sO*}", "producer", instance->producer);
+    AUTO_JSON json_t *refusal =
+        json_pack("{ss* so}", "code", instance->code, "reason",
+                  json_visible(slice_text(instance->reason), sizeof instance->reason));
+    AUTO_BLOB struct blob out = {0};
+    AUTO_BLOB struct blob errors = {0};
+    AUTO_DB struct db *db = NULL;
+
+    if (!refusal)
+        return fail_memory(err);
+    return keep_log(work->gateway->store, instance->stdout_file, &out, err) &&
+           keep_log(work->gateway->store, instance->stderr_file, &errors, err) &&
+           work_begin(work, &db, err) && (!out.size || blob_record(db, &out, err)) &&
+           (!errors.size || blob_record(db, &errors, err)) &&
+           db_run(db, err,
+                  "UPDATE jobs SET producer_json = $2, cpu_ms = $3, stdout_blob = $4,"
+                  " stderr_blob = $5, refusal_json = $6 WHERE id = $1",
+                  work->job.text, instance->producer, (int64_t)instance->cpu_ms,
+                  out.size ? out.name.text : NULL, errors.size ? errors.name.text : NULL,
+                  instance->code ? refusal : NULL) &&
+           job_advance(db, work->job.text, &(struct job_change){EVENT_STOPPED, .details = details},
+                       err) &&
+           work_commit(work, db, err);
+}
+
+static bool produce(struct work *work, struct error *err)
+{
+    if (work->state == JOB_RUNNING)
+        return instance_reject(&work->instance, CODE_INTERRUPTED,
+                               "the gateway stopped while it ran");
+    return work->state != JOB_ADMITTED ||
+           (record_start(work, err) &&
+            work->backend->stop(&work->assignment, &work->instance, err) && record_stop(work, err));
+}
+
+static bool record_snapshot(struct work *work, struct error *err)
+{
+    AUTO_BLOB struct blob blob = {0};
+    AUTO_DB struct db *db = NULL;
+
+    return blob_put_file(work->gateway->store, work->snapshot.pack, &blob, err) &&
+           work_begin(work, &db, err) && blob_record(db, &blob, err) &&
+           db_run(db, err, "UPDATE jobs SET snapshot_blob = $2 WHERE id = $1", work->job.text,
+                  blob.name.text) &&
+           db_commit(db, err);
+}
+
+static bool freeze(struct work *work, struct error *err)
+{
+    const char *stored = json_get_text(work->row, "snapshot_blob");
+    AUTO_CLOSE int pack = -1;
+
+    if (stored)
+        return blob_open(work->gateway->store, stored, &pack, err) &&
+               snapshot_of_pack(&work->gateway->inspector, pack, &work->snapshot, err);
+    return work->backend->collect(&work->assignment, &work->instance, &work->snapshot, err) &&
+           (!work->snapshot.is_frozen || record_snapshot(work, err));
+}
+
+static bool inspect(struct work *work, struct error *err)
+{
+    AUTO_INSPECTION struct inspection inspection = {0};
+    struct inspection_order order = {&work->task.policy, &work->staging, &work->snapshot,
+                                     work->task.classification, true};
+
+    return inspect_snapshot(&work->gateway->inspector, &order, &inspection, err) &&
+           json_put(inspection.verdict.document, "producer",
+                    work->instance.producer ? json_incref(work->instance.producer) : json_null(),
+                    err) &&
+           settle_inspected(work, &inspection, err);
+}
+
+static bool proceed(struct work *work, struct error *err)
+{
+    struct instance *instance = &work->instance;
+
+    if (!load(work, err) || !produce(work, err) || (!instance->code && !freeze(work, err)) ||
+        !work->backend->dispose(&work->assignment, instance, err))
+        return false;
+    return instance->code ? settle_rejected(work, instance->code, instance->reason, err)
+                          : inspect(work, err);
+}
+
+/* Whatever went wrong, the job is left where it releases nothing and says why. */
+bool work_on(struct work *work, struct error *err)
+{
+    struct error failure;
+
+    if (proceed(work, &failure))
+        return true;
+    AUTO_DB struct db *db = NULL;
+
+    if (!work_begin(work, &db, err)) /* which also reads the state that the job has reached */
+        return false;
+    db_release(&db);
+    if (work->state == JOB_INSPECTING || work->state == JOB_QUARANTINED)
+        return settle_quarantined(work, failure.text, NULL, err);
+    return failure.kind == ERROR_UNAVAILABLE
+               ? settle_postponed(work, err)
+               : settle_rejected(work, CODE_INTERNAL, failure.text, err);
+}
