@@ -1,5 +1,5 @@
 # Links every library that a command may need. None of them parses an artifact.
-lazaret_library(cli USES inspection $<TARGET_NAME_IF_EXISTS:owner>)
+lazaret_library(cli USES service client $<TARGET_NAME_IF_EXISTS:owner>)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_custom_command(
@@ -12,3 +12,4 @@ target_sources(cli PRIVATE commands.c)
 add_executable(lazaret main.c)
 lazaret_configure(lazaret USES cli)
 set_target_properties(lazaret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*)

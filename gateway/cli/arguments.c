@@ -49,6 +49,21 @@ bool args_split(const char *option, const char *text, struct slice *name, const 
     return true;
 }
 
+bool args_list(const struct arguments *args, const char *option, json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *list = json_array();
+    struct slice rest, item;
+
+    for (size_t i = 0; args_nth(args, option, i); i++)
+        for (rest = slice_text(args_nth(args, option, i)); rest.len;) {
+            slice_split(&rest, ',', &item);
+            if (!json_push(list, json_visible(slice_trim(item), item.len), err))
+                return false;
+        }
+    *out = args_has(args, option) ? TAKE(list) : NULL;
+    return true;
+}
+
 static bool find_option(const struct command *command, struct slice name,
                         const struct option_spec **out, struct error *err)
 {

@@ -52,5 +52,13 @@ bool args_has(const struct arguments *args, const char *option);
 MUST_USE bool args_split(const char *option, const char *text, struct slice *name,
                          const char **value, struct error *err);
 
+/* Each use of a repeatable option, split at commas, as an array of text; NULL if it is absent. */
+MUST_USE bool args_list(const struct arguments *args, const char *option, json_t **out,
+                        struct error *err);
+
+/* With --json, print_json. Otherwise an indented outline for people, in which no text can steer the
+ * terminal. */
+MUST_USE bool print_reply(const struct arguments *args, const json_t *value, struct error *err);
+
 /* One line of JSON on stdout. */
 MUST_USE bool print_json(const json_t *value, struct error *err);

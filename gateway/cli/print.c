@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/utf8.h"
 #include "cli/local.h"
 
 #define OUTPUT_MAX_BYTES (256 * MIB)
@@ -14,20 +15,96 @@ bool print_json(const json_t *value, struct error *err)
            fail_errno(err, "write the output");
 }
 
-/* "mismatches.csv, row 2, column amount: " */
-static void print_place(const json_t *item)
+/* The text may have come from a server. */
+static void print_text(const char *text)
+{
+    AUTO_BUFFER struct buffer visible = buffer_new(OUTPUT_MAX_BYTES);
+
+    utf8_add_visible(&visible, slice_text(text));
+    fputs(buffer_text(&visible), stdout);
+}
+
+static bool is_nested(const json_t *value)
+{
+    const json_t *first = json_array_get(value, 0);
+
+    return json_object_size(value) > 0 || json_is_object(first) || json_is_array(first);
+}
+
+static void print_flat(const json_t *value)
+{
+    if (json_is_string(value))
+        print_text(json_string_value(value));
+    else if (json_is_number(value) || json_is_boolean(value))
+        json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    else if (json_array_size(value) == 0)
+        fputs("none", stdout);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        fputs(i ? ", " : "", stdout);
+        print_flat(json_array_get(value, i));
+    }
+}
+
+static void print_outline(const json_t *value, int indent, bool is_item);
+
+static void print_member(const char *key, const json_t *member, int indent, bool starts_item)
+{
+    printf("%*s%s", indent - (starts_item ? 2 : 0), "", starts_item ? "- " : "");
+    print_text(key);
+    fputs(is_nested(member) ? ":\n" : ": ", stdout);
+    if (is_nested(member)) {
+        print_outline(member, indent + 2, false);
+    } else {
+        print_flat(member);
+        putchar('\n');
+    }
+}
+
+/* What names a thing comes first, then its plain members, then the nested ones. */
+static void print_outline(const json_t *value, int indent, bool is_item)
+{
+    const char *key;
+    json_t *member;
+
+    for (size_t i = 0; i < json_array_size(value); i++)
+        print_outline(json_array_get(value, i), indent + 2, true);
+    for (int rank = 0; rank < 3; rank++)
+        json_object_foreach ((json_t *)value, key, member) {
+            bool is_name = names_find(NAMES("id", "name"), key) >= 0;
+
+            if (json_is_null(member) || rank != (is_name ? 0 : is_nested(member) ? 2 : 1))
+                continue;
+            print_member(key, member, indent, is_item);
+            is_item = false;
+        }
+}
+
+bool print_reply(const struct arguments *args, const json_t *value, struct error *err)
+{
+    if (args_has(args, "json") || !value)
+        return print_json(value, err);
+    print_outline(value, 0, false);
+    return true;
+}
+
+/* "reject  mismatches.csv, row 2, column amount: MESSAGE [CHECK]" */
+static void print_line(const char *label, const json_t *item, const char *message,
+                       const char *check)
 {
     const char *file = json_get_text(item, "file"), *column = json_get_text(item, "column");
     long long row = json_get_int(item, "row");
+    AUTO_BUFFER struct buffer line = buffer_new(OUTPUT_MAX_BYTES);
 
-    if (!file)
-        return;
-    fputs(file, stdout);
-    if (row)
-        printf(", row %lld", row);
-    if (column)
-        printf(", column %s", column);
-    fputs(": ", stdout);
+    buffer_printf(&line, "%-7s %s", label, file ? file : "");
+    if (file && row)
+        buffer_printf(&line, ", row %lld", row);
+    if (file && column)
+        buffer_printf(&line, ", column %s", column);
+    buffer_printf(&line, "%s%s", file ? ": " : "", message ? message : "");
+    if (check)
+        buffer_printf(&line, "%s[%s]", message ? " " : "", check);
+    print_text(buffer_text(&line));
+    putchar('\n');
 }
 
 void print_findings(const json_t *verdict)
@@ -36,21 +113,14 @@ void print_findings(const json_t *verdict)
     size_t i;
 
     json_array_foreach (json_object_get(verdict, "findings"), i, item) {
-        const char *action = json_get_text(item, "action"),
-                   *message = json_get_text(item, "message");
+        const char *action = json_get_text(item, "action");
 
-        printf("%-7s ", action ? action : action_names[ACTION_REJECT]);
-        print_place(item);
-        printf("%s%s[%s]\n", message ? message : "", message ? " " : "",
-               json_get_text(item, "rule"));
+        print_line(action ? action : "failed", item, json_get_text(item, "message"),
+                   json_get_text(item, "rule"));
     }
     json_array_foreach (json_object_get(verdict, "checks"), i, item)
         if (json_get_text(item, "reason"))
-            printf("%-7s %s [%s]\n", "error", json_get_text(item, "reason"),
-                   json_get_text(item, "name"));
-    json_array_foreach (json_object_get(verdict, "notices"), i, item) {
-        printf("%-7s ", "note");
-        print_place(item);
-        puts(json_get_text(item, "message"));
-    }
+            print_line("error", NULL, json_get_text(item, "reason"), json_get_text(item, "name"));
+    json_array_foreach (json_object_get(verdict, "notices"), i, item)
+        print_line("note", item, json_get_text(item, "message"), NULL);
 }

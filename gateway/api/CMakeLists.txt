@@ -1,0 +1,1 @@
+lazaret_library(api USES http jobs)

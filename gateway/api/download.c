@@ -1,0 +1,51 @@
+/* The only way in which a released file leaves the gateway. */
+#include "api/handlers.h"
+#include "audit/audit.h"
+#include "http/attachment.h"
+#include "jobs/link.h"
+
+static bool find_file(struct exchange *exchange, json_t **file, struct error *err)
+{
+    AUTO_LINK struct link link = {0};
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           link_authorize(db, &exchange->caller, exchange->params[0], &link, err) &&
+           link_file(db, &link, exchange->params[1], file, err);
+}
+
+/* The link is checked again in the transaction that records the download, so none begins after a
+ * revocation has committed, and none begins unrecorded. */
+static bool record(struct exchange *exchange, const json_t *file, const struct range *range,
+                   struct error *err)
+{
+    const struct principal *caller = &exchange->caller;
+    AUTO_LINK struct link link = {0};
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(exchange->gateway->store, &db, err) ||
+        !link_authorize(db, caller, exchange->params[0], &link, err))
+        return false;
+    struct audit_event event = {caller->tenant, "downloaded", caller->name, link.job};
+
+    return audit_record(db, &event,
+                        json_pack("{ss ss ss sI sI}", "release", link.release, "name",
+                                  json_get_text(file, "name"), "digest",
+                                  json_get_text(file, "digest"), "offset",
+                                  (json_int_t)range->offset, "length", (json_int_t)range->len),
+                        err) &&
+           db_commit(db, err);
+}
+
+bool links_download(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *file = NULL;
+    struct range range;
+
+    if (!find_file(exchange, &file, err) ||
+        !attachment_prepare(exchange, json_get_text(file, "name"), json_get_text(file, "digest"),
+                            &range, err))
+        return false;
+    return exchange->is_head || range.kind == RANGE_UNSATISFIABLE ||
+           record(exchange, file, &range, err);
+}

@@ -1,0 +1,61 @@
+#include "api/handlers.h"
+#include "base/decimal.h"
+#include "jobs/admit.h"
+#include "jobs/order.h"
+#include "jobs/state.h"
+#include "jobs/task.h"
+#include "jobs/view.h"
+
+#define WAIT_MAX_MS (5 * MINUTE_MS)
+
+bool tasks_create(struct exchange *exchange, struct error *err)
+{
+    json_t *task = NULL;
+
+    if (task_create(exchange->gateway, &exchange->caller, exchange->json, &task, err))
+        return respond_json(&exchange->response, 201, task, err);
+    exchange->problem = task;
+    return false;
+}
+
+bool tasks_show(struct exchange *exchange, struct error *err)
+{
+    AUTO_TASK struct task task = {0};
+    AUTO_DB struct db *db = NULL;
+    json_t *description;
+
+    if (!db_connect(exchange->gateway->store, &db, err) ||
+        !task_load(db, exchange->params[0], &task, err))
+        return false;
+    if (!task_belongs_to(&task, &exchange->caller))
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
+    return task_describe(db, &task, &description, err) &&
+           respond_json(&exchange->response, 200, description, err);
+}
+
+bool jobs_submit(struct exchange *exchange, struct error *err)
+{
+    struct id job;
+
+    if (!job_admit(exchange->gateway, &exchange->caller, exchange->params[0], exchange->json, &job,
+                   err))
+        return false;
+    response_header(&exchange->response, "Location", "%s/v1/jobs/%s", exchange->gateway->url,
+                    job.text);
+    return respond_json(
+        &exchange->response, 202,
+        json_pack("{ss ss}", "id", job.text, "state", job_state_names[JOB_ADMITTED]), err);
+}
+
+bool jobs_show(struct exchange *exchange, struct error *err)
+{
+    const char *wait = json_get_text(exchange->target.query, "wait");
+    AUTO_JSON json_t *view = NULL;
+    int64_t wait_ms = 0;
+
+    if (wait && (!decimal_parse(slice_text(wait), 3, &wait_ms) || wait_ms < 0))
+        return fail_as(err, ERROR_INVALID, "\"wait\" must be a number of seconds");
+    return job_view(exchange->gateway, &exchange->caller, exchange->params[0],
+                    wait_ms < WAIT_MAX_MS ? wait_ms : WAIT_MAX_MS, &view, err) &&
+           respond_json(&exchange->response, 200, TAKE(view), err);
+}

@@ -1,0 +1,134 @@
+#include "base/embed.h"
+#include "base/io.h"
+#include "cli/demo.h"
+#include "client/download.h"
+
+extern const struct embedded_file demo_files[];
+
+static struct slice sample(const char *name)
+{
+    return embedded_find(demo_files, name)->bytes;
+}
+
+static struct client client_for(const struct demo *demo, const char *user)
+{
+    return (struct client){demo->url, json_get_text(demo->tokens, user), NULL};
+}
+
+static bool upload(const struct demo *demo, const char *name, json_t **input, struct error *err)
+{
+    struct client requester = client_for(demo, "requester");
+    AUTO_CLOSE int fd = -1;
+    char path[64];
+
+    snprintf(path, sizeof path, "/v1/inputs?name=%s", name);
+    return io_memory_file(&fd, err) && io_write(fd, sample(name), err) &&
+           (lseek(fd, 0, SEEK_SET) == 0 || fail_errno(err, "seek")) &&
+           client_call(&requester,
+                       &(struct api_call){"POST", path, .type = "text/csv", .body_file = &fd},
+                       input, err);
+}
+
+static bool make_task(const struct demo *demo, json_t **task, struct error *err)
+{
+    struct client requester = client_for(demo, "requester");
+    AUTO_JSON json_t *ledger = NULL;
+    AUTO_JSON json_t *bank = NULL;
+
+    if (!upload(demo, "ledger.csv", &ledger, err) || !upload(demo, "bank.csv", &bank, err))
+        return false;
+    AUTO_JSON json_t *order = json_pack("{ss s{ss ss} s[s]}", "profile", "reconciliation@1",
+                                        "inputs", "ledger", json_get_text(ledger, "id"), "bank",
+                                        json_get_text(bank, "id"), "recipients", "reviewer");
+
+    return client_call(&requester, &(struct api_call){"POST", "/v1/tasks", .json = order}, task,
+                       err);
+}
+
+/* Submits as the agent, and follows as the requester. */
+static bool run_job(const struct demo *demo, const json_t *task, const char *code,
+                    const char *expected, json_t **job, struct error *err)
+{
+    struct client agent = {demo->url, json_get_text(task, "agent_token"), NULL};
+    struct client requester = client_for(demo, "requester");
+    AUTO_JSON json_t *order = json_pack("{ss}", "code", code);
+    AUTO_JSON json_t *admitted = NULL;
+    char path[128];
+
+    snprintf(path, sizeof path, "/v1/tasks/%s/jobs", json_get_text(task, "id"));
+    if (!client_call(&agent, &(struct api_call){"POST", path, .json = order}, &admitted, err))
+        return false;
+    snprintf(path, sizeof path, "/v1/jobs/%s?wait=300", json_get_text(admitted, "id"));
+    if (!client_call(&requester, &(struct api_call){"GET", .path = path}, job, err))
+        return false;
+    const char *reason = json_get_text(*job, "reason");
+
+    return json_text_is(json_object_get(*job, "state"), expected) ||
+           fail(err, "the sample job is %s, not %s: %s", json_get_text(*job, "state"), expected,
+                reason ? reason : "no reason is given");
+}
+
+static bool run_wrong_job(const struct demo *demo, const json_t *task, struct error *err)
+{
+    AUTO_BUFFER struct buffer code = buffer_new(MIB);
+    struct slice right = sample("reconcile.py"), last_call = SLICE("writerows(rows");
+    AUTO_JSON json_t *job = NULL;
+
+    buffer_add(&code, slice_head(right, slice_find(right, last_call) + last_call.len));
+    buffer_add_text(&code, "[1:])\n");
+    if (!buffer_ok(&code, err) || !run_job(demo, task, buffer_text(&code), "rejected", &job, err))
+        return false;
+    const json_t *finding = json_array_get(json_object_get(job, "findings"), 0);
+
+    if (!json_get_text(finding, "message"))
+        return fail(err, "the sample job did not run: %s", json_get_text(job, "reason"));
+    fprintf(demo->story, "2. The agent's first job leaves out a row, and is rejected:\n   %s: %s\n",
+            json_get_text(finding, "file"), json_get_text(finding, "message"));
+    return true;
+}
+
+static bool save_reports(const struct demo *demo, struct error *err)
+{
+    struct client reviewer = client_for(demo, "reviewer");
+    AUTO_JSON json_t *inbox = NULL;
+    struct saved_file saved;
+    char folder[PATH_MAX];
+    json_t *file;
+    size_t i;
+
+    if (!client_call(&reviewer, &(struct api_call){"GET", .path = "/v1/releases"}, &inbox, err))
+        return false;
+    const json_t *release = json_array_get(json_object_get(inbox, "releases"), 0);
+
+    snprintf(folder, sizeof folder, "%s/sample-report", demo->state);
+    fputs("4. The reviewer downloads the report:\n", demo->story);
+    json_array_foreach (json_object_get(release, "files"), i, file) {
+        if (!client_download(&reviewer, file, folder, &saved, err))
+            return false;
+        fprintf(demo->story, "   %s\n", saved.path);
+    }
+    return true;
+}
+
+bool demo_run_sample(const struct demo *demo, struct error *err)
+{
+    AUTO_JSON json_t *task = NULL;
+    AUTO_JSON json_t *job = NULL;
+
+    if (!make_task(demo, &task, err))
+        return false;
+    fputs("1. The requester uploads a ledger and a bank export, and orders a reconciliation.\n",
+          demo->story);
+    if (!run_wrong_job(demo, task, err) ||
+        !run_job(demo, task, (const char *)sample("reconcile.py").ptr, "released", &job, err))
+        return false;
+    const json_t *verdict = json_object_get(job, "verdict");
+
+    fprintf(demo->story, "3. Its second job passes all %zu checks, and is released.\n",
+            json_array_size(json_object_get(verdict, "checks")));
+    if (json_text_is(json_object_get(json_object_get(verdict, "signatures"), "source"), "test"))
+        fputs(
+            "   (The malware scan used the bundled test signatures, which find no real malware.)\n",
+            demo->story);
+    return save_reports(demo, err);
+}

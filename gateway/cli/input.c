@@ -1,0 +1,112 @@
+/* `lazaret input`. */
+#include <stdio.h>
+
+#include "base/io.h"
+#include "base/names.h"
+#include "cli/remote.h"
+
+static bool run_upload(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    const char *path = args_operand(args, 0);
+    const char *name = args_has(args, "name") ? args_value(args, "name") : basename(path);
+    struct api_path target = api_path("/v1/inputs?name=", name, "");
+    AUTO_JSON json_t *input = NULL;
+    AUTO_CLOSE int fd = -1;
+    struct api_call call = {"POST", target.text, .type = "application/octet-stream",
+                            .body_file = &fd};
+
+    (void)code;
+    if (!io_open_path(path, &fd, err) || !remote_call(args, &call, &input, err))
+        return false;
+    if (args_has(args, "json") || !name_is_valid(json_get_text(input, "id")))
+        return print_json(input, err);
+    puts(json_get_text(input, "id"));
+    return true;
+}
+
+const struct command command_input_upload = {
+    .name = "input upload",
+    .operands = "FILE",
+    .summary = "Upload an export, and print its id",
+    .example = "ledger=$(lazaret input upload ledger.csv)",
+    .options =
+        OPTIONS({"name", "NAME", "what to call it (default: the file's name)", 0}, REMOTE_OPTIONS),
+    .run = run_upload,
+};
+
+static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    AUTO_JSON json_t *inputs = NULL;
+
+    (void)code;
+    return remote_list(args, "/v1/inputs", "inputs", &inputs, err) &&
+           print_reply(args, inputs, err);
+}
+
+const struct command command_input_list = {
+    .name = "input list",
+    .operands = "",
+    .summary = "List the inputs that you can see, with their terms",
+    .example = "lazaret input list",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_list,
+};
+
+static const struct option_spec terms_options[] = {
+    {"classification", "CLASS", "public, internal, confidential or restricted", 0},
+    {"user", "NAME", "who may use it, besides its uploader; \"\" for nobody", OPTION_REPEATS},
+    {"group", "NAME", "which groups may use it; \"\" for none", OPTION_REPEATS},
+    {"policy", "NAME", "under which policies; \"\" for none", OPTION_REPEATS},
+    REMOTE_OPTIONS,
+    {0},
+};
+
+/* With no option, only shows the terms. */
+static bool change_terms(const struct arguments *args, const char *path, struct error *err)
+{
+    AUTO_JSON json_t *users = NULL;
+    AUTO_JSON json_t *groups = NULL;
+    AUTO_JSON json_t *policies = NULL;
+
+    if (!args_list(args, "user", &users, err) || !args_list(args, "group", &groups, err) ||
+        !args_list(args, "policy", &policies, err))
+        return false;
+    AUTO_JSON json_t *change =
+        json_pack("{ss* sO* sO* sO*}", "classification", args_value(args, "classification"),
+                  "users", users, "groups", groups, "policies", policies);
+    bool changes = json_object_size(change) > 0;
+
+    return remote_show(
+        args, &(struct api_call){changes ? "PATCH" : "GET", path, .json = changes ? change : NULL},
+        err);
+}
+
+static bool run_terms(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return change_terms(args, api_path("/v1/inputs/", args_operand(args, 0), "").text, err);
+}
+
+const struct command command_input_terms = {
+    .name = "input terms",
+    .operands = "INPUT",
+    .summary = "Show or replace an input's classification, users and policies",
+    .example = "lazaret input terms \"$ledger\" --group accounts --policy invoice-reconciliation",
+    .options = terms_options,
+    .run = run_terms,
+};
+
+static bool run_defaults(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return change_terms(args, "/v1/input-defaults", err);
+}
+
+const struct command command_input_defaults = {
+    .name = "input defaults",
+    .operands = "",
+    .summary = "Show or replace the terms that the tenant's uploads start with",
+    .example = "lazaret input defaults --policy invoice-reconciliation,grouped-spending",
+    .options = terms_options,
+    .run = run_defaults,
+};

@@ -1,0 +1,1 @@
+lazaret_library(client USES cryptography PACKAGES libcurl)

@@ -1,0 +1,1 @@
+lazaret_library(http USES core PACKAGES libmicrohttpd)

@@ -1,0 +1,288 @@
+#include "http/server.h"
+
+#include <microhttpd.h>
+#include <strings.h>
+
+#include "base/io.h"
+#include "core/log.h"
+
+enum { MAX_CONNECTIONS = 2048, IDLE_SECONDS = 60 };
+#define CONNECTION_MEMORY_BYTES (128 * KIB)
+#define STREAM_BLOCK_BYTES (256 * KIB)
+#define PEM_MAX_BYTES MIB
+/* A client that is still sending misses an early answer, so this much of a refused body is read. */
+#define DRAIN_MAX_BYTES (16 * MIB)
+
+struct server {
+    struct gateway *gateway;
+    const struct site *site;
+    struct MHD_Daemon *daemon;
+    struct buffer certificate, key;
+};
+
+/* An exchange, and how far the library has got with it. */
+struct visit {
+    struct exchange exchange;
+    char *raw_target;
+    int64_t began;
+    bool has_begun, is_refused;
+    struct error refusal;
+    uint64_t drained;
+};
+
+const char *exchange_header(const struct exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+}
+
+static void *open_visit(void *context, const char *raw_target, struct MHD_Connection *connection)
+{
+    const struct server *server = context;
+    struct visit *visit = calloc(1, sizeof *visit);
+
+    if (visit) {
+        visit->exchange = (struct exchange){server->gateway, .response = response_new(),
+                                            .connection = connection};
+        visit->raw_target = strndup(raw_target ? raw_target : "", TARGET_MAX_BYTES + 1);
+        visit->began = clock_monotonic();
+    }
+    return visit;
+}
+
+static void close_visit(void *context, struct MHD_Connection *connection, void **state,
+                        enum MHD_RequestTerminationCode why)
+{
+    struct visit *visit = TAKE(*state);
+
+    (void)context, (void)connection, (void)why;
+    if (!visit)
+        return;
+    exchange_free(&visit->exchange);
+    free(visit->raw_target);
+    free(visit);
+}
+
+/* The headers on which a proxy in front and this server must not disagree. */
+struct header_counts {
+    unsigned framing, host, authorization;
+};
+
+static enum MHD_Result count_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    struct header_counts *counts = context;
+
+    (void)kind, (void)value;
+    counts->framing +=
+        !strcasecmp(name, "Content-Length") || !strcasecmp(name, "Transfer-Encoding");
+    counts->host += !strcasecmp(name, "Host");
+    counts->authorization += !strcasecmp(name, "Authorization");
+    return MHD_YES;
+}
+
+static bool read_framing(const struct exchange *exchange, uint64_t *declared, struct error *err)
+{
+    const char *length = exchange_header(exchange, "Content-Length");
+    const char *coding = exchange_header(exchange, "Transfer-Encoding");
+    struct header_counts counts = {0};
+
+    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, count_header, &counts);
+    if (counts.framing > 1 || (coding && strcasecmp(coding, "chunked") != 0) ||
+        (length && !slice_to_u64(slice_text(length), declared)))
+        return fail_as(err, ERROR_INVALID,
+                       "the body's length is ambiguous: send one Content-Length, or chunks");
+    if (counts.host != 1 || counts.authorization > 1)
+        return fail_as(err, ERROR_INVALID, "send one Host header, and at most one Authorization");
+    return true;
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t max)
+{
+    const struct stream *stream = context;
+    struct slice bytes;
+    struct error err;
+
+    if (!stream->read(stream->source, position, max, &bytes, &err)) {
+        log_error("response-cut", &err, NULL);
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    }
+    if (bytes.len == 0)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    bytes = slice_head(bytes, max);
+    memcpy(out, bytes.ptr, bytes.len);
+    return (ssize_t)bytes.len;
+}
+
+/* The visit outlives the sending, and still owns the body. */
+static struct MHD_Response *create_response(struct response *response)
+{
+    struct stream *stream = &response->stream;
+    size_t block = stream->size < STREAM_BLOCK_BYTES ? stream->size + 1 : STREAM_BLOCK_BYTES;
+
+    if (stream->source)
+        return MHD_create_response_from_callback(stream->size, block, read_stream, stream, NULL);
+    return MHD_create_response_from_buffer(response->body.len, response->body.ptr,
+                                           MHD_RESPMEM_PERSISTENT);
+}
+
+static bool add_headers(struct MHD_Response *reply, const struct exchange *exchange)
+{
+    const char *const defaults[][2] = {
+        {"Cache-Control", "no-store"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox"},
+        {"Referrer-Policy", "no-referrer"},
+        {"X-Request-Id", exchange->id.text},
+    };
+    struct slice rest = buffer_slice(&exchange->response.headers), name, value;
+    bool added = true;
+
+    while (slice_split(&rest, 0, &name) && slice_split(&rest, 0, &value))
+        added &= MHD_add_response_header(reply, (const char *)name.ptr, (const char *)value.ptr);
+    for (size_t i = 0; i < COUNT(defaults); i++)
+        if (!MHD_get_response_header(reply, defaults[i][0]))
+            added &= MHD_add_response_header(reply, defaults[i][0], defaults[i][1]);
+    return added;
+}
+
+/* The route's pattern, never the path: a path may hold a file's name. */
+static void log_visit(const struct visit *visit)
+{
+    const struct exchange *exchange = &visit->exchange;
+    const struct route *route = exchange->route;
+
+    log_info("request",
+             json_pack("{ss ss* ss* si sI}", "request_id", exchange->id.text, "method",
+                       route ? route->method : NULL, "route", route ? route->pattern : NULL,
+                       "status", (int)exchange->response.status, "ms",
+                       (json_int_t)(clock_monotonic() - visit->began)));
+}
+
+static enum MHD_Result answer(const struct server *server, struct visit *visit)
+{
+    struct exchange *exchange = &visit->exchange;
+
+    if (visit->is_refused)
+        dispatch_refuse(server->site, exchange, &visit->refusal);
+    if (server->gateway->config.log_requests)
+        log_visit(visit);
+    struct MHD_Response *reply = create_response(&exchange->response);
+
+    if (!reply)
+        return MHD_NO;
+    enum MHD_Result result =
+        add_headers(reply, exchange)
+            ? MHD_queue_response(exchange->connection, exchange->response.status, reply)
+            : MHD_NO;
+
+    MHD_destroy_response(reply);
+    return result;
+}
+
+/* An answer given here, before the body, also closes the connection. */
+static enum MHD_Result begin(const struct server *server, struct visit *visit, const char *method)
+{
+    struct exchange *exchange = &visit->exchange;
+    uint64_t declared = 0;
+
+    visit->has_begun = true;
+    visit->is_refused = !id_new("req", &exchange->id, &visit->refusal) ||
+                        !read_framing(exchange, &declared, &visit->refusal);
+    if (visit->is_refused)
+        return answer(server, visit);
+    visit->is_refused = !dispatch_begin(server->site, exchange, method,
+                                        slice_text(visit->raw_target), declared, &visit->refusal);
+    if (visit->is_refused && (declared > DRAIN_MAX_BYTES || exchange_header(exchange, "Expect")))
+        return answer(server, visit);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_body(struct visit *visit, struct slice bytes)
+{
+    if (!visit->is_refused)
+        visit->is_refused = !dispatch_add_body(&visit->exchange, bytes, &visit->refusal);
+    else
+        visit->drained += bytes.len;
+    return visit->drained > DRAIN_MAX_BYTES ? MHD_NO : MHD_YES;
+}
+
+/* Called once for the head, once for each part of the body, and once at its end. */
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
+                                  const char *method, const char *version, const char *bytes,
+                                  size_t *len, void **state)
+{
+    struct visit *visit = *state;
+    struct slice part = slice_of(bytes, *len);
+
+    (void)connection, (void)url, (void)version;
+    if (!visit)
+        return MHD_NO;
+    if (!visit->has_begun)
+        return begin(context, visit, method);
+    *len = 0;
+    if (part.len)
+        return take_body(visit, part);
+    if (!visit->is_refused)
+        visit->is_refused = !dispatch_finish(&visit->exchange, &visit->refusal);
+    return answer(context, visit);
+}
+
+static bool start_daemon(struct server *server, int socket, struct error *err)
+{
+    const struct config *config = &server->gateway->config;
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+
+    if (config->tls_key && !(io_read_path(config->tls_certificate, &server->certificate, err) &&
+                             io_read_path(config->tls_key, &server->key, err)))
+        return false;
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
+        {config->tls_key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0,
+         (void *)buffer_text(&server->key)},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)buffer_text(&server->certificate)},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)"NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+
+    server->daemon = MHD_start_daemon(flags | (config->tls_key ? MHD_USE_TLS : 0), 0, NULL, NULL,
+                                      on_request, server, MHD_OPTION_URI_LOG_CALLBACK, open_visit,
+                                      server, MHD_OPTION_NOTIFY_COMPLETED, close_visit, NULL,
+                                      MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!server->daemon && config->tls_key)
+        return fail_as(
+            err, ERROR_INVALID,
+            "cannot start TLS: %s and %s must be a PEM certificate and its unencrypted key",
+            config->tls_certificate, config->tls_key);
+    return server->daemon || fail(err, "cannot start the HTTP server");
+}
+
+bool server_start(struct gateway *gateway, const struct site *site, int socket, struct server **out,
+                  struct error *err)
+{
+    struct server *server = malloc(sizeof *server);
+
+    if (!server)
+        return fail_memory(err);
+    *server =
+        (struct server){gateway, site, NULL, buffer_new(PEM_MAX_BYTES), buffer_new(PEM_MAX_BYTES)};
+    if (!start_daemon(server, socket, err)) {
+        server_stop(server);
+        return false;
+    }
+    *out = server;
+    return true;
+}
+
+void server_stop(struct server *server)
+{
+    if (!server)
+        return;
+    if (server->daemon)
+        MHD_stop_daemon(server->daemon);
+    buffer_free(&server->certificate);
+    buffer_free(&server->key);
+    free(server);
+}

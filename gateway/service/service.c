@@ -1,0 +1,81 @@
+#include "service/service.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+
+#include "api/handlers.h"
+#include "http/listen.h"
+#include "inspection/snapshot.h"
+
+#define DRAIN_MS (20 * SECOND_MS)
+
+static const struct route *const tables[] = {core_routes, NULL};
+static const struct site site = {tables};
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    return signals;
+}
+
+/* The lock goes when the process does, however it ends. */
+static bool lock_state(struct service *service, struct error *err)
+{
+    const char *state = service->gateway.config.state;
+
+    if ((service->lock = open(state, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        return fail_errno(err, "open %s", state);
+    service->is_locked = true;
+    return flock(service->lock, LOCK_EX | LOCK_NB) == 0 ||
+           fail_as(err, ERROR_INVALID, "another service is running on %s", state);
+}
+
+/* A host that cannot confine a worker is found out now, and not by the first job. */
+static bool check_confinement(const struct inspector *inspector, struct error *err)
+{
+    AUTO_CLOSE int empty = open(inspector->scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO_SNAPSHOT struct snapshot snapshot = {0};
+
+    return (empty >= 0 || fail_errno(err, "open %s", inspector->scratch)) &&
+           snapshot_of_folder(inspector, empty, &snapshot, err);
+}
+
+bool service_start(const char *state, const char *listen, struct service *out, struct error *err)
+{
+    struct gateway *gateway = &out->gateway;
+    sigset_t signals = stop_signals();
+    struct listener listener;
+
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
+        !check_confinement(&gateway->inspector, err) ||
+        !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
+        return false;
+    snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
+    return server_start(gateway, &site, listener.socket, &out->server, err) &&
+           runner_start(gateway, &out->runner, err);
+}
+
+void service_wait(void)
+{
+    sigset_t signals = stop_signals();
+    int signal;
+
+    sigwait(&signals, &signal);
+}
+
+void service_stop(struct service *service)
+{
+    runner_stop(TAKE(service->runner), DRAIN_MS);
+    bell_close(&service->gateway.jobs_changed);
+    server_stop(TAKE(service->server));
+    gateway_close(&service->gateway);
+    if (service->is_locked)
+        close_fd(&service->lock);
+}
