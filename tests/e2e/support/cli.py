@@ -16,6 +16,9 @@ GENERAL_REVIEW = POLICIES / "general-review.yaml"
 # The folder of public test files, if the run was given one.
 SHARED = Path(os.environ["LAZARET_SHARED"]) if os.environ.get("LAZARET_SHARED") else None
 
+# Where scripts/test-tools/ puts the programs that Debian does not have.
+TOOLS = Path(os.environ.get("LAZARET_TOOLS") or Path.home() / ".cache" / "lazaret-tools")
+
 PASS, FAIL, FAULT, UNFINISHED = 0, 1, 2, 3
 
 
