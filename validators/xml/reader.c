@@ -53,6 +53,12 @@ static bool check_encoding(struct xml_reader *reader)
     return encoding.len == 0 || refuse_xml(reader, "its encoding is not supported. Use UTF-8");
 }
 
+static bool check_attribute_count(size_t count, struct error *err)
+{
+    return count <= MAX_ATTRIBUTES ||
+           fail_as(err, ERROR_TOO_LARGE, "an element has more than %d attributes", MAX_ATTRIBUTES);
+}
+
 static bool enter(struct xml_reader *reader, size_t attribute_count)
 {
     if (!reader->has_root && !check_encoding(reader))
@@ -62,9 +68,7 @@ static bool enter(struct xml_reader *reader, size_t attribute_count)
         return fail_as(&reader->error, ERROR_TOO_LARGE,
                        "it nests more than %" PRIu64 " deep (the limit nesting)",
                        reader->max_depth);
-    return attribute_count <= MAX_ATTRIBUTES ||
-           fail_as(&reader->error, ERROR_TOO_LARGE, "an element has more than %d attributes",
-                   MAX_ATTRIBUTES);
+    return check_attribute_count(attribute_count, &reader->error);
 }
 
 static struct xml_element element_of(const struct xml_reader *reader, const xmlChar *space,
@@ -253,10 +257,31 @@ static bool parse_piece(struct xml_reader *reader, struct slice piece, bool is_l
            fail_as(err, ERROR_BAD_INPUT, "it is not well-formed XML in the encoding that it names");
 }
 
+/* libxml2 compares every pair of a tag's attributes before it reports the tag, so those of a tag
+ * that is still arriving are counted here. */
+static bool check_pending_tag(const struct xml_reader *reader, struct error *err)
+{
+    const xmlParserInput *input = reader->parser->input;
+    size_t count = 0;
+
+    if (reader->parser->instate != XML_PARSER_START_TAG)
+        return true;
+    for (struct slice rest = slice_of(input->cur, (size_t)(input->end - input->cur)), value;
+         rest.len;) {
+        uint8_t byte = rest.ptr[0];
+
+        rest = slice_skip(rest, 1);
+        if (byte == '"' || byte == '\'')
+            count += slice_split(&rest, byte, &value);
+    }
+    return check_attribute_count(count, err);
+}
+
 bool xml_feed(void *reader, struct slice bytes, struct error *err)
 {
     for (; bytes.len; bytes = slice_skip(bytes, PIECE_BYTES))
-        if (!parse_piece(reader, slice_head(bytes, PIECE_BYTES), false, err))
+        if (!parse_piece(reader, slice_head(bytes, PIECE_BYTES), false, err) ||
+            !check_pending_tag(reader, err))
             return false;
     return true;
 }

@@ -1,6 +1,8 @@
 """Office files and PDFs, and what real libraries write."""
 
 import io
+import struct
+import zlib
 
 import numpy
 import openpyxl
@@ -132,11 +134,24 @@ def test_an_opendocument_sheet_is_hidden_only_if_it_uses_the_hiding_style(tmp_pa
     assert_features(tmp_path, "ods", [(odf.odf("ods", body), found) for body, found in cases])
 
 
+def in_object_stream(content):
+    """A PDF whose object 6, which nothing refers to, is compressed inside object 5."""
+    packed = zlib.compress(b"6 0 " + content)
+    whole = pdf.pdf(more=[pdf.stream(packed, "/Type /ObjStm /N 1 /First 4 /Filter /FlateDecode")])
+    body = whole[: whole.rindex(b"\nxref") + 1]
+    rows = [(0, 0, 0), *((1, body.index(b"%d 0 obj" % n), 0) for n in range(1, 6)), (2, 5, 0)]
+    table = b"".join(struct.pack(">BHB", *row) for row in [*rows, (1, len(body), 0)])
+    index = pdf.stream(table, "/Type /XRef /Size 8 /W [1 2 1] /Root 1 0 R")
+    return body + b"7 0 obj\n%s\nendobj\nstartxref\n%d\n%%%%EOF\n" % (index, len(body))
+
+
 def test_every_pdf_object_is_read_however_it_is_written(tmp_path):
     link = "<< /S /URI /URI (https://example.org/) >>"
     cases = [
         (pdf.pdf(more=[b"<< /S /Java#53cript /J#53 (1) >>"]), "script"),
         (pdf.pdf("/OpenAction << /S 5 0 R >>", more=[b"/Launch"]), "launch-action"),
+        (in_object_stream(b"<< /S /JavaScript /JS (1) >>"), "script"),
+        (in_object_stream(b"<< /S /GoTo >>"), ""),
         (pdf.pdf(f"/OpenAction {link}"), f"hyperlink {FETCH}"),
         (pdf.pdf(page=f"/AA << /O {link} >>"), f"hyperlink {FETCH}"),
         (pdf.pdf("/AcroForm << /Fields [] >>", text="/JavaScript /Launch"), ""),

@@ -72,6 +72,10 @@ def test_markdown_is_read_as_the_page_that_it_becomes(tmp_path):
     assert_features(tmp_path, "md", cases)
 
 
+def element(attributes):
+    return "<a " + " ".join(f"a{n}='\"'" for n in range(attributes)) + "/>"
+
+
 def test_xml_may_not_declare_entities_or_pose_as_something_else(tmp_path):
     declared = "<?xml version='1.0' encoding='{}'?><a>é</a>".format
     assert_refusals(
@@ -85,6 +89,9 @@ def test_xml_may_not_declare_entities_or_pose_as_something_else(tmp_path):
             "file.xml": ("<!DOCTYPE a [<!ENTITY b SYSTEM 'b.txt'>]><a>&b;</a>", "an entity"),
             "default.svg": ("<!DOCTYPE svg [<!ATTLIST svg onload CDATA '1'>]><svg/>", "default"),
             "utf7.xml": ("<?xml version='1.0' encoding='UTF-7'?><a/>", "ncoding"),
+            "wide.xml": (element(1024), None),
+            "wider.xml": (element(1025), "1024 attributes"),
+            "widest.xml": (element(300_000), "1024 attributes"),
             "two.xml": ("<a/>\n<a/>", "line 2"),
             "cut.xml": ("<a><b/>", "XML"),
             "book.xml": ("<?mso-application progid='Excel.Sheet'?><a/>", "Office"),
