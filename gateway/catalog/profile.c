@@ -3,6 +3,8 @@
 #include "base/clock.h"
 
 enum { MAX_VERSION = 1000000000, MAX_ATTEMPTS = 100000, MAX_CPUS = 1024 };
+enum { MAX_PROCESSES = 30000, MAX_INODES = 10000000 };
+#define MAX_CPU_MS (MAX_CPUS * DAY_MS)
 #define MAX_BYTES (1024 * GIB)
 
 void profile_free(struct profile *profile)
@@ -47,28 +49,53 @@ static bool read_class(struct node node, enum classification *out, struct error 
 
 static bool read_executor(struct node node, struct profile *out, struct error *err)
 {
-    static const char *const runtimes[] = {"bubblewrap", NULL};
-    unsigned runtime = 0;
+    static const char *const runtimes[] = {"bubblewrap", "gvisor", NULL};
+    unsigned runtime = 0, cgroups = CGROUPS_PREFERRED;
 
-    if (!node_mapping(node, NAMES("runtime"), err) ||
-        !node_choice(node_get(node, "runtime"), runtimes, &runtime, err))
+    if (!node_mapping(node, NAMES("runtime", "environment", "cgroups"), err) ||
+        !node_choice(node_get(node, "runtime"), runtimes, &runtime, err) ||
+        !node_name(node_get(node, "environment"), &out->environment, err) ||
+        !node_choice(node_get(node, "cgroups"), NAMES("preferred", "required", "never"), &cgroups,
+                     err))
         return false;
     out->runtime = node.value ? runtimes[runtime] : NULL;
+    out->cgroups = cgroups;
     return true;
 }
 
 static bool read_budgets(struct node node, struct profile *out, struct error *err)
 {
-    return node_mapping(node, NAMES("cpus", "wallTime", "memory", "outputs", "tmp"), err) &&
-           node_quantity(node_get(node, "cpus"), UNIT_COUNT, 1, MAX_CPUS, &out->cpus, err) &&
-           node_quantity(node_get(node, "wallTime"), UNIT_MILLISECONDS, 100, DAY_MS, &out->wall_ms,
-                         err) &&
-           node_quantity(node_get(node, "memory"), UNIT_BYTES, 32 * MIB, MAX_BYTES,
-                         &out->memory_bytes, err) &&
-           node_quantity(node_get(node, "outputs"), UNIT_BYTES, 64 * KIB, MAX_BYTES,
-                         &out->outputs_bytes, err) &&
-           node_quantity(node_get(node, "tmp"), UNIT_BYTES, 64 * KIB, MAX_BYTES, &out->tmp_bytes,
-                         err);
+    const struct {
+        const char *key;
+        enum unit unit;
+        uint64_t min, max, *value;
+    } budgets[] = {
+        {"cpus", UNIT_COUNT, 1, MAX_CPUS, &out->cpus},
+        {"cpuTime", UNIT_MILLISECONDS, 100, MAX_CPU_MS, &out->cpu_ms},
+        {"cpuTotal", UNIT_MILLISECONDS, 100, MAX_CPU_MS * MAX_ATTEMPTS, &out->cpu_total_ms},
+        {"wallTime", UNIT_MILLISECONDS, 100, DAY_MS, &out->wall_ms},
+        {"memory", UNIT_BYTES, 32 * MIB, MAX_BYTES, &out->memory_bytes},
+        {"processes", UNIT_COUNT, 8, MAX_PROCESSES, &out->processes},
+        {"outputs", UNIT_BYTES, 64 * KIB, MAX_BYTES, &out->outputs_bytes},
+        {"tmp", UNIT_BYTES, 64 * KIB, MAX_BYTES, &out->tmp_bytes},
+        {"inodes", UNIT_COUNT, 16, MAX_INODES, &out->inodes},
+        {"logs", UNIT_BYTES, KIB, MAX_BYTES, &out->log_bytes},
+    };
+    const char *keys[COUNT(budgets) + 1] = {0};
+
+    for (size_t i = 0; i < COUNT(budgets); i++)
+        keys[i] = budgets[i].key;
+    if (!node_mapping(node, keys, err))
+        return false;
+    for (size_t i = 0; i < COUNT(budgets); i++)
+        if (!node_quantity(node_get(node, budgets[i].key), budgets[i].unit, budgets[i].min,
+                           budgets[i].max, budgets[i].value, err))
+            return false;
+    if (!out->cpu_ms)
+        out->cpu_ms = out->cpus * out->wall_ms;
+    if (!out->cpu_total_ms)
+        out->cpu_total_ms = out->attempts * out->cpu_ms;
+    return true;
 }
 
 static bool read_terms(struct node root, struct profile *out, struct error *err)
@@ -79,6 +106,8 @@ static bool read_terms(struct node root, struct profile *out, struct error *err)
            node_texts(node_get(root, "backends"), &out->arena, &out->backends, err) &&
            node_quantity(node_get(root, "attempts"), UNIT_COUNT, 1, MAX_ATTEMPTS, &out->attempts,
                          err) &&
+           node_quantity(node_get(root, "rehearsals"), UNIT_COUNT, 0, MAX_ATTEMPTS,
+                         &out->rehearsals, err) &&
            node_quantity(node_get(root, "clock"), UNIT_MILLISECONDS, 1, HOUR_MS, &out->clock_ms,
                          err) &&
            node_quantity(node_get(root, "taskLifetime"), UNIT_MILLISECONDS, SECOND_MS, 30 * DAY_MS,
@@ -88,9 +117,10 @@ static bool read_terms(struct node root, struct profile *out, struct error *err)
 bool profile_read(const struct document *document, struct profile *out, struct error *err)
 {
     static const char *const keys[] = {
-        "name",           "version", "description", "policy", "classification",
-        "agentClearance", "tenants", "attempts",    "clock",  "taskLifetime",
-        "executor",       "budgets", "backends",    NULL};
+        "name",           "version",        "description", "policy",
+        "classification", "agentClearance", "tenants",     "attempts",
+        "clock",          "taskLifetime",   "executor",    "budgets",
+        "backends",       "rehearsals",     "broker",      NULL};
     static const char *const no_backends[] = {NULL};
     struct node root = node_root(document), version = node_get(root, "version");
     const char *description;
@@ -100,6 +130,8 @@ bool profile_read(const struct document *document, struct profile *out, struct e
         .agent_clearance = CLASS_PUBLIC,
         .backends = no_backends,
         .attempts = 3,
+        .rehearsals = 10,
+        .broker = node_get(root, "broker").value,
         .clock_ms = SECOND_MS,
         .task_lifetime_ms = DAY_MS,
         .cpus = 1,
@@ -107,6 +139,9 @@ bool profile_read(const struct document *document, struct profile *out, struct e
         .memory_bytes = 4 * GIB,
         .outputs_bytes = GIB,
         .tmp_bytes = GIB,
+        .processes = 256,
+        .inodes = 50000,
+        .log_bytes = 64 * MIB,
         .document = json_incref(document->root),
     };
     if (!node_mapping(root, keys, err) || !node_require(node_get(root, "name"), err) ||
@@ -114,6 +149,7 @@ bool profile_read(const struct document *document, struct profile *out, struct e
         !node_quantity(version, UNIT_COUNT, 1, MAX_VERSION, &out->version, err) ||
         !node_text(node_get(root, "description"), &description, err) ||
         !read_policy(node_get(root, "policy"), out, err) || !read_terms(root, out, err) ||
+        !node_mapping(node_get(root, "broker"), NULL, err) ||
         !read_executor(node_get(root, "executor"), out, err) ||
         !read_budgets(node_get(root, "budgets"), out, err))
         return false;

@@ -5,6 +5,9 @@
 #include "policy/classification.h"
 #include "policy/node.h"
 
+/* In the order of the words for `executor.cgroups`. */
+enum cgroup_use { CGROUPS_PREFERRED, CGROUPS_REQUIRED, CGROUPS_NEVER };
+
 struct profile {
     const char *name;
     uint64_t version;
@@ -14,10 +17,17 @@ struct profile {
     enum classification agent_clearance;
     const char *const *tenants;  /* who may use it; NULL for all */
     const char *const *backends; /* that a job may pull from; never NULL */
-    uint64_t attempts, clock_ms, task_lifetime_ms;
+    uint64_t attempts, rehearsals, clock_ms, task_lifetime_ms;
+    uint64_t cpu_total_ms; /* of all a task's jobs; by default, attempts times cpu_ms */
+    json_t *broker;        /* that section as it was written, or NULL */
 
-    const char *runtime; /* NULL if no code runs under this profile */
-    uint64_t cpus, wall_ms, memory_bytes, outputs_bytes, tmp_bytes;
+    const char *runtime;     /* NULL if no code runs under this profile */
+    const char *environment; /* its name in the catalog; NULL for the system's Python */
+    enum cgroup_use cgroups;
+
+    /* Of one job. */
+    uint64_t cpus, cpu_ms, wall_ms, memory_bytes, processes, outputs_bytes, tmp_bytes, inodes;
+    uint64_t log_bytes; /* stdout and stderr together */
 
     json_t *document; /* owned; the text above borrows from it */
     struct arena arena;
