@@ -49,8 +49,10 @@ static bool enter_namespaces(const struct confinement *confinement, bool is_root
         return false;
     if (confinement->grants & GRANT_SUPERVISE)
         return true;
-    return unshare(CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS) == 0 ||
-           fail_errno(err, "make a network namespace");
+    int network = confinement->grants & GRANT_NETWORK ? 0 : CLONE_NEWNET;
+
+    return unshare(network | CLONE_NEWIPC | CLONE_NEWUTS) == 0 ||
+           fail_errno(err, "make the worker's namespaces");
 }
 
 bool confine_template(const struct confinement *confinement, struct lockdown *lockdown,

@@ -15,7 +15,14 @@ enum grant {
     /* No lockdown, only a process and mount namespace: for a program that parses nothing and
      * exists to start others. It confines those itself. */
     GRANT_SUPERVISE = 1 << 3,
+    /* Outgoing TCP and UDP on the host's network, for a worker that calls a peer. It also sees the
+     * resolver's files and CONFINE_CA_BUNDLE, and may start threads, as libcurl's resolver does.
+     * It cannot listen, or open a Unix socket: hand it those already connected. Initialise libcurl
+     * in `prepare`, and send the credential, and any private CA's text, in the request. */
+    GRANT_NETWORK = 1 << 4,
 };
+
+#define CONFINE_CA_BUNDLE "/etc/ssl/certs/ca-certificates.crt"
 
 struct confinement {
     unsigned grants;
@@ -32,7 +39,8 @@ struct lockdown {
 /* The user and group of every confined process when the gateway runs as root. */
 enum { CONFINE_NOBODY = 65534 };
 
-/* Leaves the host's network, and compiles the filter. Later calls do nothing. */
+/* Leaves the host's network unless that is granted, and compiles the filter. Later calls do
+ * nothing. */
 MUST_USE bool confine_template(const struct confinement *confinement, struct lockdown *lockdown,
                                struct error *err);
 

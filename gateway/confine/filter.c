@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/mman.h>
@@ -10,7 +11,7 @@
 #include "base/io.h"
 
 /* Conditions beyond the grants in confine.h. */
-enum { ALWAYS = 1 << 16, WITH_PATHS = 1 << 17 };
+enum { ALWAYS = 1 << 16, WITH_PATHS = 1 << 17, WITH_THREADS = GRANT_THREADS | GRANT_NETWORK };
 
 /* A rule for each call in `calls` when one of the `when` bits holds. Otherwise the calls fail with
  * `refusal`, for those that libraries try in passing and do without, or kill if that is zero. */
@@ -33,7 +34,10 @@ static const struct group {
      NAMES("open", "openat", "openat2", "stat", "lstat", "access", "faccessat", "faccessat2",
            "readlink", "readlinkat", "getdents64", "fstatfs", "getcwd", "fadvise64")},
     {GRANT_TMP, EACCES, NAMES("mkdir", "mkdirat", "unlink", "unlinkat", "rmdir", "umask")},
-    {GRANT_THREADS, ENOSYS, NAMES("set_robust_list", "rseq")},
+    {GRANT_NETWORK, 0,
+     NAMES("connect", "shutdown", "getsockopt", "setsockopt", "getsockname", "getpeername",
+           "sendto", "sendmmsg", "recvfrom", "pipe2", "eventfd2")},
+    {WITH_THREADS, ENOSYS, NAMES("set_robust_list", "rseq")},
     /* Without clone3, glibc falls back to clone, whose flags a filter can read. */
     {0, ENOSYS,
      NAMES("clone3", "ioctl", "sysinfo", "uname", "prlimit64", "prctl", "chmod", "fchmod", "statfs",
@@ -92,6 +96,33 @@ static int add_threads(scmp_filter_ctx filter)
         SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD | NAMESPACE_FLAGS, CLONE_THREAD));
 }
 
+/* The host's abstract Unix sockets come with its network, so there are none but connected pairs.
+ * The resolver tries nscd and netlink first, and does without them. */
+static int add_sockets(scmp_filter_ctx filter)
+{
+    static const unsigned families[] = {AF_INET, AF_INET6}, refused[] = {AF_UNIX, AF_NETLINK};
+    static const unsigned protocols[] = {0, IPPROTO_TCP, IPPROTO_UDP};
+    const unsigned type_mask = ~(unsigned)(SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int failures = 0;
+
+    for (size_t i = 0; i < COUNT(families); i++)
+        for (size_t j = 0; j < COUNT(protocols); j++)
+            for (unsigned type = SOCK_STREAM; type <= SOCK_DGRAM; type++)
+                failures |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 3,
+                                             SCMP_A0(SCMP_CMP_EQ, families[i]),
+                                             SCMP_A1(SCMP_CMP_MASKED_EQ, type_mask, type),
+                                             SCMP_A2(SCMP_CMP_EQ, protocols[j]));
+    for (size_t i = 0; i < COUNT(refused); i++)
+        failures |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EAFNOSUPPORT), SCMP_SYS(socket), 1,
+                                     SCMP_A0(SCMP_CMP_EQ, refused[i]));
+    return failures |
+           seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socketpair), 2,
+                            SCMP_A0(SCMP_CMP_EQ, AF_UNIX),
+                            SCMP_A1(SCMP_CMP_MASKED_EQ, type_mask, SOCK_STREAM)) |
+           seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1,
+                            SCMP_A1(SCMP_CMP_EQ, F_SETFL));
+}
+
 static void release_filter(scmp_filter_ctx *filter)
 {
     seccomp_release(*filter);
@@ -101,13 +132,15 @@ bool filter_compile(const struct confinement *confinement, struct buffer *progra
                     struct error *err)
 {
     AUTO(release_filter) scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
-    bool has_paths = confinement->readable || confinement->grants & (GRANT_TMP | GRANT_FOLDER);
+    bool has_paths =
+        confinement->readable || confinement->grants & (GRANT_TMP | GRANT_FOLDER | GRANT_NETWORK);
     AUTO_CLOSE int fd = -1;
 
     if (!filter ||
         add_groups(filter, confinement->grants | ALWAYS | (has_paths ? WITH_PATHS : 0)) ||
         add_memory(filter) || add_fcntl(filter) ||
-        (confinement->grants & GRANT_THREADS && add_threads(filter)))
+        (confinement->grants & WITH_THREADS && add_threads(filter)) ||
+        (confinement->grants & GRANT_NETWORK && add_sockets(filter)))
         return fail(err, "cannot build the seccomp filter");
     if (!io_memory_file(&fd, err))
         return false;

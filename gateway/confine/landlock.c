@@ -53,6 +53,9 @@ bool landlock_apply(const struct confinement *confinement, int folder, struct er
             return false;
     if (confinement->grants & GRANT_TMP && !allow_path(ruleset, "/tmp", scratch, err))
         return false;
+    if (confinement->grants & GRANT_NETWORK &&
+        !allow_path(ruleset, "/etc", LANDLOCK_ACCESS_FS_READ_FILE, err))
+        return false;
     if (folder >= 0 && !allow(ruleset, folder, ACCESS_READ, err))
         return false;
     return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0 ||

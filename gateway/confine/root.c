@@ -13,32 +13,45 @@
 #define INERT (MS_NOSUID | MS_NODEV | MS_NOEXEC)
 enum { TMP_MAX_FILES = 20000 };
 
-static bool make_folders(char *path)
+/* With no nsswitch.conf, glibc looks in the hosts file and then asks DNS, and loads no module. */
+static const char *const network_files[] = {"/etc/resolv.conf", "/etc/hosts", "/etc/gai.conf",
+                                            CONFINE_CA_BUNDLE, NULL};
+
+static bool make_mount_point(char *path, bool is_folder)
 {
-    for (char *slash = strchr(path + 1, '/');; slash = strchr(slash + 1, '/')) {
-        if (slash)
-            *slash = '\0';
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
         bool made = mkdir(path, 0755) == 0 || errno == EEXIST;
 
-        if (slash)
-            *slash = '/';
-        if (!made || !slash)
-            return made;
+        *slash = '/';
+        if (!made)
+            return false;
     }
+    return (is_folder ? mkdir(path, 0755) : mknod(path, S_IFREG | 0644, 0)) == 0 || errno == EEXIST;
 }
 
-static bool show_readonly(const char *folder, struct error *err)
+static bool show_readonly(const char *path, struct error *err)
 {
     struct mount_attr readonly = {.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID |
                                               MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC};
     char target[PATH_MAX];
+    struct stat st;
 
-    if (access(folder, F_OK) < 0)
+    if (stat(path, &st) < 0)
         return true;
-    snprintf(target, sizeof target, NEW_ROOT "%s", folder);
-    if (!make_folders(target) || mount(folder, target, NULL, MS_BIND | MS_REC, NULL) < 0 ||
+    snprintf(target, sizeof target, NEW_ROOT "%s", path);
+    if (!make_mount_point(target, S_ISDIR(st.st_mode)) ||
+        mount(path, target, NULL, MS_BIND | MS_REC, NULL) < 0 ||
         mount_setattr(AT_FDCWD, target, AT_RECURSIVE, &readonly, sizeof readonly) < 0)
-        return fail_errno(err, "show %s to the worker", folder);
+        return fail_errno(err, "show %s to the worker", path);
+    return true;
+}
+
+static bool show_all(const char *const *paths, struct error *err)
+{
+    for (; paths && *paths; paths++)
+        if (!show_readonly(*paths, err))
+            return false;
     return true;
 }
 
@@ -59,9 +72,9 @@ bool root_enter_empty(const struct confinement *confinement, uint64_t tmp_bytes,
     umask(022);
     if (mount("tmpfs", NEW_ROOT, "tmpfs", INERT, "mode=755,size=64k") < 0)
         return fail_errno(err, "mount an empty root");
-    for (const char *const *folder = confinement->readable; folder && *folder; folder++)
-        if (!show_readonly(*folder, err))
-            return false;
+    if (!show_all(confinement->readable, err) ||
+        (confinement->grants & GRANT_NETWORK && !show_all(network_files, err)))
+        return false;
     if (confinement->grants & GRANT_TMP && !mount_tmp(tmp_bytes, err))
         return false;
     if (chdir(NEW_ROOT) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
