@@ -4,173 +4,255 @@
 #include <sys/eventfd.h>
 
 #include "core/log.h"
-#include "jobs/work.h"
+#include "jobs/lease.h"
+#include "jobs/settle.h"
 
-enum { MAX_PARKED = 8 };
-#define IDLE_MS (10 * SECOND_MS)
+enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200 };
 #define TROUBLE_PAUSE_MS SECOND_MS
 
-/* A job's outputs, kept in memory until a collector works again. */
-struct parked {
-    struct id job; /* empty if the place is free */
-    struct instance instance;
+/* A job that this node holds: in a slot while a thread works on it, or else parked, with its
+ * outputs kept in memory until a collector works again. */
+struct berth {
+    struct runner *runner;
+    struct lease lease;       /* its job is empty if the berth is free */
+    int cancel;               /* a slot's */
+    pthread_t thread;         /* a slot's */
+    struct instance instance; /* a parked job's */
 };
 
 struct runner {
     struct gateway *gateway;
-    atomic_bool stopping;
-    int cancel;
-    pthread_mutex_t parking_lock;
-    struct parked parking[MAX_PARKED];
-    size_t thread_count;
-    pthread_t threads[];
+    struct member node;
+    atomic_bool stopping, drained;
+    struct bell keeper_bell;
+    pthread_t keeper;
+    bool has_keeper;
+    pthread_mutex_t lock; /* over each berth's lease and instance */
+    size_t thread_count, berth_count;
+    struct berth berths[]; /* the parking, then the slots */
 };
 
-/* Exchanges `*instance` with that in the place named `from`, and names the place `to`. */
-static void swap_parked(struct runner *runner, const struct id *from, const struct id *to,
+/* Exchanges `*instance` with that of the parked job `from`, whose berth goes to `to`. */
+static void swap_parked(struct runner *runner, const struct lease *from, const struct lease *to,
                         struct instance *instance)
 {
-    pthread_mutex_lock(&runner->parking_lock);
-    for (struct parked *place = runner->parking; place < runner->parking + MAX_PARKED; place++) {
-        if (strcmp(place->job.text, from->text) != 0)
+    for (struct berth *berth = runner->berths; berth < runner->berths + MAX_PARKED; berth++) {
+        if (strcmp(berth->lease.job.text, from->job.text) != 0)
             continue;
-        struct instance other = place->instance;
+        struct instance other = berth->instance;
 
-        *place = (struct parked){*to, *instance};
+        berth->lease = (struct lease){.job = to->job, .expires = to->expires};
+        berth->instance = *instance;
         *instance = other;
-        break;
+        return;
     }
-    pthread_mutex_unlock(&runner->parking_lock);
 }
 
-/* Sets `*due` to when the next job is due. If that is now, the job is claimed. */
-static bool claim_next(struct work *work, int64_t *due, struct error *err)
+static void occupy(struct berth *slot, const struct lease *lease, struct instance *instance)
 {
-    AUTO_JSON json_t *next = NULL;
-    AUTO_JSON json_t *claimed = NULL;
-    AUTO_DB struct db *db = NULL;
+    struct runner *runner = slot->runner;
+    eventfd_t stale;
 
-    if (!db_connect(work->gateway->store, &db, err) ||
-        !db_one(db, &next, err,
-                "SELECT id, due_at FROM jobs WHERE due_at IS NOT NULL AND claim IS NULL"
-                " ORDER BY due_at LIMIT 1"))
-        return false;
-    db_release(&db);
-    *due = next ? json_get_int(next, "due_at") : clock_now() + IDLE_MS;
-    if (*due > clock_now())
-        return true;
-    if (!id_new("claim", &work->claim, err) || !db_begin(work->gateway->store, &db, err) ||
-        !db_one(db, &claimed, err,
-                "UPDATE jobs SET claim = $2 WHERE id = $1 AND claim IS NULL AND due_at <= $3"
-                " RETURNING id",
-                json_get_text(next, "id"), work->claim.text, clock_now()) ||
-        !db_commit(db, err))
-        return false;
-    return slice_to_text(slice_text(json_get_text(claimed, "id")), work->job.text,
-                         sizeof work->job.text) ||
-           fail(err, "a job's id is malformed");
+    pthread_mutex_lock(&runner->lock);
+    if (!runner->drained)
+        eventfd_read(slot->cancel, &stale);
+    slot->lease = *lease;
+    swap_parked(runner, lease, &(struct lease){0}, instance);
+    pthread_mutex_unlock(&runner->lock);
 }
 
-static bool drop_claim(const struct work *work, struct error *err)
+static void vacate(struct berth *slot, struct instance *instance)
 {
-    AUTO_DB struct db *db = NULL;
-
-    return db_begin(work->gateway->store, &db, err) &&
-           db_run(db, err, "UPDATE jobs SET claim = NULL, due_at = $3 WHERE id = $1 AND claim = $2",
-                  work->job.text, work->claim.text, clock_now() + TROUBLE_PAUSE_MS) &&
-           db_commit(db, err);
+    pthread_mutex_lock(&slot->runner->lock);
+    if (instance->outputs >= 0)
+        swap_parked(slot->runner, &(struct lease){0}, &slot->lease, instance);
+    slot->lease = (struct lease){0};
+    pthread_mutex_unlock(&slot->runner->lock);
+    instance_free(instance);
 }
 
-static void run_claimed(struct runner *runner, struct work *work)
+/* A cancelled job that has started still goes through its backend, to be disposed of. */
+static bool work_or_cancel(struct work *work, const struct lease *lease, struct error *err)
 {
-    static const struct id nobody = {""};
+    if (lease->is_cancelled && !lease->has_started)
+        return settle_rejected(work, CODE_CANCELLED, CANCELLED_REASON, err);
+    if (lease->is_cancelled)
+        instance_reject(&work->instance, CODE_CANCELLED, CANCELLED_REASON);
+    return work_on(work, err);
+}
+
+static void run_claimed(struct berth *slot, const struct lease *lease)
+{
+    struct runner *runner = slot->runner;
+    struct work work = {.gateway = runner->gateway,
+                        .job = lease->job,
+                        .claim = lease->claim,
+                        .began = clock_monotonic(),
+                        .assignment.cancel = slot->cancel,
+                        .instance = instance_new()};
     struct error err;
 
-    swap_parked(runner, &work->job, &nobody, &work->instance);
-    work->began = clock_monotonic();
-    if (!work_on(work, &err)) {
-        log_error("job-postponed", &err, json_pack("{ss}", "job", work->job.text));
-        while (!drop_claim(work, &err) && !runner->stopping)
+    occupy(slot, lease, &work.instance);
+    if (!work_or_cancel(&work, lease, &err)) {
+        log_error("job-postponed", &err, json_pack("{ss}", "job", work.job.text));
+        while (
+            !lease_give_back(runner->gateway->store, lease, clock_now() + TROUBLE_PAUSE_MS, &err) &&
+            !runner->stopping)
             usleep(TROUBLE_PAUSE_MS * 1000);
     }
-    if (work->instance.outputs >= 0)
-        swap_parked(runner, &nobody, &work->job, &work->instance);
-    instance_free(&work->instance);
-    work_free(work);
+    vacate(slot, &work.instance);
+    work_free(&work);
 }
 
 static void *run_slot(void *argument)
 {
-    struct runner *runner = argument;
+    struct berth *slot = argument;
+    struct runner *runner = slot->runner;
     struct bell *bell = &runner->gateway->jobs_changed;
 
     for (uint64_t seen = bell_count(bell); !runner->stopping; seen = bell_count(bell)) {
-        struct work work = {runner->gateway, .assignment.cancel = runner->cancel,
-                            .instance = instance_new()};
+        struct lease lease;
         struct error err;
         int64_t due;
 
-        if (!claim_next(&work, &due, &err)) {
+        if (!lease_take(runner->gateway->store, &runner->node, &lease, &due, &err)) {
             log_error("claim-failed", &err, NULL);
-            due = clock_now() + TROUBLE_PAUSE_MS;
-        }
-        if (work.job.text[0])
-            run_claimed(runner, &work);
-        else
+            usleep(TROUBLE_PAUSE_MS * 1000);
+        } else if (lease.job.text[0]) {
+            run_claimed(slot, &lease);
+        } else {
             bell_wait(bell, seen, clock_monotonic() + due - clock_now());
+        }
     }
     return NULL;
 }
 
-static bool free_old_claims(struct store *store, struct error *err)
+/* A job whose lease has run out may be another node's by now, so it must stop here. */
+static void enforce(struct berth *berth, const struct lease *kept)
 {
-    AUTO_DB struct db *db = NULL;
+    bool is_lost = kept->expires <= clock_monotonic();
 
-    return db_begin(store, &db, err) &&
-           db_run(db, err, "UPDATE jobs SET claim = NULL, due_at = $1 WHERE due_at IS NOT NULL",
-                  clock_now()) &&
-           db_commit(db, err);
+    if (!kept->job.text[0] || strcmp(kept->job.text, berth->lease.job.text) != 0 ||
+        strcmp(kept->claim.text, berth->lease.claim.text) != 0)
+        return;
+    berth->lease = *kept;
+    if (berth->cancel >= 0 && (is_lost || kept->is_cancelled))
+        eventfd_write(berth->cancel, 1);
+    if (berth->cancel < 0 && is_lost) {
+        instance_free(&berth->instance);
+        berth->instance = instance_new();
+        berth->lease = (struct lease){0};
+    }
+}
+
+static bool keep_berth(struct berth *berth, struct error *err)
+{
+    struct runner *runner = berth->runner;
+
+    pthread_mutex_lock(&runner->lock);
+    struct lease lease = berth->lease;
+
+    pthread_mutex_unlock(&runner->lock);
+    bool kept =
+        !lease.job.text[0] || lease_keep(runner->gateway->store, &runner->node, &lease, err);
+
+    pthread_mutex_lock(&runner->lock);
+    enforce(berth, &lease);
+    pthread_mutex_unlock(&runner->lock);
+    return kept;
+}
+
+static void *run_keeper(void *argument)
+{
+    struct runner *runner = argument;
+    bool was_well = true;
+
+    while (bell_wait(&runner->keeper_bell, 0, clock_monotonic() + KEEPER_TICK_MS)) {
+        bool is_well = true;
+        struct error err;
+
+        for (size_t i = 0; i < runner->berth_count; i++)
+            is_well &= keep_berth(&runner->berths[i], &err);
+        if (was_well && !is_well)
+            log_error("lease-not-kept", &err, NULL);
+        was_well = is_well;
+    }
+    return NULL;
+}
+
+static bool start_threads(struct runner *runner, struct error *err)
+{
+    for (size_t i = MAX_PARKED; i < runner->berth_count; i++) {
+        struct berth *slot = &runner->berths[i];
+
+        if ((slot->cancel = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+            return fail_errno(err, "eventfd");
+        if ((errno = pthread_create(&slot->thread, NULL, run_slot, slot)))
+            return fail_errno(err, "start a thread");
+        runner->thread_count++;
+    }
+    if ((errno = pthread_create(&runner->keeper, NULL, run_keeper, runner)))
+        return fail_errno(err, "start a thread");
+    runner->has_keeper = true;
+    return true;
 }
 
 bool runner_start(struct gateway *gateway, struct runner **out, struct error *err)
 {
-    size_t slots = gateway->config.slots;
+    struct member node;
 
-    if (!free_old_claims(gateway->store, err))
+    if (!member_read(&gateway->config, &node, err) || !leases_abandon(gateway->store, &node, err))
         return false;
-    struct runner *runner = *out = calloc(1, sizeof *runner + slots * sizeof(pthread_t));
+    size_t count = MAX_PARKED + (node.runs_jobs ? gateway->config.slots : 0);
+    struct runner *runner = *out = calloc(1, sizeof *runner + count * sizeof(struct berth));
 
     if (!runner)
         return fail_memory(err);
     runner->gateway = gateway;
-    for (size_t i = 0; i < MAX_PARKED; i++)
-        runner->parking[i].instance = instance_new();
-    if ((runner->cancel = eventfd(0, EFD_CLOEXEC)) < 0)
-        return fail_errno(err, "eventfd");
-    for (; runner->thread_count < slots; runner->thread_count++)
-        if ((errno =
-                 pthread_create(&runner->threads[runner->thread_count], NULL, run_slot, runner)))
-            return fail_errno(err, "start a thread");
-    return true;
+    runner->node = node;
+    runner->berth_count = count;
+    for (size_t i = 0; i < count; i++)
+        runner->berths[i] = (struct berth){runner, .cancel = -1, .instance = instance_new()};
+    return start_threads(runner, err);
 }
 
-void runner_stop(struct runner *runner, int64_t grace_ms)
+static void cancel_all(struct runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->drained = true;
+    for (size_t i = 0; i < runner->thread_count; i++)
+        eventfd_write(runner->berths[MAX_PARKED + i].cancel, 1);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+static void drain(struct runner *runner, int64_t grace_ms)
 {
     int64_t deadline = clock_now() + grace_ms;
     struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
 
-    if (!runner)
-        return;
     runner->stopping = true;
     bell_ring(&runner->gateway->jobs_changed);
     for (size_t i = 0; i < runner->thread_count; i++) {
-        if (pthread_timedjoin_np(runner->threads[i], NULL, &until) == 0)
+        pthread_t thread = runner->berths[MAX_PARKED + i].thread;
+
+        if (pthread_timedjoin_np(thread, NULL, &until) == 0)
             continue;
-        eventfd_write(runner->cancel, 1);
-        pthread_join(runner->threads[i], NULL);
+        cancel_all(runner);
+        pthread_join(thread, NULL);
     }
-    for (size_t i = 0; i < MAX_PARKED; i++)
-        instance_free(&runner->parking[i].instance);
-    close_fd(&runner->cancel);
+}
+
+void runner_stop(struct runner *runner, int64_t grace_ms)
+{
+    if (!runner)
+        return;
+    drain(runner, grace_ms);
+    bell_close(&runner->keeper_bell);
+    if (runner->has_keeper)
+        pthread_join(runner->keeper, NULL);
+    for (size_t i = 0; i < runner->berth_count; i++) {
+        instance_free(&runner->berths[i].instance);
+        close_fd(&runner->berths[i].cancel);
+    }
     free(runner);
 }

@@ -5,8 +5,8 @@
 
 struct runner;
 
-/* Frees every claim that an earlier run left behind, so the caller must be the only service on this
- * state. `*out` needs runner_stop whatever the result. */
+/* Frees the claims that this node's last run left behind, so the caller must be the only service on
+ * this state folder. `*out` needs runner_stop whatever the result. */
 MUST_USE bool runner_start(struct gateway *gateway, struct runner **out, struct error *err);
 
 /* Takes no more jobs, gives those under way `grace_ms` to finish, and then cancels them. */

@@ -1,5 +1,6 @@
 #include "jobs/settle.h"
 
+#include <poll.h>
 #include <sys/param.h>
 
 #include "jobs/release.h"
@@ -9,19 +10,44 @@
 #define RETRY_MOST_MS (10 * SECOND_MS)
 /* A job that keeps hanging a worker gets at most this share of a slot: one part in ten. */
 enum { RETRY_REST_FACTOR = 9 };
+enum { OUTAGE_PAUSE_MS = 250 };
 
-bool work_begin(struct work *work, struct db **db, struct error *err)
+/* The update locks the job's row, so nobody can take the claim over before the commit. */
+static bool fence(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
 {
     AUTO_JSON json_t *row = NULL;
 
     if (!db_begin(work->gateway->store, db, err) ||
-        !db_one(*db, &row, err, "SELECT state FROM jobs WHERE id = $1 AND claim = $2",
+        !db_one(*db, &row, err,
+                "UPDATE jobs SET claim = claim WHERE id = $1 AND claim = $2"
+                " AND due_at IS NOT NULL RETURNING state, cancelled_at",
                 work->job.text, work->claim.text))
         return false;
     if (!row)
         return fail_as(err, ERROR_CONFLICT, "the job was taken over");
     work->state = job_state_of(json_get_text(row, "state"));
+    *is_cancelled = json_is_integer(json_object_get(row, "cancelled_at"));
     return true;
+}
+
+/* An outage that is shorter than the lease is sat out, so that it costs no finished run. */
+static bool begin(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
+{
+    struct pollfd given_up = {work->assignment.cancel, POLLIN, 0};
+
+    while (!fence(work, db, is_cancelled, err)) {
+        db_release(db);
+        if (err->kind != ERROR_UNAVAILABLE || poll(&given_up, 1, OUTAGE_PAUSE_MS) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool work_begin(struct work *work, struct db **db, struct error *err)
+{
+    bool is_cancelled;
+
+    return begin(work, db, &is_cancelled, err);
 }
 
 bool work_commit(struct work *work, struct db *db, struct error *err)
@@ -48,11 +74,19 @@ static bool advance_because(struct db *db, const struct work *work, enum job_eve
 static bool finish(struct work *work, struct db *db, struct error *err)
 {
     return advance(db, work, EVENT_DISPOSED, err) &&
-           db_run(db, err, "UPDATE jobs SET claim = NULL, due_at = NULL WHERE id = $1",
+           db_run(db, err,
+                  "UPDATE jobs SET claim = NULL, lease_until = NULL, due_at = NULL WHERE id = $1",
                   work->job.text) &&
            work_commit(work, db, err);
 }
 
+static bool finish_cancelled(struct work *work, struct db *db, struct error *err)
+{
+    return advance_because(db, work, EVENT_REJECTED, CODE_CANCELLED, CANCELLED_REASON, err) &&
+           finish(work, db, err);
+}
+
+/* Outputs that only this node holds keep their lease, so that the next try is here too. */
 static bool postpone(struct work *work, struct db *db, struct error *err)
 {
     int64_t backoff = RETRY_FIRST_MS << MIN(json_get_int(work->row, "retries"), 8);
@@ -61,8 +95,9 @@ static bool postpone(struct work *work, struct db *db, struct error *err)
         json_get_int(work->row, "retries") ? MAX(MIN(backoff, RETRY_MOST_MS), rest) : backoff;
 
     return db_run(db, err,
-                  "UPDATE jobs SET claim = NULL, due_at = $2, retries = retries + 1 WHERE id = $1",
-                  work->job.text, clock_now() + delay) &&
+                  "UPDATE jobs SET claim = NULL, due_at = $2, retries = retries + 1,"
+                  " lease_until = CASE WHEN $3 = 1 THEN lease_until END WHERE id = $1",
+                  work->job.text, clock_now() + delay, work->instance.outputs >= 0) &&
            work_commit(work, db, err);
 }
 
@@ -76,9 +111,13 @@ bool settle_postponed(struct work *work, struct error *err)
 bool settle_rejected(struct work *work, const char *code, const char *reason, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
+    bool is_cancelled;
 
-    return work_begin(work, &db, err) &&
-           advance_because(db, work, EVENT_REJECTED, code, reason, err) && finish(work, db, err);
+    if (!begin(work, &db, &is_cancelled, err))
+        return false;
+    if (is_cancelled)
+        return finish_cancelled(work, db, err);
+    return advance_because(db, work, EVENT_REJECTED, code, reason, err) && finish(work, db, err);
 }
 
 /* A job stays in quarantine while it is tried again, and a try that fails the same way adds no
@@ -184,12 +223,17 @@ bool settle_inspected(struct work *work, const struct inspection *inspection, st
     const struct verdict *verdict = &inspection->verdict;
     AUTO(keepsakes_free) struct keepsakes kept = {0};
     AUTO_DB struct db *db = NULL;
+    bool is_cancelled;
 
     if (verdict->outcome == OUTCOME_ERROR)
         return settle_quarantined(work, first_error(verdict), verdict->document, err);
     if (verdict->outcome == OUTCOME_PASS &&
         !keep_files(work->gateway->store, inspection, &kept, err))
         return false;
-    return work_begin(work, &db, err) && record_verdict(db, work, inspection, &kept, err) &&
-           decide(db, work, verdict, err) && finish(work, db, err);
+    if (!begin(work, &db, &is_cancelled, err))
+        return false;
+    if (is_cancelled)
+        return finish_cancelled(work, db, err);
+    return record_verdict(db, work, inspection, &kept, err) && decide(db, work, verdict, err) &&
+           finish(work, db, err);
 }

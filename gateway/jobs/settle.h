@@ -5,6 +5,10 @@
 #include "inspection/inspect.h"
 #include "jobs/work.h"
 
+/* Whatever else became of it, a job whose cancelled_at is set is rejected with these. */
+#define CODE_CANCELLED "cancelled"
+#define CANCELLED_REASON "it was cancelled"
+
 /* Begins a transaction, or fails with ERROR_CONFLICT if the claim is no longer this work's. */
 MUST_USE bool work_begin(struct work *work, struct db **db, struct error *err);
 MUST_USE bool work_commit(struct work *work, struct db *db, struct error *err);

@@ -92,6 +92,11 @@ bool db_begin(struct store *store, struct db **out, struct error *err)
     return db_script(*out, store->db_driver->begin, err);
 }
 
+bool db_begin_beside(struct store *store, struct db **out, struct error *err)
+{
+    return db_begin(store, out, err);
+}
+
 bool db_commit(struct db *db, struct error *err)
 {
     if (!db_run(db, err, "COMMIT"))

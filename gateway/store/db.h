@@ -23,6 +23,10 @@ MUST_USE bool db_begin(struct store *store, struct db **out, struct error *err);
 /* Durable when it returns. The connection can still be read from. */
 MUST_USE bool db_commit(struct db *db, struct error *err);
 
+/* For claims and leases alone. On a shared store it runs beside other writers, holds only the rows
+ * that it changes, and is not announced to store_watch. */
+MUST_USE bool db_begin_beside(struct store *store, struct db **out, struct error *err);
+
 /* db_run(db, err, SQL, ARGS...) */
 #define db_run(db, err, ...) db_query(db, NULL, err, DB_STATEMENT(__VA_ARGS__))
 /* db_all(db, &rows, err, SQL, ARGS...) gives an array, which the caller releases. */

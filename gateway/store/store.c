@@ -72,6 +72,11 @@ void store_close(struct store **store)
     free(TAKE(*store));
 }
 
+bool store_is_shared(const struct store *store)
+{
+    return store->db_driver != &sqlite_driver;
+}
+
 const char *store_scratch(const struct store *store)
 {
     return store->scratch;

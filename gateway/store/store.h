@@ -13,5 +13,8 @@ MUST_USE bool store_open(const char *folder, struct store **out, struct error *e
 void store_close(struct store **store);
 #define AUTO_STORE AUTO(store_close)
 
+/* Whether other nodes may be using it too. */
+bool store_is_shared(const struct store *store);
+
 /* A folder on the store's own disk, for files with no name. */
 const char *store_scratch(const struct store *store);

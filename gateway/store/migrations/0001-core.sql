@@ -121,12 +121,18 @@ CREATE TABLE jobs (
     verdict_json TEXT,
     verdict_digest TEXT,
     claim TEXT,    -- set while a runner works on it; only that runner can move it on
+    claimed_at BIGINT,
+    node TEXT,          -- the last to claim it
+    lease_until BIGINT, -- until then no other node takes it
+    cancelled_at BIGINT, -- once set, the runner stops it and rejects it
     due_at BIGINT, -- when a runner should take it, or NULL if it waits for none
     retries BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL,
     UNIQUE (task, attempt)
 );
 CREATE INDEX jobs_due ON jobs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX jobs_leased ON jobs (tenant) WHERE lease_until IS NOT NULL;
+CREATE INDEX jobs_by_turn ON jobs (tenant, claimed_at);
 CREATE INDEX jobs_by_state ON jobs (tenant, state, created_at);
 
 CREATE TABLE job_events (
