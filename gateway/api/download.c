@@ -2,7 +2,7 @@
 #include "api/handlers.h"
 #include "audit/audit.h"
 #include "http/attachment.h"
-#include "jobs/link.h"
+#include "jobs/downloads.h"
 
 static bool find_file(struct exchange *exchange, json_t **file, struct error *err)
 {
@@ -24,7 +24,8 @@ static bool record(struct exchange *exchange, const json_t *file, const struct r
     AUTO_DB struct db *db = NULL;
 
     if (!db_begin(exchange->gateway->store, &db, err) ||
-        !link_authorize(db, caller, exchange->params[0], &link, err))
+        !link_authorize(db, caller, exchange->params[0], &link, err) ||
+        !downloads_spend(db, &link, json_get_text(file, "name"), range->offset, range->len, err))
         return false;
     struct audit_event event = {caller->tenant, "downloaded", caller->name, link.job};
 

@@ -31,7 +31,8 @@ bool link_authorize(struct db *db, const struct principal *caller, const char *i
     out->expires_at = json_get_int(out->row, "expires_at");
     if (!json_is_null(json_object_get(out->row, "revoked_at")))
         return fail_as(err, ERROR_GONE, "this release was revoked");
-    return clock_now() < out->expires_at ||
+    out->is_expired = clock_now() >= out->expires_at;
+    return !out->is_expired ||
            fail_as(err, ERROR_GONE, "this link expired at %s", clock_format(out->expires_at).text);
 }
 
@@ -55,12 +56,17 @@ static bool complete(struct db *db, const struct principal *caller, json_t *row,
     if (!task_load(db, json_get_text(row, "task"), &task, err))
         return false;
     *is_visible = !task_recipient_problem(&task, caller);
-    return json_put(row, "classification", json_string(classification_names[task.classification]),
+    return json_put(row, "renewable", json_boolean(task.policy.release.renewable), err) &&
+           json_put(row, "classification", json_string(classification_names[task.classification]),
                     err) &&
            db_all(db, &files, err,
-                  "SELECT name, size, digest FROM release_files WHERE release_id = $1"
-                  " ORDER BY position",
-                  json_get_text(row, "id")) &&
+                  "SELECT release_files.name, size, digest,"
+                  " NULLIF(CAST($3 AS BIGINT), 0) - COALESCE(used, 0) AS downloads_left"
+                  " FROM release_files LEFT JOIN link_downloads"
+                  " ON link = $2 AND link_downloads.name = release_files.name"
+                  " WHERE release_id = $1 ORDER BY position",
+                  json_get_text(row, "id"), json_get_text(row, "link"),
+                  (int64_t)task.policy.release.max_downloads) &&
            json_put(row, "files", files, err);
 }
 

@@ -11,6 +11,7 @@
 struct link {
     const char *id, *release, *job;
     int64_t expires_at;
+    bool is_expired; /* and nothing else is wrong with it */
     struct task task;
     json_t *row;
 };
@@ -28,6 +29,7 @@ MUST_USE bool link_file(struct db *db, const struct link *link, const char *name
                         struct error *err);
 
 /* The caller's releases that are not revoked, newest first: [{id, link, job, task, classification,
- * created_at, expires_at, files: [{name, size, digest}]}]. */
+ * created_at, expires_at, renewable, files: [{name, size, digest, downloads_left}]}].
+ * `downloads_left` is null where the policy sets no limit. */
 MUST_USE bool link_list(struct db *db, const struct principal *caller, struct page *page,
                         json_t **out, struct error *err);
