@@ -6,6 +6,7 @@
 #include "base/io.h"
 #include "cli/local.h"
 #include "cli/source.h"
+#include "owner/lint.h"
 
 struct check {
     struct inspector inspector;
@@ -68,12 +69,11 @@ static bool write_reports(const char *folder, const struct inspection *inspectio
 static bool check_policy_compiles(const struct arguments *args, const struct check *check,
                                   struct error *err)
 {
+    AUTO_POLICY struct policy policy = {0};
     struct error problem;
 
-    if (inspect_policy(&check->inspector, &check->policy, &problem) ||
-        problem.kind != ERROR_INVALID)
-        return true;
-    return fail_as(err, ERROR_INVALID, "%s: %s", args_value(args, "policy"), problem.text);
+    return lint_load(&check->inspector, args_value(args, "policy"), &policy, &problem) ||
+           problem.kind != ERROR_INVALID || fail_as(err, ERROR_INVALID, "%s", problem.text);
 }
 
 static bool inspect(const struct arguments *args, struct check *check, struct error *err)

@@ -78,8 +78,7 @@ static bool check_children(struct use *use, const struct visit *visit, pick_fn *
     bool fits = true;
     size_t index = 0;
 
-    FOR_CHILDREN(child, visit->value)
-    {
+    FOR_CHILDREN (child, visit->value) {
         struct subschema *schema = pick(use, visit, child, index);
 
         if (schema)
@@ -166,8 +165,7 @@ bool check_pattern_properties(struct use *use, const struct visit *visit)
     bool fits = true;
     size_t index = 0;
 
-    FOR_CHILDREN(member, visit->value)
-    {
+    FOR_CHILDREN (member, visit->value) {
         for (size_t i = 0; i < use->part_count && !visit->run->gave_up; i++)
             if (part_matches(&use->parts[i], member->key, visit))
                 fits &= apply_to_child(use->parts[i].schema, use, visit, member, index);
@@ -180,8 +178,7 @@ bool check_property_names(struct use *use, const struct visit *visit)
 {
     bool fits = true;
 
-    FOR_CHILDREN(member, visit->value)
-    {
+    FOR_CHILDREN (member, visit->value) {
         struct value name = {.text = member->key, .type = VALUE_STRING};
 
         if (!evaluate(use->parts->schema, use, &(struct visit){visit->run, &name, NULL, true}))
@@ -197,8 +194,7 @@ bool check_contains(struct use *use, const struct visit *visit)
     uint64_t least = min ? min->count : 1, most = max ? max->count : UINT64_MAX, count = 0;
     size_t index = 0;
 
-    FOR_CHILDREN(item, visit->value)
-    {
+    FOR_CHILDREN (item, visit->value) {
         bool fits =
             evaluate(use->parts->schema, use, &(struct visit){visit->run, item, NULL, true});
 

@@ -154,8 +154,7 @@ bool check_unique_items(struct use *use, const struct visit *visit)
 
     if (!forms)
         return give_up(visit, "out of memory");
-    FOR_CHILDREN(item, visit->value)
-    {
+    FOR_CHILDREN (item, visit->value) {
         size_t before = all.len;
 
         value_add_canonical(item, &all);

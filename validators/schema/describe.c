@@ -44,8 +44,7 @@ static bool widen_type(json_t *schema, const char *type, struct error *err)
 
 static bool has_key(const struct value *object, const json_t *key)
 {
-    FOR_CHILDREN(child, object)
-    {
+    FOR_CHILDREN (child, object) {
         if (slice_is(child->key, json_string_value(key)))
             return true;
     }
@@ -65,8 +64,7 @@ static bool widen_object(json_t *schema, const struct value *object, struct erro
     for (size_t i = json_array_size(required); i-- > 0;)
         if (!has_key(object, json_array_get(required, i)))
             json_array_remove(required, i);
-    FOR_CHILDREN(child, object)
-    {
+    FOR_CHILDREN (child, object) {
         if (json_object_size(properties) > MAX_PROPERTIES ||
             slice_find(child->key, SLICE("\0")) != SLICE_NOWHERE)
             return fail_as(err, ERROR_BAD_INPUT,
@@ -86,8 +84,7 @@ static bool widen(json_t *schema, const struct value *value, struct error *err)
         return false;
     if (value->type == VALUE_OBJECT)
         return widen_object(schema, value, err);
-    FOR_CHILDREN(item, value)
-    {
+    FOR_CHILDREN (item, value) {
         if (!widen(member(schema, SLICE("items"), json_object), item, err))
             return false;
     }

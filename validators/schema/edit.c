@@ -70,8 +70,7 @@ static void add_value(struct editor *editor, const struct value *value)
         add_string(editor->value, editor->out);
         written++;
     }
-    FOR_CHILDREN(child, value)
-    {
+    FOR_CHILDREN (child, value) {
         pointer_add_step(value, child, index++, &editor->path);
         int copies =
             is_here(editor, XSD_DROP) ? 0 : 1 + (!is_object && is_here(editor, XSD_REPEAT));

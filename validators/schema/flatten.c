@@ -58,8 +58,7 @@ static bool add_value(struct flattener *flat, const struct value *value, struct 
             flat, value->line,
             (struct cell){value->type == VALUE_NULL ? CELL_MISSING : CELL_TEXT, 0, value->text},
             err);
-    FOR_CHILDREN(child, value)
-    {
+    FOR_CHILDREN (child, value) {
         pointer_add_step(value, child, index++, &flat->path);
         if (!add_value(flat, child, err))
             return false;

@@ -168,8 +168,7 @@ bool part_matches(const struct part *part, struct slice text, const struct visit
 
 const struct value *member_named(const struct value *object, struct slice name)
 {
-    FOR_CHILDREN(member, object)
-    {
+    FOR_CHILDREN (member, object) {
         if (slice_equal(member->key, name))
             return member;
     }

@@ -23,8 +23,7 @@ const struct value **value_sorted_members(const struct value *object)
 
     if (!members)
         return NULL;
-    FOR_CHILDREN(member, object)
-    {
+    FOR_CHILDREN (member, object) {
         members[count++] = member;
     }
     qsort(members, count, sizeof(const struct value *), compare_keys);
@@ -55,8 +54,7 @@ void value_add_canonical(const struct value *value, struct buffer *out)
     if (value->type == VALUE_OBJECT) {
         add_members(value, out);
     } else if (value->type == VALUE_ARRAY) {
-        FOR_CHILDREN(item, value)
-        {
+        FOR_CHILDREN (item, value) {
             value_add_canonical(item, out);
         }
     } else if (value->type == VALUE_NUMBER) {

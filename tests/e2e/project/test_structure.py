@@ -1,0 +1,112 @@
+"""The rules of the source tree and of the built programs."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.cli import BUILD, LAZARET, ROOT
+
+SOURCES = [
+    path for top in ("gateway", "validators", "renderer") for path in (ROOT / top).rglob("*.[ch]")
+]
+PROGRAMS = [LAZARET, *sorted((BUILD / "libexec" / "lazaret").iterdir())]
+
+# What each shared library may include. Nothing in them reaches up into a program.
+LAYERS = {
+    "base": set(),
+    "wire": {"base"},
+    "template": {"base"},
+    "confine": {"base", "wire"},
+    "policy": {"base", "wire"},
+}
+
+# Each third-party library, by the start of its headers' names, and the folders that may use it.
+HOMES = {
+    "archive": ["validators/archive"],
+    "cairo": ["renderer/pdf"],
+    "clamav": ["validators/scan"],
+    "cmark": ["validators/content"],
+    "csv.h": ["validators/table"],
+    "curl/": ["gateway/client"],
+    "fontconfig/": ["renderer/pdf"],
+    "gumbo": ["validators/content"],
+    "jansson": ["gateway/base"],
+    "jpeglib": ["validators/content"],
+    "libxml/": ["validators/xml"],
+    "magic.h": ["validators/content"],
+    "microhttpd": ["gateway/http"],
+    "openssl/": ["gateway/crypto"],
+    "pango/": ["renderer/pdf"],
+    "pcre2": ["validators/regex"],
+    "png.h": ["validators/content"],
+    "poppler": ["validators/pdftext"],
+    "qpdf/": ["validators/content"],
+    "seccomp": ["gateway/confine"],
+    # The gateway's database, and the owner's SQL in a worker: one on each side of the wall.
+    "sqlite3": ["gateway/store", "validators/rules"],
+    "xlsxwriter": ["renderer/xlsx"],
+    "xxhash": ["validators/rules"],
+    "yaml.h": ["gateway/policy"],
+    "zlib": ["validators/archive"],
+}
+
+PARSERS = "archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf xlsxwriter xml2".split()
+
+
+def includes(path, opening):
+    return re.findall(rf"^#include {opening}([^\">]+)", path.read_text(), re.MULTILINE)
+
+
+def readelf(option, program):
+    return subprocess.run(["readelf", "-W", option, program], capture_output=True, text=True).stdout
+
+
+def needed(program):
+    return re.findall(r"NEEDED.*\[lib(.+?)\.so", readelf("-d", program))
+
+
+def test_includes_run_one_way():
+    for path in SOURCES:
+        top, folder = path.relative_to(ROOT).parts[:2]
+        used = {name.split("/")[0] for name in includes(path, '"')}
+        if top != "gateway":
+            assert used <= {*LAYERS, "validators", "renderer"}, path
+        elif folder in LAYERS:
+            assert used <= {folder, *LAYERS[folder]}, path
+        else:
+            assert not used & {"validators", "renderer"}, path
+
+
+def test_each_library_has_its_home():
+    listing = subprocess.run(
+        "dpkg-query --listfiles libc6-dev linux-libc-dev libgcc-12-dev".split(),
+        capture_output=True,
+        text=True,
+    ).stdout
+    for path in SOURCES:
+        for header in includes(path, "<"):
+            homes = [HOMES[start] for start in HOMES if header.startswith(start)]
+            if homes:
+                assert any(path.is_relative_to(ROOT / home) for home in homes[0]), (path, header)
+            else:
+                assert f"/{header}\n" in listing, f"{path}: {header} has no home"
+
+
+def test_gateway_links_no_parser():
+    assert "microhttpd" in needed(LAZARET)
+    assert [name for name in needed(LAZARET) if name.startswith(tuple(PARSERS))] == []
+
+
+@pytest.mark.parametrize("library, worker", [("clamav", "scan"), ("poppler-glib", "pdftext")])
+def test_gpl_library_is_linked_into_one_worker_alone(library, worker):
+    assert [each.name for each in PROGRAMS if library in needed(each)] == [f"lazaret-{worker}"]
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.name)
+def test_program_is_hardened(program):
+    assert re.search(r"FLAGS_1.*NOW.*PIE", readelf("-d", program))
+    assert "GNU_RELRO" in readelf("-l", program)
+    assert re.search(r"GNU_STACK.* RW  ", readelf("-l", program))
+    symbols = readelf("--dyn-syms", program)
+    assert "__stack_chk_fail" in symbols and "printf_chk" in symbols
