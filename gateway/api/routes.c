@@ -32,7 +32,7 @@ const struct route core_routes[] = {
 
     {"GET",   "/v1/releases",             ROLE_PERSON,                 releases_list,     BODY_NONE,   NULL, PAGING_QUERY},
     {"POST",  "/v1/releases/{id}/revoke", ROLE_REQUESTER | ROLE_OWNER, releases_revoke,   BODY_JSON,   NAMES("reason"), NULL},
-    {"GET",   "/v1/links/{id}/{file...}", ROLE_REVIEWER,               links_download,    BODY_NONE,   NULL, NULL},
+    {"GET",   "/v1/links/{id}/{file...}", ROLE_REVIEWER | VIA_SESSION, links_download,    BODY_NONE,   NULL, NULL},
     {0},
 };
 /* clang-format on */

@@ -98,6 +98,9 @@ bool user_set_disabled(struct db *db, const struct principal *user, bool disable
                             : db_run(db, err, "UPDATE users SET disabled_at = NULL WHERE id = $1",
                                      user->user.text);
 
+    if (disabled) /* so that enabling the user again brings no session back */
+        changed =
+            changed && db_run(db, err, "DELETE FROM sessions WHERE holder = $1", user->user.text);
     return changed && audit_record(db, &event, json_pack("{ss}", "user", user->name), err);
 }
 

@@ -23,6 +23,8 @@
     X(request_bytes, "requestBytes", UNIT_BYTES, MIB)                                              \
     X(log_bytes, "logBytes", UNIT_BYTES, MIB)                                                      \
     X(link_lifetime, "linkLifetime", UNIT_MILLISECONDS, 30 * DAY_MS)                               \
+    X(session_lifetime, "sessionLifetime", UNIT_MILLISECONDS, 12 * HOUR_MS)                        \
+    X(session_idle_time, "sessionIdleTime", UNIT_MILLISECONDS, 2 * HOUR_MS)                        \
     X(worker_time, "workerTime", UNIT_MILLISECONDS, 5 * MINUTE_MS)                                 \
     X(worker_memory, "workerMemory", UNIT_BYTES, 2 * GIB)                                          \
     X(worker_file_bytes, "workerFileBytes", UNIT_BYTES, 8 * GIB)                                   \

@@ -15,11 +15,27 @@ void exchange_free(struct exchange *exchange)
     json_release(&exchange->problem);
 }
 
-static bool authenticate(struct exchange *exchange, struct error *err)
+/* A form carries its proof in its body. Anything else is settled before the body is read. */
+static bool admit_browser(const struct site *site, struct exchange *exchange, struct error *err)
+{
+    const struct route *route = exchange->route;
+
+    exchange->is_browser = true;
+    if (!site->browser->authenticate(exchange, err))
+        return false;
+    if (!exchange->caller.roles && !(route->roles & ROLE_ANYONE))
+        return fail_as(err, ERROR_UNAUTHENTICATED, "you are not signed in");
+    return strcmp(route->method, "GET") == 0 || route->body == BODY_FORM ||
+           site->browser->check_origin(exchange, err);
+}
+
+static bool authenticate(const struct site *site, struct exchange *exchange, struct error *err)
 {
     struct slice credential = slice_text(exchange_header(exchange, "Authorization")), scheme;
     AUTO_DB struct db *db = NULL;
 
+    if (credential.len == 0 && exchange->route->roles & VIA_SESSION)
+        return admit_browser(site, exchange, err);
     if (credential.len == 0 && exchange->route->roles & ROLE_ANYONE)
         return true;
     slice_split(&credential, ' ', &scheme);
@@ -70,6 +86,13 @@ static bool check_known(json_t *object, const char *const *known, const char *wh
     return true;
 }
 
+/* Mail programs add parameters of their own to the links that people follow. */
+static bool check_query(const struct exchange *exchange, struct error *err)
+{
+    return exchange->is_browser ||
+           check_known(exchange->target.query, exchange->route->query, "parameter", err);
+}
+
 static bool check_size(const struct exchange *exchange, uint64_t size, struct error *err)
 {
     const struct limits *limits = &exchange->gateway->config.limits;
@@ -88,9 +111,8 @@ bool dispatch_begin(const struct site *site, struct exchange *exchange, const ch
     exchange->text = buffer_new(exchange->gateway->config.limits.request_bytes);
     if (!target_parse(raw_target, &exchange->target, err) ||
         !router_find(site->tables, exchange->is_head ? "GET" : method, exchange, err) ||
-        !authenticate(exchange, err) || !authorize(exchange, err) ||
-        !check_known(exchange->target.query, exchange->route->query, "parameter", err) ||
-        !check_size(exchange, declared, err))
+        !authenticate(site, exchange, err) || !authorize(exchange, err) ||
+        !check_query(exchange, err) || !check_size(exchange, declared, err))
         return false;
     return exchange->route->body != BODY_UPLOAD ||
            blob_draft_begin(exchange->gateway->store, &exchange->upload, err);
@@ -120,21 +142,40 @@ static bool read_json(struct exchange *exchange, struct error *err)
     return check_known(exchange->json, exchange->route->fields, "field", err);
 }
 
-bool dispatch_finish(struct exchange *exchange, struct error *err)
+static bool read_form(const struct site *site, struct exchange *exchange, struct error *err)
+{
+    return form_parse(buffer_slice(&exchange->text), &exchange->json, err) &&
+           (!exchange->is_browser || site->browser->check_origin(exchange, err));
+}
+
+bool dispatch_finish(const struct site *site, struct exchange *exchange, struct error *err)
 {
     enum body_kind body = exchange->route->body;
 
     if ((body == BODY_JSON || body == BODY_NONE) && !read_json(exchange, err))
         return false;
+    if (body == BODY_FORM && !read_form(site, exchange, err))
+        return false;
     return exchange->route->handle(exchange, err) &&
            (!exchange->response.headers.failed || fail(err, "a response header is malformed"));
 }
 
+/* With no route to tell, the Accept header does. */
+static bool wants_page(const struct exchange *exchange)
+{
+    struct slice accepted = slice_text(exchange_header(exchange, "Accept"));
+
+    return exchange->route ? exchange->is_browser : slice_starts_with(accepted, SLICE("text/html"));
+}
+
 void dispatch_refuse(const struct site *site, struct exchange *exchange, const struct error *cause)
 {
+    struct error ignored; /* the problem still tells */
+
     if (status_for(cause->kind) >= 500)
         log_error("request-failed", cause, json_pack("{ss}", "request_id", exchange->id.text));
-    respond_problem(&exchange->response, cause, exchange->id.text, exchange->problem);
+    if (!wants_page(exchange) || !site->browser->refuse(exchange, cause, &ignored))
+        respond_problem(&exchange->response, cause, exchange->id.text, exchange->problem);
     if (cause->kind == ERROR_WRONG_METHOD)
         response_header(&exchange->response, "Allow", "%s",
                         router_methods(site->tables, &exchange->target).text);

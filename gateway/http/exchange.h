@@ -18,12 +18,14 @@ struct exchange {
     const struct route *route;
     struct id id; /* in the log and in the response */
     bool is_head; /* the response's body will not be sent */
+    /* The route is VIA_SESSION, and no Authorization header was sent. */
+    bool is_browser;
     struct principal caller;
     struct target target;
     const char *params[ROUTE_MAX_PARAMS]; /* the pattern's {parts}, in order */
 
-    struct buffer text;       /* BODY_TEXT and BODY_JSON */
-    json_t *json;             /* BODY_JSON: an object */
+    struct buffer text;       /* any body but an upload */
+    json_t *json;             /* BODY_JSON: an object. BODY_FORM: an object of text */
     struct blob_draft upload; /* BODY_UPLOAD: all there, for blob_draft_finish */
 
     struct response response;
@@ -35,7 +37,11 @@ struct exchange {
 /* NULL if it was not sent. */
 const char *exchange_header(const struct exchange *exchange, const char *name);
 
-enum body_kind { BODY_NONE, BODY_JSON, BODY_TEXT, BODY_UPLOAD };
+enum body_kind { BODY_NONE, BODY_JSON, BODY_TEXT, BODY_UPLOAD, BODY_FORM };
+
+/* Beside a route's roles: a browser's session will do as the credential. A browser's request that
+ * is not a GET must prove that it comes from one of our pages, and a refusal is a page too. */
+enum { VIA_SESSION = 1 << 16 };
 
 /* False sends `err` as a problem. */
 typedef bool handler_fn(struct exchange *exchange, struct error *err);

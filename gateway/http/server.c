@@ -211,6 +211,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *method, const char *version, const char *bytes,
                                   size_t *len, void **state)
 {
+    const struct server *server = context;
     struct visit *visit = *state;
     struct slice part = slice_of(bytes, *len);
 
@@ -223,7 +224,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (part.len)
         return take_body(visit, part);
     if (!visit->is_refused)
-        visit->is_refused = !dispatch_finish(&visit->exchange, &visit->refusal);
+        visit->is_refused = !dispatch_finish(server->site, &visit->exchange, &visit->refusal);
     return answer(context, visit);
 }
 

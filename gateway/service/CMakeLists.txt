@@ -1,1 +1,1 @@
-lazaret_library(service USES api)
+lazaret_library(service USES api web)

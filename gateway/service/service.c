@@ -8,11 +8,12 @@
 #include "api/handlers.h"
 #include "http/listen.h"
 #include "inspection/snapshot.h"
+#include "web/web.h"
 
 #define DRAIN_MS (20 * SECOND_MS)
 
-static const struct route *const tables[] = {core_routes, NULL};
-static const struct site site = {tables};
+static const struct route *const tables[] = {core_routes, web_routes, NULL};
+static const struct site site = {tables, &web_front};
 
 static sigset_t stop_signals(void)
 {

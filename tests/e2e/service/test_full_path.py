@@ -32,7 +32,10 @@ def exports_in(folder):
 def assert_only_the_reviewer_downloads(service, task, file):
     others = [service.requester, service.outsider, service.stranger, service.owner, task.agent]
     assert [other.get(file["url"]).status_code for other in others] == [404] * len(others)
-    assert service.anonymous.get(file["url"]).status_code == 401
+    signed_out = service.anonymous.get(file["url"])
+    assert signed_out.status_code == 200 and "<h1>Sign in</h1>" in signed_out.text
+    wrong = {"Authorization": "Bearer wrong"}
+    assert service.anonymous.get(file["url"], headers=wrong).status_code == 401
     reply = service.reviewer.get(file["url"])
     assert reply.status_code == 200
     assert f"sha256:{hashlib.sha256(reply.content).hexdigest()}" == file["digest"]
