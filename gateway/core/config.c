@@ -11,10 +11,23 @@ enum { CONFIG_FORMAT = 1, MAX_SLOTS = 64 };
 
 extern const struct embedded_file config_template[];
 
-static const char *const keys[] = {
-    "format", "listen", "publicUrl",   "tls", "behindProxy", "signatures", "allowTestSignatures",
-    "slots",  "limits", "logRequests", NULL,
-};
+static const char *const keys[] = {"format",
+                                   "listen",
+                                   "publicUrl",
+                                   "tls",
+                                   "behindProxy",
+                                   "signatures",
+                                   "allowTestSignatures",
+                                   "slots",
+                                   "limits",
+                                   "logRequests",
+                                   "backends",
+                                   "oidc",
+                                   "notifications",
+                                   "database",
+                                   "blobs",
+                                   "node",
+                                   NULL};
 
 void config_free(struct config *config)
 {

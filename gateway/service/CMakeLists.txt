@@ -1,1 +1,5 @@
-lazaret_library(service USES api web)
+lazaret_library(service USES
+    api
+    approvals
+    web
+)

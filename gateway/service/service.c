@@ -5,15 +5,11 @@
 #include <stdio.h>
 #include <sys/file.h>
 
-#include "api/handlers.h"
 #include "http/listen.h"
 #include "inspection/snapshot.h"
-#include "web/web.h"
+#include "service/site.h"
 
 #define DRAIN_MS (20 * SECOND_MS)
-
-static const struct route *const tables[] = {core_routes, web_routes, NULL};
-static const struct site site = {tables, &web_front};
 
 static sigset_t stop_signals(void)
 {
@@ -59,7 +55,7 @@ bool service_start(const char *state, const char *listen, struct service *out, s
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
-    return server_start(gateway, &site, listener.socket, &out->server, err) &&
+    return server_start(gateway, &service_site, listener.socket, &out->server, err) &&
            runner_start(gateway, &out->runner, err);
 }
 

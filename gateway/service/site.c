@@ -1,0 +1,16 @@
+#include "service/site.h"
+
+#include "api/handlers.h"
+#include "approvals/routes.h"
+#include "web/web.h"
+
+/* clang-format off */
+static const struct route *const tables[] = {
+    core_routes,
+    approval_routes,
+    web_routes,
+    NULL,
+};
+/* clang-format on */
+
+const struct site service_site = {tables, &web_front};
