@@ -17,6 +17,7 @@ struct peer {
     const struct peer_request *request;
     struct error *sink_error;
     bool sink_failed;
+    off_t body_offset;
 };
 
 bool peer_prepare(struct error *err)
@@ -59,6 +60,36 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     peer->sink_failed = !deliver(peer->request, status_of(peer) / 100 == 2,
                                  slice_of(bytes, size * count), peer->sink_error);
     return peer->sink_failed ? CURL_WRITEFUNC_ERROR : size * count;
+}
+
+static size_t on_upload(char *room, size_t size, size_t count, void *context)
+{
+    struct peer *peer = context;
+    ssize_t got = pread(peer->request->body->fd, room, size * count, peer->body_offset);
+
+    if (got < 0)
+        return CURL_READFUNC_ABORT;
+    peer->body_offset += got;
+    return (size_t)got;
+}
+
+/* libcurl starts again when a kept connection turns out to be closed. */
+static int on_rewind(void *context, curl_off_t offset, int origin)
+{
+    ((struct peer *)context)->body_offset = offset;
+    return origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
+}
+
+static bool use_body(struct peer *peer, const struct peer_body *body)
+{
+    peer->body_offset = 0;
+    return !curl_easy_setopt(peer->curl, CURLOPT_UPLOAD, (long)(body != NULL)) &&
+           (!body ||
+            (!curl_easy_setopt(peer->curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)body->size) &&
+             !curl_easy_setopt(peer->curl, CURLOPT_READFUNCTION, on_upload) &&
+             !curl_easy_setopt(peer->curl, CURLOPT_READDATA, peer) &&
+             !curl_easy_setopt(peer->curl, CURLOPT_SEEKFUNCTION, on_rewind) &&
+             !curl_easy_setopt(peer->curl, CURLOPT_SEEKDATA, peer)));
 }
 
 static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
@@ -152,14 +183,15 @@ static bool add_header(struct curl_slist **headers, const char *start, const cha
     return longer || fail_memory(err);
 }
 
-static bool list_headers(const struct peer_options *options, const char *const *own,
+static bool list_headers(const struct peer_options *options, const struct peer_request *request,
                          struct curl_slist **out, struct error *err)
 {
-    for (; own && *own; own++)
+    for (const char *const *own = request->headers; own && *own; own++)
         if (!add_header(out, *own, "", err))
             return false;
     return (!options->region ||
-            add_header(out, "x-amz-content-sha256: ", "UNSIGNED-PAYLOAD", err)) &&
+            add_header(out, "x-amz-content-sha256: ",
+                       request->body ? request->body->sha256 : "UNSIGNED-PAYLOAD", err)) &&
            (!options->session_token ||
             add_header(out, "x-amz-security-token: ", options->session_token, err));
 }
@@ -172,9 +204,9 @@ bool peer_call(struct peer *peer, const struct peer_request *request, long *stat
     CURL *curl = peer->curl;
 
     buffer_printf(&url, "%s%s", peer->options.url, request->target);
-    if (!buffer_ok(&url, err) || !list_headers(&peer->options, request->headers, &headers, err))
+    if (!buffer_ok(&url, err) || !list_headers(&peer->options, request, &headers, err))
         return false;
-    if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&url)) ||
+    if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&url)) || !use_body(peer, request->body) ||
         curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0)) ||
         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) ||
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers))

@@ -18,6 +18,13 @@ struct peer_options {
     int64_t silence_ms; /* how long a transfer may stall; zero for a minute */
 };
 
+/* The start of a file, as the body of a request. */
+struct peer_body {
+    int fd;
+    uint64_t size;
+    char sha256[65]; /* in hex; a signature covers it */
+};
+
 struct peer_request {
     const char *method;
     /* "/path?query", encoded with peer_add_encoded. To be signed, the query must be sorted by name,
@@ -28,7 +35,8 @@ struct peer_request {
      * cap. Any other reply's body goes to `reply`, and is cut at the cap. */
     bool (*sink)(void *context, struct slice bytes, struct error *err);
     void *context;
-    struct buffer *reply; /* or NULL */
+    struct buffer *reply;         /* or NULL */
+    const struct peer_body *body; /* or NULL */
 };
 
 struct peer;

@@ -24,6 +24,7 @@ struct runner {
     struct gateway *gateway;
     struct member node;
     atomic_bool stopping, drained;
+    struct store_watch *watch;
     struct bell keeper_bell;
     pthread_t keeper;
     bool has_keeper;
@@ -197,6 +198,11 @@ static bool start_threads(struct runner *runner, struct error *err)
     return true;
 }
 
+static void ring(void *bell)
+{
+    bell_ring(bell);
+}
+
 bool runner_start(struct gateway *gateway, struct runner **out, struct error *err)
 {
     struct member node;
@@ -213,7 +219,8 @@ bool runner_start(struct gateway *gateway, struct runner **out, struct error *er
     runner->berth_count = count;
     for (size_t i = 0; i < count; i++)
         runner->berths[i] = (struct berth){runner, .cancel = -1, .instance = instance_new()};
-    return start_threads(runner, err);
+    return store_watch(gateway->store, ring, &gateway->jobs_changed, &runner->watch, err) &&
+           start_threads(runner, err);
 }
 
 static void cancel_all(struct runner *runner)
@@ -247,6 +254,7 @@ void runner_stop(struct runner *runner, int64_t grace_ms)
     if (!runner)
         return;
     drain(runner, grace_ms);
+    store_unwatch(&runner->watch);
     bell_close(&runner->keeper_bell);
     if (runner->has_keeper)
         pthread_join(runner->keeper, NULL);

@@ -58,14 +58,19 @@ bool blob_draft_add(struct blob_draft *draft, struct slice bytes, struct error *
 
 bool blob_draft_finish(struct blob_draft *draft, struct error *err)
 {
-    const struct store *store = draft->store;
+    struct store *store = draft->store;
     struct blob *blob = &draft->blob;
+    AUTO_DB struct db *db = NULL;
 
     if ((blob->size % BLOB_CHUNK_BYTES && !end_chunk(draft, err)) ||
-        !hasher_finish(&draft->whole, &blob->digest, err))
+        !hasher_finish(&draft->whole, &blob->digest, err) || !db_connect(store, &db, err) ||
+        !generation_for(db, &blob->digest, &blob->generation, err))
         return false;
+    db_release(&db);
+    struct object object = object_of(&blob->digest, blob->generation);
+
     blob->name = digest_format(&blob->digest);
-    return store->blob_driver->put(store->blob_location, draft->fd, &blob->digest, err);
+    return store->blob_driver->put(store, &object, draft->fd, err);
 }
 
 bool blob_put_range(struct store *store, int fd, uint64_t offset, uint64_t len, struct blob *out,
@@ -100,11 +105,17 @@ bool blob_put_file(struct store *store, int fd, struct blob *out, struct error *
 bool blob_record(struct db *db, const struct blob *blob, struct error *err)
 {
     struct buffer chunks = blob->chunks; /* buffer_text only writes the spare byte */
+    int64_t generation;
 
+    if (!generation_for(db, &blob->digest, &generation, err))
+        return false;
+    if (generation != blob->generation)
+        return fail_as(err, ERROR_UNAVAILABLE, "a blob was removed while it was being stored");
     return db_run(db, err,
-                  "INSERT INTO blobs (digest, size, chunks, created_at) VALUES ($1, $2, $3, $4)"
-                  " ON CONFLICT (digest) DO NOTHING",
-                  blob->name.text, (int64_t)blob->size, buffer_text(&chunks), clock_now());
+                  "INSERT INTO blobs (digest, size, chunks, generation, created_at)"
+                  " VALUES ($1, $2, $3, $4, $5) ON CONFLICT (digest) DO NOTHING",
+                  blob->name.text, (int64_t)blob->size, buffer_text(&chunks), generation,
+                  clock_now());
 }
 
 static bool fail_damaged(struct error *err)
@@ -112,22 +123,39 @@ static bool fail_damaged(struct error *err)
     return fail(err, "a stored blob no longer matches its digest. Restore it from a backup");
 }
 
-static bool open_unverified(struct store *store, const char *name, struct digest *digest, int *fd,
-                            struct error *err)
+/* A blob that a row promises and the driver lacks is damage, and not the caller's mistake. */
+static bool fail_driver(struct error *err)
 {
+    return err->kind == ERROR_NOT_FOUND &&
+           fail(err, "a stored blob is missing. Restore it from a backup");
+}
+
+static bool find(struct store *store, const char *name, struct digest *digest,
+                 struct object *object, json_t **row, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+    int64_t generation;
+
     if (!digest_parse(name, digest))
         return fail(err, "a blob's name is malformed");
-    return store->blob_driver->open(store->blob_location, digest, fd, err);
+    if (!db_connect(store, &db, err) || !generation_for(db, digest, &generation, err))
+        return false;
+    *object = object_of(digest, generation);
+    return !row || db_one(db, row, err, "SELECT size, chunks FROM blobs WHERE digest = $1", name);
 }
 
 bool blob_open(struct store *store, const char *name, int *fd, struct error *err)
 {
     AUTO_CLOSE int file = -1;
     struct digest expected, found;
+    struct object object;
     uint64_t size;
 
-    if (!open_unverified(store, name, &expected, &file, err) || !io_size(file, &size, err) ||
-        !digest_range(file, 0, size, &found, err))
+    if (!find(store, name, &expected, &object, NULL, err))
+        return false;
+    if (!store->blob_driver->open(store, &object, &file, err))
+        return fail_driver(err);
+    if (!io_size(file, &size, err) || !digest_range(file, 0, size, &found, err))
         return false;
     if (!digest_equal(&expected, &found))
         return fail_damaged(err);
@@ -136,7 +164,8 @@ bool blob_open(struct store *store, const char *name, int *fd, struct error *err
 }
 
 struct blob_reader {
-    int fd;
+    struct store *store;
+    struct object object;
     json_t *row;
     uint64_t size;
     uint64_t start; /* of the chunk in `verified` */
@@ -147,7 +176,6 @@ void blob_reader_close(struct blob_reader **reader)
 {
     if (!*reader)
         return;
-    close_fd(&(*reader)->fd);
     json_release(&(*reader)->row);
     buffer_free(&(*reader)->verified);
     free(TAKE(*reader));
@@ -157,20 +185,18 @@ bool blob_reader_open(struct store *store, const char *name, struct blob_reader 
                       struct error *err)
 {
     AUTO(blob_reader_close) struct blob_reader *reader = malloc(sizeof *reader);
-    AUTO_DB struct db *db = NULL;
     struct digest digest;
-    uint64_t on_disk;
+    uint64_t stored;
 
     if (!reader)
         return fail_memory(err);
-    *reader = (struct blob_reader){.fd = -1, .verified = buffer_new(BLOB_CHUNK_BYTES)};
-    if (!db_connect(store, &db, err) ||
-        !db_one(db, &reader->row, err, "SELECT size, chunks FROM blobs WHERE digest = $1", name) ||
-        !open_unverified(store, name, &digest, &reader->fd, err) ||
-        !io_size(reader->fd, &on_disk, err))
+    *reader = (struct blob_reader){store, .verified = buffer_new(BLOB_CHUNK_BYTES)};
+    if (!find(store, name, &digest, &reader->object, &reader->row, err))
         return false;
+    if (!store->blob_driver->size(store, &reader->object, &stored, err))
+        return fail_driver(err);
     reader->size = (uint64_t)json_get_int(reader->row, "size");
-    if (!reader->row || on_disk != reader->size)
+    if (!reader->row || stored != reader->size)
         return fail_damaged(err);
     *out = TAKE(reader);
     return true;
@@ -192,10 +218,11 @@ static bool load_chunk(struct blob_reader *reader, uint64_t start, struct error 
     struct digest found;
 
     buffer_clear(&reader->verified);
-    void *room = buffer_extend(&reader->verified, len);
     bool loaded =
-        (room || fail_memory(err)) && io_read_at(reader->fd, room, len, start, err) &&
-        digest_bytes(slice_of(room, len), &found, err) &&
+        (reader->store->blob_driver->read(reader->store, &reader->object, start, len,
+                                          &reader->verified, err) ||
+         fail_driver(err)) &&
+        digest_bytes(buffer_slice(&reader->verified), &found, err) &&
         (slice_is(slice_head(expected, HEX_BYTES), digest_hex(&found).text) || fail_damaged(err));
 
     if (!loaded)

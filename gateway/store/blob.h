@@ -14,6 +14,7 @@ struct blob {
     struct digest digest;
     struct digest_text name;
     uint64_t size;
+    int64_t generation;   /* of the name that its bytes were written under */
     struct buffer chunks; /* their digests in hex, one after another */
 };
 
@@ -39,7 +40,14 @@ MUST_USE bool blob_put_range(struct store *store, int fd, uint64_t offset, uint6
                              struct blob *out, struct error *err);
 MUST_USE bool blob_put_file(struct store *store, int fd, struct blob *out, struct error *err);
 
+/* ERROR_UNAVAILABLE if a removal came between the write and this: write the blob again. */
 MUST_USE bool blob_record(struct db *db, const struct blob *blob, struct error *err);
+
+/* Forgets a blob, in the transaction that found nothing referring to it. An unknown one is no
+ * fault. Its bytes go with the next blob_sweep, on any node. */
+MUST_USE bool blob_remove(struct db *db, const char *name, struct error *err);
+/* Deletes the bytes of every blob whose removal was committed. Call it outside a transaction. */
+MUST_USE bool blob_sweep(struct store *store, struct error *err);
 
 /* Opens a blob, having verified all of it. `name` is "sha256:HEX". */
 MUST_USE bool blob_open(struct store *store, const char *name, int *fd, struct error *err);

@@ -23,6 +23,9 @@ MUST_USE bool db_begin(struct store *store, struct db **out, struct error *err);
 /* Durable when it returns. The connection can still be read from. */
 MUST_USE bool db_commit(struct db *db, struct error *err);
 
+/* For reading as of one moment, for as long as it takes. It holds up no writer. */
+MUST_USE bool db_snapshot(struct store *store, struct db **out, struct error *err);
+
 /* For claims and leases alone. On a shared store it runs beside other writers, holds only the rows
  * that it changes, and is not announced to store_watch. */
 MUST_USE bool db_begin_beside(struct store *store, struct db **out, struct error *err);

@@ -1,8 +1,11 @@
 /* The embedded blob store: LOCATION/ab/abcdef..., named by SHA-256. */
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
+#include "base/io.h"
 #include "crypto/random.h"
 #include "store/driver.h"
 
@@ -34,30 +37,97 @@ static bool link_over(const char *source, int shelf, const char *name, struct er
     return replaced;
 }
 
-static bool put(const char *location, int fd, const struct digest *digest, struct error *err)
+static bool put(struct store *store, const struct object *object, int fd, struct error *err)
 {
-    struct digest_text hex = digest_hex(digest);
     AUTO_CLOSE int shelf = -1;
     char source[32];
 
     snprintf(source, sizeof source, "/proc/self/fd/%d", fd);
     if (fchmod(fd, 0400) < 0 || fsync(fd) < 0)
         return fail_errno(err, "sync a blob");
-    if (!open_shelf(location, hex.text, &shelf, err) ||
-        (linkat(AT_FDCWD, source, shelf, hex.text, AT_SYMLINK_FOLLOW) < 0 &&
-         !link_over(source, shelf, hex.text, err)))
+    if (!open_shelf(store->blob_folder, object->name, &shelf, err) ||
+        (linkat(AT_FDCWD, source, shelf, object->name, AT_SYMLINK_FOLLOW) < 0 &&
+         !link_over(source, shelf, object->name, err)))
         return false;
     return fsync(shelf) == 0 || fail_errno(err, "sync the blob folder");
 }
 
-static bool open_blob(const char *location, const struct digest *digest, int *fd, struct error *err)
+static bool open_object(struct store *store, const struct object *object, int *fd,
+                        struct error *err)
 {
-    struct digest_text hex = digest_hex(digest);
-    char path[PATH_MAX];
+    char path[PATH_MAX + 2 * sizeof *object];
 
-    snprintf(path, sizeof path, "%s/%.2s/%s", location, hex.text, hex.text);
-    *fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    return *fd >= 0 || fail_errno(err, "open a blob");
+    snprintf(path, sizeof path, "%s/%.2s/%s", store->blob_folder, object->name, object->name);
+    if ((*fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC)) >= 0)
+        return true;
+    return errno == ENOENT ? fail_as(err, ERROR_NOT_FOUND, "a stored blob is missing")
+                           : fail_errno(err, "open a blob");
 }
 
-const struct blob_driver folder_driver = {put, open_blob};
+static bool size_of(struct store *store, const struct object *object, uint64_t *size,
+                    struct error *err)
+{
+    AUTO_CLOSE int fd = -1;
+
+    return open_object(store, object, &fd, err) && io_size(fd, size, err);
+}
+
+static bool read_range(struct store *store, const struct object *object, uint64_t offset,
+                       size_t len, struct buffer *out, struct error *err)
+{
+    void *room = buffer_extend(out, len);
+    AUTO_CLOSE int fd = -1;
+
+    return (room || fail_memory(err)) && open_object(store, object, &fd, err) &&
+           io_read_at(fd, room, len, offset, err);
+}
+
+static bool remove_object(struct store *store, const struct object *object, struct error *err)
+{
+    AUTO_CLOSE int shelf = -1;
+
+    return open_shelf(store->blob_folder, object->name, &shelf, err) &&
+           (((unlinkat(shelf, object->name, 0) == 0 || errno == ENOENT) && fsync(shelf) == 0) ||
+            fail_errno(err, "remove a blob"));
+}
+
+static void close_folder(DIR **folder)
+{
+    if (*folder)
+        closedir(*folder);
+}
+
+static bool list_shelf(const char *path, const struct object_visitor *visitor, struct error *err)
+{
+    AUTO(close_folder) DIR *shelf = opendir(path);
+    struct stat status;
+
+    if (!shelf)
+        return errno == ENOENT || fail_errno(err, "list %s", path);
+    for (const struct dirent *entry; (entry = readdir(shelf));)
+        if (fstatat(dirfd(shelf), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISREG(status.st_mode) &&
+            !visitor->visit(visitor->context, entry->d_name, status.st_mtime * SECOND_MS, err))
+            return false;
+    return true;
+}
+
+static bool list(struct store *store, const struct object_visitor *visitor, struct error *err)
+{
+    char path[PATH_MAX + 4];
+
+    for (unsigned shelf = 0; shelf <= UINT8_MAX; shelf++) {
+        snprintf(path, sizeof path, "%s/%02x", store->blob_folder, shelf);
+        if (!list_shelf(path, visitor, err))
+            return false;
+    }
+    return true;
+}
+
+static bool ping(struct store *store, struct error *err)
+{
+    return access(store->blob_folder, R_OK | W_OK) == 0 || fail_errno(err, "open the blob folder");
+}
+
+const struct blob_driver folder_driver = {put,           open_object, size_of, read_range,
+                                          remove_object, list,        ping};

@@ -37,14 +37,14 @@ static bool script(void *opaque, const char *sql, struct error *err)
     return sqlite3_exec(handle, sql, NULL, NULL, NULL) == SQLITE_OK || fail_sqlite(handle, err);
 }
 
-static bool connect(const char *location, void **out, struct error *err)
+static bool connect(const struct store *store, void **out, struct error *err)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     struct connection *connection = calloc(1, sizeof *connection);
 
     if (!connection)
         return fail_memory(err);
-    bool opened = (sqlite3_open_v2(location, &connection->handle, flags, NULL) == SQLITE_OK &&
+    bool opened = (sqlite3_open_v2(store->db_file, &connection->handle, flags, NULL) == SQLITE_OK &&
                    sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS) == SQLITE_OK) ||
                   fail_sqlite(connection->handle, err);
 
@@ -93,23 +93,23 @@ static bool bind(sqlite3_stmt *statement, const struct db_value *args, size_t co
     return true;
 }
 
-static bool add_row(sqlite3_stmt *statement, json_t *rows, struct error *err)
+static bool visit_row(sqlite3_stmt *statement, const struct db_visitor *visitor, struct error *err)
 {
-    json_t *row = json_object();
+    struct db_cell cells[DB_MAX_COLUMNS];
+    int count = sqlite3_column_count(statement);
 
-    if (!json_push(rows, row, err))
-        return false;
-    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+    if (count > DB_MAX_COLUMNS)
+        return fail(err, "a query has too many columns");
+    for (int i = 0; i < count; i++) {
         int type = sqlite3_column_type(statement, i);
-        json_t *value = type == SQLITE_NULL ? json_null()
-                        : type == SQLITE_INTEGER
-                            ? json_integer(sqlite3_column_int64(statement, i))
-                            : json_string((const char *)sqlite3_column_text(statement, i));
 
-        if (!db_row_put(row, sqlite3_column_name(statement, i), value, err))
-            return false;
+        cells[i] = (struct db_cell){sqlite3_column_name(statement, i),
+                                    (const char *)sqlite3_column_text(statement, i),
+                                    type == SQLITE_INTEGER};
+        if (!cells[i].column || (!cells[i].text && type != SQLITE_NULL))
+            return fail_memory(err);
     }
-    return true;
+    return visitor->visit(visitor->context, cells, (size_t)count, err);
 }
 
 static void reset(sqlite3_stmt **statement)
@@ -120,19 +120,47 @@ static void reset(sqlite3_stmt **statement)
     }
 }
 
-static bool query(void *opaque, const char *sql, const struct db_value *args, size_t count,
-                  json_t *rows, struct error *err)
+static bool query(void *opaque, const struct db_statement *given, const struct db_visitor *visitor,
+                  struct error *err)
 {
     AUTO(reset) sqlite3_stmt *statement = NULL;
     struct connection *connection = opaque;
     int status;
 
-    if (!prepare(connection, sql, &statement, err) || !bind(statement, args, count, err))
+    if (!prepare(connection, given->sql, &statement, err) ||
+        !bind(statement, given->args, given->count, err))
         return false;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW)
-        if (rows && !add_row(statement, rows, err))
+        if (visitor && !visit_row(statement, visitor, err))
             return false;
     return status == SQLITE_DONE || fail_sqlite(connection->handle, err);
 }
 
-const struct db_driver sqlite_driver = {connect, disconnect, query, script, "BEGIN IMMEDIATE"};
+static bool is_sound(void *opaque)
+{
+    return sqlite3_get_autocommit(((struct connection *)opaque)->handle);
+}
+
+/* The commit checks them, and switches this off. */
+static bool defer_references(void *connection, bool deferred, struct error *err)
+{
+    return !deferred || script(connection, "PRAGMA defer_foreign_keys = ON", err);
+}
+
+const struct db_driver sqlite_driver = {
+    .connect = connect,
+    .disconnect = disconnect,
+    .is_sound = is_sound,
+    .query = query,
+    .script = script,
+    .defer_references = defer_references,
+    .begin = "BEGIN IMMEDIATE",
+    .begin_snapshot = "BEGIN; SELECT 1 FROM migrations",
+    .columns = "SELECT t.name AS table_name, c.name AS column_name"
+               " FROM sqlite_schema AS t, pragma_table_info(t.name) AS c"
+               " WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid",
+    .damage = "SELECT integrity_check AS problem FROM pragma_integrity_check"
+              " WHERE integrity_check <> 'ok' UNION"
+              " SELECT 'a row of ' || \"table\" || ' refers to a missing row of ' || parent"
+              " FROM pragma_foreign_key_check",
+};

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/embed.h"
 #include "base/io.h"
+#include "client/peer.h"
 #include "store/driver.h"
 
 /* migrations/NNNN-name.sql, in order. One that has been released never changes. */
@@ -43,33 +44,64 @@ static bool migrate(struct store *store, struct error *err)
     return db_commit(db, err);
 }
 
-bool store_open(const char *folder, struct store **out, struct error *err)
+static bool open_parts(const char *folder, const char *blobs_of, const struct shared_store *shared,
+                       struct store **out, struct error *err)
 {
     AUTO_STORE struct store *store = malloc(sizeof *store);
 
     if (!store)
         return fail_memory(err);
     *store = (struct store){
-        .db_driver = &sqlite_driver,
-        .blob_driver = &folder_driver,
+        .db_driver = shared->database_url ? &postgres_driver : &sqlite_driver,
+        .blob_driver = shared->database_url ? &s3_driver : &folder_driver,
+        .shared = *shared,
         .pool_lock = PTHREAD_MUTEX_INITIALIZER,
         .write_lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    snprintf(store->db_location, sizeof store->db_location, "%s/lazaret.db", folder);
-    snprintf(store->blob_location, sizeof store->blob_location, "%s/blobs", folder);
+    snprintf(store->db_file, sizeof store->db_file, "%s/" STORE_DATABASE_FILE, folder);
+    snprintf(store->blob_folder, sizeof store->blob_folder, "%s/" STORE_BLOB_FOLDER, blobs_of);
     snprintf(store->scratch, sizeof store->scratch, "%s/scratch", folder);
-    if (!io_make_folder(store->blob_location, err) || !io_make_folder(store->scratch, err) ||
-        !migrate(store, err))
+    if (!(shared->database_url ? peer_prepare(err) : io_make_folder(store->blob_folder, err)) ||
+        !io_make_folder(store->scratch, err) || !migrate(store, err))
         return false;
     *out = TAKE(store);
     return true;
 }
 
+bool store_open(const char *folder, struct store **out, struct error *err)
+{
+    return store_open_over(folder, folder, out, err);
+}
+
+bool store_open_at(const char *folder, const struct shared_store *shared, struct store **out,
+                   struct error *err)
+{
+    return open_parts(folder, folder, shared, out, err);
+}
+
+bool store_open_over(const char *folder, const char *blobs_of, struct store **out,
+                     struct error *err)
+{
+    return open_parts(folder, blobs_of, &(struct shared_store){0}, out, err);
+}
+
 void store_close(struct store **store)
 {
-    if (*store)
-        db_close_idle(*store);
-    free(TAKE(*store));
+    AUTO_FREE struct store *closed = TAKE(*store);
+
+    if (!closed)
+        return;
+    db_close_idle(closed);
+    while (closed->idle_peer_count)
+        peer_free(&closed->idle_peers[--closed->idle_peer_count]);
+}
+
+bool store_ping(struct store *store, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(store, &db, err) && db_run(db, err, "SELECT 1 FROM migrations LIMIT 1") &&
+           store->blob_driver->ping(store, err);
 }
 
 bool store_is_shared(const struct store *store)

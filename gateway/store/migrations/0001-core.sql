@@ -4,7 +4,19 @@ CREATE TABLE blobs (
     digest TEXT PRIMARY KEY,
     size BIGINT NOT NULL,
     chunks TEXT NOT NULL, -- the SHA-256 of each MiB, in hex
+    generation BIGINT NOT NULL DEFAULT 0, -- part of the name that its bytes are kept under
     created_at BIGINT NOT NULL
+);
+
+-- The generation for new blobs whose digest starts with the two bytes `id`. No row means zero.
+CREATE TABLE blob_groups (
+    id BIGINT PRIMARY KEY,
+    generation BIGINT NOT NULL
+);
+
+-- Bytes that nothing can refer to any more, until they have been deleted.
+CREATE TABLE blob_trash (
+    object TEXT PRIMARY KEY
 );
 
 CREATE TABLE tenants (
