@@ -21,6 +21,12 @@
     X(table_columns, "tableColumns", UNIT_COUNT, 4096)                                             \
     X(nesting, "nesting", UNIT_COUNT, 128)                                                         \
     X(request_bytes, "requestBytes", UNIT_BYTES, MIB)                                              \
+    X(connections, "connections", UNIT_COUNT, 1000)                                                \
+    X(client_time, "clientTime", UNIT_MILLISECONDS, 30 * SECOND_MS)                                \
+    X(client_rate, "clientRate", UNIT_BYTES, 4 * KIB)                                              \
+    X(requests_at_once, "requestsAtOnce", UNIT_COUNT, 256)                                         \
+    X(reads_per_minute, "readsPerMinute", UNIT_COUNT, 600000)                                      \
+    X(writes_per_minute, "writesPerMinute", UNIT_COUNT, 12000)                                     \
     X(log_bytes, "logBytes", UNIT_BYTES, MIB)                                                      \
     X(link_lifetime, "linkLifetime", UNIT_MILLISECONDS, 30 * DAY_MS)                               \
     X(session_lifetime, "sessionLifetime", UNIT_MILLISECONDS, 12 * HOUR_MS)                        \

@@ -21,6 +21,7 @@ static const char *const keys[] = {"format",
                                    "slots",
                                    "limits",
                                    "logRequests",
+                                   "publicMetrics",
                                    "backends",
                                    "oidc",
                                    "notifications",
@@ -141,6 +142,7 @@ static bool read_keys(struct node root, struct config *config, struct error *err
            node_bool(node_get(root, "allowTestSignatures"), &config->allow_test_signatures, err) &&
            node_quantity(node_get(root, "slots"), UNIT_COUNT, 1, MAX_SLOTS, &config->slots, err) &&
            node_bool(node_get(root, "logRequests"), &config->log_requests, err) &&
+           node_bool(node_get(root, "publicMetrics"), &config->public_metrics, err) &&
            read_limits(node_get(root, "limits"), &config->limits, err);
 }
 
@@ -161,6 +163,7 @@ bool config_load(const char *state, struct config *out, struct error *err)
     out->listen = "127.0.0.1:8700";
     out->slots = processors < 1 ? 1 : processors > MAX_SLOTS ? MAX_SLOTS : (uint64_t)processors;
     out->limits = limits_default();
+    out->log_requests = true;
     return document_load(path, &out->document, err) &&
            read_keys(node_root(&out->document), out, err);
 }

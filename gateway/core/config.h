@@ -10,7 +10,7 @@ struct config {
     const char *public_url;                /* or NULL */
     const char *tls_certificate, *tls_key; /* both paths, or both NULL */
     const char *signatures;                /* or NULL */
-    bool behind_proxy, log_requests, allow_test_signatures;
+    bool behind_proxy, log_requests, public_metrics, allow_test_signatures;
     uint64_t slots;
     struct limits limits;
 

@@ -3,16 +3,20 @@
 
 #include "core/bell.h"
 #include "core/config.h"
+#include "core/metrics.h"
 #include "inspection/call.h"
 #include "store/store.h"
 
-/* It starts zeroed. Only the bell changes once the service is running. */
+/* It starts zeroed. What changes while the service runs is safe to share between threads. */
 struct gateway {
     struct config config;
     struct store *store;
     struct inspector inspector; /* only with gateway_open_with_workers */
     struct bell jobs_changed;   /* rung after each commit that changes a job */
-    char url[320];              /* with no slash at the end; set once it listens */
+    struct metrics metrics;
+    struct health *health; /* in a service */
+    atomic_bool is_draining;
+    char url[320]; /* with no slash at the end; set once it listens */
 };
 
 #define AUTO_GATEWAY AUTO(gateway_close)

@@ -25,7 +25,10 @@ format: 1
 #slots: 4
 
 # Logs a line for each request, on stderr. Errors are always logged.
-#logRequests: false
+#logRequests: true
+
+# Serves /metrics with no token. An agent that can read it learns exactly when jobs end, and how.
+#publicMetrics: false
 
 # Any of the limits in docs/limits.md.
 #limits:

@@ -1,14 +1,14 @@
 #include "http/server.h"
 
-#include <microhttpd.h>
+#include <netdb.h>
 #include <strings.h>
 
 #include "base/io.h"
-#include "core/log.h"
+#include "http/visit.h"
 
-enum { MAX_CONNECTIONS = 2048, IDLE_SECONDS = 60 };
+/* Room for connections that the watchdog has cut, and whose threads have not yet noticed. */
+enum { SPARE_CONNECTIONS = 256 };
 #define CONNECTION_MEMORY_BYTES (128 * KIB)
-#define STREAM_BLOCK_BYTES (256 * KIB)
 #define PEM_MAX_BYTES MIB
 /* A client that is still sending misses an early answer, so this much of a refused body is read. */
 #define DRAIN_MAX_BYTES (16 * MIB)
@@ -18,21 +18,26 @@ struct server {
     const struct site *site;
     struct MHD_Daemon *daemon;
     struct buffer certificate, key;
-};
-
-/* An exchange, and how far the library has got with it. */
-struct visit {
-    struct exchange exchange;
-    char *raw_target;
-    int64_t began;
-    bool has_begun, is_refused;
-    struct error refusal;
-    uint64_t drained;
+    struct watchdog *watchdog;
+    struct throttle *throttle;
 };
 
 const char *exchange_header(const struct exchange *exchange, const char *name)
 {
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **watch,
+                          enum MHD_ConnectionNotificationCode change)
+{
+    const struct server *server = context;
+
+    if (change == MHD_CONNECTION_NOTIFY_STARTED)
+        *watch = watch_open(
+            server->watchdog,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else
+        watch_close(TAKE(*watch));
 }
 
 static void *open_visit(void *context, const char *raw_target, struct MHD_Connection *connection)
@@ -45,6 +50,8 @@ static void *open_visit(void *context, const char *raw_target, struct MHD_Connec
                                             .connection = connection};
         visit->raw_target = strndup(raw_target ? raw_target : "", TARGET_MAX_BYTES + 1);
         visit->began = clock_monotonic();
+        visit->watch =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     }
     return visit;
 }
@@ -52,11 +59,14 @@ static void *open_visit(void *context, const char *raw_target, struct MHD_Connec
 static void close_visit(void *context, struct MHD_Connection *connection, void **state,
                         enum MHD_RequestTerminationCode why)
 {
+    const struct server *server = context;
     struct visit *visit = TAKE(*state);
 
-    (void)context, (void)connection, (void)why;
+    (void)connection, (void)why;
     if (!visit)
         return;
+    watch_await_request(visit->watch);
+    throttle_leave(server->throttle, visit->allowance);
     exchange_free(&visit->exchange);
     free(visit->raw_target);
     free(visit);
@@ -96,87 +106,35 @@ static bool read_framing(const struct exchange *exchange, uint64_t *declared, st
     return true;
 }
 
-static ssize_t read_stream(void *context, uint64_t position, char *out, size_t max)
-{
-    const struct stream *stream = context;
-    struct slice bytes;
-    struct error err;
-
-    if (!stream->read(stream->source, position, max, &bytes, &err)) {
-        log_error("response-cut", &err, NULL);
-        return MHD_CONTENT_READER_END_WITH_ERROR;
-    }
-    if (bytes.len == 0)
-        return MHD_CONTENT_READER_END_OF_STREAM;
-    bytes = slice_head(bytes, max);
-    memcpy(out, bytes.ptr, bytes.len);
-    return (ssize_t)bytes.len;
-}
-
-/* The visit outlives the sending, and still owns the body. */
-static struct MHD_Response *create_response(struct response *response)
-{
-    struct stream *stream = &response->stream;
-    size_t block = stream->size < STREAM_BLOCK_BYTES ? stream->size + 1 : STREAM_BLOCK_BYTES;
-
-    if (stream->source)
-        return MHD_create_response_from_callback(stream->size, block, read_stream, stream, NULL);
-    return MHD_create_response_from_buffer(response->body.len, response->body.ptr,
-                                           MHD_RESPMEM_PERSISTENT);
-}
-
-static bool add_headers(struct MHD_Response *reply, const struct exchange *exchange)
-{
-    const char *const defaults[][2] = {
-        {"Cache-Control", "no-store"},
-        {"X-Content-Type-Options", "nosniff"},
-        {"Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox"},
-        {"Referrer-Policy", "no-referrer"},
-        {"X-Request-Id", exchange->id.text},
-    };
-    struct slice rest = buffer_slice(&exchange->response.headers), name, value;
-    bool added = true;
-
-    while (slice_split(&rest, 0, &name) && slice_split(&rest, 0, &value))
-        added &= MHD_add_response_header(reply, (const char *)name.ptr, (const char *)value.ptr);
-    for (size_t i = 0; i < COUNT(defaults); i++)
-        if (!MHD_get_response_header(reply, defaults[i][0]))
-            added &= MHD_add_response_header(reply, defaults[i][0], defaults[i][1]);
-    return added;
-}
-
-/* The route's pattern, never the path: a path may hold a file's name. */
-static void log_visit(const struct visit *visit)
-{
-    const struct exchange *exchange = &visit->exchange;
-    const struct route *route = exchange->route;
-
-    log_info("request",
-             json_pack("{ss ss* ss* si sI}", "request_id", exchange->id.text, "method",
-                       route ? route->method : NULL, "route", route ? route->pattern : NULL,
-                       "status", (int)exchange->response.status, "ms",
-                       (json_int_t)(clock_monotonic() - visit->began)));
-}
-
 static enum MHD_Result answer(const struct server *server, struct visit *visit)
 {
-    struct exchange *exchange = &visit->exchange;
-
     if (visit->is_refused)
-        dispatch_refuse(server->site, exchange, &visit->refusal);
-    if (server->gateway->config.log_requests)
-        log_visit(visit);
-    struct MHD_Response *reply = create_response(&exchange->response);
+        dispatch_refuse(server->site, &visit->exchange, &visit->refusal);
+    return visit_reply(visit);
+}
 
-    if (!reply)
-        return MHD_NO;
-    enum MHD_Result result =
-        add_headers(reply, exchange)
-            ? MHD_queue_response(exchange->connection, exchange->response.status, reply)
-            : MHD_NO;
+/* A caller with no credential is known by address. */
+static bool take_allowance(const struct server *server, struct visit *visit, struct error *err)
+{
+    const struct exchange *exchange = &visit->exchange;
+    const struct principal *caller = &exchange->caller;
+    const union MHD_ConnectionInfo *peer =
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+    char address[INET6_ADDRSTRLEN] = "unknown";
 
-    MHD_destroy_response(reply);
-    return result;
+    if (!caller->roles && peer)
+        getnameinfo(peer->client_addr, sizeof(struct sockaddr_in6), address, sizeof address, NULL,
+                    0, NI_NUMERICHOST);
+    const char *name = !caller->roles         ? address
+                       : caller->task.text[0] ? caller->task.text
+                                              : caller->user.text;
+
+    if (!throttle_enter(server->throttle, name, strcmp(exchange->route->method, "GET") != 0,
+                        &visit->allowance, err))
+        return false;
+    if (caller->roles)
+        watch_trust(visit->watch);
+    return true;
 }
 
 /* An answer given here, before the body, also closes the connection. */
@@ -191,7 +149,8 @@ static enum MHD_Result begin(const struct server *server, struct visit *visit, c
     if (visit->is_refused)
         return answer(server, visit);
     visit->is_refused = !dispatch_begin(server->site, exchange, method,
-                                        slice_text(visit->raw_target), declared, &visit->refusal);
+                                        slice_text(visit->raw_target), declared, &visit->refusal) ||
+                        !take_allowance(server, visit, &visit->refusal);
     if (visit->is_refused && (declared > DRAIN_MAX_BYTES || exchange_header(exchange, "Expect")))
         return answer(server, visit);
     return MHD_YES;
@@ -199,6 +158,7 @@ static enum MHD_Result begin(const struct server *server, struct visit *visit, c
 
 static enum MHD_Result take_body(struct visit *visit, struct slice bytes)
 {
+    watch_credit(visit->watch, bytes.len);
     if (!visit->is_refused)
         visit->is_refused = !dispatch_add_body(&visit->exchange, bytes, &visit->refusal);
     else
@@ -223,6 +183,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     *len = 0;
     if (part.len)
         return take_body(visit, part);
+    watch_pause(visit->watch);
     if (!visit->is_refused)
         visit->is_refused = !dispatch_finish(server->site, &visit->exchange, &visit->refusal);
     return answer(context, visit);
@@ -238,8 +199,8 @@ static bool start_daemon(struct server *server, int socket, struct error *err)
         return false;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, NULL},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)config->limits.connections + SPARE_CONNECTIONS,
+         NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {config->tls_key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0,
          (void *)buffer_text(&server->key)},
@@ -250,7 +211,8 @@ static bool start_daemon(struct server *server, int socket, struct error *err)
 
     server->daemon = MHD_start_daemon(flags | (config->tls_key ? MHD_USE_TLS : 0), 0, NULL, NULL,
                                       on_request, server, MHD_OPTION_URI_LOG_CALLBACK, open_visit,
-                                      server, MHD_OPTION_NOTIFY_COMPLETED, close_visit, NULL,
+                                      server, MHD_OPTION_NOTIFY_COMPLETED, close_visit, server,
+                                      MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
                                       MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->daemon && config->tls_key)
         return fail_as(
@@ -267,9 +229,15 @@ bool server_start(struct gateway *gateway, const struct site *site, int socket, 
 
     if (!server)
         return fail_memory(err);
-    *server =
-        (struct server){gateway, site, NULL, buffer_new(PEM_MAX_BYTES), buffer_new(PEM_MAX_BYTES)};
-    if (!start_daemon(server, socket, err)) {
+    *server = (struct server){gateway,
+                              site,
+                              NULL,
+                              buffer_new(PEM_MAX_BYTES),
+                              buffer_new(PEM_MAX_BYTES),
+                              .throttle = throttle_new(&gateway->config.limits)};
+    if (!(server->throttle || fail_memory(err)) ||
+        !watchdog_start(&gateway->config.limits, &server->watchdog, err) ||
+        !start_daemon(server, socket, err)) {
         server_stop(server);
         return false;
     }
@@ -283,6 +251,8 @@ void server_stop(struct server *server)
         return;
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    watchdog_stop(server->watchdog);
+    throttle_free(server->throttle);
     buffer_free(&server->certificate);
     buffer_free(&server->key);
     free(server);

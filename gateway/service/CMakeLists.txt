@@ -1,5 +1,6 @@
 lazaret_library(service USES
     api
     approvals
+    monitor
     web
 )

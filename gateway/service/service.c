@@ -7,6 +7,7 @@
 
 #include "http/listen.h"
 #include "inspection/snapshot.h"
+#include "monitor/health.h"
 #include "service/site.h"
 
 #define DRAIN_MS (20 * SECOND_MS)
@@ -54,6 +55,8 @@ bool service_start(const char *state, const char *listen, struct service *out, s
         !check_confinement(&gateway->inspector, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
+    if (!(gateway->health = health_new()))
+        return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
     return server_start(gateway, &service_site, listener.socket, &out->server, err) &&
            runner_start(gateway, &out->runner, err);
@@ -69,9 +72,11 @@ void service_wait(void)
 
 void service_stop(struct service *service)
 {
+    service->gateway.is_draining = true;
     runner_stop(TAKE(service->runner), DRAIN_MS);
     bell_close(&service->gateway.jobs_changed);
     server_stop(TAKE(service->server));
+    health_free(service->gateway.health);
     gateway_close(&service->gateway);
     if (service->is_locked)
         close_fd(&service->lock);

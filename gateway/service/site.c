@@ -2,12 +2,14 @@
 
 #include "api/handlers.h"
 #include "approvals/routes.h"
+#include "monitor/routes.h"
 #include "web/web.h"
 
 /* clang-format off */
 static const struct route *const tables[] = {
     core_routes,
     approval_routes,
+    monitor_routes,
     web_routes,
     NULL,
 };
