@@ -17,6 +17,8 @@ include(cmake/Targets.cmake)
 add_subdirectory(gateway)
 lazaret_subdirectories(validators/* renderer)
 
+add_subdirectory(packaging)
+
 if(LAZARET_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -38,6 +38,7 @@ function(lazaret_program name)
     lazaret_configure(lazaret-${name} USES ${name})
     set_target_properties(lazaret-${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lazaret)
+    install(TARGETS lazaret-${name} DESTINATION libexec/lazaret)
 endfunction()
 
 # lazaret_embed(TARGET SYMBOL PATTERN...) compiles files into TARGET as

@@ -7,6 +7,7 @@
 #include "cli/local.h"
 #include "cli/source.h"
 #include "owner/lint.h"
+#include "progress/progress.h"
 
 struct check {
     struct inspector inspector;
@@ -76,6 +77,23 @@ static bool check_policy_compiles(const struct arguments *args, const struct che
            problem.kind != ERROR_INVALID || fail_as(err, ERROR_INVALID, "%s", problem.text);
 }
 
+static bool run_stages(const struct arguments *args, struct check *check, struct error *err)
+{
+    AUTO_PROGRESS struct progress *progress = progress_start("Reading the inputs");
+    struct inspection_order order = {&check->policy, &check->staging, &check->snapshot,
+                                     check->policy.classification,
+                                     .render = args_has(args, "render")};
+
+    if (!stage(args, check, err))
+        return false;
+    progress_activity(progress, "Collecting the outputs");
+    if (!source_collect(&check->inspector, args_value(args, "from"), args_operand(args, 0),
+                        &check->snapshot, err))
+        return false;
+    progress_activity(progress, "Checking");
+    return inspect_snapshot(&check->inspector, &order, &check->inspection, err);
+}
+
 static bool inspect(const struct arguments *args, struct check *check, struct error *err)
 {
     const char *render = args_value(args, "render");
@@ -83,12 +101,7 @@ static bool inspect(const struct arguments *args, struct check *check, struct er
     if (!local_open(args, &check->inspector, err) ||
         !policy_load(args_value(args, "policy"), &check->policy, err))
         return false;
-    struct inspection_order order = {&check->policy, &check->staging, &check->snapshot,
-                                     check->policy.classification, render != NULL};
-    bool inspected = stage(args, check, err) &&
-                     source_collect(&check->inspector, args_value(args, "from"),
-                                    args_operand(args, 0), &check->snapshot, err) &&
-                     inspect_snapshot(&check->inspector, &order, &check->inspection, err);
+    bool inspected = run_stages(args, check, err);
     bool stopped =
         inspected ? check->inspection.verdict.unfinished : err->kind == ERROR_UNAVAILABLE;
 

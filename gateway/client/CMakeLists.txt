@@ -1,1 +1,1 @@
-lazaret_library(client USES cryptography PACKAGES libcurl)
+lazaret_library(client USES cryptography progress PACKAGES libcurl)

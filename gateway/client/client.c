@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "progress/progress.h"
 
 enum { CONNECT_SECONDS = 15 };
 #define REPLY_MAX_BYTES (256 * MIB)
@@ -14,6 +15,7 @@ struct transfer {
     CURL *curl;
     struct curl_slist *headers;
     struct buffer url, request, reply;
+    struct progress *progress;
     bool sink_failed;
     struct error sink_error;
     char problem[CURL_ERROR_SIZE];
@@ -21,6 +23,7 @@ struct transfer {
 
 static void transfer_free(struct transfer *transfer)
 {
+    progress_stop(&transfer->progress);
     curl_easy_cleanup(transfer->curl);
     curl_slist_free_all(transfer->headers);
     buffer_free(&transfer->url);
@@ -91,6 +94,18 @@ static size_t on_upload(char *out, size_t size, size_t count, void *context)
     return transfer->sink_failed ? CURL_READFUNC_ABORT : got;
 }
 
+static int on_progress(void *context, curl_off_t down_total, curl_off_t down, curl_off_t up_total,
+                       curl_off_t up)
+{
+    const struct transfer *transfer = context;
+
+    if (transfer->call->body_file)
+        progress_bytes(transfer->progress, (uint64_t)up, (uint64_t)up_total);
+    else if (transfer->call->sink)
+        progress_bytes(transfer->progress, (uint64_t)down, (uint64_t)down_total);
+    return 0;
+}
+
 static bool add_header(struct transfer *transfer, const char *name, const char *value,
                        struct error *err)
 {
@@ -148,6 +163,9 @@ static bool configure(const struct client *client, struct transfer *transfer, st
         curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_reply) ||
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer) ||
         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->problem) ||
+        curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress) ||
+        curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer) ||
+        curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L) ||
         curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
         curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) ||
         (is_loopback(client->url) && curl_easy_setopt(curl, CURLOPT_NOPROXY, "*")) ||
@@ -184,6 +202,9 @@ bool client_call(const struct client *client, const struct api_call *call, json_
     *reply = NULL;
     if (!configure(client, &transfer, err))
         return false;
+    transfer.progress = progress_start(call->body_file ? "Uploading"
+                                       : call->sink    ? "Downloading"
+                                                       : "Waiting for the gateway");
     CURLcode result = curl_easy_perform(transfer.curl);
     long status = status_of(&transfer);
 

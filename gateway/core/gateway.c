@@ -14,6 +14,19 @@ void gateway_close(struct gateway *gateway)
     config_free(&gateway->config);
 }
 
+/* What another user made in the folder, the service could not read afterwards. */
+static bool load_config(const char *state, struct config *config, struct error *err)
+{
+    struct stat folder;
+
+    if (stat(state, &folder) == 0 && folder.st_uid != geteuid())
+        return fail_as(
+            err, ERROR_INVALID,
+            "%s belongs to another user. Run this as its owner: sudo -u '#%u' lazaret ...", state,
+            folder.st_uid);
+    return config_load(state, config, err);
+}
+
 static bool open_store(struct gateway *gateway, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
@@ -29,7 +42,7 @@ static bool open_store(struct gateway *gateway, struct error *err)
 
 bool gateway_open(const char *state, struct gateway *out, struct error *err)
 {
-    return config_load(state, &out->config, err) && open_store(out, err);
+    return load_config(state, &out->config, err) && open_store(out, err);
 }
 
 static bool has_system_signatures(void)
@@ -63,7 +76,7 @@ bool gateway_open_with_workers(const char *state, struct gateway *out, struct er
 {
     const char *signatures;
 
-    return config_load(state, &out->config, err) &&
+    return load_config(state, &out->config, err) &&
            choose_signatures(&out->config, &signatures, err) &&
            launcher_start(signatures, &out->inspector.launcher, err) && open_store(out, err);
 }

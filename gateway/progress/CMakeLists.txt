@@ -1,0 +1,1 @@
+lazaret_library(progress USES base Threads::Threads)
