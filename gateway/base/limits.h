@@ -31,6 +31,9 @@
     X(link_lifetime, "linkLifetime", UNIT_MILLISECONDS, 30 * DAY_MS)                               \
     X(session_lifetime, "sessionLifetime", UNIT_MILLISECONDS, 12 * HOUR_MS)                        \
     X(session_idle_time, "sessionIdleTime", UNIT_MILLISECONDS, 2 * HOUR_MS)                        \
+    X(queued_jobs, "queuedJobs", UNIT_COUNT, 10000)                                                \
+    X(queued_jobs_per_tenant, "queuedJobsPerTenant", UNIT_COUNT, 1000)                             \
+    X(rehearsals_at_once, "rehearsalsAtOnce", UNIT_COUNT, 4)                                       \
     X(worker_time, "workerTime", UNIT_MILLISECONDS, 5 * MINUTE_MS)                                 \
     X(worker_memory, "workerMemory", UNIT_BYTES, 2 * GIB)                                          \
     X(worker_file_bytes, "workerFileBytes", UNIT_BYTES, 8 * GIB)                                   \
