@@ -121,18 +121,28 @@ bool storage_read(struct config *config, struct shared_store *out, struct error 
            (read_database(config, database, out, err) && read_blobs(config, blobs, out, err));
 }
 
-bool storage_has_embedded(const struct config *config)
+static bool has_file(const struct config *config, const char *name)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof path, "%s/" STORE_DATABASE_FILE, config->state);
+    snprintf(path, sizeof path, "%s/%s", config->state, name);
     return access(path, F_OK) == 0;
+}
+
+bool storage_has_embedded(const struct config *config)
+{
+    return has_file(config, STORE_DATABASE_FILE);
 }
 
 bool storage_open(struct config *config, struct store **out, struct error *err)
 {
     struct shared_store shared;
 
+    if (has_file(config, STORAGE_UNFINISHED_FILE))
+        return fail_as(err, ERROR_INVALID,
+                       "a restore into %s has not finished. If it was cut off, empty the folder "
+                       "and restore again",
+                       config->state);
     if (!storage_read(config, &shared, err))
         return false;
     if (shared.database_url && storage_has_embedded(config))

@@ -4,6 +4,9 @@
 #include "core/config.h"
 #include "store/store.h"
 
+/* A file in a state folder that is being restored, which nothing else may open. */
+#define STORAGE_UNFINISHED_FILE "restore-unfinished"
+
 /* `*out` borrows from the configuration. With neither section it is the embedded store. */
 MUST_USE bool storage_read(struct config *config, struct shared_store *out, struct error *err);
 

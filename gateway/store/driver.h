@@ -42,8 +42,8 @@ struct db_driver {
     const char *begin;        /* a transaction that excludes every other of its kind */
     const char *begin_beside; /* NULL if there can be only one writer */
     const char *begin_snapshot;
-    const char *columns; /* a query for each (table_name, column_name), by table */
-    const char *damage;  /* a query for each `problem` that the engine finds in itself, or NULL */
+    const char *tables; /* a query for the `name` of each */
+    const char *damage; /* a query for each `problem` that the engine finds in itself, or NULL */
 };
 
 /* The name that a blob's bytes have in a driver: its digest in hex, and ".N" for a generation

@@ -97,7 +97,7 @@ static bool take_result(PGconn *connection, const PGresult *result,
 {
     switch (PQresultStatus(result)) {
     case PGRES_SINGLE_TUPLE:
-        return visit_row(result, visitor, err);
+        return !visitor || visit_row(result, visitor, err);
     case PGRES_TUPLES_OK:
     case PGRES_COMMAND_OK:
     case PGRES_EMPTY_QUERY:
@@ -259,8 +259,5 @@ const struct db_driver postgres_driver = {
     .begin_beside = "BEGIN ISOLATION LEVEL READ COMMITTED",
     .begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
                       "SET LOCAL idle_in_transaction_session_timeout = 0",
-    .columns = "SELECT relname AS table_name, attname AS column_name FROM pg_class"
-               " JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped"
-               " WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"
-               " ORDER BY relname, attnum",
+    .tables = "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()",
 };

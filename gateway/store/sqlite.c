@@ -156,9 +156,7 @@ const struct db_driver sqlite_driver = {
     .defer_references = defer_references,
     .begin = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN; SELECT 1 FROM migrations",
-    .columns = "SELECT t.name AS table_name, c.name AS column_name"
-               " FROM sqlite_schema AS t, pragma_table_info(t.name) AS c"
-               " WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid",
+    .tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",
     .damage = "SELECT integrity_check AS problem FROM pragma_integrity_check"
               " WHERE integrity_check <> 'ok' UNION"
               " SELECT 'a row of ' || \"table\" || ' refers to a missing row of ' || parent"

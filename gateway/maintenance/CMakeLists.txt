@@ -1,0 +1,1 @@
+lazaret_library(maintenance USES core)
