@@ -13,12 +13,11 @@ static bool check_choice(const char *what, const char *typed, const char *const 
                    typed ? typed : "", names_join(known).text);
 }
 
-/* Only what is safe in a mail header. */
-static bool is_email(const char *text)
+bool email_is_valid(const char *text)
 {
-    const char *at = strchr(text, '@');
+    const char *at = text ? strchr(text, '@') : NULL;
 
-    for (const char *c = text; *c; c++)
+    for (const char *c = text; at && *c; c++)
         if (*c <= ' ' || *c >= 0x7F || strchr("<>(),;:\\\"[]", *c) || (*c == '@' && c != at))
             return false;
     return at && at != text && at[1] && strlen(text) <= EMAIL_MAX_BYTES;
@@ -35,7 +34,7 @@ static bool check_change(const struct user_change *change, struct error *err)
     json_array_foreach (change->groups, i, item)
         if (!name_is_valid(json_string_value(item)))
             return fail_as(err, ERROR_INVALID, "a group's name must be " NAME_RULE);
-    if (change->email && !is_email(change->email))
+    if (change->email && !email_is_valid(change->email))
         return fail_as(err, ERROR_INVALID, "an e-mail address looks like name@example.com");
     return !change->clearance ||
            check_choice("clearance", change->clearance, classification_names, err);

@@ -4,6 +4,9 @@
 
 #include "auth/principal.h"
 
+/* Only what is safe in a mail header. NULL is not. */
+bool email_is_valid(const char *text);
+
 /* What is NULL stays as it is. A new user has no role or group, and the clearance `internal`. */
 struct user_change {
     const char *tenant, *name;

@@ -15,6 +15,7 @@ struct gateway {
     struct bell jobs_changed;   /* rung after each commit that changes a job */
     struct metrics metrics;
     struct health *health; /* in a service */
+    struct oidc *oidc;     /* in a service */
     atomic_bool is_draining;
     char url[320]; /* with no slash at the end; set once it listens */
 };

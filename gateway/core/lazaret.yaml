@@ -33,3 +33,17 @@ format: 1
 # Any of the limits in docs/limits.md.
 #limits:
 #  inputBytes: 2GiB
+
+# Sign-in with the company's OpenID provider: see docs/sign-in.md.
+#oidc:
+#  issuer: https://login.example.com
+#  clientId: lazaret
+#  clientSecretFile: secrets/oidc
+#  grants:
+#    - {group: finance, tenant: main, roles: [reviewer], clearance: confidential}
+
+# How people are told of reports and approvals: see docs/notifications.md.
+#notifications:
+#  email: {url: "smtp://mail.example.com:587", from: lazaret@example.com}
+#  webhooks:
+#    - {name: chat, url: "https://hooks.example.com/lazaret", secretFile: secrets/chat}
