@@ -1,0 +1,1 @@
+lazaret_library(synthetic USES policy)

@@ -1,0 +1,9 @@
+/* pattern.h: making up text that matches an XML Schema pattern. The pattern is a data owner's. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends a match. Different ordinals give different ones as far as the pattern has room, and
+ * `repeats` is how often an open repetition is taken. False for syntax that it does not know. */
+MUST_USE bool pattern_example(struct slice pattern, uint64_t ordinal, unsigned repeats,
+                              struct buffer *out);
