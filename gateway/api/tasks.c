@@ -35,16 +35,20 @@ bool tasks_show(struct exchange *exchange, struct error *err)
 
 bool jobs_submit(struct exchange *exchange, struct error *err)
 {
-    struct id job;
+    struct submission submission = {exchange->params[0], exchange->json,
+                                    exchange_header(exchange, "Idempotency-Key")};
+    struct admission admission;
 
-    if (!job_admit(exchange->gateway, &exchange->caller, exchange->params[0], exchange->json, &job,
-                   err))
+    if (!job_admit(exchange->gateway, &exchange->caller, &submission, &admission, err))
         return false;
     response_header(&exchange->response, "Location", "%s/v1/jobs/%s", exchange->gateway->url,
-                    job.text);
+                    admission.job.text);
+    if (admission.is_replay)
+        response_header(&exchange->response, "Idempotent-Replayed", "true");
     return respond_json(
         &exchange->response, 202,
-        json_pack("{ss ss}", "id", job.text, "state", job_state_names[JOB_ADMITTED]), err);
+        json_pack("{ss ss}", "id", admission.job.text, "state", job_state_names[JOB_ADMITTED]),
+        err);
 }
 
 bool jobs_show(struct exchange *exchange, struct error *err)

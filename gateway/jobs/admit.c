@@ -2,8 +2,8 @@
 
 #include "audit/audit.h"
 #include "backends/backend.h"
-#include "jobs/state.h"
-#include "jobs/task.h"
+#include "jobs/allowance.h"
+#include "jobs/idempotency.h"
 
 static bool check_repeats(struct db *db, const struct task *task, const json_t *order,
                           struct error *err)
@@ -23,7 +23,7 @@ static bool check_repeats(struct db *db, const struct task *task, const json_t *
     return true;
 }
 
-static bool read_source(json_t *order, json_t **source, struct error *err)
+bool job_read_source(json_t *order, json_t **source, struct error *err)
 {
     json_t *code = json_object_get(order, "code"), *pull = json_object_get(order, "pull");
 
@@ -35,72 +35,97 @@ static bool read_source(json_t *order, json_t **source, struct error *err)
     return *source || fail_memory(err);
 }
 
-/* The agent learns that access has ended, and nothing of why. */
-static bool check_access(struct db *db, const struct task *task, struct error *err)
+static bool check_queue(struct db *db, const struct assignment *job,
+                        const struct allowance *allowance, struct error *err)
 {
-    AUTO_PRINCIPAL struct principal requester = {0};
-
-    if (!principal_by_id(db, task->requester, &requester, err))
-        return false;
-    if (requester.roles & ROLE_REQUESTER) {
-        if (task_authorize(db, task, &requester, err))
-            return true;
-        if (err->kind != ERROR_FORBIDDEN)
-            return false;
-    }
-    return fail_as(err, ERROR_FORBIDDEN,
-                   "the task's requester may no longer use its inputs under its policy");
-}
-
-static bool next_attempt(struct db *db, const struct task *task, int64_t *attempt,
-                         struct error *err)
-{
+    const struct limits *limits = &job->gateway->config.limits;
     AUTO_JSON json_t *row = NULL;
 
-    if (!db_one(db, &row, err, "SELECT COUNT(*) AS used FROM jobs WHERE task = $1", task->id))
+    if (!db_one(db, &row, err,
+                "SELECT COUNT(*) AS queued, COUNT(CASE WHEN tenant = $2 THEN 1 END) AS own"
+                " FROM jobs WHERE due_at IS NOT NULL AND state = $1",
+                job_state_names[JOB_ADMITTED], job->tenant))
         return false;
-    *attempt = json_get_int(row, "used") + 1;
-    return (uint64_t)*attempt <= task->profile.attempts ||
-           fail_as(err, ERROR_CONFLICT,
-                   "the task's %s attempts are used up. Its requester can make a new task",
-                   units_format(UNIT_COUNT, task->profile.attempts).text);
+    if ((uint64_t)json_get_int(row, "own") + allowance->jobs_seem_queued >=
+        limits->queued_jobs_per_tenant)
+        return fail_as(err, ERROR_BUSY,
+                       "the tenant's queue is full (the limit queuedJobsPerTenant). No attempt was "
+                       "used: submit again later");
+    return (uint64_t)json_get_int(row, "queued") + allowance->jobs_seem_queued <
+               limits->queued_jobs ||
+           fail_as(err, ERROR_BUSY,
+                   "the queue is full (the limit queuedJobs). No attempt was used: submit again "
+                   "later");
 }
 
-static bool insert(struct db *db, const struct assignment *job, int64_t attempt, struct error *err)
+static bool check_allowance(const struct task *task, const struct allowance *allowance,
+                            struct error *err)
+{
+    if (!allowance->attempts_left)
+        return fail_as(err, ERROR_CONFLICT,
+                       "the task's %s attempts are used up. Its requester can make a new task",
+                       units_format(UNIT_COUNT, task->profile.attempts).text);
+    /* See agent/rehearse.h. */
+    return !allowance->is_rehearsing || viewer_agent(task).is_cleared ||
+           fail_as(err, ERROR_CONFLICT, "a rehearsal is under way. Submit when it has returned");
+}
+
+static bool insert(struct db *db, const struct assignment *job, int64_t attempt, uint64_t cpu_ms,
+                   struct error *err)
 {
     AUTO_JSON json_t *details =
         json_pack("{ss sI}", "task", job->task, "attempt", (json_int_t)attempt);
     int64_t now = clock_now();
 
     return db_run(db, err,
-                  "INSERT INTO jobs (id, tenant, task, attempt, state, source_json, due_at,"
-                  " created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $7)",
+                  "INSERT INTO jobs (id, tenant, task, attempt, state, source_json, cpu_budget_ms,"
+                  " due_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)",
                   job->job, job->tenant, job->task, attempt, job_state_names[JOB_ADMITTED],
-                  job->source, now) &&
+                  job->source, (int64_t)cpu_ms, now) &&
            job_advance(db, job->job,
                        &(struct job_change){EVENT_ADMITTED, ACTOR_AGENT, .details = details}, err);
 }
 
-bool job_admit(struct gateway *gateway, const struct principal *agent, const char *task_id,
-               json_t *order, struct id *job, struct error *err)
+/* A pulled job runs on someone else's processors, and is granted none of ours. */
+static bool add_job(struct db *db, const struct task *task, const struct assignment *job,
+                    struct error *err)
+{
+    const struct backend *backend;
+    struct allowance allowance;
+    uint64_t cpu_ms = 0;
+
+    return backend_for(job, &backend, err) && allowance_read(db, task, &allowance, err) &&
+           check_allowance(task, &allowance, err) &&
+           (!json_object_get(job->source, "code") ||
+            allowance_grant(&allowance, &task->profile, &cpu_ms, err)) &&
+           check_queue(db, job, &allowance, err) &&
+           insert(db, job, (int64_t)(task->profile.attempts - allowance.attempts_left + 1), cpu_ms,
+                  err);
+}
+
+bool job_admit(struct gateway *gateway, const struct principal *agent,
+               const struct submission *submission, struct admission *out, struct error *err)
 {
     AUTO_JSON json_t *source = NULL;
     AUTO_TASK struct task task = {0};
     AUTO_DB struct db *db = NULL;
-    const struct backend *backend;
-    int64_t attempt;
+    struct idempotency key;
 
-    if (!(agent->roles & ROLE_AGENT) || strcmp(agent->task.text, task_id) != 0)
+    if (!(agent->roles & ROLE_AGENT) || strcmp(agent->task.text, submission->task) != 0)
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    if (!read_source(order, &source, err) || !id_new("job", job, err) ||
-        !db_begin(gateway->store, &db, err) || !task_load(db, task_id, &task, err))
+    if (!job_read_source(submission->order, &source, err) ||
+        !idempotency_read(submission->idempotency_key, source, &key, err) ||
+        !db_begin(gateway->store, &db, err) || !task_load(db, submission->task, &task, err) ||
+        !check_repeats(db, &task, submission->order, err) || !task_check_standing(db, &task, err) ||
+        !idempotency_find(db, task.id, &key, &out->job, err))
         return false;
-    struct assignment assignment = {gateway,       task.tenant,  task.id, job->text,
+    if ((out->is_replay = out->job.text[0]))
+        return true;
+    struct assignment assignment = {gateway,       task.tenant,  task.id, out->job.text,
                                     &task.profile, &task.policy, source,  .cancel = -1};
 
-    if (!check_repeats(db, &task, order, err) || !check_access(db, &task, err) ||
-        !backend_for(&assignment, &backend, err) || !next_attempt(db, &task, &attempt, err) ||
-        !insert(db, &assignment, attempt, err) || !db_commit(db, err))
+    if (!id_new("job", &out->job, err) || !add_job(db, &task, &assignment, err) ||
+        !idempotency_record(db, task.id, &key, out->job.text, err) || !db_commit(db, err))
         return false;
     bell_ring(&gateway->jobs_changed);
     return true;
