@@ -1,0 +1,221 @@
+"""The table in docs/performance.md. scripts/bench runs this."""
+
+import hashlib
+import http.client
+import json
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from exports import write_exports
+from measure import family, medians, memory, peak_memory, row, seconds
+from support.cli import LAZARET, RECONCILIATION, TOOLS, environment, write_files
+from support.service import RECONCILE, Service, eventually
+
+CHECK = [LAZARET, "check", "--policy", RECONCILIATION, "out"]
+CHECK += ["--input=ledger=ledger.csv", "--input=bank=bank.csv"]
+DUCKDB = [TOOLS / "duckdb-cli/bin/duckdb", "-csv", "-f", Path(__file__).parent / "recompute.sql"]
+
+
+def runner(command, folder, expected=""):
+    def run():
+        done = subprocess.run(
+            command, cwd=folder, env=environment(), capture_output=True, text=True
+        )
+        assert done.returncode == 0 and done.stdout.endswith(expected), done
+
+    return run
+
+
+def exports(scratch, rows):
+    folder = scratch / f"rows-{rows}"
+    return folder if folder.exists() else write_exports(folder, rows)
+
+
+def peak(command, folder):
+    return statistics.median(peak_memory(command, cwd=folder, env=environment()) for _ in range(3))
+
+
+def check(scratch):
+    folder = exports(scratch, 1_000_000)
+    times = medians(11, runner(CHECK, folder), runner(DUCKDB, folder, "\n0\n"))
+    row("`check`, 1,000,000 rows; DuckDB", *times, "ms", ("at most", 0.5), 1e3)
+    row("Its memory", peak(CHECK, folder), peak(DUCKDB, folder), "MB", ("at most", 1), 1e-6)
+
+
+def scale(scratch):
+    large, small = exports(scratch, 10_000_000), exports(scratch, 1_000_000)
+    times = medians(3, runner(CHECK, large), runner(CHECK, small))
+    row("`check`, 10,000,000 rows; 1,000,000", *times, "ms", ("at most", 12), 1e3)
+    row("Its memory", peak(CHECK, large), peak(CHECK, small), "MB", ("at most", 10), 1e-6)
+
+
+@contextmanager
+def serving(scratch, **options):
+    service = Service(Path(tempfile.mkdtemp(dir=scratch)), **options).start()
+    try:
+        yield service
+    finally:
+        service.stop()
+
+
+def job_runner(service, folder):
+    """Submits and waits, over a client light enough not to be what is measured."""
+    files = {name: (folder / f"{name}.csv").read_bytes() for name in ("ledger", "bank")}
+    task = service.task(service.publish_profile(attempts=100_000, budgets={"cpus": 2}), files)
+
+    def call(client, caller, method, path, body=None):
+        client.request(method, path, body, {"Authorization": f"Bearer {caller.token}"})
+        return json.load(client.getresponse())
+
+    def run(_=None):
+        client = http.client.HTTPConnection(service.url.removeprefix("http://"))
+        order = json.dumps({"code": RECONCILE}).encode()
+        job = call(client, task.agent, "POST", f"/v1/tasks/{task.id}/jobs", order)
+        job = call(client, task.requester, "GET", f"/v1/jobs/{job['id']}?wait=120")
+        client.close()
+        assert job["state"] == "released", job
+
+    return run
+
+
+def bare_runner(folder):
+    code = RECONCILE.replace("/inputs/", "").replace("/outputs/", "bare-")
+    run = runner(["/usr/bin/python3", write_files(folder, {"bare.py": code}) / "bare.py"], folder)
+    return lambda _=None: run()
+
+
+def together(work, count, at_once):
+    def run():
+        with ThreadPoolExecutor(at_once) as pool:
+            list(pool.map(work, range(count)))
+
+    return run
+
+
+def jobs(scratch):
+    folder = exports(scratch, 4_000)
+    with serving(scratch) as service:
+        job, bare = job_runner(service, folder), bare_runner(folder)
+        times = medians(31, job, bare)
+        row("Submit to released, 4,000 rows; bare python3", *times, "ms", ("at most", 3), 1e3)
+        times = medians(3, together(job, 60, 6), together(bare, 60, 2))
+        row("Small jobs; the bare script", *(60 / each for each in times), "/s", ("at least", 0.4))
+
+
+def signatures(scratch):
+    """500,000 hash and 20,000 body signatures."""
+    digests = (hashlib.md5(b"%d" % n).hexdigest() for n in range(520_000))
+    hashes = "".join(f"{next(digests)}:{1000 + n}:Bench.Hash.{n}\n" for n in range(500_000))
+    bodies = "".join(f"Bench.Body.{n}:0:*:{digest}\n" for n, digest in enumerate(digests))
+    database = write_files(scratch / "signatures", {"bench.hdb": hashes, "bench.ndb": bodies})
+    folder = exports(scratch, 4_000)
+    with serving(scratch, env={"LAZARET_SIGNATURES": str(database)}) as service:
+        times = medians(31, job_runner(service, folder), bare_runner(folder))
+        row("The same job with 520,000 signatures; bare python3", *times, "ms", None, 1e3)
+
+
+@contextmanager
+def nginx(folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    settings = (Path(__file__).parent / "nginx.conf").read_text().replace("PORT", str(port))
+    write_files(folder, {"nginx.conf": settings})
+    with subprocess.Popen(
+        ["/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    ) as server:
+        try:
+            eventually((folder / "nginx.pid").exists)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def load(url, token, connections):
+    """Requests a second, and bytes a second."""
+    command = [
+        "wrk",
+        "-t1",
+        f"-c{connections}",
+        "-d3s",
+        "-H",
+        f"Authorization: Bearer {token}",
+        url,
+    ]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "Non-2xx" not in text, text
+    number, prefix = re.search(r"Transfer/sec: +([\d.]+)(\w)", text).groups()
+    return float(re.search(r"Requests/sec: +(\S+)", text)[1]), float(number) * 1024 ** "BKMG".index(
+        prefix
+    )
+
+
+def downloads(scratch):
+    policy = "name: plain\noutputs: {'*.txt': {}}\n"
+    code = "for n in 500, 5_000_000: open(f'/outputs/{n}.txt', 'w').write('twenty plain bytes.\\n' * n)"
+    with serving(scratch, config={"limits": {"readsPerMinute": 10**7}}) as service:
+        profile = service.publish_profile(policy=service.publish_policy(policy)["name"])
+        reviewer = service.reviewer
+        files = reviewer.files(service.task(profile, {}).run(code))
+        site = write_files(
+            scratch / "site", {n: reviewer.get(f["url"]).content for n, f in files.items()}
+        )
+        with nginx(site) as peer:
+
+            def compare(name, connections, figure):
+                urls = [files[name]["url"], f"{peer}/{name}"]
+                runs = [
+                    [load(url, reviewer.token, connections)[figure] for url in urls] for _ in "123"
+                ]
+                return map(statistics.median, zip(*runs))
+
+            row(
+                "Download of 100 MB; nginx",
+                *compare("5000000.txt", 1, 1),
+                "MB/s",
+                ("at least", 0.4),
+                1e-6,
+            )
+            row(
+                "Downloads of 10 kB, 32 at once; nginx",
+                *compare("500.txt", 32, 0),
+                "/s",
+                ("at least", 0.05),
+            )
+
+
+def soak(scratch):
+    """What a service holds after 10,000 jobs, beside what it held after 1,000."""
+    with serving(scratch) as service:
+        job, pid = job_runner(service, exports(scratch, 400)), service.process.pid
+
+        def holdings(count):
+            rate = count / seconds(together(job, count, 4))
+            loose = (p for p in service.state.rglob("*") if p.is_file() and p.name != "lazaret.db")
+            descriptors = sum(len(list(Path(f"/proc/{p}/fd").iterdir())) for p in family(pid))
+            return rate, memory(pid) / 1e6, descriptors, sum(p.stat().st_size for p in loose) / 1e6
+
+        early, late = holdings(1_000), holdings(9_000)
+        names = ["Jobs", "Memory", "Descriptors", "Disk besides the database"]
+        for name, unit, after, before in zip(names, ["/s", "MB", "", "MB"], late, early):
+            row(f"{name} after 10,000 jobs; after 1,000", after, before, unit, None)
+
+
+def main(names):
+    parts = {part.__name__: part for part in (check, scale, jobs, signatures, downloads, soak)}
+    print("| Work; its peer | Lazaret | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch).chmod(0o755)  # for nginx's workers
+        for name in names or parts:
+            parts[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
