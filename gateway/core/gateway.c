@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "catalog/tenant.h"
+#include "core/storage.h"
 
 #define SYSTEM_SIGNATURES "/var/lib/clamav"
 
@@ -32,7 +33,7 @@ static bool open_store(struct gateway *gateway, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     umask(077);
-    if (!store_open(gateway->config.state, &gateway->store, err))
+    if (!storage_open(&gateway->config, &gateway->store, err))
         return false;
     gateway->inspector.limits = gateway->config.limits;
     gateway->inspector.scratch = store_scratch(gateway->store);

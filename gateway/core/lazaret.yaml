@@ -47,3 +47,19 @@ format: 1
 #  email: {url: "smtp://mail.example.com:587", from: lazaret@example.com}
 #  webhooks:
 #    - {name: chat, url: "https://hooks.example.com/lazaret", secretFile: secrets/chat}
+# PostgreSQL and S3 in place of the embedded store, for several nodes: docs/cluster.md.
+# After setting both, run `lazaret migrate`.
+#database:
+#  url: postgresql://lazaret@db.example.com/lazaret?sslrootcert=/etc/lazaret/db-ca.pem
+#  passwordFile: secrets/database
+#blobs:
+#  endpoint: https://s3.example.com
+#  bucket: lazaret
+#  region: us-east-1
+#  accessKeyFile: secrets/s3-access-key
+#  secretKeyFile: secrets/s3-secret-key
+
+#node:
+#  role: all   # or, with several nodes, api or jobs
+#  lease: 30s  # how long a silent node keeps its jobs
+#  drain: 20s  # how long SIGTERM waits for jobs under way

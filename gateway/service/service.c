@@ -3,14 +3,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/file.h>
 
+#include "core/storage.h"
 #include "http/listen.h"
 #include "inspection/snapshot.h"
 #include "monitor/health.h"
 #include "service/site.h"
-
-#define DRAIN_MS (20 * SECOND_MS)
 
 static sigset_t stop_signals(void)
 {
@@ -22,16 +20,10 @@ static sigset_t stop_signals(void)
     return signals;
 }
 
-/* The lock goes when the process does, however it ends. */
 static bool lock_state(struct service *service, struct error *err)
 {
-    const char *state = service->gateway.config.state;
-
-    if ((service->lock = open(state, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-        return fail_errno(err, "open %s", state);
     service->is_locked = true;
-    return flock(service->lock, LOCK_EX | LOCK_NB) == 0 ||
-           fail_as(err, ERROR_INVALID, "another service is running on %s", state);
+    return storage_lock(service->gateway.config.state, &service->lock, err);
 }
 
 /* A host that cannot confine a worker is found out now, and not by the first job. */
@@ -52,13 +44,15 @@ bool service_start(const char *state, const char *listen, struct service *out, s
 
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
+        !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
         !check_confinement(&gateway->inspector, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
     if (!(gateway->health = health_new()))
         return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
-    return server_start(gateway, &service_site, listener.socket, &out->server, err) &&
+    return server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
+                        listener.socket, &out->server, err) &&
            runner_start(gateway, &out->runner, err);
 }
 
@@ -73,7 +67,7 @@ void service_wait(void)
 void service_stop(struct service *service)
 {
     service->gateway.is_draining = true;
-    runner_stop(TAKE(service->runner), DRAIN_MS);
+    runner_stop(TAKE(service->runner), (int64_t)service->node.drain_ms);
     bell_close(&service->gateway.jobs_changed);
     server_stop(TAKE(service->server));
     health_free(service->gateway.health);

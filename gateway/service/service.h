@@ -1,12 +1,14 @@
 /* service.h: the running gateway: its launcher, store, runners and HTTP front. */
 #pragma once
 
+#include "core/member.h"
 #include "http/server.h"
 #include "jobs/runner.h"
 
 /* It starts zeroed, and needs service_stop whatever happens. */
 struct service {
     struct gateway gateway;
+    struct member node;
     struct runner *runner;
     struct server *server;
     int lock;

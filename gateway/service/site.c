@@ -16,3 +16,7 @@ static const struct route *const tables[] = {
 /* clang-format on */
 
 const struct site service_site = {tables, &web_front};
+
+static const struct route *const monitor_tables[] = {monitor_routes, NULL};
+
+const struct site monitor_site = {.tables = monitor_tables};

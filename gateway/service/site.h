@@ -4,3 +4,5 @@
 #include "http/dispatch.h"
 
 extern const struct site service_site;
+/* For a node that only runs jobs. */
+extern const struct site monitor_site;
