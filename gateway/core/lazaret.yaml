@@ -30,6 +30,12 @@ format: 1
 # Serves /metrics with no token. An agent that can read it learns exactly when jobs end, and how.
 #publicMetrics: false
 
+# The servers that a profile's broker may call for a job. See docs/broker.md.
+#upstreams:
+#  rates:
+#    url: https://rates.example.com
+#    credentialFile: secrets/rates
+
 # Any of the limits in docs/limits.md.
 #limits:
 #  inputBytes: 2GiB

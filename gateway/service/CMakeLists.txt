@@ -1,4 +1,5 @@
 lazaret_library(service USES
+    agent
     api
     approvals
     monitor

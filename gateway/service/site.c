@@ -1,5 +1,6 @@
 #include "service/site.h"
 
+#include "agent/routes.h"
 #include "api/handlers.h"
 #include "approvals/routes.h"
 #include "monitor/routes.h"
@@ -8,6 +9,7 @@
 /* clang-format off */
 static const struct route *const tables[] = {
     core_routes,
+    agent_routes,
     approval_routes,
     monitor_routes,
     web_routes,
