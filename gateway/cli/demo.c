@@ -9,6 +9,7 @@
 #include "catalog/tenant.h"
 #include "cli/state.h"
 #include "service/service.h"
+#include "web/sign_in.h"
 
 #define DEMO_TENANT "demo"
 #define OTHER_TENANT "elsewhere"
@@ -86,21 +87,44 @@ static bool choose_state(const struct arguments *args, char *path, size_t size, 
     return mkdtemp(path) || fail_errno(err, "make a state folder");
 }
 
-static bool announce(const struct arguments *args, const struct demo *demo, struct error *err)
+static bool issue_links(struct gateway *gateway, json_t *links, struct error *err)
 {
-    AUTO_JSON json_t *ready = json_pack("{ss sO so}", "url", demo->url, "tokens", demo->tokens,
-                                        "state", json_visible(slice_text(demo->state), PATH_MAX));
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(gateway->store, &db, err))
+        return false;
+    for (const struct demo_user *user = demo_users; user < demo_users + COUNT(demo_users); user++) {
+        AUTO_PRINCIPAL struct principal holder = {0};
+        json_t *url;
+
+        if (!principal_by_name(db, user->tenant, user->name, &holder, err) ||
+            !sign_in_link_issue(db, gateway->url, &holder, ACTOR_CONSOLE, &url, err) ||
+            !json_put(links, user->name, url, err))
+            return false;
+    }
+    return db_commit(db, err);
+}
+
+static bool announce(const struct arguments *args, const struct demo *demo, json_t *links,
+                     struct error *err)
+{
+    AUTO_JSON json_t *ready =
+        json_pack("{ss sO sO so}", "url", demo->url, "tokens", demo->tokens, "sign_in_links", links,
+                  "state", json_visible(slice_text(demo->state), PATH_MAX));
 
     if (args_has(args, "json"))
         return print_json(ready, err);
     if (args_has(args, "once"))
         return true;
-    printf("\nThe service is at %s until you press Ctrl-C. To act as one of its users:\n"
-           "  export LAZARET_URL=%s\n",
+    printf("\nThe service is at %s until you press Ctrl-C.\n"
+           "\nTo use the command line as one of its users:\n  export LAZARET_URL=%s\n",
            demo->url, demo->url);
     for (size_t i = 0; i < COUNT(demo_users); i++)
         printf("  export LAZARET_TOKEN=%s  # %s\n", json_get_text(demo->tokens, demo_users[i].name),
                demo_users[i].name);
+    puts("\nTo sign in with a browser, open a link. Each works once; after that, paste the token.");
+    for (size_t i = 0; i < COUNT(demo_users); i++)
+        printf("  %-10s %s\n", demo_users[i].name, json_get_text(links, demo_users[i].name));
     return fflush(stdout) == 0 || fail_errno(err, "write the output");
 }
 
@@ -109,6 +133,7 @@ static bool run_demo(const struct arguments *args, enum exit_code *code, struct 
     const char *listen = args_has(args, "listen") ? args_value(args, "listen") : "127.0.0.1:0";
     AUTO(service_stop) struct service service = {0};
     AUTO_JSON json_t *tokens = json_object();
+    AUTO_JSON json_t *links = json_object();
     char state[PATH_MAX];
 
     (void)code;
@@ -118,7 +143,8 @@ static bool run_demo(const struct arguments *args, enum exit_code *code, struct 
     struct demo demo = {service.gateway.config.state, service.gateway.url, tokens,
                         args_has(args, "json") ? stderr : stdout};
 
-    if (!demo_run_sample(&demo, err) || !announce(args, &demo, err))
+    if (!demo_run_sample(&demo, err) || !issue_links(&service.gateway, links, err) ||
+        !announce(args, &demo, links, err))
         return false;
     if (!args_has(args, "once"))
         service_wait();
@@ -132,6 +158,6 @@ const struct command command_demo = {
     .example = "lazaret demo --state trial --listen 127.0.0.1:8700",
     .options = OPTIONS({"state", "DIR", "the state folder (default: a new temporary one)", 0},
                        OPTION_LISTEN, {"once", NULL, "exit after the sample jobs", 0},
-                       {"json", NULL, "print {url, tokens, state} on one line when ready", 0}),
+                       {"json", NULL, "print {url, tokens, sign_in_links, state} when ready", 0}),
     .run = run_demo,
 };

@@ -79,6 +79,14 @@ static json_t *dress_array(const json_t *array)
     return TAKE(copy);
 }
 
+static bool mark_list(json_t *object, const char *key, const json_t *list)
+{
+    AUTO_JSON json_t *name = json_sprintf("has_%s", key);
+
+    return json_object_set_new(object, json_string_value(name),
+                               json_boolean(json_array_size(list))) == 0;
+}
+
 static json_t *dress_object(json_t *object)
 {
     AUTO_JSON json_t *copy = json_object();
@@ -86,7 +94,8 @@ static json_t *dress_object(json_t *object)
     json_t *member;
 
     json_object_foreach (object, key, member)
-        if (json_object_set_new(copy, key, dress_value(key, member)) < 0)
+        if (json_object_set_new(copy, key, dress_value(key, member)) < 0 ||
+            (json_is_array(member) && !mark_list(copy, key, member)))
             return NULL;
     return TAKE(copy);
 }

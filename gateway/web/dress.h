@@ -2,6 +2,7 @@
  *
  *     at, NAME_at    milliseconds become {iso, text}: {{#created_at}}{{>time.html}}{{/created_at}}
  *     size           bytes become "1.2 MB"
+ *     a list NAME    gets a member has_NAME beside it, for what is written once if it has items
  *     any text       a character that would hide or reorder text is shown as its code */
 #pragma once
 

@@ -34,6 +34,8 @@ static bool refuse(struct exchange *exchange, const struct error *cause, struct 
 {
     struct wording wording = wording_for(cause->kind);
 
+    if (exchange->route && exchange->route->body == BODY_UPLOAD)
+        return false; /* the page's script sent it, and reads the problem */
     response_free(&exchange->response);
     if (!exchange->route && !session_authenticate(exchange, err))
         return false;

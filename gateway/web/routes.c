@@ -1,5 +1,8 @@
+/* The pages. docs/web.md describes each. */
+#include "api/handlers.h"
 #include "web/assets.h"
 #include "web/page.h"
+#include "web/pages.h"
 #include "web/sign_in.h"
 #include "web/web.h"
 
@@ -25,6 +28,30 @@ const struct route web_routes[] = {
     SHOW("/sign-in/{secret}",  ROLE_ANYONE, sign_in_link_show),
     FORM("/sign-in/{secret}",  ROLE_ANYONE, sign_in_by_link),
     FORM("/sign-out",          ROLE_PERSON, sign_out),
+
+    SHOW("/reports",                ROLE_REVIEWER,  web_inbox),
+    SHOW("/reports/{id}",           ROLE_REVIEWER,  web_report),
+    FORM("/reports/{id}/renew",     ROLE_REVIEWER,  web_report_renew),
+
+    SHOW("/inputs",                 ROLE_REQUESTER, web_inputs),
+    {"POST", "/inputs",             ROLE_REQUESTER | VIA_SESSION, inputs_upload, BODY_UPLOAD, NULL, NAMES("name")},
+    SHOW("/tasks",                  ROLE_REQUESTER, web_tasks),
+    FORM("/tasks",                  ROLE_REQUESTER, web_task_create),
+    SHOW("/tasks/new",              ROLE_REQUESTER, web_task_form),
+    SHOW("/tasks/{id}",             ROLE_REQUESTER, web_task),
+    SHOW("/jobs/{id}",              ROLE_REQUESTER, web_job),
+    SHOW("/jobs/{id}/progress",     ROLE_REQUESTER, web_job_progress),
+    FORM("/jobs/{id}/cancel",       ROLE_REQUESTER, web_job_cancel),
+    FORM("/jobs/{id}/revoke",       ROLE_REQUESTER, web_job_revoke),
+
+    SHOW("/approvals",              ROLE_APPROVER,  web_approvals),
+    SHOW("/approvals/{id}",         ROLE_APPROVER,  web_approval),
+    FORM("/approvals/{id}",         ROLE_APPROVER,  web_approval_vote),
+    SHOW("/approvals/{id}/preview", ROLE_APPROVER,  web_preview),
+    SHOW("/approvals/{id}/picture", ROLE_APPROVER,  web_preview_image),
+
+    SHOW("/policies",               ROLE_OWNER,     web_policies),
+    SHOW("/policies/{name}",        ROLE_OWNER,     web_policy),
     {0},
 };
 /* clang-format on */

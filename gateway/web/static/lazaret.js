@@ -1,1 +1,87 @@
+// Comforts on top of pages that the server renders whole. Only uploading depends on this script.
+// It writes text and never markup: the content policy's Trusted Types would refuse that.
 
+const each = (selector, enhance) => document.querySelectorAll(selector).forEach(enhance);
+
+// Times, in the reader's own zone and with its name.
+const localTime = new Intl.DateTimeFormat(undefined, {
+  day: "numeric", month: "short", year: "numeric",
+  hour: "2-digit", minute: "2-digit", timeZoneName: "short",
+});
+each("time[datetime]", (time) => {
+  time.title = time.textContent;
+  time.textContent = localTime.format(new Date(time.dateTime));
+});
+
+// A page that answered a form takes its own address, so that a reload does not send the form again.
+each("[data-address]", (part) => history.replaceState(null, "", part.dataset.address));
+
+each("[data-copy]", (button) => button.addEventListener("click", async () => {
+  const field = document.getElementById(button.dataset.copy);
+  field.select();
+  await navigator.clipboard.writeText(field.value);
+  button.textContent = "Copied";
+}));
+
+// A second click on a slow form would do the deed twice.
+each("form[method=post]", (form) => {
+  let isSent = false;
+  addEventListener("pageshow", () => { isSent = false; });
+  form.addEventListener("submit", (event) => {
+    if (isSent) event.preventDefault();
+    isSent = true;
+  });
+});
+
+// Reloads a job's page once the job has moved on.
+each("[data-follow]", async (part) => {
+  // It slows down, and gives up within an hour, so that a forgotten tab lets its session end.
+  for (let pause = 500; pause < 60000; pause *= 1.02) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const progress = await fetch(part.dataset.follow).then((reply) => reply.json()).catch(() => null);
+    if (progress && progress.events !== Number(part.dataset.seen)) {
+      location.reload();
+      return;
+    }
+  }
+});
+
+// The file is the request's whole body, so the browser streams it from the disk.
+function upload(file, csrf, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `/inputs?name=${encodeURIComponent(file.name)}`);
+    request.setRequestHeader("X-CSRF-Token", csrf);
+    request.setRequestHeader("Accept", "application/json");
+    request.responseType = "json";
+    request.upload.onprogress = (event) => onProgress(Math.floor(100 * event.loaded / event.total));
+    request.onerror = () => reject(new Error("the connection was lost, or the file is past the limit"));
+    request.onload = () => request.status === 201
+      ? resolve(request.response)
+      : reject(new Error(request.response?.detail ?? `the server answered ${request.status}`));
+    request.send(file);
+  });
+}
+
+// data-upload names the list to choose the new input in. With no list, the page is loaded again.
+each("[data-upload]", (field) => field.addEventListener("change", async () => {
+  const status = document.getElementById(field.getAttribute("aria-describedby"));
+  const list = document.getElementById(field.dataset.upload);
+  status.classList.remove("notice", "bad");
+  if (list) list.value = "";
+  for (const file of field.files) {
+    try {
+      const input = await upload(file, field.dataset.csrf, (percent) => {
+        status.textContent = `Uploading ${file.name}: ${percent || 0}%`;
+      });
+      status.textContent = `Uploaded ${input.name}.`;
+      list?.add(new Option(input.name, input.id, false, true), 1);
+    } catch (error) {
+      status.classList.add("notice", "bad");
+      status.textContent = `${file.name} was not uploaded: ${error.message}.`;
+      field.value = "";
+      return;
+    }
+  }
+  if (!list) location.assign("/inputs");
+}));

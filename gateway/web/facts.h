@@ -1,0 +1,15 @@
+/* facts.h: what several pages say about a task and a verdict. Callers settle who may see it. */
+#pragma once
+
+#include "jobs/task.h"
+
+/* {id, title, classification, requester, policy, profile, inputs: [{name, file}]}, for
+ * origin.html. Adds it to `values` as `origin`. */
+MUST_USE bool facts_add_origin(struct db *db, const struct task *task, json_t *values,
+                               struct error *err);
+MUST_USE bool facts_add_origin_of(struct db *db, const char *task_id, json_t *values,
+                                  struct error *err);
+
+/* {list: [{name, outcome, word, reason}], count, passed, is_clean, has_test_signatures}, for
+ * checks.html. Adds it to `values` as `checks`, unless there is no verdict. */
+MUST_USE bool facts_add_checks(const json_t *verdict, json_t *values, struct error *err);

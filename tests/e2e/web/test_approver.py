@@ -1,0 +1,84 @@
+"""Two approvers' paths, in Chromium."""
+
+from support.pages import link_of, signed_in
+
+WRITE_FILES = """\
+import struct, zlib
+
+def chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+pixels = b"".join(b"\\0" + bytes([y, 90, 160]) * 320 for y in range(120))
+header = struct.pack(">IIBBBBB", 320, 120, 8, 2, 0, 0, 0)
+parts = chunk(b"IHDR", header) + chunk(b"tEXt", b"Comment\\0tucked away")
+parts += chunk(b"IDAT", zlib.compress(pixels)) + chunk(b"IEND", b"")
+open("/outputs/chart.png", "wb").write(b"\\x89PNG\\r\\n\\x1a\\n" + parts)
+open("/outputs/notes.txt", "w").write("Spending rose in March.\\nIt fell in April.\\n")
+open("/outputs/totals.csv", "w").write("team,total\\n" + "".join(f"t{n},{n}\\n" for n in range(1500)))
+"""
+
+
+def held_job(service):
+    job = service.task("review@1", {}).run(WRITE_FILES)
+    assert job["state"] == "held"
+    return job
+
+
+def look_at_the_files(browser):
+    browser.follow("totals.csv")
+    assert browser.texts("thead th") == ["team", "total"]
+    shown = len(browser.texts("tbody tr"))
+    browser.follow("Next")
+    assert browser.texts("tbody td")[0] == f"t{shown}"
+    browser.audit("preview-table")
+    browser.follow("Back to the decision")
+    browser.follow("notes.txt")
+    assert browser.texts(".lines li") == ["Spending rose in March.", "It fell in April."]
+    browser.audit("preview-text")
+    browser.follow("Back to the decision")
+    browser.follow("chart.png")
+    assert browser.evaluate("document.querySelector('.picture').naturalWidth") == 320
+    assert "tucked away" in browser.text
+    browser.audit("preview-picture")
+    browser.follow("Back to the decision")
+
+
+def test_two_approvers_judge_apart_and_then_the_reviewer_gets_the_files(service, browser):
+    job = held_job(service)
+    page = f"/approvals/{job['id']}"
+    browser.sign_in(service.approver1)
+    browser.audit("queue")
+    browser.follow(browser.find(f'[href="{page}"]'))
+    assert browser.texts("pre") == [WRITE_FILES.strip()]
+    browser.audit("approval")
+    look_at_the_files(browser)
+    browser.fill("#reason", "Totals only, no names")
+    browser.follow("Approve")
+    assert "waits for another approver" in browser.text and not browser.texts("#reason")
+
+    browser.sign_in(service.approver2, page)
+    assert "approver1" not in browser.driver.page_source and "Totals only" not in browser.text
+    browser.fill("#reason", "Agreed")
+    browser.follow("Approve")
+    assert browser.texts("h1 .badge") == ["released"] and "Totals only" in browser.text
+    browser.audit("approval-decided")
+
+    browser.sign_in(service.reviewer, f"/reports/{link_of(service.reviewer, job)}")
+    assert browser.texts("dd.names bdi") == ["approver1", "approver2"]
+    browser.audit("report-of-files")
+    assert browser.download("notes.txt") == b"Spending rose in March.\nIt fell in April.\n"
+
+
+def test_picture_is_drawn_afresh_and_only_for_an_approver(service):
+    path = f"/approvals/{held_job(service)['id']}/picture?file=chart.png"
+    picture = signed_in(service.approver1).get(path).content
+    assert picture.startswith(b"\x89PNG") and b"tucked away" not in picture
+    others = [service.requester, service.stranger]
+    assert [signed_in(other).get(path).status_code for other in others] == [404, 404]
+
+
+def test_refused_vote_keeps_what_was_typed(service):
+    approver, page = signed_in(service.approver1), f"/approvals/{held_job(service)['id']}"
+    vote = {"decision": "approve", "reason": "A long thought", "verdict": "sha256:" + "0" * 64}
+    reply = approver.post(page, csrf=approver.csrf, **vote)
+    assert reply.status_code == 409 and ">A long thought</textarea>" in reply.text
