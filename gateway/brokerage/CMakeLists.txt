@@ -1,0 +1,1 @@
+lazaret_library(brokerage USES core operations)
