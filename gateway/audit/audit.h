@@ -1,4 +1,4 @@
-/* audit.h: the record of what was done, one sequence for each tenant.
+/* audit.h: the record of what was done, one Merkle tree for each tenant.
  *
  * An event is written in the transaction that does the deed, so neither exists without the other.
  * Its leaf holds a type, a time, a random job id and a salted commitment. Who did it, and every
@@ -25,3 +25,15 @@ struct audit_event {
 /* Takes `details`, an object, over, and fails if it is NULL. */
 MUST_USE bool audit_record(struct db *db, const struct audit_event *event, json_t *details,
                            struct error *err);
+
+/* The same for a decision, whose leaf also holds the digest of its receipt's statement. */
+MUST_USE bool audit_record_decision(struct db *db, const struct audit_event *event, json_t *details,
+                                    const char *statement_digest, uint64_t *position,
+                                    struct error *err);
+
+enum { AUDIT_LEAF_FORMAT = 1 };
+
+/* The event whose details say, as "events", how many earlier events lost theirs. */
+#define AUDIT_ERASURE "details-erased"
+/* What stands in the database for an opening that was erased. */
+#define AUDIT_ERASED_OPENING "{}"

@@ -2,6 +2,7 @@
 
 #include "audit/audit.h"
 #include "inspection/verdict.h"
+#include "jobs/dependencies.h"
 #include "jobs/state.h"
 
 enum { REASON_MAX_BYTES = 2000 };
@@ -63,6 +64,17 @@ static bool add_links(struct db *db, const struct task *task, const char *releas
     return true;
 }
 
+/* `err` says what was recalled, unless the question itself failed. */
+static bool reject_recalled(struct db *db, const char *job, struct error *err)
+{
+    struct error cause = *err;
+
+    return cause.kind == ERROR_CONFLICT &&
+           job_advance(db, job,
+                       &(struct job_change){EVENT_REJECTED, NULL, CODE_RECALLED, cause.text, NULL},
+                       err);
+}
+
 bool release_create(struct db *db, const struct task *task, const char *job, json_t *approvals,
                     struct error *err)
 {
@@ -75,6 +87,8 @@ bool release_create(struct db *db, const struct task *task, const char *job, jso
                 task->id) ||
         !check_verdict(row, approvals, err) || !id_new("rel", &id, err))
         return false;
+    if (!dependencies_check_recalls(db, job, err))
+        return reject_recalled(db, job, err);
     const char *verdict = json_get_text(row, "verdict_digest");
     json_t *files = json_object_get(json_object_get(row, "verdict"), "deliverables");
     AUTO_JSON json_t *details = json_pack("{ss ss sO sO*}", "release", id.text, "verdict", verdict,

@@ -4,7 +4,8 @@
 #include "jobs/task.h"
 
 /* The one way to JOB_RELEASED. It reads the job's verdict again, and refuses unless that is a pass,
- * matches its digest, and has the approvals that it asks for. `approvals` is an array or NULL. */
+ * matches its digest, and has the approvals that it asks for. `approvals` is an array or NULL,
+ * and goes into the receipt. A job that rests on something recalled is rejected instead. */
 MUST_USE bool release_create(struct db *db, const struct task *task, const char *job,
                              json_t *approvals, struct error *err);
 

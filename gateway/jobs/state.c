@@ -3,6 +3,9 @@
 #include "audit/audit.h"
 #include "base/clock.h"
 #include "base/names.h"
+#include "jobs/dependencies.h"
+#include "jobs/outbox.h"
+#include "jobs/statement.h"
 
 const char *const job_state_names[] = {"admitted", "running",  "inspecting", "quarantined",
                                        "held",     "rejected", "released",   NULL};
@@ -37,14 +40,30 @@ enum job_state job_state_of(const char *name)
     return position < 0 ? JOB_REJECTED : (enum job_state)position;
 }
 
+/* The gateway's own reasons may quote the job's files, which an auditor must not see. */
 static json_t *audit_details(const struct job_change *change, const char *state, json_t *reason)
 {
-    json_t *details =
-        json_pack("{ss ss* sO*}", "state", state, "code", change->code, "reason", reason);
+    json_t *details = json_pack("{ss ss* sO*}", "state", state, "code", change->code, "reason",
+                                change->actor ? reason : NULL);
 
     if (change->details && json_object_update_missing(details, change->details) != 0)
         json_release(&details);
     return details;
+}
+
+static bool record(struct db *db, enum job_event kind, const struct audit_event *event,
+                   json_t *details, struct error *err)
+{
+    if (kind == EVENT_RELEASED || kind == EVENT_REJECTED)
+        return statement_record(db, event, details, err);
+    if (!audit_record(db, event, details, err))
+        return false;
+    if (kind == EVENT_ADMITTED)
+        return dependencies_note(db, event->job, err) &&
+               dependencies_check_recalls(db, event->job, err) &&
+               dependencies_check_kept(db, event->job, err);
+    return (kind != EVENT_STOPPED && kind != EVENT_INSPECTED) ||
+           dependencies_note(db, event->job, err);
 }
 
 bool job_advance(struct db *db, const char *job, const struct job_change *change, struct error *err)
@@ -72,5 +91,6 @@ bool job_advance(struct db *db, const char *job, const struct job_change *change
                   "INSERT INTO job_events (job, position, type, state, at)"
                   " SELECT $1, COUNT(*), $2, $3, $4 FROM job_events WHERE job = $1",
                   job, transition->type, next, clock_now()) &&
-           audit_record(db, &event, audit_details(change, next, reason), err);
+           (transition->to == SAME || outbox_note(db, job, job_state_of(next), err)) &&
+           record(db, change->event, &event, audit_details(change, next, reason), err);
 }

@@ -1,0 +1,25 @@
+/* export.h: a stored log as a run of entries, a batch at a time. docs/audit.md has the format.
+ *
+ * It copies what the database holds, right or wrong, so that check.h can say where it is wrong. */
+#pragma once
+
+#include "store/db.h"
+
+enum { EXPORT_FORMAT = 1 };
+
+/* It starts zeroed but for its first three members. */
+struct log_export {
+    const char *log;
+    /* The classifications of the jobs whose events go without their openings; ends with NULL. */
+    const char *const *withheld;
+    uint64_t size; /* where it stops: see log_extent */
+    uint64_t next;
+    bool has_begun, is_done;
+};
+
+/* The larger of the stored tree's size and its newest checkpoint's. */
+MUST_USE bool log_extent(struct db *db, const char *log, uint64_t *out, struct error *err);
+
+/* `*out` is an array, which may be empty. Call it until `is_done`. */
+MUST_USE bool log_export_next(struct db *db, struct log_export *export, json_t **out,
+                              struct error *err);

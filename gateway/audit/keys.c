@@ -1,0 +1,164 @@
+#include "audit/keys.h"
+
+#include <linux/limits.h>
+#include <stdio.h>
+
+#include "audit/audit.h"
+#include "base/io.h"
+
+#define PEM_MAX_BYTES MIB
+
+static const char *const purposes[] = {[KEY_P256] = "receipt_key", [KEY_ED25519] = "log_key"};
+
+struct key_path {
+    char text[PATH_MAX];
+};
+
+static struct key_path path_of(const char *state, unsigned generation)
+{
+    struct key_path path;
+
+    snprintf(path.text, sizeof path.text, "%s/keys/%u.pem", state, generation);
+    return path;
+}
+
+static unsigned count_generations(const char *state)
+{
+    unsigned count = 0;
+
+    while (access(path_of(state, count + 1).text, F_OK) == 0)
+        count++;
+    return count;
+}
+
+void keyring_free(struct keyring *ring)
+{
+    while (ring->count)
+        key_free(&ring->keys[--ring->count]);
+}
+
+bool keyring_read_path(const char *path, struct keyring *out, struct error *err)
+{
+    AUTO(buffer_wipe) struct buffer text = buffer_new(PEM_MAX_BYTES);
+    size_t before = out->count;
+
+    if (!io_read_path(path, &text, err))
+        return false;
+    for (struct slice rest = buffer_slice(&text); out->count < KEYRING_MAX; out->count++) {
+        if (!key_take_pem(&rest, &out->keys[out->count], err))
+            return fail_within(err, "%s", path);
+        if (!out->keys[out->count].handle)
+            return out->count > before ||
+                   fail_as(err, ERROR_INVALID,
+                           "%s holds no key in PEM. The gateway serves its keys at "
+                           "/v1/keys/all.pem",
+                           path);
+    }
+    return fail_as(err, ERROR_INVALID, "%s: there must be fewer than %d keys", path, KEYRING_MAX);
+}
+
+const struct key *keyring_newest(const struct keyring *ring, enum key_kind kind)
+{
+    for (size_t i = ring->count; i-- > 0;)
+        if (ring->keys[i].kind == kind)
+            return &ring->keys[i];
+    return NULL;
+}
+
+bool keyring_load(const char *state, struct keyring *out, struct error *err)
+{
+    unsigned count = count_generations(state);
+
+    for (unsigned generation = 1; generation <= count; generation++)
+        if (!keyring_read_path(path_of(state, generation).text, out, err))
+            return fail(err, "%s", err->text);
+    return (keyring_newest(out, KEY_P256) && keyring_newest(out, KEY_ED25519)) ||
+           fail(err, "the signing keys in %s/keys are missing. Restore that folder from a backup",
+                state);
+}
+
+bool keyring_write_public(const struct keyring *ring, struct buffer *out, struct error *err)
+{
+    for (size_t i = 0; i < ring->count; i++)
+        if (!key_write_public(&ring->keys[i], out, err))
+            return false;
+    return true;
+}
+
+static bool announce(struct db *db, const char *type, const char *actor, json_t *details,
+                     struct error *err)
+{
+    AUTO_JSON json_t *tenants = NULL;
+    json_t *tenant;
+    size_t i;
+
+    if (!db_all(db, &tenants, err, "SELECT name FROM tenants"))
+        return false;
+    json_array_foreach (tenants, i, tenant)
+        if (!audit_record(db,
+                          &(struct audit_event){json_get_text(tenant, "name"), type, actor, NULL},
+                          json_incref(details), err))
+            return false;
+    return true;
+}
+
+static bool add_key(enum key_kind kind, struct buffer *pem, json_t *description, struct error *err)
+{
+    AUTO_KEY struct key key = {0};
+    struct digest fingerprint;
+
+    return key_generate(kind, &key, err) && key_write_private(&key, pem, err) &&
+           key_fingerprint(&key, &fingerprint, err) &&
+           json_put(description, purposes[kind], json_string(digest_format(&fingerprint).text),
+                    err);
+}
+
+static bool add_generation(struct db *db, const char *state, unsigned generation, const char *actor,
+                           json_t **out, struct error *err)
+{
+    AUTO(buffer_wipe) struct buffer pem = buffer_new(PEM_MAX_BYTES);
+    char folder[PATH_MAX];
+
+    snprintf(folder, sizeof folder, "%s/keys", state);
+    *out = json_pack("{si}", "generation", (int)generation);
+    return add_key(KEY_P256, &pem, *out, err) && add_key(KEY_ED25519, &pem, *out, err) &&
+           announce(db, generation == 1 ? "keys-created" : "keys-rotated", actor, *out, err) &&
+           io_make_folder(folder, err) &&
+           io_write_path(path_of(state, generation).text, buffer_slice(&pem), err);
+}
+
+bool keys_prepare(struct db *db, const char *state, struct error *err)
+{
+    AUTO_JSON json_t *description = NULL;
+    AUTO_JSON json_t *signed_before = NULL;
+    AUTO_KEYRING struct keyring ring = {0};
+
+    if (!db_one(db, &signed_before, err, "SELECT size FROM audit_checkpoints LIMIT 1"))
+        return false;
+    if (signed_before || count_generations(state))
+        return keyring_load(state, &ring, err);
+    return add_generation(db, state, 1, ACTOR_GATEWAY, &description, err);
+}
+
+static bool retire(const char *state, unsigned generation, struct error *err)
+{
+    AUTO_BUFFER struct buffer pem = buffer_new(PEM_MAX_BYTES);
+    AUTO_KEYRING struct keyring ring = {0};
+    struct key_path path = path_of(state, generation);
+
+    return keyring_read_path(path.text, &ring, err) && keyring_write_public(&ring, &pem, err) &&
+           io_write_path(path.text, buffer_slice(&pem), err);
+}
+
+bool keys_rotate(struct db *db, const char *state, const char *actor, json_t **out,
+                 struct error *err)
+{
+    if (!keys_prepare(db, state, err))
+        return false;
+    unsigned count = count_generations(state);
+
+    if ((size_t)(count + 1) * COUNT(purposes) >= KEYRING_MAX)
+        return fail_as(err, ERROR_CONFLICT, "%u generations of keys are the most there can be",
+                       count);
+    return add_generation(db, state, count + 1, actor, out, err) && retire(state, count, err);
+}
