@@ -53,7 +53,6 @@ static bool spool(const struct inspector *inspector, int *fd, struct error *err)
 
 struct exports {
     int fds[POLICY_MAX_INPUTS];
-    struct stat before[POLICY_MAX_INPUTS];
     size_t count;
 };
 
@@ -66,16 +65,16 @@ static void exports_close(struct exports *exports)
 static bool open_export(const struct inspector *inspector, const char *path,
                         struct exports *exports, struct error *err)
 {
-    struct stat *st = &exports->before[exports->count];
     int *fd = &exports->fds[exports->count++];
+    struct stat st;
 
     if (!io_open_path(path, fd, err))
         return false;
-    if (fstat(*fd, st) == 0 && S_ISDIR(st->st_mode))
+    if (fstat(*fd, &st) < 0)
+        return fail_errno(err, "stat %s", path);
+    if (S_ISDIR(st.st_mode))
         return fail_as(err, ERROR_INVALID, "%s is a folder. An input is one file", path);
-    if (!S_ISREG(st->st_mode) && !spool(inspector, fd, err))
-        return false;
-    return fstat(*fd, st) == 0 || fail_errno(err, "stat %s", path);
+    return S_ISREG(st.st_mode) || spool(inspector, fd, err);
 }
 
 static bool find_path(const struct local_input *inputs, const char *name, const char **path,
@@ -106,23 +105,6 @@ static bool check_known(const struct policy *policy, const struct local_input *i
     return true;
 }
 
-/* The digest and the rows come from two reads, which must have seen the same bytes. */
-static bool check_unchanged(const struct policy *policy, const struct exports *exports,
-                            struct error *err)
-{
-    for (size_t i = 0; i < exports->count; i++) {
-        const struct stat *before = &exports->before[i];
-        struct stat now;
-
-        if (fstat(exports->fds[i], &now) < 0 || now.st_size != before->st_size ||
-            now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
-            now.st_mtim.tv_nsec != before->st_mtim.tv_nsec)
-            return fail_as(err, ERROR_BAD_INPUT, "the input %s changed while it was being read",
-                           policy->inputs[i].name);
-    }
-    return true;
-}
-
 bool local_stage(const struct inspector *inspector, const struct policy *policy,
                  const struct local_input *inputs, struct staging *out, struct error *err)
 {
@@ -135,6 +117,5 @@ bool local_stage(const struct inspector *inspector, const struct policy *policy,
         if (!find_path(inputs, policy->inputs[i].name, &path, err) ||
             !open_export(inspector, path, &exports, err))
             return false;
-    return stage_inputs(inspector, policy, exports.fds, false, out, err) &&
-           check_unchanged(policy, &exports, err);
+    return stage_inputs(inspector, policy, exports.fds, false, out, err);
 }

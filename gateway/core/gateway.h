@@ -1,6 +1,7 @@
 /* gateway.h: what every request and every job shares. */
 #pragma once
 
+#include "core/batch.h"
 #include "core/bell.h"
 #include "core/config.h"
 #include "core/metrics.h"
@@ -13,6 +14,7 @@ struct gateway {
     struct store *store;
     struct inspector inspector; /* only with gateway_open_with_workers */
     struct bell jobs_changed;   /* rung after each commit that changes a job */
+    struct batch downloads;
     struct metrics metrics;
     struct health *health; /* in a service */
     struct oidc *oidc;     /* in a service */

@@ -10,9 +10,10 @@ static json_t *digest_value(const struct digest *digest)
     return json_string(digest_format(digest).text);
 }
 
-static bool add_inputs(struct verdict *verdict, const struct inspection_order *order,
-                       struct error *err)
+bool evidence_add_inputs(struct verdict *verdict, const struct inspection_order *order,
+                         struct error *err)
 {
+    struct fingerprints *fingerprints = order->staging->fingerprints;
     json_t *notices = json_object_get(verdict->document, "notices");
     json_t *inputs = json_object();
 
@@ -20,8 +21,10 @@ static bool add_inputs(struct verdict *verdict, const struct inspection_order *o
         return false;
     for (size_t i = 0; i < order->policy->input_count; i++) {
         const struct staged_input *input = &order->staging->inputs[i];
+        struct digest digest = input->digest;
 
-        if (!json_put(inputs, order->policy->inputs[i].name, digest_value(&input->digest), err))
+        if ((fingerprints && !fingerprints_get(fingerprints, i, &digest, err)) ||
+            !json_put(inputs, order->policy->inputs[i].name, digest_value(&digest), err))
             return false;
         if (input->notices && json_array_extend(notices, input->notices) != 0)
             return fail_memory(err);
@@ -43,8 +46,7 @@ bool evidence_add_subjects(struct verdict *verdict, const struct inspection_orde
             err) ||
         !json_put(document, "classification",
                   json_string(classification_names[order->classification]), err) ||
-        !json_put(document, "columns", policy_coverage(order->policy), err) ||
-        !add_inputs(verdict, order, err))
+        !json_put(document, "columns", policy_coverage(order->policy), err))
         return false;
     if (!snapshot->is_frozen)
         return json_put(document, "files", json_array(), err);

@@ -3,7 +3,11 @@
 
 #include "inspection/inspect.h"
 
-/* The digests of the policy, the inputs and the snapshot's files, and each column's coverage. */
+/* The inputs' digests, and what staging inferred or skipped. */
+MUST_USE bool evidence_add_inputs(struct verdict *verdict, const struct inspection_order *order,
+                                  struct error *err);
+
+/* The digests of the policy and the snapshot's files, and each column's coverage. */
 MUST_USE bool evidence_add_subjects(struct verdict *verdict, const struct inspection_order *order,
                                     struct error *err);
 

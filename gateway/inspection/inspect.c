@@ -50,7 +50,7 @@ bool inspect_snapshot(const struct inspector *inspector, const struct inspection
         (order->snapshot->is_frozen && !inspect_frozen(inspector, order, out, &required, err)))
         return false;
     require(&required, NULL);
-    if (!buffer_ok(&required, err) ||
+    if (!buffer_ok(&required, err) || !evidence_add_inputs(verdict, order, err) ||
         !verdict_close(verdict, &order->policy->release, (const char *const *)required.ptr, err))
         return false;
     if (verdict->outcome != OUTCOME_PASS)

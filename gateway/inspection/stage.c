@@ -14,6 +14,7 @@ void staging_free(struct staging *staging)
         json_release(&input->notices);
     }
     json_release(&staging->findings);
+    fingerprints_free(&staging->fingerprints);
 }
 
 static bool prepare(const struct inspector *inspector, const char *name, int export, bool with_csv,
@@ -73,13 +74,6 @@ static bool finish(struct call *call, const char *name, struct staged_input *inp
     return json_array_extend(findings, reply.findings) == 0 || fail_memory(err);
 }
 
-static bool hash_export(int export, struct digest *out, struct error *err)
-{
-    uint64_t size;
-
-    return io_size(export, &size, err) && digest_range(export, 0, size, out, err);
-}
-
 bool stage_inputs(const struct inspector *inspector, const struct policy *policy,
                   const int *exports, bool with_csv, struct staging *out, struct error *err)
 {
@@ -94,10 +88,10 @@ bool stage_inputs(const struct inspector *inspector, const struct policy *policy
         if (!prepare(inspector, policy->inputs[i].name, exports[i], with_csv,
                      &out->inputs[out->count++], err))
             return false;
+    if (!fingerprints_start(exports, count, &out->fingerprints, err))
+        return false;
     for (size_t i = 0; i < count; i++)
         start(inspector, policy, policy->inputs[i].name, exports[i], &out->inputs[i], &calls[i]);
-    for (size_t i = 0; i < count && staged; i++)
-        staged = hash_export(exports[i], &out->inputs[i].digest, err);
     for (size_t i = 0; i < count; i++)
         staged &= finish(&calls[i], policy->inputs[i].name, &out->inputs[i], out->findings,
                          staged ? err : &later);

@@ -1,11 +1,11 @@
 /* stage.h: reading each export once, into the table that both the job and the rules see. */
 #pragma once
 
-#include "crypto/digest.h"
 #include "inspection/call.h"
+#include "inspection/fingerprint.h"
 
 struct staged_input {
-    struct digest digest; /* of the export */
+    struct digest digest; /* of the export, unless the staging has `fingerprints` */
     int rows;
     int csv;         /* -1 unless asked for */
     json_t *notices; /* what was inferred or skipped */
@@ -15,7 +15,8 @@ struct staged_input {
 struct staging {
     struct staged_input inputs[POLICY_MAX_INPUTS];
     size_t count;
-    json_t *findings; /* what is wrong with the inputs, after ERROR_BAD_INPUT */
+    struct fingerprints *fingerprints; /* from stage_inputs */
+    json_t *findings;                  /* what is wrong with the inputs, after ERROR_BAD_INPUT */
 };
 
 #define AUTO_STAGING AUTO(staging_free)
