@@ -7,6 +7,7 @@ int main(void)
     static const struct operation operations[] = {
         {"render", render_reports},
         {"page", render_page},
+        {"picture", render_picture},
         {0},
     };
     /* libxlsxwriter writes only to a path, and pango looks for fonts in threads. */

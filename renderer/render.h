@@ -11,3 +11,6 @@ operation_fn render_reports;
 
 /* Returns some rows of one table, filtered and sorted. */
 operation_fn render_page;
+
+/* Draws bare pixels (wire/preview.h) as a PNG. */
+operation_fn render_picture;

@@ -73,7 +73,7 @@ static bool count_vote(struct db *db, const struct approval_case *found, const j
     if (problem)
         return lapse(db, found, &approver, problem, err);
     json_t *approval =
-        json_pack("{ss ss ss}", "approver", approver.name, "verdict", found->verdict_digest, "time",
+        json_pack("{ss ss ss}", "approver", approver.name, "verdict", found->verdict_digest, "at",
                   clock_format(json_get_int(vote, "created_at")).text);
 
     return json_push(approvals, approval, err);
@@ -84,6 +84,7 @@ static bool tally(struct db *db, const struct approval_case *found, enum job_sta
 {
     AUTO_JSON json_t *approvals = json_array();
     AUTO_JSON json_t *votes = NULL;
+    AUTO_JSON json_t *job = NULL;
     json_t *vote;
     size_t i;
 
@@ -97,8 +98,12 @@ static bool tally(struct db *db, const struct approval_case *found, enum job_sta
             return false;
     if ((int64_t)json_array_size(approvals) < json_get_int(found->verdict, "approvals_needed"))
         return true;
-    *state = JOB_RELEASED;
-    return release_create(db, &found->task, found->job, approvals, err);
+    /* A release may still be refused, if it rests on something that was recalled. */
+    if (!release_create(db, &found->task, found->job, approvals, err) ||
+        !db_one(db, &job, err, "SELECT state FROM jobs WHERE id = $1", found->job))
+        return false;
+    *state = job_state_of(json_get_text(job, "state"));
+    return true;
 }
 
 static bool refuse(struct db *db, const struct principal *caller, const char *job,

@@ -1,0 +1,158 @@
+/* `lazaret approval`. */
+#include "base/io.h"
+#include "cli/remote.h"
+#include "http/target.h"
+
+static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    AUTO_JSON json_t *queue = NULL;
+
+    (void)code;
+    return remote_list(args, "/v1/approvals", "approvals", &queue, err) &&
+           print_reply(args, queue, err);
+}
+
+const struct command command_approval_list = {
+    .name = "approval list",
+    .operands = "",
+    .summary = "List the held jobs that you may approve, newest first",
+    .example = "lazaret approval list",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_list,
+};
+
+static json_t *split_lines(struct slice text)
+{
+    json_t *lines = json_array();
+
+    for (struct slice line; text.len;) {
+        slice_split(&text, '\n', &line);
+        if (json_array_append_new(lines, json_stringn((const char *)line.ptr, line.len)) != 0)
+            json_release(&lines);
+    }
+    return lines;
+}
+
+/* For people: the findings without the rest of the verdict, and the code line by line. */
+static bool abridge(json_t *view, struct error *err)
+{
+    json_t *source = json_object_get(view, "source");
+    const char *code = json_get_text(source, "code");
+
+    if ((code && !json_put(source, "code", split_lines(slice_text(code)), err)) ||
+        !json_put(view, "findings",
+                  json_incref(json_object_get(json_object_get(view, "verdict"), "findings")), err))
+        return false;
+    json_object_del(view, "verdict");
+    return true;
+}
+
+static bool run_show(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/approvals/", args_operand(args, 0), "");
+    AUTO_JSON json_t *view = NULL;
+
+    (void)code;
+    return remote_call(args, &(struct api_call){.method = "GET", .path = path.text}, &view, err) &&
+           (args_has(args, "json") || abridge(view, err)) && print_reply(args, view, err);
+}
+
+const struct command command_approval_show = {
+    .name = "approval show",
+    .operands = "JOB",
+    .summary = "Show a held job: its findings, its files and the code that ran",
+    .example = "lazaret approval show job_5f0c...",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_show,
+};
+
+static bool save_image(const struct arguments *args, const char *path, struct error *err)
+{
+    AUTO_UNMAP struct slice png = {0};
+    AUTO_JSON json_t *problem = NULL;
+    AUTO_CLOSE int fd = -1;
+
+    return io_memory_file(&fd, err) &&
+           remote_call(args, &(struct api_call){"GET", path, .sink = &fd}, &problem, err) &&
+           io_map(fd, &png, err) && io_write_path(args_value(args, "image"), png, err);
+}
+
+static bool run_preview(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    bool is_image = args_has(args, "image");
+    AUTO_BUFFER struct buffer path = buffer_new(TARGET_MAX_BYTES);
+
+    (void)code;
+    buffer_add_text(&path, api_path("/v1/approvals/", args_operand(args, 0),
+                                    is_image ? "/images/" : "/previews/")
+                               .text);
+    url_encode(&path, slice_text(args_operand(args, 1)), "/");
+    if (is_image)
+        return buffer_ok(&path, err) && save_image(args, buffer_text(&path), err);
+    buffer_add_text(&path, args_has(args, "text") ? "?view=text&offset=" : "?offset=");
+    url_encode(&path, slice_text(args_has(args, "offset") ? args_value(args, "offset") : "0"), "");
+    return buffer_ok(&path, err) &&
+           remote_show(args, &(struct api_call){.method = "GET", .path = buffer_text(&path)}, err);
+}
+
+const struct command command_approval_preview = {
+    .name = "approval preview",
+    .operands = "JOB FILE",
+    .summary = "Look at a held file without fetching its bytes",
+    .example = "lazaret approval preview job_5f0c... summary.csv",
+    .options = OPTIONS({"offset", "N", "the first row or line to show, from 0", 0},
+                       {"text", NULL, "show a table's lines as they are written", 0},
+                       {"image", "FILE", "save an image, drawn afresh, as this PNG file", 0},
+                       REMOTE_OPTIONS),
+    .run = run_preview,
+};
+
+static bool vote(const struct arguments *args, const char *decision, struct error *err)
+{
+    struct api_path path = api_path("/v1/approvals/", args_operand(args, 0), "/votes");
+    AUTO_JSON json_t *ballot =
+        json_pack("{ss ss ss}", "decision", decision, "reason", args_value(args, "reason"),
+                  "verdict", args_value(args, "verdict"));
+
+    return (ballot || fail_as(err, ERROR_INVALID, "--reason and --verdict must be UTF-8")) &&
+           remote_show(args, &(struct api_call){"POST", path.text, .json = ballot}, err);
+}
+
+static bool run_approve(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return vote(args, "approve", err);
+}
+
+static bool run_reject(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return vote(args, "reject", err);
+}
+
+static const struct option_spec vote_options[] = {
+    {"reason", "TEXT", "why, for the audit log", OPTION_REQUIRED},
+    {"verdict", "DIGEST", "the verdict_digest that `approval show` gave you", OPTION_REQUIRED},
+    REMOTE_OPTIONS,
+    {0},
+};
+
+const struct command command_approval_approve = {
+    .name = "approval approve",
+    .operands = "JOB",
+    .summary = "Vote to release a held job",
+    .example =
+        "lazaret approval approve --reason \"totals only\" --verdict sha256:9b1e... job_5f0c...",
+    .options = vote_options,
+    .run = run_approve,
+};
+
+const struct command command_approval_reject = {
+    .name = "approval reject",
+    .operands = "JOB",
+    .summary = "Reject a held job, whatever any other approver says",
+    .example =
+        "lazaret approval reject --reason \"names staff\" --verdict sha256:9b1e... job_5f0c...",
+    .options = vote_options,
+    .run = run_reject,
+};

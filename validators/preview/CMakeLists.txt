@@ -1,0 +1,1 @@
+lazaret_program(preview USES content table)

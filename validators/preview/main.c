@@ -1,0 +1,14 @@
+#include "validators/preview/operations.h"
+
+int main(void)
+{
+    static const struct operation operations[] = {
+        {"text", preview_text},
+        {"table", preview_table},
+        {"extracted", preview_extracted},
+        {"pixels", preview_pixels},
+        {0},
+    };
+
+    return worker_main(&(struct worker){.operations = operations});
+}
