@@ -1,0 +1,1 @@
+lazaret_library(notify USES approvals client)
