@@ -1,0 +1,1 @@
+lazaret_library(oidc USES web client PACKAGES cjose)
