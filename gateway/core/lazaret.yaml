@@ -24,6 +24,13 @@ format: 1
 # How many jobs run at once. By default, one for each processor.
 #slots: 4
 
+# Where the programs that run jobs are, and what else a job must fail to reach: docs/containment.md.
+#executor:
+#  bubblewrap: /usr/bin/bwrap
+#  gvisor: /usr/bin/runsc
+#  python: /usr/bin/python3
+#  unreachable: []
+
 # Logs a line for each request, on stderr. Errors are always logged.
 #logRequests: true
 
