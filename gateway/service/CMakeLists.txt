@@ -3,5 +3,7 @@ lazaret_library(service USES
     api
     approvals
     monitor
+    notify
+    oidc
     web
 )

@@ -8,6 +8,7 @@
 #include "http/listen.h"
 #include "inspection/snapshot.h"
 #include "monitor/health.h"
+#include "oidc/oidc.h"
 #include "service/site.h"
 
 static sigset_t stop_signals(void)
@@ -51,8 +52,14 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     if (!(gateway->health = health_new()))
         return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
+<<<<<<< ours
     return server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
                         listener.socket, &out->server, err) &&
+=======
+    return oidc_open(&gateway->config, &gateway->oidc, err) &&
+           notifier_start(gateway, &out->notifier, err) &&
+           server_start(gateway, &service_site, listener.socket, &out->server, err) &&
+>>>>>>> theirs
            runner_start(gateway, &out->runner, err);
 }
 
@@ -70,6 +77,8 @@ void service_stop(struct service *service)
     runner_stop(TAKE(service->runner), (int64_t)service->node.drain_ms);
     bell_close(&service->gateway.jobs_changed);
     server_stop(TAKE(service->server));
+    notifier_stop(TAKE(service->notifier));
+    oidc_close(TAKE(service->gateway.oidc));
     health_free(service->gateway.health);
     gateway_close(&service->gateway);
     if (service->is_locked)

@@ -4,12 +4,14 @@
 #include "core/member.h"
 #include "http/server.h"
 #include "jobs/runner.h"
+#include "notify/notifier.h"
 
 /* It starts zeroed, and needs service_stop whatever happens. */
 struct service {
     struct gateway gateway;
     struct member node;
     struct runner *runner;
+    struct notifier *notifier;
     struct server *server;
     int lock;
     bool is_locked;

@@ -4,6 +4,8 @@
 #include "api/handlers.h"
 #include "approvals/routes.h"
 #include "monitor/routes.h"
+#include "notify/notifier.h"
+#include "oidc/oidc.h"
 #include "web/web.h"
 
 /* clang-format off */
@@ -12,6 +14,8 @@ static const struct route *const tables[] = {
     agent_routes,
     approval_routes,
     monitor_routes,
+    notification_routes,
+    oidc_routes,
     web_routes,
     NULL,
 };
