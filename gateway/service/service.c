@@ -52,14 +52,10 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     if (!(gateway->health = health_new()))
         return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
-<<<<<<< ours
-    return server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
-                        listener.socket, &out->server, err) &&
-=======
     return oidc_open(&gateway->config, &gateway->oidc, err) &&
            notifier_start(gateway, &out->notifier, err) &&
-           server_start(gateway, &service_site, listener.socket, &out->server, err) &&
->>>>>>> theirs
+           server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
+                        listener.socket, &out->server, err) &&
            runner_start(gateway, &out->runner, err);
 }
 
