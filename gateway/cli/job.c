@@ -1,6 +1,8 @@
 /* `lazaret job`. */
 #include "cli/job.h"
 
+#include <stdio.h>
+
 #include "base/io.h"
 #include "base/utf8.h"
 #include "cli/local.h"
@@ -8,17 +10,47 @@
 
 #define CODE_MAX_BYTES (16 * MIB)
 
+bool job_print_members(const struct arguments *args, json_t *reply, const char *const *names,
+                       struct error *err)
+{
+    AUTO_JSON json_t *summary = json_object();
+
+    for (; *names; names++)
+        json_object_set(summary, *names, json_object_get(reply, *names));
+    return print_reply(args, summary, err);
+}
+
+static void print_lines(const char *margin, struct slice text)
+{
+    while (text.len) {
+        AUTO_BUFFER struct buffer visible = buffer_new(8 * CODE_MAX_BYTES);
+        struct slice line, cell;
+
+        slice_split(&text, '\n', &line);
+        slice_strip_suffix(&line, SLICE("\r"));
+        for (bool has_tab = true; has_tab; buffer_add_text(&visible, has_tab ? "\t" : "")) {
+            has_tab = slice_split(&line, '\t', &cell);
+            utf8_add_visible(&visible, cell);
+        }
+        printf("%s%s\n", margin, buffer_text(&visible));
+    }
+}
+
+void job_print_logs(const json_t *reply)
+{
+    print_lines("stdout | ", slice_text(json_get_text(reply, "stdout")));
+    print_lines("stderr | ", slice_text(json_get_text(reply, "stderr")));
+}
+
 static bool print_job(const struct arguments *args, json_t *job, struct error *err)
 {
-    static const char *const shown[] = {"id", "state", "code", "reason", "release", "attempt"};
-    AUTO_JSON json_t *summary = json_object();
     const json_t *verdict = json_object_get(job, "verdict");
 
     if (args_has(args, "json"))
         return print_json(job, err);
-    for (size_t i = 0; i < COUNT(shown); i++)
-        json_object_set(summary, shown[i], json_object_get(job, shown[i]));
-    if (!print_reply(args, summary, err))
+    if (!job_print_members(
+            args, job,
+            NAMES("id", "state", "code", "reason", "advice", "waiting", "release", "attempt"), err))
         return false;
     print_findings(json_is_object(verdict) ? verdict : job);
     return true;
@@ -45,7 +77,7 @@ bool job_follow(const struct arguments *args, const char *id, enum exit_code *co
     }
 }
 
-static bool read_code(const char *path, json_t **order, struct error *err)
+bool job_order_from_file(const char *path, json_t **order, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(CODE_MAX_BYTES);
 
@@ -62,11 +94,16 @@ static bool read_code(const char *path, json_t **order, struct error *err)
 static bool run_submit(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     struct api_path path = api_path("/v1/tasks/", args_operand(args, 0), "/jobs");
+    const char *key = args_value(args, "idempotency-key");
+    AUTO_JSON json_t *header = key ? json_sprintf("Idempotency-Key: \"%s\"", key) : NULL;
     AUTO_JSON json_t *order = NULL;
     AUTO_JSON json_t *job = NULL;
 
-    return read_code(args_operand(args, 1), &order, err) &&
-           remote_call(args, &(struct api_call){"POST", path.text, .json = order}, &job, err) &&
+    if (!job_order_from_file(args_operand(args, 1), &order, err))
+        return false;
+    struct api_call call = {"POST", path.text, .json = order, .header = json_string_value(header)};
+
+    return remote_call(args, &call, &job, err) &&
            job_follow(args, json_get_text(job, "id"), code, err);
 }
 
@@ -75,7 +112,10 @@ const struct command command_job_submit = {
     .operands = "TASK FILE",
     .summary = "Run a Python program in a task, with the agent's token",
     .example = "LAZARET_TOKEN=$agent_token lazaret job submit --wait task_5f0c... reconcile.py",
-    .options = OPTIONS(OPTION_WAIT, REMOTE_OPTIONS),
+    .options =
+        OPTIONS(OPTION_WAIT,
+                {"idempotency-key", "KEY", "repeating the command with it gives the same job", 0},
+                REMOTE_OPTIONS),
     .run = run_submit,
 };
 
@@ -91,4 +131,74 @@ const struct command command_job_show = {
     .example = "lazaret job show --wait job_5f0c...",
     .options = OPTIONS(OPTION_WAIT, REMOTE_OPTIONS),
     .run = run_show,
+};
+
+static bool run_cancel(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/jobs/", args_operand(args, 0), "/cancel");
+    AUTO_JSON json_t *job = NULL;
+
+    (void)code;
+    return remote_call(args, &(struct api_call){"POST", .path = path.text}, &job, err) &&
+           print_job(args, job, err);
+}
+
+const struct command command_job_cancel = {
+    .name = "job cancel",
+    .operands = "JOB",
+    .summary = "Stop a job, so that nothing of it is released",
+    .example = "lazaret job cancel job_5f0c...",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_cancel,
+};
+
+static bool show_part(const struct arguments *args, const char *part,
+                      void (*print)(const json_t *reply), struct error *err)
+{
+    struct api_path path = api_path("/v1/jobs/", args_operand(args, 0), part);
+    AUTO_JSON json_t *reply = NULL;
+
+    if (!remote_call(args, &(struct api_call){"GET", .path = path.text}, &reply, err))
+        return false;
+    if (args_has(args, "json"))
+        return print_json(reply, err);
+    if (json_is_object(json_object_get(reply, "pull")))
+        return job_print_members(args, reply, NAMES("pull"), err);
+    print(reply);
+    return true;
+}
+
+static void print_code(const json_t *reply)
+{
+    print_lines("", slice_text(json_get_text(reply, "code")));
+}
+
+static bool run_code(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return show_part(args, "/code", print_code, err);
+}
+
+const struct command command_job_code = {
+    .name = "job code",
+    .operands = "JOB",
+    .summary = "Show a job's code, if you have access to its inputs. This is audited",
+    .example = "lazaret job code job_5f0c...",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_code,
+};
+
+static bool run_logs(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return show_part(args, "/logs", job_print_logs, err);
+}
+
+const struct command command_job_logs = {
+    .name = "job logs",
+    .operands = "JOB",
+    .summary = "Show what a job printed, if you have access to its inputs. This is audited",
+    .example = "lazaret job logs job_5f0c...",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_logs,
 };

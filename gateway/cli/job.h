@@ -1,6 +1,7 @@
 /* job.h: following a job from the command line. */
 #pragma once
 
+#include "base/names.h"
 #include "cli/remote.h"
 
 /* clang-format off */
@@ -10,3 +11,12 @@
 /* Prints the job. With --wait, that is once it has settled, and `*code` says how. */
 MUST_USE bool job_follow(const struct arguments *args, const char *id, enum exit_code *code,
                          struct error *err);
+
+/* {code}, from a Python file. */
+MUST_USE bool job_order_from_file(const char *path, json_t **order, struct error *err);
+
+/* Those of `names` that the reply has, for people. */
+MUST_USE bool job_print_members(const struct arguments *args, json_t *reply,
+                                const char *const *names, struct error *err);
+/* The reply's stdout and stderr, each line marked as the job's. */
+void job_print_logs(const json_t *reply);
