@@ -30,14 +30,18 @@ static bool fence(struct work *work, struct db **db, bool *is_cancelled, struct 
     return true;
 }
 
-/* An outage that is shorter than the lease is sat out, so that it costs no finished run. */
-static bool begin(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
+bool work_sits_out(const struct work *work, const struct error *err)
 {
     struct pollfd given_up = {work->assignment.cancel, POLLIN, 0};
 
+    return err->kind == ERROR_UNAVAILABLE && poll(&given_up, 1, OUTAGE_PAUSE_MS) == 0;
+}
+
+static bool begin(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
+{
     while (!fence(work, db, is_cancelled, err)) {
         db_release(db);
-        if (err->kind != ERROR_UNAVAILABLE || poll(&given_up, 1, OUTAGE_PAUSE_MS) != 0)
+        if (!work_sits_out(work, err))
             return false;
     }
     return true;

@@ -9,6 +9,10 @@
 #define CODE_CANCELLED "cancelled"
 #define CANCELLED_REASON "it was cancelled"
 
+/* Whether to try again what failed with `err`, after a pause that this makes. An outage is sat out
+ * for as long as the lease holds, so that a short one costs no finished run. */
+MUST_USE bool work_sits_out(const struct work *work, const struct error *err);
+
 /* Begins a transaction, or fails with ERROR_CONFLICT if the claim is no longer this work's. */
 MUST_USE bool work_begin(struct work *work, struct db **db, struct error *err);
 MUST_USE bool work_commit(struct work *work, struct db *db, struct error *err);

@@ -10,7 +10,7 @@
 #include "store/driver.h"
 
 #define CHANNEL "lazaret"
-#define WRITE_LOCK "30506403048088948" /* "lazaret" in ASCII */
+#define WRITE_LOCK "30506475733542260" /* "lazaret" in ASCII */
 
 enum { SILENCE_MS = 30000 };
 enum type_oid { BOOL = 16, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, NUMERIC = 1700 };
