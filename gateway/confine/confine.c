@@ -142,3 +142,14 @@ bool confine_child(const struct lockdown *lockdown, const struct spawn *spawn, s
            landlock_apply(confinement, folder, err) &&
            filter_apply(buffer_slice(&lockdown->filter), err);
 }
+
+bool confine_for_program(const char *const *visible, const struct limits *limits, struct error *err)
+{
+    struct confinement view = {GRANT_SUPERVISE | GRANT_NETWORK | GRANT_TMP, visible};
+
+    if (unshare(CLONE_NEWIPC | CLONE_NEWUTS) < 0)
+        return fail_errno(err, "make the program's namespaces");
+    return limit(RLIMIT_FSIZE, limits->worker_file_bytes, err) &&
+           root_enter_empty(&view, limits->worker_memory, err) &&
+           confine_drop_privileges(geteuid() == 0, 0, err) && tie_to_launcher(err);
+}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "wire/spawn.h"
 
 /* The exceptions that a worker asks for. With none, it can only use what it is handed. */
@@ -47,6 +48,11 @@ MUST_USE bool confine_template(const struct confinement *confinement, struct loc
 /* Locks down a child that was forked into new process and mount namespaces. */
 MUST_USE bool confine_child(const struct lockdown *lockdown, const struct spawn *spawn,
                             struct error *err);
+
+/* For a GRANT_SUPERVISE worker that is to run an operator's program: leaves it the host's network,
+ * a private /tmp, and `visible`, read-only but executable. It gets no privilege and no filter. */
+MUST_USE bool confine_for_program(const char *const *visible, const struct limits *limits,
+                                  struct error *err);
 
 /* Becomes CONFINE_NOBODY if root on the host, and drops every capability outside `keep`, a mask
  * of 1 << CAP_*. */

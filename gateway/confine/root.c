@@ -11,7 +11,9 @@
 /* Any folder that every host has will do: the mount exists in this namespace alone. */
 #define NEW_ROOT "/tmp"
 #define INERT (MS_NOSUID | MS_NODEV | MS_NOEXEC)
-enum { TMP_MAX_FILES = 20000 };
+enum { TMP_MAX_FILES = 20000, MAX_EXHIBITS = 64 };
+
+static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/urandom", NULL};
 
 /* With no nsswitch.conf, glibc looks in the hosts file and then asks DNS, and loads no module. */
 static const char *const network_files[] = {"/etc/resolv.conf", "/etc/hosts", "/etc/gai.conf",
@@ -30,29 +32,70 @@ static bool make_mount_point(char *path, bool is_folder)
     return (is_folder ? mkdir(path, 0755) : mknod(path, S_IFREG | 0644, 0)) == 0 || errno == EEXIST;
 }
 
-static bool show_readonly(const char *path, struct error *err)
-{
-    struct mount_attr readonly = {.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID |
-                                              MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC};
-    char target[PATH_MAX];
-    struct stat st;
+/* Detached copies of what is to be shown, taken before the new root covers any of it. */
+struct exhibits {
+    struct exhibit {
+        const char *path;
+        int tree;
+    } all[MAX_EXHIBITS];
+    size_t count;
+};
 
-    if (stat(path, &st) < 0)
-        return true;
-    snprintf(target, sizeof target, NEW_ROOT "%s", path);
-    if (!make_mount_point(target, S_ISDIR(st.st_mode)) ||
-        mount(path, target, NULL, MS_BIND | MS_REC, NULL) < 0 ||
-        mount_setattr(AT_FDCWD, target, AT_RECURSIVE, &readonly, sizeof readonly) < 0)
-        return fail_errno(err, "show %s to the worker", path);
+static void exhibits_free(struct exhibits *exhibits)
+{
+    while (exhibits->count)
+        close_fd(&exhibits->all[--exhibits->count].tree);
+}
+
+/* A path that is not there is left out. */
+static bool gather(struct exhibits *exhibits, const char *const *paths, uint64_t restrictions,
+                   struct error *err)
+{
+    struct mount_attr attr = {.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | restrictions};
+
+    for (; paths && *paths; paths++) {
+        if (access(*paths, F_OK) < 0)
+            continue;
+        if (exhibits->count == MAX_EXHIBITS)
+            return fail(err, "a worker can be shown at most %d paths", MAX_EXHIBITS);
+        int tree = open_tree(AT_FDCWD, *paths, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE);
+
+        exhibits->all[exhibits->count++] = (struct exhibit){*paths, tree};
+        if (tree < 0 || mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attr, sizeof attr))
+            return fail_errno(err, "show %s to the worker", *paths);
+    }
     return true;
 }
 
-static bool show_all(const char *const *paths, struct error *err)
+static bool gather_granted(const struct confinement *confinement, struct exhibits *exhibits,
+                           struct error *err)
 {
-    for (; paths && *paths; paths++)
-        if (!show_readonly(*paths, err))
-            return false;
+    const uint64_t inert = MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
+    bool runs_programs = confinement->grants & GRANT_SUPERVISE;
+
+    return gather(exhibits, confinement->readable, runs_programs ? MOUNT_ATTR_NODEV : inert, err) &&
+           (!runs_programs || gather(exhibits, devices, MOUNT_ATTR_NOEXEC, err)) &&
+           (!(confinement->grants & GRANT_NETWORK) || gather(exhibits, network_files, inert, err));
+}
+
+static bool show(const struct exhibit *exhibit, struct error *err)
+{
+    char target[PATH_MAX];
+    struct stat st;
+
+    snprintf(target, sizeof target, NEW_ROOT "%s", exhibit->path);
+    if (fstat(exhibit->tree, &st) < 0 || !make_mount_point(target, S_ISDIR(st.st_mode)) ||
+        move_mount(exhibit->tree, "", AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH) < 0)
+        return fail_errno(err, "show %s to the worker", exhibit->path);
     return true;
+}
+
+/* It shows only this process namespace. A host that masks parts of its own /proc refuses the
+ * mount, and most programs do without. */
+static void offer_proc(void)
+{
+    if (mkdir(NEW_ROOT "/proc", 0755) == 0)
+        mount("proc", NEW_ROOT "/proc", "proc", INERT | MS_RDONLY, "subset=pid");
 }
 
 static bool mount_tmp(uint64_t bytes, struct error *err)
@@ -69,14 +112,20 @@ static bool mount_tmp(uint64_t bytes, struct error *err)
 
 bool root_enter_empty(const struct confinement *confinement, uint64_t tmp_bytes, struct error *err)
 {
+    AUTO(exhibits_free) struct exhibits exhibits = {0};
+
     umask(022);
+    if (!gather_granted(confinement, &exhibits, err))
+        return false;
     if (mount("tmpfs", NEW_ROOT, "tmpfs", INERT, "mode=755,size=64k") < 0)
         return fail_errno(err, "mount an empty root");
-    if (!show_all(confinement->readable, err) ||
-        (confinement->grants & GRANT_NETWORK && !show_all(network_files, err)))
-        return false;
     if (confinement->grants & GRANT_TMP && !mount_tmp(tmp_bytes, err))
         return false;
+    for (size_t i = 0; i < exhibits.count; i++)
+        if (!show(&exhibits.all[i], err))
+            return false;
+    if (confinement->grants & GRANT_SUPERVISE)
+        offer_proc();
     if (chdir(NEW_ROOT) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
         umount2(".", MNT_DETACH) < 0 || chdir("/") < 0 ||
         mount(NULL, "/", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | INERT, NULL) < 0)

@@ -1,1 +1,1 @@
-lazaret_program(collect USES confine)
+lazaret_program(collect USES confine unpack safexml PACKAGES ext2fs com_err)
