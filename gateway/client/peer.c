@@ -117,6 +117,22 @@ static bool use_sockets(struct peer *peer)
            !curl_easy_setopt(peer->curl, CURLOPT_SOCKOPTFUNCTION, on_socket_options);
 }
 
+static curl_socket_t on_address(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    const struct peer_options *options = context;
+
+    (void)purpose;
+    return options->may_connect(options->context, &address->addr)
+               ? socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol)
+               : CURL_SOCKET_BAD;
+}
+
+static bool use_address_check(struct peer *peer)
+{
+    return !curl_easy_setopt(peer->curl, CURLOPT_OPENSOCKETFUNCTION, on_address) &&
+           !curl_easy_setopt(peer->curl, CURLOPT_OPENSOCKETDATA, &peer->options);
+}
+
 static bool use_signing(CURL *curl, const struct peer_options *options)
 {
     char scope[128];
@@ -152,12 +168,14 @@ bool peer_open(const struct peer_options *options, struct peer **out, struct err
         curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) ||
         curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES) ||
         curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) ||
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)options->total_ms) ||
         curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L) ||
         curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)(silence_ms / SECOND_MS + 1)) ||
         curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body) ||
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, peer) ||
         (options->ca_pem && !use_authorities(curl, options->ca_pem)) ||
         (options->region && !use_signing(curl, options)) ||
+        (options->may_connect && !use_address_check(peer)) ||
         (options->socket_count && !use_sockets(peer)))
         return fail(err, "cannot set a connection up");
     return true;

@@ -4,6 +4,8 @@
  * is given up. A peer belongs to one thread at a time. */
 #pragma once
 
+#include <sys/socket.h>
+
 #include "base/buffer.h"
 
 /* Everything is borrowed for the peer's life, and only `url` is needed. */
@@ -16,6 +18,10 @@ struct peer_options {
     const int *sockets;
     size_t socket_count;
     int64_t silence_ms; /* how long a transfer may stall; zero for a minute */
+    int64_t total_ms;   /* how long a request may take; zero for no limit */
+    /* Asked before each connection, once the name is resolved; or NULL. */
+    bool (*may_connect)(void *context, const struct sockaddr *address);
+    void *context;
 };
 
 /* The start of a file, as the body of a request. */
