@@ -9,7 +9,12 @@ static const struct kind {
     const char *name;
     const char *file; /* what the operation of that name reads, or NULL for a folder */
     bool takes_pipe;
-} kinds[] = {{"dir"}, {"tar", "archive", true}, {"zip", "archive"}, {"ext4", "image"}};
+} kinds[] = {
+    {"dir", NULL, false},
+    {"tar", "archive", true},
+    {"zip", "archive", false},
+    {"ext4", "image", false},
+};
 
 static bool collect(const struct inspector *inspector, const struct kind *kind, const char *path,
                     struct snapshot *out, struct error *err)

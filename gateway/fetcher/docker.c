@@ -7,8 +7,8 @@
 #include "wire/fetch.h"
 
 #define TASK_LABEL "lazaret.task"
-#define STOP_GRACE "2"              /* seconds between SIGTERM and SIGKILL */
-#define MODE_FOLDER (1LL << 31)     /* the engines report Go's file modes */
+#define STOP_GRACE "2"          /* seconds between SIGTERM and SIGKILL */
+#define MODE_FOLDER (1LL << 31) /* the engines report Go's file modes */
 enum { EXIT_BY_SIGNAL = 128 };
 
 static bool inspect(struct engine *engine, const char *name, json_t **out, struct error *err)
@@ -41,7 +41,7 @@ static bool halt(struct engine *engine, json_t **container, struct error *err)
 
     engine_aim(engine, "/containers/", json_string_value(id));
     engine_aim(engine, "/stop?t=", STOP_GRACE);
-    return engine_call(engine, (struct peer_request){"POST"}, &found, err) &&
+    return engine_call(engine, (struct peer_request){.method = "POST"}, &found, err) &&
            inspect(engine, json_string_value(id), container, err) &&
            (is_stopped(*container) || fail(err, "the container did not stop"));
 }
@@ -152,7 +152,7 @@ static bool is_folder(struct engine *engine, const char *id, struct slice path, 
     AUTO_JSON json_t *stat = NULL;
 
     aim_at_archive(engine, id, path);
-    if (!engine_call(engine, (struct peer_request){"HEAD"}, out, err))
+    if (!engine_call(engine, (struct peer_request){.method = "HEAD"}, out, err))
         return false;
     if (!*out)
         return true;
@@ -224,5 +224,5 @@ bool docker_remove(void *state, const struct request *request, struct reply *rep
     engine_aim(&engine, "/containers/",
                json_get_text(json_object_get(request->args, "container"), "id"));
     engine_aim(&engine, "?force=true&v=true", "");
-    return engine_call(&engine, (struct peer_request){"DELETE"}, &found, err);
+    return engine_call(&engine, (struct peer_request){.method = "DELETE"}, &found, err);
 }

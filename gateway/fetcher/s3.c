@@ -136,7 +136,7 @@ static bool delete_object(struct bucket *bucket, const json_t *object, struct er
     long status;
 
     return aim_at(bucket, object, err) &&
-           send_request(bucket, (struct peer_request){"DELETE"}, &status, err) &&
+           send_request(bucket, (struct peer_request){.method = "DELETE"}, &status, err) &&
            (status / 100 == 2 || status == 404 || explain_status(bucket, status, err));
 }
 

@@ -32,12 +32,14 @@ static bool load(struct work *work, struct error *err)
     if (!db_connect(work->gateway->store, &db, err) ||
         !db_one(db, &work->row, err,
                 "SELECT task, state, source_json, producer_json, refusal_json, snapshot_blob,"
-                " retries FROM jobs WHERE id = $1",
+                " retries, cpu_budget_ms FROM jobs WHERE id = $1",
                 work->job.text))
         return false;
     work->state = job_state_of(json_get_text(work->row, "state"));
     if (!task_load(db, json_get_text(work->row, "task"), task, err))
         return false;
+    if (json_get_int(work->row, "cpu_budget_ms"))
+        task->profile.cpu_ms = (uint64_t)json_get_int(work->row, "cpu_budget_ms");
     work->assignment = (struct assignment){
         work->gateway,
         task->tenant,

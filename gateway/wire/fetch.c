@@ -27,8 +27,8 @@ bool spool_open(const struct request *request, struct spool *out, struct error *
     const struct limits *limits = &request->limits;
     uint64_t members = limits->snapshot_files * (limits->snapshot_depth + 1);
 
-    *out = (struct spool){.room =
-                              limits->snapshot_bytes + members * MEMBER_OVERHEAD + ARCHIVE_OVERHEAD};
+    *out = (struct spool){.room = limits->snapshot_bytes + members * MEMBER_OVERHEAD +
+                                  ARCHIVE_OVERHEAD};
     return request_file(request, "spool", &out->fd, err);
 }
 

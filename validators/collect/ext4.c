@@ -84,7 +84,8 @@ static errcode_t take_inode(const struct level *level, ext2_ino_t number)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libext2fs fixes the signature. */
-static int take_entry(struct ext2_dir_entry *entry, int offset, int size, char *block, void *context)
+static int take_entry(struct ext2_dir_entry *entry, int offset, int size, char *block,
+                      void *context)
 {
     struct slice name = slice_of(entry->name, (size_t)ext2fs_dirent_name_len(entry));
     const struct level *level = context;

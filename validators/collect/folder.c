@@ -62,7 +62,8 @@ static void look_again(struct folder_walk *state, int root)
 {
     struct walk *walk = &state->walk;
 
-    for (const struct sighting *seen = state->latest; seen && !walk->refused; seen = seen->earlier) {
+    for (const struct sighting *seen = state->latest; seen && !walk->refused;
+         seen = seen->earlier) {
         if (entry_is_unchanged(root, seen->path, &seen->st))
             continue;
         buffer_clear(&walk->path);

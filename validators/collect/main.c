@@ -17,8 +17,12 @@ static bool prepare(void **state, struct error *err)
 int main(void)
 {
     static const struct operation operations[] = {
-        {"folder", collect_folder},   {"tar", collect_tar},   {"zip", collect_zip},
-        {"archive", collect_archive}, {"ext4", collect_ext4}, {"listing", read_listing},
+        {"folder", collect_folder},
+        {"tar", collect_tar},
+        {"zip", collect_zip},
+        {"archive", collect_archive},
+        {"ext4", collect_ext4},
+        {"listing", read_listing},
         {0},
     };
     static const struct worker worker = {{.grants = GRANT_FOLDER}, prepare, operations};
