@@ -7,6 +7,8 @@
 #include "base/io.h"
 
 #define PEM_MAX_BYTES MIB
+#define KEYS_CREATED "keys-created"
+#define KEYS_ROTATED "keys-rotated"
 
 static const char *const purposes[] = {[KEY_P256] = "receipt_key", [KEY_ED25519] = "log_key"};
 
@@ -73,7 +75,9 @@ bool keyring_load(const char *state, struct keyring *out, struct error *err)
         if (!keyring_read_path(path_of(state, generation).text, out, err))
             return fail(err, "%s", err->text);
     return (keyring_newest(out, KEY_P256) && keyring_newest(out, KEY_ED25519)) ||
-           fail(err, "the signing keys in %s/keys are missing. Restore that folder from a backup",
+           fail(err,
+                "the signing keys in %s/keys are missing. Copy that folder from another node, or "
+                "from a backup",
                 state);
 }
 
@@ -122,22 +126,44 @@ static bool add_generation(struct db *db, const char *state, unsigned generation
     snprintf(folder, sizeof folder, "%s/keys", state);
     *out = json_pack("{si}", "generation", (int)generation);
     return add_key(KEY_P256, &pem, *out, err) && add_key(KEY_ED25519, &pem, *out, err) &&
-           announce(db, generation == 1 ? "keys-created" : "keys-rotated", actor, *out, err) &&
+           announce(db, generation == 1 ? KEYS_CREATED : KEYS_ROTATED, actor, *out, err) &&
            io_make_folder(folder, err) &&
            io_write_path(path_of(state, generation).text, buffer_slice(&pem), err);
+}
+
+static bool has_key(const struct keyring *ring, const json_t *fingerprint)
+{
+    struct error ignored;
+    struct digest digest;
+
+    for (size_t i = 0; i < ring->count; i++)
+        if (key_fingerprint(&ring->keys[i], &digest, &ignored) &&
+            json_text_is(fingerprint, digest_format(&digest).text))
+            return true;
+    return false;
 }
 
 bool keys_prepare(struct db *db, const char *state, struct error *err)
 {
     AUTO_JSON json_t *description = NULL;
-    AUTO_JSON json_t *signed_before = NULL;
+    AUTO_JSON json_t *newest = NULL;
     AUTO_KEYRING struct keyring ring = {0};
 
-    if (!db_one(db, &signed_before, err, "SELECT size FROM audit_checkpoints LIMIT 1"))
+    if (!db_one(db, &newest, err,
+                "SELECT opening_json FROM audit_details WHERE log = $1 AND type IN ($2, $3)"
+                " ORDER BY position DESC LIMIT 1",
+                OPERATOR_TENANT, KEYS_CREATED, KEYS_ROTATED))
         return false;
-    if (signed_before || count_generations(state))
-        return keyring_load(state, &ring, err);
-    return add_generation(db, state, 1, ACTOR_GATEWAY, &description, err);
+    if (!newest && count_generations(state) == 0)
+        return add_generation(db, state, 1, ACTOR_GATEWAY, &description, err);
+    const json_t *details = json_object_get(json_object_get(newest, "opening"), "details");
+
+    return keyring_load(state, &ring, err) &&
+           (!newest || has_key(&ring, json_object_get(details, purposes[KEY_ED25519])) ||
+            fail_as(err, ERROR_INVALID,
+                    "%s/keys lacks the newest keys that this database knows. Copy that folder "
+                    "from another node, or from a backup",
+                    state));
 }
 
 static bool retire(const char *state, unsigned generation, struct error *err)

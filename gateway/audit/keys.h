@@ -32,7 +32,7 @@ MUST_USE bool keyring_write_public(const struct keyring *ring, struct buffer *ou
 
 /* Both need a transaction, which keeps other nodes out, and record the change in every log. */
 
-/* Makes the first generation, unless there is one. Fails if keys that have signed are missing. */
+/* Makes the first generation, unless there is one. Fails if the newest on record is missing. */
 MUST_USE bool keys_prepare(struct db *db, const char *state, struct error *err);
 /* `*out` is {generation, receipt_key, log_key}, with the new keys' fingerprints. */
 MUST_USE bool keys_rotate(struct db *db, const char *state, const char *actor, json_t **out,

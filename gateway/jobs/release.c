@@ -90,16 +90,42 @@ bool release_create(struct db *db, const struct task *task, const char *job, jso
     if (!dependencies_check_recalls(db, job, err))
         return reject_recalled(db, job, err);
     const char *verdict = json_get_text(row, "verdict_digest");
+    const json_t *signatures = json_object_get(json_object_get(row, "verdict"), "signatures");
     json_t *files = json_object_get(json_object_get(row, "verdict"), "deliverables");
     AUTO_JSON json_t *details = json_pack("{ss ss sO sO*}", "release", id.text, "verdict", verdict,
                                           "files", files, "approvals", approvals);
 
     return job_advance(db, job, &(struct job_change){EVENT_RELEASED, .details = details}, err) &&
            db_run(db, err,
-                  "INSERT INTO releases (id, tenant, job, verdict_digest, created_at)"
-                  " VALUES ($1, $2, $3, $4, $5)",
-                  id.text, task->tenant, job, verdict, now) &&
+                  "INSERT INTO releases (id, tenant, job, verdict_digest, created_at, scanned_with)"
+                  " VALUES ($1, $2, $3, $4, $5, $6)",
+                  id.text, task->tenant, job, verdict, now, json_get_text(signatures, "version")) &&
            add_files(db, id.text, files, err) && add_links(db, task, id.text, now, err);
+}
+
+bool release_stop(struct db *db, const char *job, const char *actor, const char *reason,
+                  struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err,
+                "UPDATE releases SET revoked_at = $2, revoked_reason = $3"
+                " WHERE job = $1 AND revoked_at IS NULL RETURNING id, tenant",
+                job, clock_now(), reason))
+        return false;
+    struct audit_event event = {json_get_text(row, "tenant"), "revoked", actor, job};
+
+    return !row ||
+           audit_record(db, &event,
+                        json_pack("{ss ss}", "release", json_get_text(row, "id"), "reason", reason),
+                        err);
+}
+
+bool reason_check(const char *reason, struct error *err)
+{
+    return (slice_trim(slice_text(reason)).len && strlen(reason) <= REASON_MAX_BYTES) ||
+           fail_as(err, ERROR_INVALID, "\"reason\" must say why, in at most %d bytes",
+                   REASON_MAX_BYTES);
 }
 
 bool release_revoke(struct db *db, const struct principal *caller, const char *id,
@@ -115,15 +141,7 @@ bool release_revoke(struct db *db, const struct principal *caller, const char *i
     if (!row || !(caller->roles & ROLE_OWNER ||
                   json_text_is(json_object_get(row, "requester"), caller->user.text)))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such release");
-    if (slice_trim(slice_text(reason)).len == 0 || strlen(reason) > REASON_MAX_BYTES)
-        return fail_as(err, ERROR_INVALID, "\"reason\" must say why, in at most %d bytes",
-                       REASON_MAX_BYTES);
-    struct audit_event event = {caller->tenant, "revoked", caller->name, json_get_text(row, "job")};
-
-    return db_one(db, out, err,
-                  "UPDATE releases SET revoked_at = COALESCE(revoked_at, $2),"
-                  " revoked_reason = COALESCE(revoked_reason, $3) WHERE id = $1"
-                  " RETURNING id, job, revoked_at",
-                  id, clock_now(), reason) &&
-           audit_record(db, &event, json_pack("{ss ss}", "release", id, "reason", reason), err);
+    return reason_check(reason, err) &&
+           release_stop(db, json_get_text(row, "job"), caller->name, reason, err) &&
+           db_one(db, out, err, "SELECT id, job, revoked_at FROM releases WHERE id = $1", id);
 }

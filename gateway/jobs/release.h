@@ -9,6 +9,13 @@
 MUST_USE bool release_create(struct db *db, const struct task *task, const char *job,
                              json_t *approvals, struct error *err);
 
+/* Revokes the job's release, if it has one that stands. This checks nobody's access. */
+MUST_USE bool release_stop(struct db *db, const char *job, const char *actor, const char *reason,
+                           struct error *err);
+
+/* ERROR_INVALID unless a person's reason for an act is fit for the audit log. */
+MUST_USE bool reason_check(const char *reason, struct error *err);
+
 /* For the task's requester and the tenant's owners. `*out` is {id, job, revoked_at}. */
 MUST_USE bool release_revoke(struct db *db, const struct principal *caller, const char *id,
                              const char *reason, json_t **out, struct error *err);

@@ -51,7 +51,7 @@ CREATE TABLE recalls (
 );
 CREATE INDEX recalls_by_name ON recalls (name, kind);
 
--- The malware signatures that last passed a release, if they are not those of its verdict.
+-- The version of the malware signatures that last passed a release.
 ALTER TABLE releases ADD COLUMN scanned_with TEXT;
 
 -- Which version of the signatures a folder's listing stands for.

@@ -1,0 +1,1 @@
+lazaret_library(receipts USES jobs)

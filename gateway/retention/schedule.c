@@ -1,0 +1,111 @@
+#include "retention/schedule.h"
+
+#include <sys/param.h>
+
+#include "audit/audit.h"
+#include "base/clock.h"
+#include "jobs/task.h"
+#include "retention/dispose.h"
+#include "store/blob.h"
+
+enum { BATCH = 100 };
+
+/* clang-format off */
+#define SELECT_DUE                                                                                 \
+    "SELECT subject, part, tenant FROM disposals d WHERE disposed_at IS NULL AND due_at <= $1"     \
+    " AND NOT EXISTS (SELECT 1 FROM legal_holds h WHERE" HOLD_COVERS("d.subject") ")"              \
+    " AND NOT" SUBJECT_IN_USE("d.subject")                                                         \
+    " AND NOT EXISTS (SELECT 1 FROM task_inputs JOIN tasks ON tasks.id = task"                     \
+    " WHERE input = d.subject AND needs_schedule = 1)"
+/* clang-format on */
+
+/* A period of zero keeps. A time that was already set only ever moves later. */
+static bool plan(struct db *db, const struct task *task, const char *subject, const char *part,
+                 int64_t from, uint64_t period, struct error *err)
+{
+    return db_run(db, err,
+                  "INSERT INTO disposals (subject, part, tenant, due_at)"
+                  " VALUES ($1, $2, $3, NULLIF(CAST($4 AS BIGINT), 0))"
+                  " ON CONFLICT (subject, part) DO UPDATE SET due_at = excluded.due_at"
+                  " WHERE disposals.disposed_at IS NULL"
+                  " AND (excluded.due_at IS NULL OR excluded.due_at > disposals.due_at)",
+                  subject, part, task->tenant, period ? from + (int64_t)period : 0);
+}
+
+static bool plan_task(struct db *db, const struct task *task, struct error *err)
+{
+    const struct retention *keep = &task->policy.retention;
+    int64_t last_use = json_get_int(task->row, "created_at");
+    AUTO_JSON json_t *decisions = NULL;
+    const char *name;
+    json_t *row;
+    size_t i;
+
+    if (!db_all(db, &decisions, err,
+                "SELECT job, receipts.created_at FROM receipts JOIN jobs ON id = job"
+                " WHERE task = $1",
+                task->id))
+        return false;
+    json_array_foreach (decisions, i, row) {
+        const char *job = json_get_text(row, "job");
+        int64_t decided = json_get_int(row, "created_at");
+
+        last_use = MAX(last_use, decided);
+        if (!plan(db, task, job, "snapshot", decided, keep->snapshots_ms, err) ||
+            !plan(db, task, job, "logs", decided, keep->logs_ms, err) ||
+            !plan(db, task, job, "reports", decided, keep->reports_ms, err))
+            return false;
+    }
+    json_object_foreach (task->inputs, name, row)
+        if (!plan(db, task, json_get_text(row, "input"), "input", last_use, keep->inputs_ms, err))
+            return false;
+    return db_run(db, err, "UPDATE tasks SET needs_schedule = 0 WHERE id = $1", task->id);
+}
+
+static bool schedule(struct store *store, const json_t *row, struct error *err)
+{
+    AUTO_TASK struct task task = {0};
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(store, &db, err) && task_load(db, json_get_text(row, "id"), &task, err) &&
+           plan_task(db, &task, err) && db_commit(db, err);
+}
+
+/* Whether it is due is asked again, in the transaction that relies on it. */
+static bool expire(struct store *store, const json_t *row, struct error *err)
+{
+    struct disposal disposal = {.part = json_get_text(row, "part"),
+                                .actor = ACTOR_GATEWAY,
+                                .reason = "the policy's retention period ended"};
+    const char *subject = json_get_text(row, "subject");
+    AUTO_JSON json_t *still_due = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(store, &db, err) &&
+           db_one(db, &still_due, err, SELECT_DUE " AND subject = $2 AND part = $3", clock_now(),
+                  subject, disposal.part) &&
+           (!still_due ||
+            (subject_find(db, json_get_text(row, "tenant"), subject, &disposal.subject, err) &&
+             dispose(db, &disposal, err) && db_commit(db, err)));
+}
+
+bool retention_enforce(struct store *store, struct error *err)
+{
+    AUTO_JSON json_t *tasks = NULL;
+    AUTO_JSON json_t *due = NULL;
+    AUTO_DB struct db *db = NULL;
+    bool all_done = true;
+
+    if (!db_connect(store, &db, err) ||
+        !db_all(db, &tasks, err,
+                "SELECT id FROM tasks WHERE needs_schedule = 1 ORDER BY created_at LIMIT $1",
+                (int64_t)BATCH) ||
+        !db_all(db, &due, err, SELECT_DUE " ORDER BY due_at LIMIT $2", clock_now(), (int64_t)BATCH))
+        return false;
+    db_release(&db);
+    for (size_t i = 0; i < json_array_size(tasks); i++)
+        all_done &= schedule(store, json_array_get(tasks, i), err);
+    for (size_t i = 0; i < json_array_size(due); i++)
+        all_done &= expire(store, json_array_get(due, i), err);
+    return (json_array_size(due) == 0 || blob_sweep(store, err)) && all_done;
+}
