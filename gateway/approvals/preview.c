@@ -17,7 +17,7 @@ static bool is_one_of(const char *type, const char *const *types)
 
 const char *preview_kind(const char *type)
 {
-    if (is_one_of(type, NAMES("csv", "tsv")))
+    if (is_one_of(type, NAMES("csv", "tsv", "xlsx", "xlsm")))
         return "table";
     return is_one_of(type, NAMES("png", "jpeg")) ? "image" : "text";
 }
@@ -43,34 +43,28 @@ static bool ask(const struct inspector *inspector, struct order order, struct re
                    order.worker);
 }
 
-/* The packs that the page is made from. */
+/* Packs of extracted text. */
 struct sources {
-    int text, pdf_text, spare;
+    int text, pdf_text;
 };
 
 static void sources_close(struct sources *sources)
 {
     close_fd(&sources->text);
     close_fd(&sources->pdf_text);
-    close_fd(&sources->spare);
-}
-
-static bool sources_open(const struct inspector *inspector, struct sources *out, struct error *err)
-{
-    return io_scratch_file(inspector->scratch, &out->text, err) &&
-           io_scratch_file(inspector->scratch, &out->pdf_text, err) &&
-           io_scratch_file(inspector->scratch, &out->spare, err);
 }
 
 /* The same text that the search for sensitive data read. */
 static bool extract(const struct inspector *inspector, const struct exhibit *exhibit,
-                    const struct sources *sources, struct error *err)
+                    struct sources *sources, struct error *err)
 {
     AUTO_REPLY struct reply content = {0};
     AUTO_REPLY struct reply pdf = {0};
     AUTO_CLOSE int members = -1;
 
-    if (!io_scratch_file(inspector->scratch, &members, err))
+    if (!io_scratch_file(inspector->scratch, &members, err) ||
+        !io_scratch_file(inspector->scratch, &sources->text, err) ||
+        !io_scratch_file(inspector->scratch, &sources->pdf_text, err))
         return false;
     const struct policy *policy = &exhibit->found.task.policy;
     struct order inspect = {"content",
@@ -135,35 +129,59 @@ static bool read_order(const struct preview_order *order, uint64_t *offset, stru
            fail_as(err, ERROR_INVALID, "\"view\" must be text, or be left out");
 }
 
+static bool ask_rows(const struct inspector *inspector, const struct exhibit *exhibit, json_t *args,
+                     struct reply *reply, struct error *err)
+{
+    bool is_csv = is_written_text(json_get_text(exhibit->file, "type"));
+    AUTO_CLOSE int spare = -1;
+
+    return io_scratch_file(inspector->scratch, &spare, err) &&
+           ask(inspector,
+               (struct order){"preview", is_csv ? "table" : "workbook", .args = args,
+                              .reads = FILES({"snapshot", exhibit->pack}),
+                              .writes = FILES({"spare", spare})},
+               reply, err);
+}
+
+static bool ask_lines(const struct inspector *inspector, const struct exhibit *exhibit,
+                      json_t *args, struct reply *reply, struct error *err)
+{
+    struct order order = {"preview", "text", .args = args,
+                          .reads = FILES({"snapshot", exhibit->pack})};
+    AUTO(sources_close) struct sources sources = {-1, -1};
+
+    if (is_written_text(json_get_text(exhibit->file, "type")))
+        return ask(inspector, order, reply, err);
+    if (!extract(inspector, exhibit, &sources, err))
+        return false;
+    order.operation = "extracted";
+    order.reads = FILES({"text", sources.text}, {"pdf-text", sources.pdf_text});
+    return ask(inspector, order, reply, err);
+}
+
 bool approval_preview(struct gateway *gateway, const struct principal *caller,
                       const struct preview_order *order, json_t **out, struct error *err)
 {
-    const struct inspector *inspector = &gateway->inspector;
-    AUTO(sources_close) struct sources sources = {-1, -1, -1};
     AUTO_EXHIBIT struct exhibit exhibit = {.pack = -1};
-    AUTO_REPLY struct reply reply = {0};
+    AUTO_REPLY struct reply rows = {0};
+    AUTO_REPLY struct reply lines = {0};
     uint64_t offset = 0;
 
     if (!read_order(order, &offset, err) ||
-        !exhibit_open(gateway, caller, order->job, order->file, &exhibit, err) ||
-        !sources_open(inspector, &sources, err))
+        !exhibit_open(gateway, caller, order->job, order->file, &exhibit, err))
         return false;
     const char *type = json_get_text(exhibit.file, "type");
-    bool is_extracted = !is_written_text(type);
-    bool is_table = !order->view && strcmp(preview_kind(type), "table") == 0;
     AUTO_JSON json_t *args = json_pack("{sI}", "offset", (json_int_t)offset);
-    struct order written = {"preview", is_table ? "table" : "text", .args = args,
-                            .reads = FILES({"snapshot", exhibit.pack}),
-                            .writes = FILES({"spare", sources.spare})};
-    struct order extracted = {"preview", "extracted", .args = args,
-                              .reads =
-                                  FILES({"text", sources.text}, {"pdf-text", sources.pdf_text})};
 
-    return (!is_extracted || extract(inspector, &exhibit, &sources, err)) &&
-           ask(inspector, is_extracted ? extracted : written, &reply, err) &&
-           json_put(*out = rebuild(reply.data, (int64_t)offset), "name", json_string(order->file),
-                    err) &&
-           json_put(*out, "extracted", json_boolean(is_extracted), err);
+    if (!order->view && strcmp(preview_kind(type), "table") == 0 &&
+        !ask_rows(&gateway->inspector, &exhibit, args, &rows, err))
+        return false;
+    bool has_rows = json_object_get(rows.data, "rows");
+
+    return (has_rows || ask_lines(&gateway->inspector, &exhibit, args, &lines, err)) &&
+           json_put(*out = rebuild(has_rows ? rows.data : lines.data, (int64_t)offset), "name",
+                    json_string(order->file), err) &&
+           json_put(*out, "extracted", json_boolean(!is_written_text(type)), err);
 }
 
 static bool draw(const struct inspector *inspector, const json_t *size, int pixels,

@@ -14,7 +14,7 @@ const char *preview_kind(const char *type);
 struct preview_order {
     const char *job, *file;
     const char *offset; /* in decimal: the first row or line, from 0. NULL for 0 */
-    const char *view;   /* "text" shows a table's lines as they are written. May be NULL */
+    const char *view;   /* "text" shows a table as text, with nothing cut or hidden. May be NULL */
 };
 
 /* {name, kind, extracted, offset, total, next_offset, and either columns: [text] and rows: [[text]]

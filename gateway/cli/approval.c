@@ -1,5 +1,9 @@
 /* `lazaret approval`. */
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/io.h"
+#include "base/utf8.h"
 #include "cli/remote.h"
 #include "http/target.h"
 
@@ -21,29 +25,45 @@ const struct command command_approval_list = {
     .run = run_list,
 };
 
-static json_t *split_lines(struct slice text)
+/* A line, or the cells of a row. The text is a job's, so it must not steer the terminal. */
+static bool print_row(const json_t *row, struct error *err)
 {
-    json_t *lines = json_array();
+    AUTO_BUFFER struct buffer line = buffer_new(16 * MIB);
+    json_t *cell;
+    size_t i;
 
-    for (struct slice line; text.len;) {
-        slice_split(&text, '\n', &line);
-        if (json_array_append_new(lines, json_stringn((const char *)line.ptr, line.len)) != 0)
-            json_release(&lines);
+    utf8_add_visible(&line, slice_text(json_string_value(row)));
+    json_array_foreach (row, i, cell) {
+        buffer_add_text(&line, i ? "\t" : "");
+        utf8_add_visible(&line, slice_text(json_string_value(cell)));
     }
-    return lines;
+    return buffer_ok(&line, err) &&
+           (puts(buffer_text(&line)) >= 0 || fail_errno(err, "write the output"));
 }
 
-/* For people: the findings without the rest of the verdict, and the code line by line. */
-static bool abridge(json_t *view, struct error *err)
+/* For people: the findings without the rest of the verdict, and then the code line by line. */
+static bool print_case(const struct arguments *args, json_t *view, struct error *err)
 {
     json_t *source = json_object_get(view, "source");
-    const char *code = json_get_text(source, "code");
+    AUTO_JSON json_t *code = json_incref(json_object_get(source, "code"));
+    struct slice rest = slice_text(json_string_value(code)), line;
 
-    if ((code && !json_put(source, "code", split_lines(slice_text(code)), err)) ||
-        !json_put(view, "findings",
+    if (!json_put(view, "findings",
                   json_incref(json_object_get(json_object_get(view, "verdict"), "findings")), err))
         return false;
     json_object_del(view, "verdict");
+    if (code)
+        json_object_del(view, "source");
+    if (!print_reply(args, view, err))
+        return false;
+    fputs(code ? "code:\n" : "", stdout);
+    while (rest.len) {
+        slice_split(&rest, '\n', &line);
+        AUTO_JSON json_t *shown = json_sprintf("  | %.*s", SLICE_ARGS(line));
+
+        if (!print_row(shown, err))
+            return false;
+    }
     return true;
 }
 
@@ -54,7 +74,7 @@ static bool run_show(const struct arguments *args, enum exit_code *code, struct 
 
     (void)code;
     return remote_call(args, &(struct api_call){.method = "GET", .path = path.text}, &view, err) &&
-           (args_has(args, "json") || abridge(view, err)) && print_reply(args, view, err);
+           (args_has(args, "json") ? print_json(view, err) : print_case(args, view, err));
 }
 
 const struct command command_approval_show = {
@@ -77,10 +97,29 @@ static bool save_image(const struct arguments *args, const char *path, struct er
            io_map(fd, &png, err) && io_write_path(args_value(args, "image"), png, err);
 }
 
+static bool print_page(const json_t *page, struct error *err)
+{
+    const json_t *columns = json_object_get(page, "columns");
+    int64_t next = json_get_int(page, "next_offset");
+    json_t *row;
+    size_t i;
+
+    if (columns && !print_row(columns, err))
+        return false;
+    json_array_foreach (json_object_get(page, columns ? "rows" : "lines"), i, row)
+        if (!print_row(row, err))
+            return false;
+    if (fflush(stdout) == 0 && next)
+        fprintf(stderr, "%" PRId64 " more: go on with --offset %" PRId64 "\n",
+                json_get_int(page, "total") - next, next);
+    return true;
+}
+
 static bool run_preview(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     bool is_image = args_has(args, "image");
     AUTO_BUFFER struct buffer path = buffer_new(TARGET_MAX_BYTES);
+    AUTO_JSON json_t *page = NULL;
 
     (void)code;
     buffer_add_text(&path, api_path("/v1/approvals/", args_operand(args, 0),
@@ -92,7 +131,9 @@ static bool run_preview(const struct arguments *args, enum exit_code *code, stru
     buffer_add_text(&path, args_has(args, "text") ? "?view=text&offset=" : "?offset=");
     url_encode(&path, slice_text(args_has(args, "offset") ? args_value(args, "offset") : "0"), "");
     return buffer_ok(&path, err) &&
-           remote_show(args, &(struct api_call){.method = "GET", .path = buffer_text(&path)}, err);
+           remote_call(args, &(struct api_call){.method = "GET", .path = buffer_text(&path)}, &page,
+                       err) &&
+           (args_has(args, "json") ? print_json(page, err) : print_page(page, err));
 }
 
 const struct command command_approval_preview = {
@@ -101,7 +142,7 @@ const struct command command_approval_preview = {
     .summary = "Look at a held file without fetching its bytes",
     .example = "lazaret approval preview job_5f0c... summary.csv",
     .options = OPTIONS({"offset", "N", "the first row or line to show, from 0", 0},
-                       {"text", NULL, "show a table's lines as they are written", 0},
+                       {"text", NULL, "show a table as text, with nothing cut or hidden", 0},
                        {"image", "FILE", "save an image, drawn afresh, as this PNG file", 0},
                        REMOTE_OPTIONS),
     .run = run_preview,

@@ -1,8 +1,11 @@
-/* A CSV file, a page of rows at a time. One that does not read as a table is shown as text. */
+/* A CSV file or a workbook, a page of rows at a time. */
+#include <inttypes.h>
+
 #include "base/io.h"
 #include "base/utf8.h"
 #include "validators/preview/operations.h"
 #include "validators/table/csv.h"
+#include "validators/table/workbook.h"
 
 /* A page ends early once it holds this much. Escaped, it still fits in a frame. */
 #define PAGE_BYTES MIB
@@ -12,6 +15,7 @@ struct grid {
     int64_t offset, total;
     size_t bytes;
     json_t *columns, *rows;
+    const char *sheet; /* that is being read */
     bool failed;
 };
 
@@ -41,6 +45,23 @@ static json_t *spell_row(struct grid *grid, const struct record *record)
     return row;
 }
 
+/* Counts a row, and says whether it is on the page. */
+static bool takes_next(struct grid *grid)
+{
+    size_t taken = json_array_size(grid->rows);
+
+    return grid->total++ >= grid->offset && taken < PREVIEW_PAGE_ROWS &&
+           (grid->bytes < PAGE_BYTES || taken == 0);
+}
+
+static bool answer(struct grid *grid, struct reply *reply, struct error *err)
+{
+    reply_data(reply, "columns", TAKE(grid->columns));
+    reply_data(reply, "rows", TAKE(grid->rows));
+    reply_data(reply, "total", json_integer(grid->total));
+    return !grid->failed || fail_memory(err);
+}
+
 static bool add_row(void *context, const struct record *record)
 {
     struct grid *grid = context;
@@ -49,8 +70,7 @@ static bool add_row(void *context, const struct record *record)
         return true;
     if (!grid->columns)
         grid->columns = spell_row(grid, record);
-    else if (grid->total++ >= grid->offset && json_array_size(grid->rows) < PREVIEW_PAGE_ROWS &&
-             (grid->bytes < PAGE_BYTES || json_array_size(grid->rows) == 0))
+    else if (takes_next(grid))
         grid->failed |= json_array_append_new(grid->rows, spell_row(grid, record)) != 0;
     return true;
 }
@@ -92,6 +112,7 @@ bool preview_table(void *state, const struct request *request, struct reply *rep
     struct text text = {0};
     struct slice utf8;
 
+    (void)state;
     /* The reader wants a file. */
     if (!previewed_text(request, reply, &storage, &utf8, err) ||
         !request_file(request, "spare", &text.fd, err) || !io_write(text.fd, utf8, err))
@@ -100,10 +121,60 @@ bool preview_table(void *state, const struct request *request, struct reply *rep
     if (!choose_delimiter(text, &request->limits, &dialect, err) ||
         !csv_read(text, dialect, &request->limits, add_row, &grid, &flaw, err))
         return false;
-    if (flaw.kind != FLAW_NONE || !grid.columns)
-        return preview_text(state, request, reply, err);
-    reply_data(reply, "columns", TAKE(grid.columns));
-    reply_data(reply, "rows", TAKE(grid.rows));
-    reply_data(reply, "total", json_integer(grid.total));
-    return !grid.failed || fail_memory(err);
+    return flaw.kind != FLAW_NONE || !grid.columns || answer(&grid, reply, err);
+}
+
+enum { PLACE_COLUMNS = 2, LETTERS = 26 };
+
+/* A, B, ..., Z, AA, for 1, 2, ..., 26, 27. */
+static json_t *column_letters(size_t number)
+{
+    char text[16] = "";
+    size_t at = sizeof text - 1;
+
+    for (; number; number = (number - 1) / LETTERS)
+        text[--at] = (char)('A' + (number - 1) % LETTERS);
+    return json_string(&text[at]);
+}
+
+static bool add_sheet_row(void *context, const struct record *record)
+{
+    struct record used = {.cells = record->cells, .count = record_used_width(record)};
+    struct grid *grid = context;
+
+    if (used.count == 0 || !takes_next(grid))
+        return true;
+    json_t *row = spell_row(grid, &used);
+
+    grid->failed |= json_array_insert_new(row, 0, json_sprintf("%" PRIu64, record->line)) != 0;
+    grid->failed |= json_array_insert_new(row, 0, json_visible(slice_text(grid->sheet), KIB)) != 0;
+    grid->failed |= json_array_append_new(grid->rows, row) != 0;
+    for (size_t i = json_array_size(grid->columns) - PLACE_COLUMNS; i < used.count; i++)
+        grid->failed |= json_array_append_new(grid->columns, column_letters(i + 1)) != 0;
+    return true;
+}
+
+/* Every visible sheet in turn, as one table. */
+bool preview_workbook(void *state, const struct request *request, struct reply *reply,
+                      struct error *err)
+{
+    AUTO(grid_free)
+    struct grid grid = {.offset = json_get_int(request->args, "offset"),
+                        .columns = json_pack("[ss]", "Sheet", "Row"),
+                        .rows = json_array()};
+    AUTO(workbook_free) struct workbook *workbook = NULL;
+    struct flaw flaw = {0};
+    struct slice bytes;
+    size_t sheets = 0;
+
+    (void)state;
+    if (!previewed_bytes(request, reply, &bytes, err))
+        return false;
+    bool is_read = workbook_open(bytes, NULL, &request->limits, &workbook, &sheets, err);
+
+    for (size_t i = 0; is_read && i < sheets; i++) {
+        grid.sheet = workbook_sheet(workbook, i);
+        is_read = workbook_read(workbook, i, add_sheet_row, &grid, &flaw, err) && !flaw.kind;
+    }
+    return !is_read || answer(&grid, reply, err);
 }

@@ -5,6 +5,7 @@
 
 struct lines {
     int64_t offset, total;
+    bool skips_blanks;
     json_t *shown; /* NULL once memory has run out */
 };
 
@@ -62,9 +63,11 @@ static void add_line(struct lines *lines, struct slice line)
 
 static void add_text(struct lines *lines, struct slice text)
 {
-    for (struct slice line; text.len; add_line(lines, line)) {
+    for (struct slice line; text.len;) {
         slice_split(&text, '\n', &line);
         slice_strip_suffix(&line, SLICE("\r"));
+        if (!lines->skips_blanks || slice_trim(line).len)
+            add_line(lines, line);
     }
 }
 
@@ -111,6 +114,7 @@ bool preview_extracted(void *state, const struct request *request, struct reply 
     struct lines lines = lines_begin(request);
 
     reply_check(reply, CHECK_PREVIEW, PREVIEW_VERSION);
+    lines.skips_blanks = true; /* markup leaves many behind */
     add_pack(&lines, pdf_text);
     add_pack(&lines, text);
     return lines_end(&lines, reply);

@@ -3,11 +3,9 @@
 int main(void)
 {
     static const struct operation operations[] = {
-        {"text", preview_text},
-        {"table", preview_table},
-        {"extracted", preview_extracted},
-        {"pixels", preview_pixels},
-        {0},
+        {"text", preview_text},         {"table", preview_table},
+        {"workbook", preview_workbook}, {"extracted", preview_extracted},
+        {"pixels", preview_pixels},     {0},
     };
 
     return worker_main(&(struct worker){.operations = operations});

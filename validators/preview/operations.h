@@ -5,8 +5,11 @@
 #include "confine/worker.h"
 #include "wire/preview.h"
 
-/* A page of a text file's lines; of a CSV file's rows; of the text that other workers extracted. */
-operation_fn preview_text, preview_table, preview_extracted;
+/* A page of a text file's lines, or of the text that other workers extracted. */
+operation_fn preview_text, preview_extracted;
+
+/* A page of rows. There is no data for a file that does not read as a table. */
+operation_fn preview_table, preview_workbook;
 
 /* An image, shrunk to fit, as bare pixels. */
 operation_fn preview_pixels;

@@ -26,6 +26,7 @@ def make_files():
     chart.putpixel((0, 0), (0, 0, 255, 0))
     book, figure, bundle = openpyxl.Workbook(), Figure(), io.BytesIO()
     book.active.append(["a cell in a workbook", 7])
+    book.create_sheet("Next")["AA3"] = "far out"
     figure.text(0.1, 0.5, "words on a page")
     with zipfile.ZipFile(bundle, "w") as archive:
         archive.writestr("inner/read.txt", "words in a member")
@@ -34,6 +35,7 @@ def make_files():
         "deep/rows.csv": table.encode("utf-16"),
         "wide.csv": "a,b\n1," + "x" * 5000 + "end\n",
         "long.txt": "a\tb\n" + LONG_LINE + "\n" + "".join(f"line {i}\n" for i in range(600)),
+        "stray.csv": 'size\n5" nail\n',
         "page.html": "<p>shown<!-- hidden --></p>",
         "chart.png": saved(chart.save, format="png", pnginfo=note),
         "banner.png": saved(Image.new("P", (4100, 10)).save, format="png"),
@@ -97,6 +99,20 @@ def test_no_part_of_a_text_is_out_of_reach(preview):
     assert (lines[0], "".join(lines[1:-600]), lines[-1]) == ("a    b", LONG_LINE, "line 599")
 
 
+def test_a_workbook_shows_each_sheets_cells_and_all_its_text(preview):
+    page = preview("book.xlsx")
+    assert page["columns"][:4] + page["columns"][-2:] == ["Sheet", "Row", "A", "B", "Z", "AA"]
+    assert page["rows"] == [
+        ["Sheet", "1", "a cell in a workbook", "7"],
+        ["Next", "3", *[""] * 26, "far out"],
+    ]
+    assert {"openpyxl", "far out"} <= set(everything(preview, "book.xlsx", "lines", view="text"))
+
+
+def test_a_csv_file_that_is_no_table_is_shown_as_text(preview):
+    assert preview("stray.csv")["lines"] == ["size", '5" nail']
+
+
 def test_markup_is_shown_as_its_source(preview):
     assert preview("page.html")["lines"] == ["<p>shown<!-- hidden --></p>"]
 
@@ -104,7 +120,6 @@ def test_markup_is_shown_as_its_source(preview):
 @pytest.mark.parametrize(
     "name, words",
     [
-        ("book.xlsx", "a cell in a workbook"),
         ("paper.pdf", "words on a page"),
         ("bundle.zip", "words in a member"),
         ("chart.png", "words in the metadata"),
