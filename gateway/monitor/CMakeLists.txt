@@ -1,2 +1,2 @@
 lazaret_library(monitor USES http jobs)
-lazaret_embed(monitor monitor_files openapi.yaml)
+lazaret_embed(monitor openapi_parts openapi/*.yaml)

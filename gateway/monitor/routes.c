@@ -3,11 +3,9 @@
 #include <inttypes.h>
 
 #include "audit/audit.h"
-#include "base/embed.h"
 #include "jobs/state.h"
 #include "monitor/health.h"
-
-extern const struct embedded_file monitor_files[];
+#include "monitor/openapi.h"
 
 static bool show_liveness(struct exchange *exchange, struct error *err)
 {
@@ -100,12 +98,10 @@ static bool show_metrics(struct exchange *exchange, struct error *err)
 
 static bool show_description(struct exchange *exchange, struct error *err)
 {
-    AUTO_DOCUMENT struct document document = {0};
+    json_t *document;
 
-    return document_parse(monitor_files[0].bytes, monitor_files[0].name, &document, err) &&
-           json_put(document.root, "servers", json_pack("[{ss}]", "url", exchange->gateway->url),
-                    err) &&
-           respond_json(&exchange->response, 200, json_incref(document.root), err);
+    return openapi_document(exchange->gateway->url, &document, err) &&
+           respond_json(&exchange->response, 200, document, err);
 }
 
 const struct route monitor_routes[] = {

@@ -15,6 +15,7 @@ import requests
 import yaml
 
 from support.cli import BUILD, LAZARET, ROOT, environment, lazaret
+from support.openapi import check_reply
 
 EXAMPLE = ROOT / "examples" / "reconciliation"
 RECONCILE = (EXAMPLE / "reconcile.py").read_text()
@@ -68,9 +69,11 @@ class Caller:
         credential = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         with requests.Session() as session:
             session.trust_env = False
-            return session.request(
+            reply = session.request(
                 method, url, headers={**credential, **(headers or {})}, timeout=150, **options
             )
+        check_reply(reply)
+        return reply
 
     def get(self, path, **options):
         return self.request("GET", path, **options)

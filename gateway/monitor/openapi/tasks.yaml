@@ -1,0 +1,107 @@
+paths:
+  /v1/tasks:
+    post:
+      summary: Order a report. A fault in an export is a 422 with findings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [profile, recipients]
+              properties:
+                profile: {type: string, examples: [reconciliation@1]}
+                inputs: {$ref: "#/components/schemas/InputIds"}
+                recipients: {$ref: "#/components/schemas/Names"}
+      responses:
+        "201": {$ref: "#/components/responses/Task"}
+  /v1/tasks/{id}:
+    get:
+      summary: One task
+      responses:
+        "200": {$ref: "#/components/responses/Task"}
+  /v1/tasks/{id}/jobs:
+    post:
+      summary: Submit code to run, or name outputs to pull. Past the task's budget, 409
+      parameters: [{name: Idempotency-Key, in: header, schema: {type: string}}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              oneOf: [{required: [code]}, {required: [pull]}]
+              properties:
+                code: {type: string}
+                pull:
+                  type: object
+                  required: [backend, ref]
+                  properties: {backend: {type: string}, ref: {type: string}}
+                profile: {type: string, description: Must equal the task's}
+                inputs: {$ref: "#/components/schemas/InputIds"}
+      responses:
+        "202": {$ref: "#/components/responses/Admitted"}
+  /v1/jobs/{id}:
+    get:
+      summary: A job, cut to what the caller may see
+      parameters:
+        - {name: wait, in: query, description: Seconds to wait for it to settle, schema: {type: number}}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+components:
+  responses:
+    Task:
+      description: The task. Its agent's token is shown once, when it is made
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, profile, policy, classification, inputs, recipients, attempts, jobs]
+            properties:
+              id: {type: string}
+              profile: {type: string}
+              policy: {type: string}
+              classification: {$ref: "#/components/schemas/Classification"}
+              inputs: {$ref: "#/components/schemas/InputIds"}
+              recipients: {$ref: "#/components/schemas/Names"}
+              attempts: {type: integer}
+              jobs: {type: array, items: {type: string}}
+              created_at: {$ref: "#/components/schemas/Time"}
+              agent_token: {type: string}
+              agent_token_expires_at: {$ref: "#/components/schemas/Time"}
+              notices: {type: array, items: {type: object}}
+    Admitted:
+      description: The job
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, state]
+            properties: {id: {type: string}, state: {$ref: "#/components/schemas/JobState"}}
+    Job:
+      description: The job. Only a cleared caller gets reason, producer, cpu_ms, verdict and release
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, task, attempt, state, code, events, findings]
+            properties:
+              id: {type: string}
+              task: {type: string}
+              attempt: {type: integer}
+              state: {$ref: "#/components/schemas/JobState"}
+              code: {type: [string, "null"], description: A fixed word for why it is in this state}
+              waiting: {type: [object, "null"]}
+              events:
+                type: array
+                items:
+                  type: object
+                  required: [type, at]
+                  properties: {type: {type: string}, at: {$ref: "#/components/schemas/Time"}}
+              findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+              reason: {type: [string, "null"]}
+              producer: {type: [object, "null"]}
+              cpu_ms: {type: integer}
+              verdict: {type: [object, "null"]}
+              release: {type: [string, "null"]}
+  schemas:
+    InputIds: {type: object, additionalProperties: {type: string}}
+    JobState: {enum: [admitted, running, inspecting, quarantined, held, rejected, released]}
