@@ -2,6 +2,7 @@ lazaret_library(service USES
     agent
     api
     approvals
+    brokerage
     monitor
     notify
     oidc
