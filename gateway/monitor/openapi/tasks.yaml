@@ -89,6 +89,8 @@ components:
               attempt: {type: integer}
               state: {$ref: "#/components/schemas/JobState"}
               code: {type: [string, "null"], description: A fixed word for why it is in this state}
+              advice: {type: [string, "null"], description: Fixed text for the code}
+              untrusted: {description: Which fields may hold what the job wrote}
               waiting: {type: [object, "null"]}
               events:
                 type: array

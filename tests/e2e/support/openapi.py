@@ -61,4 +61,5 @@ def check_reply(reply):
     assert not content or media_type in content or "*/*" in content, where
     if schema := content.get(media_type, {}).get("schema"):
         schema = {**schema, "components": document()["components"]}
-        jsonschema.Draft202012Validator(schema).validate(reply.json())
+        faults = jsonschema.Draft202012Validator(schema).iter_errors(reply.json())
+        assert not [f"{list(fault.path)}: {fault.message}" for fault in faults], where
