@@ -8,8 +8,7 @@ static bool is_json(const struct exchange *exchange)
                              SLICE("application/json"));
 }
 
-/* YAML as its owner wrote it, or the JSON document that `lazaret policy publish` sends. */
-static bool read_policy(const struct exchange *exchange, struct policy *out, struct error *err)
+bool policies_read_body(const struct exchange *exchange, struct policy *out, struct error *err)
 {
     AUTO_JSON json_t *document = NULL;
 
@@ -35,7 +34,7 @@ bool policies_publish(struct exchange *exchange, struct error *err)
     AUTO_JSON json_t *published = NULL;
     AUTO_DB struct db *db = NULL;
 
-    return read_policy(exchange, &policy, err) &&
+    return policies_read_body(exchange, &policy, err) &&
            check_lifetime(&policy, &gateway->config.limits, err) &&
            inspect_policy(&gateway->inspector, &policy, err) &&
            db_begin(gateway->store, &db, err) &&

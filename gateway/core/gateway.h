@@ -16,8 +16,9 @@ struct gateway {
     struct bell jobs_changed;   /* rung after each commit that changes a job */
     struct batch downloads;
     struct metrics metrics;
-    struct health *health; /* in a service */
-    struct oidc *oidc;     /* in a service */
+    struct health *health;     /* in a service */
+    struct oidc *oidc;         /* in a service */
+    struct recorder *recorder; /* in a service */
     atomic_bool is_draining;
     char url[320]; /* with no slash at the end; set once it listens */
 };

@@ -174,6 +174,8 @@ void dispatch_refuse(const struct site *site, struct exchange *exchange, const s
 
     if (status_for(cause->kind) >= 500)
         log_error("request-failed", cause, json_pack("{ss}", "request_id", exchange->id.text));
+    if (site->note_refusal)
+        site->note_refusal(exchange, cause);
     if (!site->browser || !wants_page(exchange) ||
         !site->browser->refuse(exchange, cause, &ignored))
         respond_problem(&exchange->response, cause, exchange->id.text, exchange->problem);

@@ -14,6 +14,7 @@ struct browser_front {
 struct site {
     const struct route *const *tables; /* ends with NULL; each table ends with a NULL method */
     const struct browser_front *browser;
+    void (*note_refusal)(const struct exchange *exchange, const struct error *cause); /* or NULL */
 };
 
 /* Before the body is read. `declared` is the Content-Length, or zero. */

@@ -3,6 +3,7 @@
 #include "audit/audit.h"
 #include "auth/token.h"
 #include "catalog/catalog.h"
+#include "jobs/dependencies.h"
 #include "jobs/input.h"
 #include "jobs/task.h"
 #include "jobs/terms.h"
@@ -54,7 +55,8 @@ static bool choose_profile(struct db *db, struct draft *draft, struct error *err
         return err->kind == ERROR_NOT_FOUND && fail_as(err, ERROR_CONFLICT, "%s", err->text);
     task->classification =
         classification_max(task->profile.classification, task->policy.classification);
-    return true;
+    return dependencies_check_policy(db, task->tenant, task->policy.name, task->policy_version,
+                                     err);
 }
 
 static bool check_input_names(const struct policy *policy, json_t *given, struct error *err)
@@ -88,7 +90,8 @@ static bool choose_inputs(struct db *db, struct draft *draft, struct error *err)
         const char *name = task->policy.inputs[i].name, *id = json_get_text(given, name);
         AUTO_JSON json_t *input = NULL;
 
-        if (!input_authorize(db, draft->requester, id, task->policy.name, &input, err))
+        if (!input_authorize(db, draft->requester, id, task->policy.name, &input, err) ||
+            !dependencies_check_input(db, id, err))
             return fail_within(err, "the input %s", name);
         task->classification = classification_max(
             task->classification, terms_classification(json_object_get(input, "terms")));

@@ -6,5 +6,6 @@ lazaret_library(service USES
     monitor
     notify
     oidc
+    records
     web
 )

@@ -10,6 +10,7 @@
 #include "inspection/snapshot.h"
 #include "monitor/health.h"
 #include "oidc/oidc.h"
+#include "records/recorder.h"
 #include "service/site.h"
 
 static sigset_t stop_signals(void)
@@ -48,6 +49,7 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
         !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
         !upstreams_check(&gateway->config, err) || !check_confinement(&gateway->inspector, err) ||
+        !recorder_start(gateway, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
     if (!(gateway->health = health_new()))
@@ -76,6 +78,7 @@ void service_stop(struct service *service)
     server_stop(TAKE(service->server));
     notifier_stop(TAKE(service->notifier));
     oidc_close(TAKE(service->gateway.oidc));
+    recorder_stop(&service->gateway);
     health_free(service->gateway.health);
     gateway_close(&service->gateway);
     if (service->is_locked)

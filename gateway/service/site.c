@@ -6,6 +6,8 @@
 #include "monitor/routes.h"
 #include "notify/notifier.h"
 #include "oidc/oidc.h"
+#include "records/recorder.h"
+#include "records/routes/routes.h"
 #include "web/web.h"
 
 /* clang-format off */
@@ -16,12 +18,13 @@ static const struct route *const tables[] = {
     monitor_routes,
     notification_routes,
     oidc_routes,
+    record_routes,
     web_routes,
     NULL,
 };
 /* clang-format on */
 
-const struct site service_site = {tables, &web_front};
+const struct site service_site = {tables, &web_front, recorder_note_refusal};
 
 static const struct route *const monitor_tables[] = {monitor_routes, NULL};
 

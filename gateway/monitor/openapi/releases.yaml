@@ -50,6 +50,7 @@ components:
         job: {type: string}
         task: {type: string}
         link: {type: string}
+        renewable: {type: boolean}
         classification: {$ref: "#/components/schemas/Classification"}
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/Time"}
@@ -63,4 +64,5 @@ components:
               size: {type: integer}
               digest: {$ref: "#/components/schemas/Digest"}
               url: {type: string}
+              downloads_left: {type: [integer, "null"]}
               expires_at: {$ref: "#/components/schemas/Time"}

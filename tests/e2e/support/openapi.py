@@ -62,4 +62,5 @@ def check_reply(reply):
     if schema := content.get(media_type, {}).get("schema"):
         schema = {**schema, "components": document()["components"]}
         faults = jsonschema.Draft202012Validator(schema).iter_errors(reply.json())
-        assert not [f"{list(fault.path)}: {fault.message}" for fault in faults], where
+        messages = [f"{list(fault.path)}: {fault.message}" for fault in faults]
+        assert not messages, f"{where}: {messages[0]}"

@@ -1,0 +1,1 @@
+lazaret_library(records USES api receipts retention)
