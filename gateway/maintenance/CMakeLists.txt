@@ -1,1 +1,1 @@
-lazaret_library(maintenance USES core)
+lazaret_library(maintenance USES retention)

@@ -1,7 +1,9 @@
 #include "maintenance/fsck.h"
 
+#include "audit/check.h"
 #include "crypto/digest.h"
 #include "inspection/verdict.h"
+#include "retention/blobs.h"
 #include "store/upkeep.h"
 
 enum { MAX_LISTED = 1000, PAGE_ROWS = 256 };
@@ -50,6 +52,31 @@ static bool check_store(struct fsck *fsck, struct error *err)
            note_each(fsck, "blob", json_object_get(blobs, "damaged"), err) &&
            tally(fsck, "blobs", json_get_int(blobs, "blobs"), err) &&
            tally(fsck, "bytes", json_get_int(blobs, "bytes"), err);
+}
+
+static bool check_references(struct fsck *fsck, struct error *err)
+{
+    for (AUTO_JSON json_t *last = NULL;;) {
+        AUTO_JSON json_t *needed = NULL;
+        json_t *each;
+        size_t i;
+
+        if (!blobs_needed(fsck->db, last ? json_get_text(last, "digest") : "", PAGE_ROWS, &needed,
+                          err))
+            return false;
+        if (json_array_size(needed) == 0)
+            return true;
+        json_array_foreach (needed, i, each) {
+            const char *digest = json_get_text(each, "digest");
+            AUTO_JSON json_t *row = NULL;
+
+            if (!db_one(fsck->db, &row, err, "SELECT size FROM blobs WHERE digest = $1", digest) ||
+                (!row && !note(fsck, "blob", digest, "a row needs it, and it is not stored", err)))
+                return false;
+            json_release(&last);
+            last = json_incref(each);
+        }
+    }
 }
 
 #define LOGGED(type) "(SELECT COUNT(*) FROM audit_details WHERE job = jobs.id AND type = " type ")"
@@ -151,6 +178,27 @@ static bool check_releases(struct fsck *fsck, struct error *err)
     }
 }
 
+static bool check_logs(struct fsck *fsck, struct error *err)
+{
+    AUTO_JSON json_t *tenants = NULL;
+    json_t *tenant;
+    size_t i;
+
+    if (!db_all(fsck->db, &tenants, err, "SELECT name FROM tenants ORDER BY name"))
+        return false;
+    json_array_foreach (tenants, i, tenant) {
+        const char *name = json_get_text(tenant, "name");
+        uint64_t events = 0;
+
+        if (!audit_verify_stored(fsck->db, fsck->gateway->config.state, name, &events, err) &&
+            (err->kind == ERROR_UNAVAILABLE || !note(fsck, "log", name, err->text, err)))
+            return false;
+        if (!tally(fsck, "events", (int64_t)events, err))
+            return false;
+    }
+    return true;
+}
+
 /* Where rows are in doubt, a stray may be the only copy of something. */
 static bool check_strays(struct fsck *fsck, int64_t prune_before, struct error *err)
 {
@@ -171,7 +219,8 @@ bool fsck_run(struct gateway *gateway, int64_t prune_before, json_t **out, struc
     if (!check_store(&fsck, err) || !db_snapshot(gateway->store, &db, err))
         return false;
     fsck.db = db;
-    if (!check_jobs(&fsck, err) || !check_releases(&fsck, err))
+    if (!check_references(&fsck, err) || !check_jobs(&fsck, err) || !check_releases(&fsck, err) ||
+        !check_logs(&fsck, err))
         return false;
     db_release(&db);
     if (!check_strays(&fsck, prune_before, err) ||
