@@ -1,5 +1,6 @@
 """Real PostgreSQL and MinIO on loopback, and services that keep their state there."""
 
+import glob
 import os
 import pwd
 import re
@@ -33,9 +34,9 @@ SETTINGS = {
 
 def children(pid):
     found = []
-    for task in Path(f"/proc/{pid}/task").glob("*/children"):
+    for task in glob.glob(f"/proc/{pid}/task/*/children"):
         with suppress(FileNotFoundError, ProcessLookupError):
-            found += map(int, task.read_text().split())
+            found += map(int, Path(task).read_text().split())
     return found
 
 

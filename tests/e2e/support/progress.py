@@ -1,0 +1,37 @@
+"""Catching a job part-way, and following it to its report."""
+
+from urllib.parse import urlsplit
+
+from support.service import RECONCILE, eventually, expect
+from support.stores import descendants
+
+# The sleeping process takes a name that the host can see.
+NAP = "import ctypes, time\nctypes.CDLL(None).prctl(15, b'napping', 0, 0, 0)\ntime.sleep({})\n"
+
+
+def nappers(node):
+    def name(pid):
+        try:
+            with open(f"/proc/{pid}/comm") as file:
+                return file.read().strip()
+        except OSError:
+            return None
+
+    return [pid for pid in descendants(node.process.pid) if name(pid) == "napping"]
+
+
+def start_napping(task, node, seconds=600):
+    """Submits a right job that sleeps first. Returns its id and its process, on `node`."""
+    job = expect(task.submit(code=NAP.format(seconds) + RECONCILE), 202)["id"]
+    return job, eventually(lambda: nappers(node))[0]
+
+
+def settled(node, job):
+    """(state, code), once no runner has anything left to do."""
+    query = "SELECT state, code FROM jobs WHERE id = $1 AND due_at IS NULL"
+    return eventually(lambda: node.sql(query, job))[0]
+
+
+def report_of(node, job):
+    """The path of a released job's report, which any node can be asked for."""
+    return urlsplit(node.reviewer.files(job)["report.csv"]["url"]).path
