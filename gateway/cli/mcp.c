@@ -1,0 +1,20 @@
+/* `lazaret mcp`. */
+#include "cli/remote.h"
+#include "mcp/server.h"
+
+static bool run(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    AUTO_REMOTE struct remote remote = {0};
+
+    (void)code;
+    return remote_open(args, &remote, err) && mcp_serve(&remote.client, err);
+}
+
+const struct command command_mcp = {
+    .name = "mcp",
+    .operands = "",
+    .summary = "Serve a task to an agent over MCP, on stdin and stdout",
+    .example = "LAZARET_TOKEN=$agent_token lazaret mcp",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run,
+};
