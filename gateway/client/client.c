@@ -1,10 +1,10 @@
 #include "client/client.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "client/outbound.h"
 #include "progress/progress.h"
 
 enum { CONNECT_SECONDS = 15 };
@@ -31,30 +31,13 @@ static void transfer_free(struct transfer *transfer)
     buffer_free(&transfer->reply);
 }
 
-static bool is_loopback(const char *url)
-{
-    CURLU *parts = curl_url();
-    struct in_addr address;
-    char *host = NULL;
-    bool is_local = parts && !curl_url_set(parts, CURLUPART_URL, url, 0) &&
-                    !curl_url_get(parts, CURLUPART_HOST, &host, 0) &&
-                    (!strcmp(host, "localhost") || !strcmp(host, "[::1]") ||
-                     (inet_pton(AF_INET, host, &address) == 1 &&
-                      ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET));
-
-    curl_free(host);
-    curl_url_cleanup(parts);
-    return is_local;
-}
-
 /* A link holds the gateway's public name, which need not be the one that this client uses. */
 static bool build_url(const struct client *client, const char *path, struct buffer *out,
                       struct error *err)
 {
     struct slice base = slice_text(client->url);
 
-    if (!slice_starts_with(base, SLICE("https://")) &&
-        !(slice_starts_with(base, SLICE("http://")) && is_loopback(client->url)))
+    if (!url_is_protected(client->url))
         return fail_as(err, ERROR_INVALID,
                        "the gateway's URL must start with https://, or with http:// on loopback");
     if (path[0] != '/' && !(path = strstr(path, "/v1/")))
@@ -168,7 +151,7 @@ static bool configure(const struct client *client, struct transfer *transfer, st
         curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L) ||
         curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
         curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) ||
-        (is_loopback(client->url) && curl_easy_setopt(curl, CURLOPT_NOPROXY, "*")) ||
+        (url_is_loopback(client->url) && curl_easy_setopt(curl, CURLOPT_NOPROXY, "*")) ||
         (client->ca_file && curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file)))
         return fail(err, "cannot set the request up");
     return true;

@@ -55,8 +55,11 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     if (!(gateway->health = health_new()))
         return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
+    /* Messages hold links, so a node that knows no address for the pages sends none. */
+    bool can_notify = out->node.serves_api || gateway->config.public_url;
+
     return oidc_open(&gateway->config, &gateway->oidc, err) &&
-           notifier_start(gateway, &out->notifier, err) &&
+           (!can_notify || notifier_start(gateway, &out->notifier, err)) &&
            server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
                         listener.socket, &out->server, err) &&
            runner_start(gateway, &out->runner, err);
