@@ -13,7 +13,8 @@
 
 #define DEMO_TENANT "demo"
 #define OTHER_TENANT "elsewhere"
-#define DEMO_CONFIG "\n# Written by `lazaret demo`.\nallowTestSignatures: true\n"
+#define DEMO_CONFIG                                                                                \
+    "\n# Written by `lazaret demo`.\nallowTestSignatures: true\nlogRequests: false\n"
 
 static const struct demo_user {
     const char *tenant, *name;
@@ -154,7 +155,7 @@ static bool run_demo(const struct arguments *args, enum exit_code *code, struct 
 const struct command command_demo = {
     .name = "demo",
     .operands = "",
-    .summary = "Start a trial service, and take two sample jobs through it",
+    .summary = "Start a trial service, and take sample jobs through it",
     .example = "lazaret demo --state trial --listen 127.0.0.1:8700",
     .options = OPTIONS({"state", "DIR", "the state folder (default: a new temporary one)", 0},
                        OPTION_LISTEN, {"once", NULL, "exit after the sample jobs", 0},

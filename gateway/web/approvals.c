@@ -4,6 +4,7 @@
 #include "approvals/vote.h"
 #include "web/dress.h"
 #include "web/facts.h"
+#include "web/grid.h"
 #include "web/listing.h"
 #include "web/pages.h"
 
@@ -25,20 +26,36 @@ bool web_approvals(struct exchange *exchange, struct error *err)
                            &page, queue, err);
 }
 
+/* While the job is held, its approver sees the report that the recipients would. */
+static bool add_details(struct exchange *exchange, json_t *values, struct error *err)
+{
+    json_t *verdict = json_object_get(values, "verdict");
+    AUTO_CASE struct approval_case found = {0};
+    AUTO_JSON json_t *job = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_connect(exchange->gateway->store, &db, err) ||
+        !case_open(db, &exchange->caller, exchange->params[0], &found, err) ||
+        !facts_add_origin(db, &found.task, values, err) ||
+        !db_one(db, &job, err, "SELECT verdict_json, tables_blob FROM jobs WHERE id = $1",
+                found.job))
+        return false;
+    db_release(&db);
+    return facts_add_checks(verdict, values, err) &&
+           facts_label_checks(json_object_get(verdict, "findings"), "rule", err) &&
+           json_put(values, "is_held", json_boolean(found.is_held), err) &&
+           (!found.is_held || grid_add(exchange, &found.task, job, values, err));
+}
+
 /* `refusal` is why the form that was sent was not taken, or NULL. */
 static bool show_case(struct exchange *exchange, const struct error *refusal, struct error *err)
 {
     struct view view = {"approval.html", "Approval", "/approvals",
                         refusal ? status_for(refusal->kind) : 200};
     AUTO_JSON json_t *values = NULL;
-    AUTO_DB struct db *db = NULL;
 
     return approval_show(exchange->gateway, &exchange->caller, exchange->params[0], &values, err) &&
-           db_connect(exchange->gateway->store, &db, err) &&
-           facts_add_origin_of(db, json_get_text(values, "task"), values, err) &&
-           facts_add_checks(json_object_get(values, "verdict"), values, err) &&
-           json_put(values, "is_held",
-                    json_boolean(json_text_is(json_object_get(values, "state"), "held")), err) &&
+           add_details(exchange, values, err) &&
            json_put(values, "draft", json_string(page_field(exchange, "reason")), err) &&
            (!refusal || json_put(values, "problem", page_sentence(refusal->text), err)) &&
            page_respond(exchange, &view, TAKE(values), err);

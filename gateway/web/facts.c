@@ -9,6 +9,7 @@ struct label {
 };
 
 static const struct label check_labels[] = {
+    {CHECK_INPUT, "Reading the input"},
     {CHECK_SNAPSHOT, "Files collected"},
     {CHECK_FILES, "Only the expected files"},
     {CHECK_TYPE, "File types"},
@@ -27,7 +28,7 @@ static const struct label check_labels[] = {
 static const struct label result_labels[] = {
     {"pass", "Passed"},
     {"reject", "Failed"},
-    {"hold", "Needs approval"},
+    {"hold", "Flagged"},
     {"warn", "Warning"},
     {"error", "Unfinished"},
     {"skipped", "Not run"},
@@ -40,6 +41,18 @@ static const char *label_for(const struct label *labels, const char *key)
         if (strcmp(labels->key, key) == 0)
             return labels->text;
     return key;
+}
+
+bool facts_label_checks(json_t *rows, const char *member, struct error *err)
+{
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        if (!json_put(row, member, json_string(label_for(check_labels, json_get_text(row, member))),
+                      err))
+            return false;
+    return true;
 }
 
 bool facts_add_origin(struct db *db, const struct task *task, json_t *values, struct error *err)

@@ -13,3 +13,6 @@ MUST_USE bool facts_add_origin_of(struct db *db, const char *task_id, json_t *va
 /* {list: [{name, outcome, word, reason}], count, passed, is_clean, has_test_signatures}, for
  * checks.html. Adds it to `values` as `checks`, unless there is no verdict. */
 MUST_USE bool facts_add_checks(const json_t *verdict, json_t *values, struct error *err);
+
+/* Each row's `member` is a check's name. That of a built-in check is replaced by plain words. */
+MUST_USE bool facts_label_checks(json_t *rows, const char *member, struct error *err);

@@ -87,6 +87,7 @@ bool web_job(struct exchange *exchange, struct error *err)
 
     return add_standing(exchange, values, err) && add_record(exchange, values, err) &&
            label_events(events, err) &&
+           facts_label_checks(json_object_get(values, "findings"), "rule", err) &&
            facts_add_checks(json_object_get(values, "verdict"), values, err) &&
            json_put(values, "why", page_sentence(reason), err) &&
            json_put(values, "seen", json_integer((json_int_t)json_array_size(events)), err) &&

@@ -1,5 +1,6 @@
 /* A data owner's policies: their versions, and what they have been refusing. */
 #include "catalog/catalog.h"
+#include "web/facts.h"
 #include "web/page.h"
 #include "web/pages.h"
 #include "web/rejections.h"
@@ -60,6 +61,7 @@ bool web_policy(struct exchange *exchange, struct error *err)
     return db_connect(exchange->gateway->store, &db, err) &&
            catalog_policy(db, tenant, asked.name, &version, &policy, err) &&
            rejections_count(db, tenant, asked.name, (int64_t)asked.version, &tally, err) &&
+           facts_label_checks(json_object_get(tally, "rules"), "name", err) &&
            db_all(db, &versions, err,
                   "SELECT version, digest, published_by, published_at FROM policies"
                   " WHERE tenant = $1 AND name = $2 ORDER BY version DESC",

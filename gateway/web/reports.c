@@ -144,8 +144,7 @@ bool web_report(struct exchange *exchange, struct error *err)
         return false;
     db_release(&db);
     /* The title stays in the browser's history, so it says nothing of the report. */
-    return grid_add(exchange, &link.task, job, values, err) &&
-           (exchange->is_head || record_viewing(exchange, err)) &&
+    return grid_add(exchange, &link.task, job, values, err) && record_viewing(exchange, err) &&
            page_respond(exchange, &(struct view){"report.html", "Report", "/reports", 0},
                         TAKE(values), err);
 }

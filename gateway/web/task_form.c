@@ -6,6 +6,7 @@
 #include "catalog/catalog.h"
 #include "jobs/input.h"
 #include "jobs/task.h"
+#include "web/facts.h"
 #include "web/page.h"
 #include "web/pages.h"
 
@@ -168,7 +169,8 @@ bool web_task_form(struct exchange *exchange, struct error *err)
 bool task_form_again(struct exchange *exchange, const struct error *cause, json_t *findings,
                      struct error *err)
 {
-    return show(exchange, page_field(exchange, "profile"), status_for(cause->kind),
+    return facts_label_checks(findings, "rule", err) &&
+           show(exchange, page_field(exchange, "profile"), status_for(cause->kind),
                 json_pack("{so sO*}", "problem", page_sentence(cause->text), "findings", findings),
                 err);
 }

@@ -4,13 +4,16 @@
 const each = (selector, enhance) => document.querySelectorAll(selector).forEach(enhance);
 
 // Times, in the reader's own zone and with its name.
-const localTime = new Intl.DateTimeFormat(undefined, {
+const timeParts = {
   day: "numeric", month: "short", year: "numeric",
   hour: "2-digit", minute: "2-digit", timeZoneName: "short",
-});
+};
+const toTheMinute = new Intl.DateTimeFormat(undefined, timeParts);
+const toTheSecond = new Intl.DateTimeFormat(undefined, { ...timeParts, second: "2-digit" });
 each("time[datetime]", (time) => {
+  const format = time.closest(".timeline") ? toTheSecond : toTheMinute;
   time.title = time.textContent;
-  time.textContent = localTime.format(new Date(time.dateTime));
+  time.textContent = format.format(new Date(time.dateTime));
 });
 
 // A page that answered a form takes its own address, so that a reload does not send the form again.

@@ -1,5 +1,6 @@
 """Real Chromium, used as a person would: by the words on links, buttons and labels."""
 
+import json
 import os
 import shutil
 from contextlib import contextmanager
@@ -143,9 +144,12 @@ class Browser:
         self.resize(size)
         self.driver.save_screenshot(str(path))
 
-    def violations(self):
+    def violations(self, size):
+        """Colours are the same at any width, and are the slowest thing to check."""
+        rules = {"color-contrast": {"enabled": size == DESKTOP}}
+        options = json.dumps({"resultTypes": ["violations"], "rules": rules})
         summary = "r => r.violations.map(v => [v.id, v.nodes[0].html, v.nodes[0].failureSummary])"
-        return self.evaluate(f"axe.run({{resultTypes: ['violations']}}).then({summary})")
+        return self.evaluate(f"axe.run({options}).then({summary})")
 
     def audit(self, name):
         """Holds the page to axe-core and its content policy, on a desktop and on a phone.
@@ -159,7 +163,7 @@ class Browser:
                 height = min(self.evaluate("document.body.scrollHeight"), 2000)
                 self.picture(Path(folder) / f"{name}-{size[0]}.png", (size[0], height))
             self.resize(size)
-            assert self.violations() == [], name
+            assert self.violations(size) == [], name
             assert self.evaluate("document.documentElement.scrollWidth") <= size[0], name
         complaints = [e for e in self.driver.get_log("browser") if e["source"] != "network"]
         assert [e["message"] for e in complaints if e["level"] == "SEVERE"] == []

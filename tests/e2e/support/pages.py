@@ -1,7 +1,11 @@
-"""The web interface over plain HTTP, for what a browser would hide: statuses, headers, forgeries."""
+"""The pages over plain HTTP, for what a browser would hide: statuses, headers, forgeries."""
 
+import json
 import re
+import subprocess
+from contextlib import contextmanager
 
+from support.cli import LAZARET, environment
 from support.service import Caller
 
 
@@ -44,3 +48,14 @@ def signed_in(caller):
 def link_of(reviewer, job):
     (link,) = (each["link"] for each in reviewer.releases() if each["job"] == job["id"])
     return link
+
+
+@contextmanager
+def running_demo(folder):
+    """What `lazaret demo --json` prints, while it serves."""
+    command = [LAZARET, "demo", "--json", "--state", folder / "demo"]
+    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE) as demo:
+        try:
+            yield json.loads(demo.stdout.readline())
+        finally:
+            demo.terminate()

@@ -1,6 +1,10 @@
 """Two approvers' paths, in Chromium."""
 
+import yaml
+
+from support.cli import RECONCILIATION
 from support.pages import link_of, signed_in
+from support.service import RECONCILE
 
 WRITE_FILES = """\
 import struct, zlib
@@ -14,7 +18,7 @@ parts = chunk(b"IHDR", header) + chunk(b"tEXt", b"Comment\\0tucked away")
 parts += chunk(b"IDAT", zlib.compress(pixels)) + chunk(b"IEND", b"")
 open("/outputs/chart.png", "wb").write(b"\\x89PNG\\r\\n\\x1a\\n" + parts)
 open("/outputs/notes.txt", "w").write("Spending rose in March.\\nIt fell in April.\\n")
-open("/outputs/totals.csv", "w").write("team,total\\n" + "".join(f"t{n},{n}\\n" for n in range(1500)))
+open("/outputs/totals.csv", "w").write("team,total\\n" + "".join(f"t{n},1\\n" for n in range(999)))
 """
 
 
@@ -82,3 +86,25 @@ def test_refused_vote_keeps_what_was_typed(service):
     vote = {"decision": "approve", "reason": "A long thought", "verdict": "sha256:" + "0" * 64}
     reply = approver.post(page, csrf=approver.csrf, **vote)
     assert reply.status_code == 409 and ">A long thought</textarea>" in reply.text
+
+
+def test_approver_sees_why_a_report_is_held_and_each_of_its_tables_and_rejects(service, browser):
+    policy = yaml.safe_load(RECONCILIATION.read_text())
+    query = "SELECT invoice_id FROM mismatches WHERE difference_minor > 500"
+    rule = {"name": "large differences", "sql": query, "onFailure": "hold"}
+    policy["outputs"]["mismatches.csv"]["rules"].append(rule)
+    policy["outputs"]["remarks.csv"] = {"fields": [{"name": "remark", "type": "string"}]}
+    policy.update(name="web-held", report={"title": "Quarter end"})
+    service.publish_policy(yaml.safe_dump(policy))
+    task = service.task(service.publish_profile(policy="web-held"))
+    job = task.run(RECONCILE + "open('/outputs/remarks.csv', 'w').write('remark\\nlate\\n')")
+    browser.sign_in(service.approver1, f"/approvals/{job['id']}")
+    assert browser.texts(".items b") == ["large differences"]
+    assert browser.texts("#rows tbody td:first-child") == ["A2", "A4", "A5"]
+    browser.audit("approval-of-report")
+    browser.follow(browser.find(".tabs a:last-child"))
+    assert browser.texts("#rows tbody td") == ["late"]
+    browser.fill("#reason", "A4 is a known error")
+    browser.follow("Reject")
+    assert browser.texts("h1 .badge") == ["rejected"] and not browser.texts("#rows")
+    assert "A4 is a known error" in signed_in(service.requester).get(f"/jobs/{job['id']}").text

@@ -90,7 +90,7 @@ def test_file_names_previews_findings_and_votes_stay_text(service, browser):
         if approver is service.approver1:
             browser.follow(FILE_NAME)
             assert_shown(browser, "preview", 2)
-            browser.follow("Show as written")
+            browser.follow("Show as text")
             assert_shown(browser, "preview-text", 2, "<img class=planted")
             browser.follow("Back to the decision")
         browser.fill("#reason", HOSTILE)

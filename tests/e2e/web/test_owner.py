@@ -21,12 +21,12 @@ def test_owner_sees_versions_and_which_rules_reject_most(service, browser):
     browser.audit("policies")
     browser.follow("web-counted")
     rule = ["every mismatch, and nothing else", "2", "0", ""]
-    assert browser.texts("#rejections td") == [*rule, "files", "1", "0", ""]
+    assert browser.texts("#rejections td") == [*rule, "Only the expected files", "1", "0", ""]
     assert "3 in 4 failed" in browser.text
     assert browser.texts("#versions a") == ["Version 2", "Version 1"]
     browser.audit("policy")
     browser.follow("Version 1")
-    assert browser.texts("#rejections td:first-child") == ["files"]
+    assert browser.texts("#rejections td:first-child") == ["Only the expected files"]
     assert '"linkLifetime": "24h"' in browser.text
     assert signed_in(service.stranger).get("/policies/web-counted").status_code == 404
 

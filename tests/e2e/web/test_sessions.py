@@ -1,15 +1,12 @@
 """Signing in and out, and what a session does and does not open."""
 
-import json
 import re
 import socket
-import subprocess
 from types import SimpleNamespace
 
 import pytest
 
-from support.cli import LAZARET, environment
-from support.pages import Visitor, link_of, signed_in
+from support.pages import Visitor, link_of, running_demo, signed_in
 from support.service import expect
 
 HOUR = 3600 * 1000
@@ -198,16 +195,11 @@ def test_pages_allow_no_inline_or_outside_resource_and_are_never_cached(service,
 
 
 def test_demo_link_works_once_and_a_get_spends_nothing(tmp_path):
-    command = [LAZARET, "demo", "--json", "--state", tmp_path / "demo"]
-    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE) as demo:
-        try:
-            ready = json.loads(demo.stdout.readline())
-            site, link = SimpleNamespace(url=ready["url"]), ready["sign_in_links"]["reviewer"]
-            assert ready["sign_in_links"].keys() == ready["tokens"].keys()
-            first, second = Visitor(site), Visitor(site)
-            assert second.get(link).status_code == 200 and not second.is_signed_in
-            assert first.post(link).status_code == 303
-            assert "Invoice reconciliation" in first.get("/reports").text
-            assert second.post(link).status_code == 403 and not second.is_signed_in
-        finally:
-            demo.terminate()
+    with running_demo(tmp_path) as ready:
+        site, link = SimpleNamespace(url=ready["url"]), ready["sign_in_links"]["reviewer"]
+        assert ready["sign_in_links"].keys() == ready["tokens"].keys()
+        first, second = Visitor(site), Visitor(site)
+        assert second.get(link).status_code == 200 and not second.is_signed_in
+        assert first.post(link).status_code == 303
+        assert "Invoice reconciliation" in first.get("/reports").text
+        assert second.post(link).status_code == 403 and not second.is_signed_in
