@@ -1,113 +1,134 @@
-/* The gateway's side of the bundled executor (executor/run.h). */
-#include <poll.h>
+/* The backend that runs a job's code itself, in a sandbox that has passed qualification. */
 #include <stdio.h>
+#include <sys/utsname.h>
 
 #include "backends/backend.h"
-#include "base/io.h"
+#include "brokerage/brokerage.h"
+#include "confine/confine.h"
+#include "environments/catalog.h"
+#include "qualify/qualify.h"
+#include "sandbox/run.h"
 
-struct job_files {
-    struct named_fd reads[POLICY_MAX_INPUTS + 2];
-    char names[POLICY_MAX_INPUTS][NAME_MAX_BYTES + 8];
+#define CODE_MISSING_IMPORT "missing_import"
+#define CODE_ENVIRONMENT_UNAVAILABLE "environment_unavailable"
+#define CODE_BROKER_UNAVAILABLE "broker_unavailable"
+#define CODE_UNQUALIFIED "profile_unqualified"
+
+#define STOPPED "the gateway stopped while it ran"
+
+/* By a run's cause. Where there is no reason here, the run's own is used. */
+static const struct {
+    const char *cause, *code, *reason;
+} endings[] = {
+    {"cpuTime", "cpu_exceeded", NULL},
+    {"wallTime", CODE_DEADLINE, NULL},
+    {"memory", "memory_exceeded", NULL},
+    {"processes", "processes_exceeded", NULL},
+    {"outputs", "disk_exceeded", NULL},
+    {"tmp", "disk_exceeded", NULL},
+    {"inodes", "inodes_exceeded", NULL},
+    {"logs", "logs_exceeded", NULL},
+    {CAUSE_EXIT, CODE_JOB_FAILED, NULL},
+    {CAUSE_CANCEL, CODE_INTERRUPTED, STOPPED},
+    {CAUSE_IMPORT, CODE_MISSING_IMPORT,
+     "it imports a module that its environment lacks. The task's contract lists the packages, and "
+     "an operator adds others to the catalog with `lazaret env build`"},
 };
 
-static json_t *describe(const struct assignment *job, int code, struct job_files *files)
+static bool settle(const struct run *run, struct instance *instance)
+{
+    for (size_t i = 0; i < COUNT(endings); i++)
+        if (strcmp(run->cause, endings[i].cause) == 0)
+            return instance_reject(instance, endings[i].code, "%s",
+                                   endings[i].reason ? endings[i].reason : run->reason);
+    return !run->cause[0] || instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", run->reason);
+}
+
+/* Rejects the job unless the sandbox stands, with its environment and with passing evidence. */
+static bool open_sandbox(const struct assignment *job, struct sandbox *sandbox,
+                         struct qualification *qualification, struct instance *instance)
 {
     const struct profile *profile = job->profile;
-    json_t *inputs = json_array();
+    struct error problem;
 
-    *files = (struct job_files){.reads = {{"code", code}}};
+    if (!sandbox_open(job->gateway, profile->runtime, profile->cgroups, sandbox, &problem))
+        return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", problem.text);
+    if (!environment_attach(sandbox, profile->environment, &problem))
+        return instance_reject(instance, CODE_ENVIRONMENT_UNAVAILABLE, "%s", problem.text);
+    if (!qualify_if_needed(sandbox, profile, job->cancel, qualification, &problem))
+        return problem.kind == ERROR_GONE
+                   ? instance_reject(instance, CODE_INTERRUPTED, STOPPED)
+                   : instance_reject(instance, CODE_UNQUALIFIED, "%s", problem.text);
+    const json_t *failure = qualification_failure(qualification);
+
+    return !failure ||
+           instance_reject(instance, CODE_UNQUALIFIED,
+                           "this host failed the check %s for its profile (%s), so no code ran. An "
+                           "operator sees the rest with `lazaret qualify`",
+                           json_get_text(failure, "name"), json_get_text(failure, "outside"));
+}
+
+static json_t *describe(const struct sandbox *sandbox, const struct qualification *qualification,
+                        const struct run *run)
+{
+    const json_t *environment = sandbox->environment;
+    struct utsname host;
+
+    if (uname(&host) < 0)
+        return NULL;
+    json_t *producer = json_pack(
+        "{ss ss ss sI ss ss? ss ss so}", "runtime", sandbox->runtime, "runtime_version",
+        json_get_text(sandbox->survey, "runtime_version"), "kernel", host.release, "host_uid",
+        (json_int_t)(geteuid() ? geteuid() : CONFINE_NOBODY), "python",
+        json_get_text(environment, "python_version"), "environment_name",
+        json_get_text(environment, "name"), "environment", json_get_text(environment, "digest"),
+        "qualification", qualification->digest.text, "enforced_by", sandbox_enforcement(sandbox));
+
+    if (json_object_update(producer, run->facts) != 0)
+        json_release(&producer);
+    return producer;
+}
+
+static bool start(const struct assignment *job, const struct sandbox *sandbox, struct run *run,
+                  struct error *err)
+{
+    const json_t *code = json_object_get(job->source, "code");
+    struct named_fd inputs[POLICY_MAX_INPUTS + 1] = {0};
+    char names[POLICY_MAX_INPUTS][NAME_MAX_BYTES + sizeof ".csv"];
+    struct run_order order = {slice_of(json_string_value(code), json_string_length(code)), inputs,
+                              .profile = job->profile};
+
     for (size_t i = 0; i < job->policy->input_count; i++) {
-        snprintf(files->names[i], sizeof files->names[i], "input:%s", job->policy->inputs[i].name);
-        files->reads[i + 1] = (struct named_fd){files->names[i], job->staging->inputs[i].csv};
-        if (json_array_append_new(inputs, json_string(job->policy->inputs[i].name)) != 0)
-            json_release(&inputs);
+        snprintf(names[i], sizeof names[i], "%s.csv", job->policy->inputs[i].name);
+        inputs[i] = (struct named_fd){names[i], job->staging->inputs[i].csv};
     }
-    return json_pack("{so sI sI sI sI sI}", "inputs", inputs, "cpus", (json_int_t)profile->cpus,
-                     "wall_ms", (json_int_t)profile->wall_ms, "memory_bytes",
-                     (json_int_t)profile->memory_bytes, "outputs_bytes",
-                     (json_int_t)profile->outputs_bytes, "tmp_bytes",
-                     (json_int_t)profile->tmp_bytes);
-}
-
-static bool start(const struct assignment *job, struct instance *instance, int *handback,
-                  struct call *call, struct error *err)
-{
-    static const char *const no_checks[] = {NULL};
-    const json_t *text = json_object_get(job->source, "code");
-    AUTO_CLOSE int code = -1;
-    AUTO_CLOSE int far = -1;
-    struct job_files files;
-
-    if (!io_memory_file(&code, err) ||
-        !io_write(code, slice_of(json_string_value(text), json_string_length(text)), err) ||
-        !io_memory_file(&instance->stdout_file, err) ||
-        !io_memory_file(&instance->stderr_file, err) || !frame_channel(handback, &far, err))
-        return false;
-    AUTO_JSON json_t *args = describe(job, code, &files);
-    struct order order = {
-        .worker = "executor",
-        .operation = "run",
-        .checks = no_checks,
-        .args = args,
-        .reads = files.reads,
-        .writes = FILES({"stdout", instance->stdout_file}, {"stderr", instance->stderr_file},
-                        {"handback", far}),
-        .time_ms = job->profile->wall_ms,
-    };
-
-    call_start(&job->gateway->inspector, &order, call);
-    return true;
-}
-
-static bool is_cancelled_first(const struct assignment *job, const struct call *call)
-{
-    struct pollfd watches[] = {{call->status, POLLIN, 0}, {job->cancel, POLLIN, 0}};
-
-    return call->started && TEMP_FAILURE_RETRY(poll(watches, 2, clock_until(call->deadline))) > 0 &&
-           !watches[0].revents;
-}
-
-/* The frame was sent before the job started, so it is there even if the job was killed. */
-static void take_handback(int handback, struct instance *instance)
-{
-    AUTO_FRAME struct frame frame = {0};
-    struct error absent;
-
-    if (frame_receive(handback, 0, &frame, &absent) && frame.fd_count == 1) {
-        instance->producer = json_incref(frame.body);
-        instance->outputs = take_fd(&frame.fds[0]);
-    }
+    return run_start(sandbox, &order, run, err);
 }
 
 static bool stop(const struct assignment *job, struct instance *instance, struct error *err)
 {
-    AUTO_REPLY struct reply reply = {0};
-    AUTO_CLOSE int handback = -1;
-    struct error failure;
-    struct call call;
+    AUTO_SANDBOX struct sandbox sandbox = {0};
+    AUTO_QUALIFICATION struct qualification qualification = {0};
+    AUTO_RUN struct run run = run_new();
+    AUTO_BROKERAGE struct brokerage *brokerage = NULL;
 
-    if (!start(job, instance, &handback, &call, err))
-        return false;
-    bool cancelled = is_cancelled_first(job, &call);
-
-    if (cancelled)
-        call_cancel(&call);
-    bool finished = call_finish(&call, &reply, &failure);
-    const json_t *exit_code = json_object_get(reply.data, "exit_code");
-
-    take_handback(handback, instance);
-    instance->cpu_ms = call.ending.cpu_ms;
-    if (cancelled)
-        return instance_reject(instance, CODE_INTERRUPTED, "the gateway stopped while it ran");
-    if (call.ending.kind == ENDING_TIMED_OUT)
-        return instance_reject(instance, CODE_DEADLINE, "it was stopped after its wallTime of %s",
-                               units_format(UNIT_MILLISECONDS, job->profile->wall_ms).text);
-    if (!finished)
-        return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", failure.text);
-    if (!json_is_integer(exit_code) || json_integer_value(exit_code) != 0)
-        return instance_reject(instance, CODE_JOB_FAILED, "its code exited with %d",
-                               (int)json_integer_value(exit_code));
-    return true;
+    open_sandbox(job, &sandbox, &qualification, instance);
+    if (instance->code)
+        return true;
+    if (!start(job, &sandbox, &run, err))
+        return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", err->text);
+    if (run.broker >= 0 &&
+        !brokerage_open(job->gateway, job->profile, job->job, run.broker, &brokerage, err))
+        return instance_reject(instance, CODE_BROKER_UNAVAILABLE, "%s", err->text);
+    close_fd(&run.broker);
+    run_finish(&run, job->cancel);
+    brokerage_close(&brokerage);
+    instance->cpu_ms = run.cpu_ms;
+    instance->outputs = take_fd(&run.outputs);
+    instance->stdout_file = take_fd(&run.stdout_file);
+    instance->stderr_file = take_fd(&run.stderr_file);
+    instance->producer = describe(&sandbox, &qualification, &run);
+    return instance->producer ? settle(&run, instance) : fail_memory(err);
 }
 
 static bool collect(const struct assignment *job, struct instance *instance, struct snapshot *out,

@@ -63,39 +63,73 @@ static bool read_executor(struct node node, struct profile *out, struct error *e
     return true;
 }
 
+#define AT(member) offsetof(struct profile, member)
+
+static const struct budget {
+    const char *key;
+    enum unit unit;
+    uint64_t min, max;
+    size_t offset;
+} budgets[] = {
+    {"cpus", UNIT_COUNT, 1, MAX_CPUS, AT(cpus)},
+    {"cpuTime", UNIT_MILLISECONDS, 100, MAX_CPU_MS, AT(cpu_ms)},
+    {"wallTime", UNIT_MILLISECONDS, 100, DAY_MS, AT(wall_ms)},
+    {"memory", UNIT_BYTES, 32 * MIB, MAX_BYTES, AT(memory_bytes)},
+    {"processes", UNIT_COUNT, 8, MAX_PROCESSES, AT(processes)},
+    {"outputs", UNIT_BYTES, 64 * KIB, MAX_BYTES, AT(outputs_bytes)},
+    {"tmp", UNIT_BYTES, 64 * KIB, MAX_BYTES, AT(tmp_bytes)},
+    {"inodes", UNIT_COUNT, 16, MAX_INODES, AT(inodes)},
+    {"logs", UNIT_BYTES, KIB, MAX_BYTES, AT(log_bytes)},
+};
+
+static const struct budget *find_budget(const char *key)
+{
+    for (size_t i = 0; i < COUNT(budgets); i++)
+        if (strcmp(budgets[i].key, key) == 0)
+            return &budgets[i];
+    return NULL;
+}
+
+uint64_t *profile_budget(struct profile *profile, const char *key)
+{
+    return (uint64_t *)((char *)profile + find_budget(key)->offset);
+}
+
+enum unit profile_budget_unit(const char *key)
+{
+    return find_budget(key)->unit;
+}
+
+json_t *profile_budgets(const struct profile *profile)
+{
+    json_t *all = json_object();
+
+    for (size_t i = 0; i < COUNT(budgets); i++) {
+        uint64_t value = *profile_budget((struct profile *)profile, budgets[i].key);
+
+        if (json_object_set_new(all, budgets[i].key, json_integer((json_int_t)value)) != 0)
+            json_release(&all);
+    }
+    return all;
+}
+
 static bool read_budgets(struct node node, struct profile *out, struct error *err)
 {
-    const struct {
-        const char *key;
-        enum unit unit;
-        uint64_t min, max, *value;
-    } budgets[] = {
-        {"cpus", UNIT_COUNT, 1, MAX_CPUS, &out->cpus},
-        {"cpuTime", UNIT_MILLISECONDS, 100, MAX_CPU_MS, &out->cpu_ms},
-        {"cpuTotal", UNIT_MILLISECONDS, 100, MAX_CPU_MS * MAX_ATTEMPTS, &out->cpu_total_ms},
-        {"wallTime", UNIT_MILLISECONDS, 100, DAY_MS, &out->wall_ms},
-        {"memory", UNIT_BYTES, 32 * MIB, MAX_BYTES, &out->memory_bytes},
-        {"processes", UNIT_COUNT, 8, MAX_PROCESSES, &out->processes},
-        {"outputs", UNIT_BYTES, 64 * KIB, MAX_BYTES, &out->outputs_bytes},
-        {"tmp", UNIT_BYTES, 64 * KIB, MAX_BYTES, &out->tmp_bytes},
-        {"inodes", UNIT_COUNT, 16, MAX_INODES, &out->inodes},
-        {"logs", UNIT_BYTES, KIB, MAX_BYTES, &out->log_bytes},
-    };
-    const char *keys[COUNT(budgets) + 1] = {0};
+    const char *keys[COUNT(budgets) + 2] = {"cpuTotal"};
 
     for (size_t i = 0; i < COUNT(budgets); i++)
-        keys[i] = budgets[i].key;
+        keys[i + 1] = budgets[i].key;
     if (!node_mapping(node, keys, err))
         return false;
-    for (size_t i = 0; i < COUNT(budgets); i++)
-        if (!node_quantity(node_get(node, budgets[i].key), budgets[i].unit, budgets[i].min,
-                           budgets[i].max, budgets[i].value, err))
+    for (const struct budget *b = budgets; b < budgets + COUNT(budgets); b++)
+        if (!node_quantity(node_get(node, b->key), b->unit, b->min, b->max,
+                           profile_budget(out, b->key), err))
             return false;
     if (!out->cpu_ms)
         out->cpu_ms = out->cpus * out->wall_ms;
-    if (!out->cpu_total_ms)
-        out->cpu_total_ms = out->attempts * out->cpu_ms;
-    return true;
+    out->cpu_total_ms = out->attempts * out->cpu_ms;
+    return node_quantity(node_get(node, "cpuTotal"), UNIT_MILLISECONDS, 100,
+                         MAX_CPU_MS * MAX_ATTEMPTS, &out->cpu_total_ms, err);
 }
 
 static bool read_terms(struct node root, struct profile *out, struct error *err)

@@ -1,1 +1,2 @@
-lazaret_program(executor USES confine)
+lazaret_program(executor USES confine cgroup)
+lazaret_embed(executor executor_files *.py syscalls.txt)

@@ -1,35 +1,34 @@
-#include "executor/bubblewrap.h"
-
-#include "executor/versions.h"
+#include "base/names.h"
+#include "executor/runtime.h"
+#include "executor/syscalls.h"
 #include "executor/workspace.h"
 
+_Static_assert(RUNTIME_FD == 3, "--seccomp names it");
+
 /* clang-format off */
-const char *const bubblewrap_command[] = {
-    BUBBLEWRAP_PATH,
+static const char *const options[] = {
     "--unshare-all", "--unshare-user", "--disable-userns", "--new-session", "--die-with-parent",
     "--cap-drop", "ALL", "--uid", "65534", "--gid", "65534", "--hostname", "job",
-    "--clearenv",
-    "--setenv", "PATH", "/usr/bin",
-    "--setenv", "HOME", "/tmp",
-    "--setenv", "LANG", "C.UTF-8",
-    "--ro-bind", "/usr", "/usr",
-    "--symlink", "usr/bin", "/bin",
-    "--symlink", "usr/lib", "/lib",
-    "--symlink", "usr/lib64", "/lib64",
-    "--ro-bind-try", "/etc/alternatives", "/etc/alternatives",
+    "--seccomp", "3",
+    "--ro-bind", WORKSPACE_ROOT, "/",
     "--proc", "/proc",
     "--dev", "/dev",
-    "--ro-bind", WORKSPACE_CODE, "/code",
-    "--ro-bind", WORKSPACE_INPUTS, "/inputs",
+    "--ro-bind", WORKSPACE_RUN, "/run",
     "--bind", WORKSPACE_OUTPUTS, "/outputs",
     "--bind", WORKSPACE_TMP, "/tmp",
     "--bind", WORKSPACE_TMP, "/dev/shm",
     "--remount-ro", "/dev",
-    "--remount-ro", "/",
     "--chdir", "/tmp",
-    "--",
-    "/usr/bin/sh", "-c", "echo >&3 && exec \"$@\" 3>&-", "sh",
-    PYTHON_PATH, "-I", "-B", "/code/job.py",
     NULL,
 };
 /* clang-format on */
+
+/* bubblewrap passes its own environment on, and that is `launch->environment`. */
+bool bubblewrap_prepare(struct launch *launch, struct error *err)
+{
+    bool is_online = json_get_bool(launch->args, "network");
+
+    return syscalls_bpf(&launch->fd, err) && add_words(launch->command, options, err) &&
+           add_words(launch->command, is_online ? NAMES("--share-net", "--") : NAMES("--"), err) &&
+           (json_array_extend(launch->command, launch->job) == 0 || fail_memory(err));
+}

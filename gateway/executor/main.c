@@ -1,14 +1,15 @@
-/* The bundled executor: runs one job's Python under bubblewrap.
+/* The bundled executor: runs one job's Python under bubblewrap or gVisor.
  *
- * It is process 1 of the job's process namespace, so when it exits, or the launcher kills it at the
- * deadline, every descendant dies. It parses nothing that the job wrote. */
+ * It is process 1 of the job's process namespace, so when it exits, or the launcher kills it, every
+ * descendant dies. It parses nothing that the job wrote. */
 #include "executor/run.h"
-#include "executor/versions.h"
+#include "executor/survey.h"
 
 int main(void)
 {
-    static const struct operation operations[] = {{"run", executor_run}, {0}};
-    static const struct worker worker = {{.grants = GRANT_SUPERVISE}, versions_prepare, operations};
+    static const struct operation operations[] = {
+        {"run", executor_run}, {"survey", executor_survey}, {0}};
+    static const struct worker worker = {{.grants = GRANT_SUPERVISE}, NULL, operations};
 
     return worker_main(&worker);
 }

@@ -5,39 +5,122 @@
 #include <linux/limits.h>
 #include <stdio.h>
 #include <sys/mount.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 
 #include "base/io.h"
+#include "base/names.h"
+#include "executor/files.h"
 
-/* Well past any snapshot limit, so that the collector, not a full disk, explains a refusal. */
-enum { MAX_INODES = 50000 };
+enum { MAX_PARTS = 256, BROKER_BACKLOG = 16 };
 
-static bool mount_sized(const char *path, int64_t bytes, struct error *err)
+/* The parts are taken hold of first, since the workspace may cover the folder that they are in. */
+static bool clone_parts(json_t *parts, int trees[MAX_PARTS], struct error *err)
+{
+    const char *name;
+    json_t *source;
+
+    if (json_object_size(parts) > MAX_PARTS)
+        return fail(err, "the environment has more than %d parts", MAX_PARTS);
+    json_object_foreach (parts, name, source)
+        if ((*trees++ = open_tree(AT_FDCWD, json_string_value(source),
+                                  OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE)) < 0)
+            return fail_errno(err, "open %s", json_string_value(source));
+    return true;
+}
+
+static bool attach_part(int tree, const char *name, struct error *err)
+{
+    char path[PATH_MAX];
+    struct stat part;
+
+    snprintf(path, sizeof path, WORKSPACE_ROOT "%s", name);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0755); /* a failure that matters shows below */
+        *slash = '/';
+    }
+    if (fstat(tree, &part) < 0 ||
+        (S_ISDIR(part.st_mode) ? mkdir(path, 0755) : mknod(path, S_IFREG | 0444, 0)) < 0 ||
+        move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH) < 0)
+        return fail_errno(err, "mount %s for the job", name);
+    return true;
+}
+
+static bool attach_parts(json_t *parts, int trees[MAX_PARTS], struct error *err)
+{
+    const char *name;
+    json_t *source;
+
+    json_object_foreach (parts, name, source) {
+        AUTO_CLOSE int tree = *trees++;
+
+        if (!attach_part(tree, name, err))
+            return false;
+    }
+    return true;
+}
+
+static bool mount_skeleton(struct error *err)
+{
+    const char *const *folders =
+        NAMES("code", "dev", "dev/shm", "inputs", "outputs", "proc", "run", "sys", "tmp");
+    char path[PATH_MAX];
+
+    /* The runtime looks its own children up in /proc, so that must show this process namespace. */
+    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0 ||
+        mount("tmpfs", WORKSPACE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") < 0 ||
+        mkdir(WORKSPACE_RUN, 0755) < 0 || mkdir(WORKSPACE_RUNTIME, 0777) < 0 ||
+        mkdir(WORKSPACE_ROOT, 0755) < 0 ||
+        mount("tmpfs", WORKSPACE_ROOT, "tmpfs", 0, "mode=755") < 0)
+        return fail_errno(err, "mount the job's workspace");
+    for (; *folders; folders++) {
+        snprintf(path, sizeof path, WORKSPACE_ROOT "/%s", *folders);
+        if (mkdir(path, 0755) < 0)
+            return fail_errno(err, "make %s", path);
+    }
+    return true;
+}
+
+/* There is room for one page and one inode past the budget, so a full folder has passed it. The
+ * folder itself takes another inode. */
+static bool mount_sized(const char *path, const json_t *budgets, const char *key, struct error *err)
 {
     char options[96];
 
-    snprintf(options, sizeof options, "mode=777,size=%" PRId64 ",nr_inodes=%d", bytes, MAX_INODES);
-    if (bytes <= 0) /* which tmpfs would take for no limit */
-        return fail(err, "the request gives %s no size", path);
+    snprintf(options, sizeof options, "mode=777,size=%" PRId64 ",nr_inodes=%" PRId64,
+             json_get_int(budgets, key) + getpagesize(), json_get_int(budgets, "inodes") + 2);
     if (mkdir(path, 0755) < 0 || mount("tmpfs", path, "tmpfs", MS_NOSUID | MS_NODEV, options) < 0)
         return fail_errno(err, "mount %s", path);
     return true;
 }
 
+static bool create(const char *path, int *fd, struct error *err)
+{
+    *fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
+    return *fd >= 0 || fail_errno(err, "create %s", path);
+}
+
+bool workspace_write(const char *path, struct slice bytes, struct error *err)
+{
+    AUTO_CLOSE int fd = -1;
+
+    return create(path, &fd, err) && io_write(fd, bytes, err);
+}
+
 static bool copy_in(const struct request *request, const char *file, const char *path,
                     struct error *err)
 {
-    AUTO_CLOSE int to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
+    AUTO_CLOSE int to = -1;
     uint64_t size;
     int from;
 
-    if (to < 0)
-        return fail_errno(err, "create %s", path);
-    return request_file(request, file, &from, err) && io_size(from, &size, err) &&
-           io_copy(from, 0, size, to, err);
+    return create(path, &to, err) && request_file(request, file, &from, err) &&
+           io_size(from, &size, err) && io_copy(from, 0, size, to, err);
 }
 
-static bool copy_inputs(const struct request *request, struct error *err)
+static bool copy_files(const struct request *request, struct error *err)
 {
     char file[PATH_MAX], path[PATH_MAX];
     json_t *name;
@@ -45,25 +128,56 @@ static bool copy_inputs(const struct request *request, struct error *err)
 
     json_array_foreach (json_object_get(request->args, "inputs"), i, name) {
         snprintf(file, sizeof file, "input:%s", json_string_value(name));
-        snprintf(path, sizeof path, WORKSPACE_INPUTS "/%s.csv", json_string_value(name));
+        snprintf(path, sizeof path, WORKSPACE_ROOT "/inputs/%s", json_string_value(name));
         if (!copy_in(request, file, path, err))
             return false;
     }
+    return copy_in(request, "code", WORKSPACE_ROOT "/code/job.py", err) &&
+           workspace_write(WORKSPACE_ROOT "/code/start.py", executor_file("start.py"), err);
+}
+
+/* bubblewrap adds nosuid and nodev by itself, and runsc cannot remount a root that has them. */
+static bool seal_root(struct error *err)
+{
+    struct mount_attr sealed = {.attr_set = MOUNT_ATTR_RDONLY};
+
+    return mount_setattr(AT_FDCWD, WORKSPACE_ROOT, AT_RECURSIVE, &sealed, sizeof sealed) == 0 ||
+           fail_errno(err, "make the job's root read-only");
+}
+
+static bool listen_for_broker(int *fd, struct error *err)
+{
+    struct sockaddr_un address = {AF_UNIX, WORKSPACE_RUN "/broker.sock"};
+
+    if ((*fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) < 0 ||
+        bind(*fd, (struct sockaddr *)&address, sizeof address) < 0 ||
+        listen(*fd, BROKER_BACKLOG) < 0)
+        return fail_errno(err, "make the broker's socket");
     return true;
 }
 
-bool workspace_build(const struct request *request, int *outputs, struct error *err)
+static bool build(const struct request *request, struct workspace *out, struct error *err)
 {
-    umask(022);
-    /* The runtime looks its own children up in /proc, so that must show this process namespace. */
-    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0 ||
-        mount("tmpfs", WORKSPACE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") < 0 ||
-        mkdir(WORKSPACE_CODE, 0755) < 0 || mkdir(WORKSPACE_INPUTS, 0755) < 0)
-        return fail_errno(err, "mount the job's workspace");
-    if (!copy_in(request, "code", WORKSPACE_CODE "/job.py", err) || !copy_inputs(request, err) ||
-        !mount_sized(WORKSPACE_OUTPUTS, json_get_int(request->args, "outputs_bytes"), err) ||
-        !mount_sized(WORKSPACE_TMP, json_get_int(request->args, "tmp_bytes"), err))
+    const json_t *budgets = json_object_get(request->args, "budgets");
+    json_t *parts = json_object_get(request->args, "parts");
+    int trees[MAX_PARTS] = {0};
+
+    if (!clone_parts(parts, trees, err) || !mount_skeleton(err) ||
+        !attach_parts(parts, trees, err) || !copy_files(request, err) || !seal_root(err) ||
+        !mount_sized(WORKSPACE_OUTPUTS, budgets, "outputs", err) ||
+        !mount_sized(WORKSPACE_TMP, budgets, "tmp", err) ||
+        (json_get_bool(request->args, "broker") && !listen_for_broker(&out->broker, err)))
         return false;
-    *outputs = open(WORKSPACE_OUTPUTS, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return *outputs >= 0 || fail_errno(err, "open the job's outputs");
+    out->outputs = open(WORKSPACE_OUTPUTS, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return out->outputs >= 0 || fail_errno(err, "open the job's outputs");
+}
+
+bool workspace_build(const struct request *request, struct workspace *out, struct error *err)
+{
+    *out = (struct workspace){-1, -1};
+    umask(0);
+    bool built = build(request, out, err);
+
+    umask(022);
+    return built;
 }

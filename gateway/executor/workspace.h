@@ -5,10 +5,19 @@
 #include "wire/request.h"
 
 #define WORKSPACE "/tmp"
-#define WORKSPACE_CODE WORKSPACE "/code"
-#define WORKSPACE_INPUTS WORKSPACE "/inputs"
+#define WORKSPACE_ROOT WORKSPACE "/root" /* read-only: the environment, /code and /inputs */
 #define WORKSPACE_OUTPUTS WORKSPACE "/outputs"
 #define WORKSPACE_TMP WORKSPACE "/tmp"
+#define WORKSPACE_RUN WORKSPACE "/run"
+#define WORKSPACE_RUNTIME WORKSPACE "/runtime" /* the runtime's own files, which no job sees */
 
-/* `*outputs` keeps the job's files alive, for as long as someone holds it. */
-MUST_USE bool workspace_build(const struct request *request, int *outputs, struct error *err);
+struct workspace {
+    int outputs; /* keeps the job's files alive, for as long as someone holds it */
+    int broker;  /* listening, or -1 */
+};
+
+MUST_USE bool workspace_build(const struct request *request, struct workspace *out,
+                              struct error *err);
+
+/* Writes a new file that anyone may read. */
+MUST_USE bool workspace_write(const char *path, struct slice bytes, struct error *err);

@@ -1,0 +1,1 @@
+lazaret_library(cgroup USES base)

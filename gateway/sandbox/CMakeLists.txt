@@ -1,0 +1,1 @@
+lazaret_library(sandbox USES core cgroup)
