@@ -95,6 +95,20 @@ static const char *code_of(const struct rehearsal *rehearsal)
     return NULL;
 }
 
+static json_t *reason_of(const struct rehearsal *rehearsal)
+{
+    const struct instance *instance = &rehearsal->instance;
+    json_t *check;
+    size_t i;
+
+    if (instance->code)
+        return json_visible(slice_text(instance->reason), sizeof instance->reason);
+    json_array_foreach (json_object_get(rehearsal->inspection.verdict.document, "checks"), i, check)
+        if (json_get_text(check, "reason"))
+            return json_incref(json_object_get(check, "reason"));
+    return json_null();
+}
+
 static bool add_text(json_t *object, const char *key, int fd, size_t max, struct error *err)
 {
     json_t *text;
@@ -123,12 +137,10 @@ static bool describe(const struct rehearsal *rehearsal, json_t **out, struct err
     AUTO_JSON json_t *result = json_pack(
         "{ss ss ss? so so si sI sI sb s{} s[ssss]}", "id", rehearsal->assignment.job, "verdict",
         outcome_names[instance->code ? OUTCOME_FAIL : verdict->outcome], "code", code, "reason",
-        instance->code ? json_visible(slice_text(instance->reason), sizeof instance->reason)
-                       : json_null(),
-        "findings", findings ? json_incref(findings) : json_array(), "approvals_needed",
-        (int)verdict->approvals_needed, "cpu_ms", (json_int_t)instance->cpu_ms, "rehearsals_left",
-        (json_int_t)rehearsal->left, "inputs_meet_constraints", rehearsal->is_exact, "inputs",
-        "untrusted", "findings", "reason", "stderr", "stdout");
+        reason_of(rehearsal), "findings", findings ? json_incref(findings) : json_array(),
+        "approvals_needed", (int)verdict->approvals_needed, "cpu_ms", (json_int_t)instance->cpu_ms,
+        "rehearsals_left", (json_int_t)rehearsal->left, "inputs_meet_constraints",
+        rehearsal->is_exact, "inputs", "untrusted", "findings", "reason", "stderr", "stdout");
 
     if (!(result || fail_memory(err)) || !add_texts(rehearsal, result, err))
         return false;

@@ -18,4 +18,4 @@ MUST_USE bool brokerage_open(const struct gateway *gateway, const struct profile
 
 /* Returns when the broker is gone, and with it the credential and any call under way. */
 #define AUTO_BROKERAGE AUTO(brokerage_close)
-void brokerage_close(struct brokerage **brokerage);
+void brokerage_close(struct brokerage **address);
