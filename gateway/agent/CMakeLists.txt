@@ -1,2 +1,2 @@
-lazaret_library(agent USES http jobs synthetic operations)
+lazaret_library(agent USES environments http jobs synthetic operations)
 lazaret_embed(agent contract_texts guide/*.txt)

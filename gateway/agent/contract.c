@@ -1,6 +1,7 @@
 #include "agent/contract.h"
 
 #include "base/embed.h"
+#include "environments/catalog.h"
 #include "jobs/allowance.h"
 #include "operations/operations.h"
 
@@ -152,9 +153,12 @@ static bool add_means(struct db *db, const struct profile *profile, json_t *cont
                       struct error *err)
 {
     AUTO_OPERATIONS struct operations operations = {0};
+    json_t *environment = NULL;
 
-    (void)db;
-    return operations_from_json(profile->broker, &operations, err) &&
+    return (!profile->runtime ||
+            environment_describe(db, profile->environment, &environment, err)) &&
+           json_put(contract, "environment", environment ? environment : json_null(), err) &&
+           operations_from_json(profile->broker, &operations, err) &&
            json_put(contract, "broker", operations_describe(&operations), err) &&
            json_put(contract, "backends", describe_backends(profile), err) &&
            json_put(contract, "limits", profile->runtime ? describe_limits(profile) : json_null(),
