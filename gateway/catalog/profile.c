@@ -1,5 +1,7 @@
 #include "catalog/profile.h"
 
+#include "operations/operations.h"
+
 #include "base/clock.h"
 
 enum { MAX_VERSION = 1000000000, MAX_ATTEMPTS = 100000, MAX_CPUS = 1024 };
@@ -148,6 +150,13 @@ static bool read_terms(struct node root, struct profile *out, struct error *err)
                          &out->task_lifetime_ms, err);
 }
 
+static bool check_broker(struct node node, struct error *err)
+{
+    AUTO_OPERATIONS struct operations operations = {0};
+
+    return operations_read(node, &operations, err);
+}
+
 bool profile_read(const struct document *document, struct profile *out, struct error *err)
 {
     static const char *const keys[] = {
@@ -183,7 +192,7 @@ bool profile_read(const struct document *document, struct profile *out, struct e
         !node_quantity(version, UNIT_COUNT, 1, MAX_VERSION, &out->version, err) ||
         !node_text(node_get(root, "description"), &description, err) ||
         !read_policy(node_get(root, "policy"), out, err) || !read_terms(root, out, err) ||
-        !node_mapping(node_get(root, "broker"), NULL, err) ||
+        !check_broker(node_get(root, "broker"), err) ||
         !read_executor(node_get(root, "executor"), out, err) ||
         !read_budgets(node_get(root, "budgets"), out, err))
         return false;
