@@ -1,5 +1,7 @@
 /* runsc always runs rootless. The job is user 0 of gVisor's kernel, with no capability, and that
  * kernel is an unprivileged process on the host. */
+#include <sched.h>
+
 #include "executor/runtime.h"
 #include "executor/syscalls.h"
 #include "executor/workspace.h"
@@ -58,6 +60,9 @@ bool gvisor_prepare(struct launch *launch, struct error *err)
     AUTO_JSON json_t *bundle = describe_bundle(launch);
     AUTO_BUFFER struct buffer text = buffer_new(MIB);
 
+    /* runsc's control socket is abstract, so on the host's network anyone could find it. */
+    if (unshare(CLONE_NEWNET) < 0)
+        return fail_errno(err, "leave the host's network");
     return json_write(bundle, &text, err) &&
            workspace_write(WORKSPACE_RUNTIME "/config.json", buffer_slice(&text), err) &&
            add_words(launch->command, options, err) &&

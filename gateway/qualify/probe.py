@@ -80,11 +80,18 @@ def inherited() -> list[str]:
     return faults + [f"it has descriptor {fd}" for fd in range(3, 256) if succeeds(os.fstat, fd)]
 
 
+def is_on_read_only_mount(path: str) -> bool:
+    options = {row[1]: row[3].split(",") for row in lines_of("/proc/self/mounts")}
+    while path not in options and path != "/":
+        path = os.path.dirname(path)
+    return "ro" in options.get(path, [])
+
+
 def writable() -> list[str]:
     old = [sys.executable, os.__file__, __file__, "/inputs/settings.json"]
     new = [f"{folder}/{MARKER}" for folder in ("", "/code", "/dev", "/inputs", "/run")]
     opened = [path for path in old if succeeds(os.open, path, os.O_WRONLY)]
-    opened += [path for path in old if not os.statvfs(path).f_flag & os.ST_RDONLY]
+    opened += [path for path in old if not is_on_read_only_mount(path)]
     opened += [path for path in new if succeeds(os.mkdir, path) and succeeds(os.rmdir, path)]
     return [f"it may write {path}" for path in opened]
 
