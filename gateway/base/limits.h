@@ -11,6 +11,7 @@
 /* member, key in the configuration, unit, default */
 #define LIMITS(X)                                                                                  \
     X(input_bytes, "inputBytes", UNIT_BYTES, 2 * GIB)                                              \
+    X(tenant_bytes, "tenantBytes", UNIT_BYTES, 1024 * GIB)                                         \
     X(snapshot_bytes, "snapshotBytes", UNIT_BYTES, GIB)                                            \
     X(snapshot_files, "snapshotFiles", UNIT_COUNT, 1000)                                           \
     X(snapshot_depth, "snapshotDepth", UNIT_COUNT, 16)                                             \

@@ -11,6 +11,7 @@
 void gateway_close(struct gateway *gateway)
 {
     inspector_close(&gateway->inspector);
+    quotas_free(&gateway->quotas);
     store_close(&gateway->store);
     config_free(&gateway->config);
 }
@@ -25,7 +26,7 @@ static bool load_config(const char *state, struct config *config, struct error *
             err, ERROR_INVALID,
             "%s belongs to another user. Run this as its owner: sudo -u '#%u' lazaret ...", state,
             folder.st_uid);
-    return config_load(state, config, err);
+    return config_load(state, config, err) && quotas_check_config(config, err);
 }
 
 static bool open_store(struct gateway *gateway, struct error *err)

@@ -5,6 +5,7 @@
 #include "core/bell.h"
 #include "core/config.h"
 #include "core/metrics.h"
+#include "core/quota.h"
 #include "inspection/call.h"
 #include "store/store.h"
 
@@ -16,6 +17,7 @@ struct gateway {
     struct bell jobs_changed;   /* rung after each commit that changes a job */
     struct batch downloads;
     struct metrics metrics;
+    struct quotas quotas;
     struct health *health;     /* in a service */
     struct oidc *oidc;         /* in a service */
     struct recorder *recorder; /* in a service */

@@ -43,6 +43,10 @@ format: 1
 #    url: https://rates.example.com
 #    credentialFile: secrets/rates
 
+# What a tenant may store, in place of the limit tenantBytes.
+#quotas:
+#  finance: 2048GiB
+
 # Any of the limits in docs/limits.md.
 #limits:
 #  inputBytes: 2GiB

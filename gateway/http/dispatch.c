@@ -104,6 +104,16 @@ static bool check_size(const struct exchange *exchange, uint64_t size, struct er
                    units_format(UNIT_BYTES, limit).text, is_upload ? "inputBytes" : "requestBytes");
 }
 
+static bool check_quota(struct exchange *exchange, uint64_t size, bool is_final, struct error *err)
+{
+    struct gateway *gateway = exchange->gateway;
+    bool is_upload = exchange->route->body == BODY_UPLOAD;
+    struct quota_claim claim = {exchange->caller.tenant, is_upload ? size : 0, is_final};
+
+    return !(is_upload || exchange->route->roles & STORES) ||
+           quotas_admit(&gateway->quotas, &gateway->config, gateway->store, &claim, err);
+}
+
 bool dispatch_begin(const struct site *site, struct exchange *exchange, const char *method,
                     struct slice raw_target, uint64_t declared, struct error *err)
 {
@@ -112,7 +122,8 @@ bool dispatch_begin(const struct site *site, struct exchange *exchange, const ch
     if (!target_parse(raw_target, &exchange->target, err) ||
         !router_find(site->tables, exchange->is_head ? "GET" : method, exchange, err) ||
         !authenticate(site, exchange, err) || !authorize(exchange, err) ||
-        !check_query(exchange, err) || !check_size(exchange, declared, err))
+        !check_query(exchange, err) || !check_size(exchange, declared, err) ||
+        !check_quota(exchange, declared, false, err))
         return false;
     return exchange->route->body != BODY_UPLOAD ||
            blob_draft_begin(exchange->gateway->store, &exchange->upload, err);
@@ -155,6 +166,8 @@ bool dispatch_finish(const struct site *site, struct exchange *exchange, struct 
     if ((body == BODY_JSON || body == BODY_NONE) && !read_json(exchange, err))
         return false;
     if (body == BODY_FORM && !read_form(site, exchange, err))
+        return false;
+    if (body == BODY_UPLOAD && !check_quota(exchange, exchange->upload.blob.size, true, err))
         return false;
     return exchange->route->handle(exchange, err) &&
            (!exchange->response.headers.failed || fail(err, "a response header is malformed"));

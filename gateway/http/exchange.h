@@ -43,6 +43,9 @@ enum body_kind { BODY_NONE, BODY_JSON, BODY_TEXT, BODY_UPLOAD, BODY_FORM };
  * is not a GET must prove that it comes from one of our pages, and a refusal is a page too. */
 enum { VIA_SESSION = 1 << 16 };
 
+/* Beside a route's roles: the tenant must have room in its quota, as it must for any upload. */
+enum { STORES = 1 << 17 };
+
 /* False sends `err` as a problem. */
 typedef bool handler_fn(struct exchange *exchange, struct error *err);
 

@@ -104,3 +104,16 @@ def test_log_has_each_requests_id_and_route_but_not_its_path(service):
     (line,) = (json.loads(line) for line in text.splitlines() if request_id in line)
     assert (line["route"], line["status"]) == ("/v1/links/{id}/{file...}", 404)
     assert "salaries" not in text
+
+
+def test_each_tenant_has_a_storage_quota_of_its_own(new_service):
+    service = new_service(config={"quotas": {"main": 5000}}).start()
+    task = service.task()
+    assert service.requester.upload(b"x" * 3000)
+    for body in (b"y" * 3000, iter([b"y" * 3000])):
+        reply = service.requester.post("/v1/inputs?name=a", data=body)
+        assert "tenantBytes" in expect(reply, 413)["detail"]
+    assert service.stranger.upload(b"y" * 6000)
+    assert task.run()["state"] == "released"
+    # The reports fill it. An empty job is refused for its form until the quota is measured again.
+    eventually(lambda: task.submit().status_code == 413)
