@@ -12,4 +12,5 @@ target_sources(cli PRIVATE commands.c)
 add_executable(lazaret main.c)
 lazaret_configure(lazaret USES cli)
 set_target_properties(lazaret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*)
+lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*
+              ${PROJECT_SOURCE_DIR}/examples/review/*)

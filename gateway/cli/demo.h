@@ -11,5 +11,5 @@ struct demo {
     FILE *story;    /* where to tell what happens */
 };
 
-/* A right job must be released and a wrong one rejected, or this fails. */
+/* A right job must be released, a wrong one rejected and a third held, or this fails. */
 MUST_USE bool demo_run_sample(const struct demo *demo, struct error *err);

@@ -110,6 +110,24 @@ static bool save_reports(const struct demo *demo, struct error *err)
     return true;
 }
 
+/* So that the approvers have something to judge. */
+static bool run_held_job(const struct demo *demo, struct error *err)
+{
+    struct client requester = client_for(demo, "requester");
+    AUTO_JSON json_t *order =
+        json_pack("{ss s[s]}", "profile", "review@1", "recipients", "reviewer");
+    AUTO_JSON json_t *task = NULL;
+    AUTO_JSON json_t *job = NULL;
+
+    if (!client_call(&requester, &(struct api_call){"POST", "/v1/tasks", .json = order}, &task,
+                     err) ||
+        !run_job(demo, task, (const char *)sample("memo.py").ptr, "held", &job, err))
+        return false;
+    fputs("5. Another job writes a memo that cannot be recomputed, and waits for two approvals.\n",
+          demo->story);
+    return true;
+}
+
 bool demo_run_sample(const struct demo *demo, struct error *err)
 {
     AUTO_JSON json_t *task = NULL;
@@ -130,5 +148,5 @@ bool demo_run_sample(const struct demo *demo, struct error *err)
         fputs(
             "   (The malware scan used the bundled test signatures, which find no real malware.)\n",
             demo->story);
-    return save_reports(demo, err);
+    return save_reports(demo, err) && run_held_job(demo, err);
 }
