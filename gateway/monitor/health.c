@@ -22,13 +22,6 @@ void health_free(struct health *health)
     free(health);
 }
 
-static bool probe_database(struct store *store, struct error *err)
-{
-    AUTO_DB struct db *db = NULL;
-
-    return db_connect(store, &db, err) && db_run(db, err, "SELECT name FROM tenants LIMIT 1");
-}
-
 static bool probe_disk(const char *scratch, struct error *err)
 {
     static const uint8_t block[64 * KIB];
@@ -64,7 +57,7 @@ struct health_report health_check(struct gateway *gateway)
 
     pthread_mutex_lock(&health->lock);
     if (clock_monotonic() >= health->stale_at) {
-        report->database = noted(probe_database(gateway->store, &err), "database", &err);
+        report->database = noted(store_ping(gateway->store, &err), "database", &err);
         report->disk = noted(probe_disk(gateway->inspector.scratch, &err), "disk", &err);
         report->scanner =
             noted(probe_scanner(&gateway->inspector, &report->signatures_updated_at, &err),
