@@ -11,6 +11,7 @@
 #include "monitor/health.h"
 #include "oidc/oidc.h"
 #include "records/recorder.h"
+#include "sandbox/sandbox.h"
 #include "service/site.h"
 
 static sigset_t stop_signals(void)
@@ -48,8 +49,8 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
         !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
-        !upstreams_check(&gateway->config, err) || !check_confinement(&gateway->inspector, err) ||
-        !recorder_start(gateway, err) ||
+        !upstreams_check(&gateway->config, err) || !sandbox_recover(gateway, err) ||
+        !check_confinement(&gateway->inspector, err) || !recorder_start(gateway, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
     if (!(gateway->health = health_new()))
