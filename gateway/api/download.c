@@ -3,15 +3,19 @@
 #include "audit/audit.h"
 #include "http/attachment.h"
 #include "jobs/downloads.h"
+#include "jobs/rescan.h"
 
 static bool find_file(struct exchange *exchange, json_t **file, struct error *err)
 {
     AUTO_LINK struct link link = {0};
     AUTO_DB struct db *db = NULL;
 
-    return db_connect(exchange->gateway->store, &db, err) &&
-           link_authorize(db, &exchange->caller, exchange->params[0], &link, err) &&
-           link_file(db, &link, exchange->params[1], file, err);
+    if (!db_connect(exchange->gateway->store, &db, err) ||
+        !link_authorize(db, &exchange->caller, exchange->params[0], &link, err) ||
+        !link_file(db, &link, exchange->params[1], file, err))
+        return false;
+    db_release(&db);
+    return rescan_release(exchange->gateway, link.release, err);
 }
 
 /* The link is checked again in the transaction that records the download, so none begins after a
