@@ -4,6 +4,7 @@
 
 #include "audit/audit.h"
 #include "jobs/link.h"
+#include "jobs/rescan.h"
 #include "store/blob.h"
 
 static bool authorize(struct db *db, const struct principal *caller, const char *id,
@@ -19,9 +20,10 @@ static bool authorize(struct db *db, const struct principal *caller, const char 
 }
 
 /* Outside any transaction, since it reads every byte. */
-static bool check_files(struct store *store, const struct principal *caller, const char *id,
-                        struct error *err)
+static bool check_files(const struct gateway *gateway, const struct principal *caller,
+                        const char *id, struct error *err)
 {
+    struct store *store = gateway->store;
     AUTO_LINK struct link link = {0};
     AUTO_JSON json_t *files = NULL;
     AUTO_DB struct db *db = NULL;
@@ -40,7 +42,7 @@ static bool check_files(struct store *store, const struct principal *caller, con
         if (!blob_open(store, json_get_text(file, "digest"), &fd, err))
             return false;
     }
-    return true;
+    return !link.is_expired || rescan_release(gateway, link.release, err);
 }
 
 static bool extend(struct db *db, const struct principal *caller, const struct limits *limits,
@@ -65,7 +67,7 @@ bool link_renew(struct gateway *gateway, const struct principal *caller, const c
     AUTO_LINK struct link found = {0};
     AUTO_DB struct db *db = NULL;
 
-    if (!check_files(gateway->store, caller, link, err) || !db_begin(gateway->store, &db, err) ||
+    if (!check_files(gateway, caller, link, err) || !db_begin(gateway->store, &db, err) ||
         !authorize(db, caller, link, &found, err) ||
         (found.is_expired && !extend(db, caller, &gateway->config.limits, &found, err)))
         return false;

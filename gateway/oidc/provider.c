@@ -133,8 +133,9 @@ static bool add_userinfo(const struct oidc_settings *settings, const json_t *met
         return false;
     if (!json_equal(json_object_get(more, "sub"), json_object_get(claims, "sub")))
         return fail_as(err, ERROR_FORBIDDEN, "the sign-in provider described someone else");
-    /* An address, and the word that it was verified, must come from the same place. */
-    json_object_del(json_object_get(claims, "email") ? more : claims, "email_verified");
+    /* That one address was verified says nothing of another. */
+    if (!json_equal(json_object_get(claims, "email"), json_object_get(more, "email")))
+        json_object_del(json_object_get(claims, "email") ? more : claims, "email_verified");
     return json_object_update_missing(claims, more) == 0 || fail_memory(err);
 }
 

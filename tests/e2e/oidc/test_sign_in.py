@@ -215,6 +215,11 @@ def test_only_the_providers_own_key_makes_a_token_good(gateway, provider, subjec
     assert_signed_in(attempt())
 
 
+def test_an_address_is_not_verified_by_a_word_about_another(gateway, provider, subject):
+    assert_signed_in(sign_in_with_token(gateway, provider, subject, {"email": "chief@example.com"}))
+    assert user(gateway, subject)["email"] is None
+
+
 def test_a_client_with_no_secret_relies_on_pkce(provider, new_service, subject):
     service = provider.serve(new_service(), clientId="public", clientSecretFile=None)
     assert_signed_in(Browser().sign_in(service, subject))
