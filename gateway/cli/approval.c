@@ -52,6 +52,7 @@ static bool print_case(const struct arguments *args, json_t *view, struct error 
                   json_incref(json_object_get(json_object_get(view, "verdict"), "findings")), err))
         return false;
     json_object_del(view, "verdict");
+    json_object_del(json_object_get(view, "producer"), "command");
     if (code)
         json_object_del(view, "source");
     if (!print_reply(args, view, err))

@@ -115,3 +115,14 @@ def test_renewal_checks_the_person_the_files_and_the_release_afresh(service, onc
     link.expire()
     service.requester.post(f"/v1/releases/{link.release}/revoke", json={"reason": "wrong"})
     assert "revoked" in expect(link.renew(), 410)["detail"]
+
+
+def test_renewal_scans_with_todays_signatures(new_service, tmp_path):
+    (tmp_path / "old.ndb").write_text(f"Test.Old:0:*:{b'an old marker'.hex()}\n")
+    service = new_service(env={"LAZARET_SIGNATURES": str(tmp_path)}).start()
+    profile = release_profile(service, renewable=True)
+    clean, infected = Link(service, profile), Link(service, profile, text="with a new marker")
+    (tmp_path / "new.ndb").write_text(f"Test.New:0:*:{b'a new marker'.hex()}\n")
+    for link, status in ((clean, 200), (infected, 410)):
+        link.expire()
+        expect(link.renew(), status)
