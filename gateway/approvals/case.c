@@ -61,6 +61,8 @@ bool case_open(struct db *db, const struct principal *caller, const char *job,
         return fail_as(err, ERROR_FORBIDDEN, "you made this task, so someone else must approve it");
     if (!out->row || approver_problem(&out->task, &approver))
         return fail_as(err, ERROR_NOT_FOUND, "no such job waits for your approval");
+    if (!json_is_object(out->verdict))
+        return fail_as(err, ERROR_GONE, "this job's details have been erased");
     return out->is_held || out->has_voted ||
            fail_as(err, ERROR_GONE, "this job has been decided, and needs no vote from you");
 }

@@ -65,6 +65,14 @@ def test_one_refusal_rejects_for_good(service, approved_first):
     assert not is_released(service, job)
 
 
+def test_an_erased_job_tells_its_approver_so(service):
+    job = held_job(service)
+    state_after(service.approver1, job, "reject")
+    assert show(service.approver1, job)["state"] == "rejected"
+    service.sql("UPDATE jobs SET verdict_json = NULL WHERE id = $1", job["id"])
+    assert "erased" in expect(service.approver1.get(f"/v1/approvals/{job['id']}"), 410)["detail"]
+
+
 def test_an_uncleared_agent_does_not_read_an_approvers_reason(service):
     task = service.task("review@1", {})
     job = task.run("open('/outputs/a.txt', 'w').write('hello')")
