@@ -1,6 +1,8 @@
 #include "web/facts.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "wire/reply.h"
 
@@ -9,19 +11,13 @@ struct label {
 };
 
 static const struct label check_labels[] = {
-    {CHECK_INPUT, "Reading the input"},
-    {CHECK_SNAPSHOT, "Files collected"},
-    {CHECK_FILES, "Only the expected files"},
-    {CHECK_TYPE, "File types"},
-    {CHECK_CONTENT, "No active content"},
-    {CHECK_TABLE, "Columns and values"},
-    {CHECK_SCHEMA, "Document structure"},
-    {CHECK_FOREIGN_KEYS, "References between tables"},
-    {"pdf-text", "Text read from PDFs"},
-    {CHECK_SENSITIVE, "Sensitive data"},
-    {CHECK_MALWARE, "Malware scan"},
-    {CHECK_RENDER, "Delivery prepared"},
-    {0},
+    {CHECK_INPUT, "Reading the input"},        {CHECK_SNAPSHOT, "Files collected"},
+    {CHECK_FILES, "Only the expected files"},  {CHECK_TYPE, "File types"},
+    {CHECK_CONTENT, "No active content"},      {CHECK_TABLE, "Columns and values"},
+    {CHECK_SCHEMA, "Document structure"},      {CHECK_FOREIGN_KEYS, "References between tables"},
+    {"observed", "Seen isolated and stopped"}, {"pdf-text", "Text read from PDFs"},
+    {CHECK_SENSITIVE, "Sensitive data"},       {CHECK_MALWARE, "Malware scan"},
+    {CHECK_RENDER, "Delivery prepared"},       {0},
 };
 
 /* By a check's action if it has one, and otherwise by its outcome. */
@@ -55,6 +51,19 @@ bool facts_label_checks(json_t *rows, const char *member, struct error *err)
     return true;
 }
 
+json_t *facts_title(const struct policy *policy)
+{
+    char words[NAME_MAX_BYTES + 1];
+
+    if (strcmp(policy->report.title, policy->name) != 0)
+        return json_string(policy->report.title);
+    snprintf(words, sizeof words, "%s", policy->name);
+    words[0] = (char)toupper((unsigned char)words[0]);
+    for (char *joint = strpbrk(words, "-_"); joint; joint = strpbrk(joint, "-_"))
+        *joint = ' ';
+    return json_string(words);
+}
+
 bool facts_add_origin(struct db *db, const struct task *task, json_t *values, struct error *err)
 {
     AUTO_JSON json_t *requester = NULL;
@@ -68,7 +77,7 @@ bool facts_add_origin(struct db *db, const struct task *task, json_t *values, st
            json_put(
                values, "origin",
                json_pack(
-                   "{ss ss ss ss so so sO}", "id", task->id, "title", task->policy.report.title,
+                   "{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
                    "classification", classification_names[task->classification], "requester",
                    json_get_text(requester, "name"), "policy",
                    json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
@@ -107,8 +116,9 @@ bool facts_add_checks(const json_t *verdict, json_t *values, struct error *err)
     }
     return !checks ||
            json_put(values, "checks",
-                    json_pack("{sO si si sb sb}", "list", list, "count", (int)i, "passed", passed,
-                              "is_clean", passed == (int)i, "has_test_signatures",
+                    json_pack("{sO sO* si si sb sb}", "list", list, "observed",
+                              json_object_get(verdict, "observed"), "count", (int)i, "passed",
+                              passed, "is_clean", passed == (int)i, "has_test_signatures",
                               json_text_is(json_object_get(signatures, "source"), "test")),
                     err);
 }

@@ -62,6 +62,8 @@ static bool list_files(struct db *db, const struct link *link, const json_t *ver
     size_t i;
 
     *out = json_deep_copy(json_object_get(verdict, "deliverables"));
+    if (!*out)
+        return fail_as(err, ERROR_GONE, "this report has been erased");
     json_array_foreach (*out, i, file) {
         AUTO_JSON json_t *count = NULL;
 
@@ -77,6 +79,14 @@ static bool list_files(struct db *db, const struct link *link, const json_t *ver
             return false;
     }
     return true;
+}
+
+static bool has_originals(const json_t *files)
+{
+    for (size_t i = 0; i < json_array_size(files); i++)
+        if (json_get_bool(json_array_get(files, i), "original"))
+            return true;
+    return false;
 }
 
 /* `*job` is for grid_add. */
@@ -102,7 +112,8 @@ static bool describe(struct db *db, const struct link *link, json_t **job, json_
         "{ss ss ss sI sO sO sO}", "link", link->id, "release", link->release, "classification",
         classification_names[link->task.classification], "expires_at", (json_int_t)link->expires_at,
         "released_at", json_object_get(*job, "created_at"), "files", files, "approvers", approvers);
-    return facts_add_origin(db, &link->task, *values, err) &&
+    return json_put(*values, "has_originals", json_boolean(has_originals(files)), err) &&
+           facts_add_origin(db, &link->task, *values, err) &&
            facts_add_checks(verdict, *values, err);
 }
 

@@ -40,9 +40,9 @@ static bool draft_task(struct db *db, const struct principal *caller, const json
 
 static json_t *describe(const struct task *task)
 {
-    return json_pack("{so ss ss? ss si si}", "reference",
+    return json_pack("{so so ss? ss si si}", "reference",
                      json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version),
-                     "title", task->policy.report.title, "description", task->policy.description,
+                     "title", facts_title(&task->policy), "description", task->policy.description,
                      "class", classification_names[task->classification], "attempts",
                      (int)task->profile.attempts, "approvals", (int)task->policy.release.approvals);
 }

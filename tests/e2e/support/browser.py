@@ -134,11 +134,16 @@ class Browser:
         self.fill("#token", caller.token)
         self.follow("Sign in")
 
+    def save(self, words, name):
+        """Clicks a link that saves a file of this name. Returns its path."""
+        path = self.downloads / name
+        path.unlink(missing_ok=True)
+        self.control(words).click()
+        eventually(path.exists)
+        return path
+
     def download(self, name):
-        shutil.rmtree(self.downloads, ignore_errors=True)
-        self.control(name).click()
-        eventually((self.downloads / name).exists)
-        return (self.downloads / name).read_bytes()
+        return self.save(name, name).read_bytes()
 
     def picture(self, path, size):
         self.resize(size)

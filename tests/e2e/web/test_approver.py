@@ -18,7 +18,7 @@ parts = chunk(b"IHDR", header) + chunk(b"tEXt", b"Comment\\0tucked away")
 parts += chunk(b"IDAT", zlib.compress(pixels)) + chunk(b"IEND", b"")
 open("/outputs/chart.png", "wb").write(b"\\x89PNG\\r\\n\\x1a\\n" + parts)
 open("/outputs/notes.txt", "w").write("Spending rose in March.\\nIt fell in April.\\n")
-open("/outputs/totals.csv", "w").write("team,total\\n" + "".join(f"t{n},1\\n" for n in range(999)))
+open("/outputs/totals.csv", "w").write("team,total\\n" + "".join(f"t{n},1\\n" for n in range(120)))
 """
 
 
@@ -69,6 +69,7 @@ def test_two_approvers_judge_apart_and_then_the_reviewer_gets_the_files(service,
 
     browser.sign_in(service.reviewer, f"/reports/{link_of(service.reviewer, job)}")
     assert browser.texts("dd.names bdi") == ["approver1", "approver2"]
+    assert browser.texts("h1") == ["General review"] and "did not make these files" in browser.text
     browser.audit("report-of-files")
     assert browser.download("notes.txt") == b"Spending rose in March.\nIt fell in April.\n"
 

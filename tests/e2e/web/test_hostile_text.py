@@ -77,6 +77,8 @@ def test_cells_titles_input_names_code_logs_and_reasons_stay_text(service, brows
         }
     )
     assert "safe\\u202e txt.exe" in browser.text
+    browser.sign_in(service.auditor)
+    visit({"audit": (f"/audit?job={job['id']}", 1), "story": (f"/audit/{job['id']}", 1)})
     browser.sign_in(service.owner)
     visit({"policies": ("/policies", 1), "policy": ("/policies/web-hostile", 1)})
 

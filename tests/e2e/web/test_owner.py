@@ -1,4 +1,4 @@
-"""A data owner's and an auditor's paths, in Chromium."""
+"""A data owner's path, in Chromium."""
 
 from support.cli import RECONCILIATION
 from support.pages import signed_in

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from support.cli import RECONCILIATION
+from support.cli import PASS, RECONCILIATION, lazaret
 from support.pages import link_of, signed_in
 from support.service import BANK, EXAMPLE, expect
 
@@ -35,6 +35,13 @@ def test_reviewer_follows_a_link_signs_in_reads_and_downloads(service, browser):
     saved = browser.download("report.xlsx")
     assert f"sha256:{hashlib.sha256(saved).hexdigest()}" == file["digest"]
     assert service.audit_types(job)[-2:] == ["viewed", "downloaded"]
+    proof = [
+        browser.save(*link) for link in (("Signed receipt", "receipt.json"), ("keys", "keys.pem"))
+    ]
+    result = lazaret(
+        "verify", "--receipt", proof[0], "--key", proof[1], browser.downloads / "report.xlsx"
+    )
+    assert result.code == PASS, result.stderr
     browser.follow("Reports")
     assert browser.texts("tbody a") == ["Invoice reconciliation"]
     browser.audit("inbox")
