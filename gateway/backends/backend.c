@@ -3,13 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* By the field of a job's source that selects them. */
-static const struct {
-    const char *field;
-    const struct backend *backend;
-} backends[] = {
-    {"code", &executor_backend},
-};
+#include "backends/pull.h"
 
 struct instance instance_new(void)
 {
@@ -35,14 +29,15 @@ bool instance_reject(struct instance *instance, const char *code, const char *fo
     return true;
 }
 
+/* A job that was admitted is not judged again: its backend may since have been removed, and it
+ * must still be brought to an end. */
 bool backend_for(const struct assignment *job, const struct backend **out, struct error *err)
 {
-    if (json_object_get(job->source, "code") && !job->profile->runtime)
-        return fail_as(err, ERROR_FORBIDDEN, "this task's profile runs no code. Send \"pull\"");
-    for (size_t i = 0; i < COUNT(backends); i++) {
-        *out = backends[i].backend;
-        if (json_object_get(job->source, backends[i].field))
-            return true;
+    if (json_object_get(job->source, "pull")) {
+        *out = &pull_backend;
+        return job->staging || pull_check_order(job, err);
     }
-    return fail_as(err, ERROR_FORBIDDEN, "this task's profile does not allow that backend");
+    *out = &executor_backend;
+    return job->profile->runtime ||
+           fail_as(err, ERROR_FORBIDDEN, "this task's profile runs no code. Send \"pull\"");
 }

@@ -36,6 +36,7 @@ struct instance {
     const char *code; /* a CODE_ word once the job is to be rejected uninspected; else NULL */
     char reason[sizeof((struct error *)0)->text];
     json_t *producer; /* what made the files, as it really was configured */
+    bool is_early;    /* with a failed `stop`: the outputs are not yet complete */
     uint64_t cpu_ms;
     int outputs, stdout_file, stderr_file; /* each -1 if there is none */
 };

@@ -41,7 +41,7 @@ static const struct group {
     /* Without clone3, glibc falls back to clone, whose flags a filter can read. */
     {0, ENOSYS,
      NAMES("clone3", "ioctl", "sysinfo", "uname", "prlimit64", "prctl", "chmod", "fchmod", "statfs",
-           "sched_getattr", "sched_setattr", "tgkill")},
+           "sched_getattr", "sched_setattr", "tgkill", "fsync")},
 };
 
 #define NAMESPACE_FLAGS                                                                            \

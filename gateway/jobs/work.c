@@ -1,7 +1,10 @@
 #include "jobs/work.h"
 
+#include "backends/observed.h"
+#include "backends/pull.h"
 #include "base/io.h"
 #include "jobs/settle.h"
+#include "jobs/tries.h"
 #include "store/blob.h"
 
 void work_free(struct work *work)
@@ -19,7 +22,7 @@ static void restore_instance(const json_t *row, struct instance *instance)
 
     if (!instance->producer && json_is_object(producer))
         instance->producer = json_incref(producer);
-    if (json_is_object(refusal))
+    if (json_get_text(refusal, "code"))
         instance_reject(instance, json_get_text(refusal, "code"), "%s",
                         json_get_text(refusal, "reason"));
 }
@@ -32,7 +35,7 @@ static bool load(struct work *work, struct error *err)
     if (!db_connect(work->gateway->store, &db, err) ||
         !db_one(db, &work->row, err,
                 "SELECT task, state, source_json, producer_json, refusal_json, snapshot_blob,"
-                " retries, cpu_budget_ms FROM jobs WHERE id = $1",
+                " retries, cpu_budget_ms, pull_tries, created_at FROM jobs WHERE id = $1",
                 work->job.text))
         return false;
     work->state = job_state_of(json_get_text(work->row, "state"));
@@ -57,10 +60,17 @@ static bool load(struct work *work, struct error *err)
                              &work->staging, err);
 }
 
+static void time_stage(const struct work *work, enum job_stage stage, int64_t began)
+{
+    metrics_time_stage(&work->gateway->metrics, stage, clock_monotonic() - began);
+}
+
 static bool record_start(struct work *work, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
+    metrics_time_stage(&work->gateway->metrics, STAGE_QUEUE,
+                       clock_now() - json_get_int(work->row, "created_at"));
     return work_begin(work, &db, err) &&
            job_advance(db, work->job.text, &(struct job_change){.event = EVENT_STARTED}, err) &&
            work_commit(work, db, err);
@@ -74,13 +84,17 @@ static bool keep_log(struct store *store, int fd, struct blob *out, struct error
     return (fd < 0 || io_size(fd, &size, err)) && (size == 0 || blob_put_file(store, fd, out, err));
 }
 
+static json_t *describe_refusal(const struct instance *instance)
+{
+    return json_pack("{ss* so}", "code", instance->code, "reason",
+                     json_visible(slice_text(instance->reason), sizeof instance->reason));
+}
+
 static bool record_stop(struct work *work, struct error *err)
 {
     const struct instance *instance = &work->instance;
     AUTO_JSON json_t *details = json_pack("{sO*}", "producer", instance->producer);
-    AUTO_JSON json_t *refusal =
-        json_pack("{ss* so}", "code", instance->code, "reason",
-                  json_visible(slice_text(instance->reason), sizeof instance->reason));
+    AUTO_JSON json_t *refusal = describe_refusal(instance);
     AUTO_BLOB struct blob out = {0};
     AUTO_BLOB struct blob errors = {0};
     AUTO_DB struct db *db = NULL;
@@ -102,14 +116,30 @@ static bool record_stop(struct work *work, struct error *err)
            work_commit(work, db, err);
 }
 
+/* A run cannot be repeated, so its end is worth waiting to record. */
+static bool insist_on_stop(struct work *work, struct error *err)
+{
+    while (!record_stop(work, err))
+        if (!work_sits_out(work, err))
+            return false;
+    return true;
+}
+
+/* Code that was cut off is not run again. Stopping someone else's sandbox can be. */
 static bool produce(struct work *work, struct error *err)
 {
-    if (work->state == JOB_RUNNING)
+    int64_t began = clock_monotonic();
+
+    if (work->state == JOB_RUNNING && work->backend != &pull_backend)
         return instance_reject(&work->instance, CODE_INTERRUPTED,
                                "the gateway stopped while it ran");
-    return work->state != JOB_ADMITTED ||
-           (record_start(work, err) &&
-            work->backend->stop(&work->assignment, &work->instance, err) && record_stop(work, err));
+    if (work->state > JOB_RUNNING)
+        return true;
+    if ((work->state == JOB_ADMITTED && !record_start(work, err)) ||
+        !work->backend->stop(&work->assignment, &work->instance, err))
+        return false;
+    time_stage(work, STAGE_RUN, began);
+    return insist_on_stop(work, err);
 }
 
 static bool record_snapshot(struct work *work, struct error *err)
@@ -124,16 +154,66 @@ static bool record_snapshot(struct work *work, struct error *err)
            db_commit(db, err);
 }
 
-static bool freeze(struct work *work, struct error *err)
+/* The source is about to be disposed of, and a later try could not find the fault again. */
+static bool record_refusal(struct work *work, struct error *err)
 {
+    AUTO_JSON json_t *refusal =
+        work->instance.code
+            ? describe_refusal(&work->instance)
+            : json_pack("{so}", "collection", reply_encode(&work->snapshot.collection));
+    AUTO_DB struct db *db = NULL;
+
+    return (refusal || fail_memory(err)) && work_begin(work, &db, err) &&
+           db_run(db, err, "UPDATE jobs SET refusal_json = $2 WHERE id = $1", work->job.text,
+                  refusal) &&
+           db_commit(db, err);
+}
+
+static bool collect(struct work *work, struct error *err)
+{
+    if (!produce(work, err))
+        return false;
+    if (work->instance.code)
+        return true;
+    int64_t began = clock_monotonic();
+
+    if (!work->backend->collect(&work->assignment, &work->instance, &work->snapshot, err))
+        return false;
+    time_stage(work, STAGE_COLLECT, began);
+    return work->snapshot.is_frozen ? record_snapshot(work, err) : record_refusal(work, err);
+}
+
+/* Sets `*is_put_off` after a fault that may pass. */
+static bool try_pull(struct work *work, bool *is_put_off, struct error *err)
+{
+    struct error cause;
+
+    if (!try_begin(work, err))
+        return false;
+    if (work->instance.code || collect(work, &cause))
+        return true;
+    work->instance.code = NULL; /* a refusal counts only once it is recorded */
+    if (!try_end(work, &cause, err))
+        return false;
+    *is_put_off = !work->instance.code;
+    return true;
+}
+
+/* Ends with a snapshot, which may be a refused one, or with a rejected instance. */
+static bool obtain(struct work *work, bool *is_put_off, struct error *err)
+{
+    json_t *findings = json_object_get(json_object_get(work->row, "refusal"), "collection");
     const char *stored = json_get_text(work->row, "snapshot_blob");
     AUTO_CLOSE int pack = -1;
 
+    if (work->instance.code)
+        return true;
+    if (findings)
+        return reply_decode(findings, NAMES(CHECK_SNAPSHOT), &work->snapshot.collection, err);
     if (stored)
         return blob_open(work->gateway->store, stored, &pack, err) &&
                snapshot_of_pack(&work->gateway->inspector, pack, &work->snapshot, err);
-    return work->backend->collect(&work->assignment, &work->instance, &work->snapshot, err) &&
-           (!work->snapshot.is_frozen || record_snapshot(work, err));
+    return work->backend == &pull_backend ? try_pull(work, is_put_off, err) : collect(work, err);
 }
 
 static bool inspect(struct work *work, struct error *err)
@@ -141,20 +221,42 @@ static bool inspect(struct work *work, struct error *err)
     AUTO_INSPECTION struct inspection inspection = {0};
     struct inspection_order order = {&work->task.policy, &work->staging, &work->snapshot,
                                      work->task.classification, true};
+    const struct instance *instance = &work->instance;
+    int64_t began = clock_monotonic();
 
-    return inspect_snapshot(&work->gateway->inspector, &order, &inspection, err) &&
-           json_put(inspection.verdict.document, "producer",
-                    work->instance.producer ? json_incref(work->instance.producer) : json_null(),
-                    err) &&
+    observed_check(&work->assignment, instance, &work->snapshot);
+    if (!inspect_snapshot(&work->gateway->inspector, &order, &inspection, err))
+        return false;
+    time_stage(work, STAGE_INSPECT, began);
+    metrics_count_verdict(&work->gateway->metrics, inspection.verdict.outcome);
+    return json_put(inspection.verdict.document, "producer",
+                    instance->producer ? json_incref(instance->producer) : json_null(), err) &&
+           json_put(inspection.verdict.document, "observed",
+                    observed_describe(&work->assignment, instance), err) &&
            settle_inspected(work, &inspection, err);
+}
+
+/* A pull's reference may be in use for a later job by now, so it is not deleted twice. */
+static bool dispose(struct work *work, struct error *err)
+{
+    bool is_done = work->backend == &pull_backend && work->state == JOB_QUARANTINED &&
+                   json_get_text(work->row, "snapshot_blob");
+
+    return is_done || work->backend->dispose(&work->assignment, &work->instance, err);
 }
 
 static bool proceed(struct work *work, struct error *err)
 {
     struct instance *instance = &work->instance;
+    bool is_put_off = false;
 
-    if (!load(work, err) || !produce(work, err) || (!instance->code && !freeze(work, err)) ||
-        !work->backend->dispose(&work->assignment, instance, err))
+    if (!load(work, err) || !obtain(work, &is_put_off, err))
+        return false;
+    if (is_put_off) {
+        work->began = clock_monotonic(); /* tries are counted, so a slow one earns no long rest */
+        return settle_postponed(work, err);
+    }
+    if (!dispose(work, err))
         return false;
     return instance->code ? settle_rejected(work, instance->code, instance->reason, err)
                           : inspect(work, err);
@@ -174,7 +276,7 @@ bool work_on(struct work *work, struct error *err)
     db_release(&db);
     if (work->state == JOB_INSPECTING || work->state == JOB_QUARANTINED)
         return settle_quarantined(work, failure.text, NULL, err);
-    return failure.kind == ERROR_UNAVAILABLE
+    return failure.kind == ERROR_UNAVAILABLE || (work->backend && !dispose(work, err))
                ? settle_postponed(work, err)
                : settle_rejected(work, CODE_INTERNAL, failure.text, err);
 }

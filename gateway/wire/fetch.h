@@ -14,6 +14,9 @@
 #define CODE_BACKEND_UNAVAILABLE "backend_unavailable"
 #define CODE_PULL_FAILED "pull_failed"
 
+/* The check that a policy's requireObserved adds. */
+#define CHECK_OBSERVED "observed"
+
 /* Sets `refusal`, {code, reason}, in the data. Is true, for `return fetch_refuse(...)`. */
 PRINTF(3, 4) bool fetch_refuse(struct reply *reply, const char *code, const char *format, ...);
 

@@ -1,0 +1,48 @@
+/* A tar or zip that the agent sent with its job (handover/routes.c). */
+#include "backends/type.h"
+#include "store/blob.h"
+
+static bool find(struct pull *pull, json_t **row, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(pull->job->gateway->store, &db, err) &&
+           db_one(db, row, err,
+                  "SELECT blob FROM uploads WHERE id = $1 AND task = $2 AND spent_at IS NULL",
+                  pull->ref, pull->job->task) &&
+           (*row || instance_reject(pull->instance, CODE_NO_REFERENCE,
+                                    "the task has no such upload. Send the archive again"));
+}
+
+static bool stop(struct pull *pull, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    return find(pull, &row, err) && (!row || pull_record_producer(pull, false, false, NULL, err));
+}
+
+static bool collect(struct pull *pull, struct snapshot *out, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+    AUTO_CLOSE int fd = -1;
+
+    if (!find(pull, &row, err) ||
+        (row && !blob_open(pull->job->gateway->store, json_get_text(row, "blob"), &fd, err)))
+        return false;
+    struct order order = {"collect", "archive", .reads = FILES({"archive", fd})};
+
+    return !row || snapshot_collect(pull->inspector, &order, out, err);
+}
+
+/* The bytes are evidence, and go when retention takes the snapshot. */
+static bool dispose(struct pull *pull, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(pull->job->gateway->store, &db, err) &&
+           db_run(db, err, "UPDATE uploads SET spent_at = $3 WHERE id = $1 AND task = $2",
+                  pull->ref, pull->job->task, clock_now()) &&
+           db_commit(db, err);
+}
+
+const struct pull_type upload_type = {UPLOAD_BACKEND, NULL, false, NULL, stop, collect, dispose};

@@ -1,0 +1,1 @@
+lazaret_library(handover USES http retention)
