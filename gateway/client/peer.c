@@ -13,6 +13,7 @@ struct peer {
     struct peer_options options;
     CURL *curl;
     size_t sockets_used;
+    int stand_in; /* libcurl's, until it is replaced */
     /* The request under way. */
     const struct peer_request *request;
     struct error *sink_error;
@@ -92,29 +93,38 @@ static bool use_body(struct peer *peer, const struct peer_body *body)
              !curl_easy_setopt(peer->curl, CURLOPT_SEEKDATA, peer)));
 }
 
+/* libcurl 7.88 connects a socket even when it is told that it is connected. So it gets a stand-in,
+ * a datagram socket whose connect sends nothing, and the real one takes its place before the
+ * request is written. */
 static curl_socket_t on_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
 {
     struct peer *peer = context;
 
-    (void)purpose, (void)address;
-    return peer->sockets_used < peer->options.socket_count
-               ? fcntl(peer->options.sockets[peer->sockets_used++], F_DUPFD_CLOEXEC, 0)
-               : CURL_SOCKET_BAD;
+    (void)purpose;
+    return peer->stand_in = peer->sockets_used < peer->options.socket_count
+                                ? socket(address->family, SOCK_DGRAM | SOCK_CLOEXEC, 0)
+                                : CURL_SOCKET_BAD;
 }
 
-static int on_socket_options(void *context, curl_socket_t socket, curlsocktype purpose)
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl fixes the signature. */
+static int on_connected(void *context, char *remote, char *local, int remote_port, int local_port)
 {
-    (void)context, (void)socket, (void)purpose;
-    return CURL_SOCKOPT_ALREADY_CONNECTED;
+    struct peer *peer = context;
+    int stand_in = take_fd(&peer->stand_in);
+
+    (void)remote, (void)local, (void)remote_port, (void)local_port;
+    return stand_in < 0 ||
+                   dup3(peer->options.sockets[peer->sockets_used++], stand_in, O_CLOEXEC) >= 0
+               ? CURL_PREREQFUNC_OK
+               : CURL_PREREQFUNC_ABORT;
 }
 
-/* The path only stops libcurl from resolving a name. Nothing connects to it. */
 static bool use_sockets(struct peer *peer)
 {
-    return !curl_easy_setopt(peer->curl, CURLOPT_UNIX_SOCKET_PATH, "/") &&
-           !curl_easy_setopt(peer->curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
+    return !curl_easy_setopt(peer->curl, CURLOPT_OPENSOCKETFUNCTION, on_socket) &&
            !curl_easy_setopt(peer->curl, CURLOPT_OPENSOCKETDATA, peer) &&
-           !curl_easy_setopt(peer->curl, CURLOPT_SOCKOPTFUNCTION, on_socket_options);
+           !curl_easy_setopt(peer->curl, CURLOPT_PREREQFUNCTION, on_connected) &&
+           !curl_easy_setopt(peer->curl, CURLOPT_PREREQDATA, peer);
 }
 
 static curl_socket_t on_address(void *context, curlsocktype purpose, struct curl_sockaddr *address)

@@ -14,7 +14,8 @@ struct peer_options {
     const char *ca_pem; /* the text of the CAs to trust, or NULL for the system's */
     /* With a region, requests are signed for S3 (SigV4, with an unsigned payload). */
     const char *region, *access_key, *secret_key, *session_token;
-    /* Connected sockets, each used once, in place of any connection of the peer's own. */
+    /* Connected, non-blocking sockets, each used once, in place of any connection of the peer's
+     * own. `url` is then http://127.0.0.1, to which nothing is sent. */
     const int *sockets;
     size_t socket_count;
     int64_t silence_ms; /* how long a transfer may stall; zero for a minute */

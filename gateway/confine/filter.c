@@ -36,7 +36,7 @@ static const struct group {
     {GRANT_TMP, EACCES, NAMES("mkdir", "mkdirat", "unlink", "unlinkat", "rmdir", "umask")},
     {GRANT_NETWORK, 0,
      NAMES("connect", "shutdown", "getsockopt", "setsockopt", "getsockname", "getpeername",
-           "sendto", "sendmmsg", "recvfrom", "pipe2", "eventfd2")},
+           "sendto", "sendmmsg", "recvfrom", "pipe2", "eventfd2", "dup3")},
     {WITH_THREADS, ENOSYS, NAMES("set_robust_list", "rseq")},
     /* Without clone3, glibc falls back to clone, whose flags a filter can read. */
     {0, ENOSYS,

@@ -9,7 +9,7 @@ void engine_free(struct engine *engine)
 
 bool engine_open(const struct request *request, struct engine *out, struct error *err)
 {
-    struct peer_options options = {"http://localhost", .sockets = out->sockets,
+    struct peer_options options = {"http://127.0.0.1", .sockets = out->sockets,
                                    .socket_count = COUNT(out->sockets)};
 
     out->target = buffer_new(16 * KIB);
