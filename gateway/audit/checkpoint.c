@@ -7,7 +7,6 @@
 
 #define SIGNATURE_MARK "\xE2\x80\x94 " /* an em dash */
 #define ED25519_TYPE "\x01"
-#define PROOF_HEADER "c2sp.org/tlog-proof@v1"
 enum { KEY_ID_BYTES = 4 };
 
 void hash_write(const struct digest *hash, struct buffer *out)

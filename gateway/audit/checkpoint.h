@@ -6,6 +6,7 @@
 #include "audit/merkle.h"
 
 #define CHECKPOINT_MAX_BYTES (64 * KIB)
+#define PROOF_HEADER "c2sp.org/tlog-proof@v1"
 
 /* "lazaret/INSTALLATION/TENANT". It is also the name under which the log's keys sign. */
 struct origin {

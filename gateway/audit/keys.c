@@ -39,24 +39,26 @@ void keyring_free(struct keyring *ring)
         key_free(&ring->keys[--ring->count]);
 }
 
-bool keyring_read_path(const char *path, struct keyring *out, struct error *err)
+bool keyring_add_pem(struct keyring *ring, struct slice pem, struct error *err)
+{
+    for (size_t before = ring->count; ring->count < KEYRING_MAX; ring->count++) {
+        if (!key_take_pem(&pem, &ring->keys[ring->count], err))
+            return false;
+        if (!ring->keys[ring->count].handle)
+            return ring->count > before ||
+                   fail_as(
+                       err, ERROR_INVALID,
+                       "it holds no key in PEM. The gateway serves its keys at /v1/keys/all.pem");
+    }
+    return fail_as(err, ERROR_INVALID, "there must be fewer than %d keys", KEYRING_MAX);
+}
+
+static bool keyring_read_path(const char *path, struct keyring *out, struct error *err)
 {
     AUTO(buffer_wipe) struct buffer text = buffer_new(PEM_MAX_BYTES);
-    size_t before = out->count;
 
-    if (!io_read_path(path, &text, err))
-        return false;
-    for (struct slice rest = buffer_slice(&text); out->count < KEYRING_MAX; out->count++) {
-        if (!key_take_pem(&rest, &out->keys[out->count], err))
-            return fail_within(err, "%s", path);
-        if (!out->keys[out->count].handle)
-            return out->count > before ||
-                   fail_as(err, ERROR_INVALID,
-                           "%s holds no key in PEM. The gateway serves its keys at "
-                           "/v1/keys/all.pem",
-                           path);
-    }
-    return fail_as(err, ERROR_INVALID, "%s: there must be fewer than %d keys", path, KEYRING_MAX);
+    return (io_read_path(path, &text, err) && keyring_add_pem(out, buffer_slice(&text), err)) ||
+           fail(err, "the keys in %s: %s", path, err->text);
 }
 
 const struct key *keyring_newest(const struct keyring *ring, enum key_kind kind)
@@ -73,7 +75,7 @@ bool keyring_load(const char *state, struct keyring *out, struct error *err)
 
     for (unsigned generation = 1; generation <= count; generation++)
         if (!keyring_read_path(path_of(state, generation).text, out, err))
-            return fail(err, "%s", err->text);
+            return false;
     return (keyring_newest(out, KEY_P256) && keyring_newest(out, KEY_ED25519)) ||
            fail(err,
                 "the signing keys in %s/keys are missing. Copy that folder from another node, or "

@@ -22,8 +22,8 @@ void keyring_free(struct keyring *ring);
 
 /* Every generation in a state folder. There is at least one key of each kind. */
 MUST_USE bool keyring_load(const char *state, struct keyring *out, struct error *err);
-/* The keys in a PEM file that the caller of a command gave. There is at least one. */
-MUST_USE bool keyring_read_path(const char *path, struct keyring *out, struct error *err);
+/* Text with no key in it, or with a block that is not one, is ERROR_INVALID. */
+MUST_USE bool keyring_add_pem(struct keyring *ring, struct slice pem, struct error *err);
 
 /* NULL if there is none. */
 const struct key *keyring_newest(const struct keyring *ring, enum key_kind kind);

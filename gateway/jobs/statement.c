@@ -58,7 +58,7 @@ static bool add_verdict(const json_t *row, json_t *facts, struct error *err)
 {
     const json_t *verdict = json_object_get(row, "verdict");
 
-    if (!member(row, "verdict_digest"))
+    if (!member(row, "verdict_digest") || !member(row, "verdict"))
         return true;
     json_t *more = json_pack(
         "{s{sO sO sO*} so sO* sO* sO* sO*}", "verdict", "digest", member(row, "verdict_digest"),

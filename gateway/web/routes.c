@@ -1,6 +1,7 @@
 /* The pages. docs/web.md describes each. */
 #include "api/handlers.h"
 #include "web/assets.h"
+#include "web/audit.h"
 #include "web/page.h"
 #include "web/pages.h"
 #include "web/sign_in.h"
@@ -52,6 +53,9 @@ const struct route web_routes[] = {
 
     SHOW("/policies",               ROLE_OWNER,     web_policies),
     SHOW("/policies/{name}",        ROLE_OWNER,     web_policy),
+
+    SHOW("/audit",                  ROLE_AUDITOR,   web_audit),
+    SHOW("/audit/{id}",             ROLE_AUDITOR | ROLE_OWNER, web_audit_story),
     {0},
 };
 /* clang-format on */

@@ -1,4 +1,9 @@
-"""An auditor's path, in Chromium."""
+"""An auditor finds a release, and reads its whole story."""
+
+from support.pages import signed_in
+from support.service import expect
+
+HOSTILE = '<b class="planted">wrong</b>'
 
 
 def test_auditor_finds_a_download_and_reads_its_jobs_story(service, browser):
@@ -15,3 +20,51 @@ def test_auditor_finds_a_download_and_reads_its_jobs_story(service, browser):
     assert browser.path == f"/audit/{job['id']}" and "The receipt verifies" in browser.text
     assert "amount_differs" not in browser.driver.page_source
     browser.audit("story")
+
+
+def test_an_auditor_goes_from_a_digest_to_the_story(service, browser):
+    task = service.task()
+    job = task.run()
+    report = service.reviewer.files(job)["report.csv"]
+    assert service.reviewer.get(report["url"]).status_code == 200
+    expect(
+        service.owner.post("/v1/recalls", json={"input": task.inputs["bank"], "reason": HOSTILE}),
+        201,
+    )
+    expect(
+        service.owner.post("/v1/legal-holds", json={"subject": job["id"], "reason": HOSTILE}), 201
+    )
+    browser.sign_in(service.auditor)
+    assert browser.path == "/audit"
+    browser.audit("audit")
+    browser.fill("[name=digest]", report["digest"])
+    browser.fill("[name=person]", "reviewer")
+    browser.follow("Search")
+    assert "downloaded" in browser.texts("tbody b")[0].lower()
+    browser.follow("Story")
+    for words in (
+        "The receipt verifies",
+        "input was recalled",
+        "by reviewer",
+        report["digest"],
+        HOSTILE,
+    ):
+        assert words in browser.text
+    assert "1500.00" not in browser.text and "20.10" not in browser.text
+    browser.audit("audit-story")
+
+
+def test_the_search_pages_and_keeps_what_was_typed(service):
+    uploader = service.add_user("requester")
+    for number in range(51):
+        uploader.upload("x", name=f"upload-{number}.csv")
+    visitor = signed_in(service.auditor)
+    first = visitor.get(f"/audit?person={uploader.name}&from=").text
+    assert "upload-50.csv" in first and "upload-0.csv" not in first
+    older = first.split('">Older')[0].rsplit('href="', 1)[1].replace("&amp;", "&")
+    assert "upload-0.csv" in visitor.get(older).text
+    assert visitor.get(f"/v1/audit/events.csv?person={uploader.name}").text.count("upload-") == 51
+    refused = visitor.get("/audit", params={"digest": HOSTILE})
+    assert refused.status_code == 400 and "64 hex digits" in refused.text
+    assert "&lt;b class=" in refused.text and HOSTILE not in refused.text
+    assert signed_in(service.requester).get("/audit").status_code == 403
