@@ -1,5 +1,6 @@
 /* The pages. docs/web.md describes each. */
 #include "api/handlers.h"
+#include "records/routes/routes.h"
 #include "web/assets.h"
 #include "web/audit.h"
 #include "web/page.h"
@@ -56,6 +57,12 @@ const struct route web_routes[] = {
 
     SHOW("/audit",                  ROLE_AUDITOR,   web_audit),
     SHOW("/audit/{id}",             ROLE_AUDITOR | ROLE_OWNER, web_audit_story),
+    SHOW("/audit/save/checkpoint",  ROLE_AUDITOR,   log_checkpoint),
+    SHOW("/audit/save/log",         ROLE_AUDITOR,   log_download),
+    SHOW("/audit/save/events.csv",  ROLE_AUDITOR,   events_download_csv),
+    SHOW("/audit/save/events.jsonl", ROLE_AUDITOR,  events_download_lines),
+    SHOW("/releases/{id}/receipt",  ROLE_REVIEWER,  receipts_of_release),
+    SHOW("/jobs/{id}/receipt",      ROLE_REQUESTER | ROLE_OWNER | ROLE_AUDITOR, receipts_of_job),
     {0},
 };
 /* clang-format on */

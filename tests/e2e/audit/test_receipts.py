@@ -68,7 +68,8 @@ def test_a_receipt_binds_all_that_the_release_rested_on(service, kept, released)
     assert said["snapshot"] == released["verdict"]["snapshot"]
     assert said["policy"]["digest"] == released["verdict"]["policy"]["digest"]
     assert said["producer"] == released["verdict"]["producer"] and said["producer"]["runtime"]
-    for bound in (said["profile"]["digest"], said["verdict"]["digest"]):
+    digests = (said["profile"]["digest"], said["verdict"]["digest"])
+    for bound in (*digests, said["environment"], said["qualification"]):
         assert bound.startswith("sha256:")
     assert said["checks"] == released["verdict"]["checks"]
     assert (said["recipients"], said["approvals"]) == ([{"name": "reviewer"}], [])

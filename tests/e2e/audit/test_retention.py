@@ -92,7 +92,8 @@ def test_bytes_that_another_job_needs_are_spared(service):
 
 
 def test_the_policy_that_keeps_an_input_longest_wins(service):
-    task = service.task(keeping(service, inputs="1d"))
+    day, days, month = (keeping(service, inputs=period) for period in ("1d", "2d", "30d"))
+    task = service.task(day)
 
     def due_after_using(profile):
         order = {"profile": profile, "inputs": task.inputs, "recipients": ["reviewer"]}
@@ -100,8 +101,8 @@ def test_the_policy_that_keeps_an_input_longest_wins(service):
         fall_due(service)
         return parts(service, task.inputs["bank"])["input"]["due_at"]
 
-    month = due_after_using(keeping(service, inputs="30d"))
-    assert month and due_after_using(keeping(service, inputs="2d")) == month
+    due = due_after_using(month)
+    assert due and due_after_using(days) == due
     assert due_after_using("reconciliation@1") is None
 
 

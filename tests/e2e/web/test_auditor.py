@@ -63,7 +63,7 @@ def test_the_search_pages_and_keeps_what_was_typed(service):
     assert "upload-50.csv" in first and "upload-0.csv" not in first
     older = first.split('">Older')[0].rsplit('href="', 1)[1].replace("&amp;", "&")
     assert "upload-0.csv" in visitor.get(older).text
-    assert visitor.get(f"/v1/audit/events.csv?person={uploader.name}").text.count("upload-") == 51
+    assert visitor.get(f"/audit/save/events.csv?person={uploader.name}").text.count("upload-") == 51
     refused = visitor.get("/audit", params={"digest": HOSTILE})
     assert refused.status_code == 400 and "64 hex digits" in refused.text
     assert "&lt;b class=" in refused.text and HOSTILE not in refused.text
