@@ -1,7 +1,7 @@
 #include "jobs/runner.h"
 
 #include <stdatomic.h>
-#include <sys/eventfd.h>
+#include <sys/timerfd.h>
 
 #include "core/log.h"
 #include "jobs/lease.h"
@@ -15,7 +15,8 @@ enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200 };
 struct berth {
     struct runner *runner;
     struct lease lease;       /* its job is empty if the berth is free */
-    int cancel;               /* a slot's */
+    int cancel;               /* a slot's timer, which goes off when its lease runs out */
+    bool is_given_up;         /* a slot's: the timer has gone off, and stays so */
     pthread_t thread;         /* a slot's */
     struct instance instance; /* a parked job's */
 };
@@ -28,7 +29,7 @@ struct runner {
     struct bell keeper_bell;
     pthread_t keeper;
     bool has_keeper;
-    pthread_mutex_t lock; /* over each berth's lease and instance */
+    pthread_mutex_t lock; /* over all that changes in a berth */
     size_t thread_count, berth_count;
     struct berth berths[]; /* the parking, then the slots */
 };
@@ -49,14 +50,24 @@ static void swap_parked(struct runner *runner, const struct lease *from, const s
     }
 }
 
+/* A job whose lease has run out may be another node's by now, so it must stop here. The kernel
+ * keeps that time, since the keeper may be waiting for the database. Zero is at once. */
+static void give_up_at(struct berth *slot, int64_t when)
+{
+    struct itimerspec timer = {.it_value = {when / SECOND_MS, when % SECOND_MS * 1000000 + 1}};
+
+    if (!slot->is_given_up)
+        timerfd_settime(slot->cancel, TFD_TIMER_ABSTIME, &timer, NULL);
+    slot->is_given_up |= when <= clock_monotonic();
+}
+
 static void occupy(struct berth *slot, const struct lease *lease, struct instance *instance)
 {
     struct runner *runner = slot->runner;
-    eventfd_t stale;
 
     pthread_mutex_lock(&runner->lock);
-    if (!runner->drained)
-        eventfd_read(slot->cancel, &stale);
+    slot->is_given_up = false;
+    give_up_at(slot, runner->drained ? 0 : lease->expires);
     slot->lease = *lease;
     swap_parked(runner, lease, &(struct lease){0}, instance);
     pthread_mutex_unlock(&runner->lock);
@@ -128,18 +139,16 @@ static void *run_slot(void *argument)
     return NULL;
 }
 
-/* A job whose lease has run out may be another node's by now, so it must stop here. */
 static void enforce(struct berth *berth, const struct lease *kept)
 {
-    bool is_lost = kept->expires <= clock_monotonic();
-
     if (!kept->job.text[0] || strcmp(kept->job.text, berth->lease.job.text) != 0 ||
         strcmp(kept->claim.text, berth->lease.claim.text) != 0)
         return;
+    berth->is_given_up |= berth->lease.expires < clock_monotonic();
     berth->lease = *kept;
-    if (berth->cancel >= 0 && (is_lost || kept->is_cancelled))
-        eventfd_write(berth->cancel, 1);
-    if (berth->cancel < 0 && is_lost) {
+    if (berth->cancel >= 0) {
+        give_up_at(berth, kept->is_cancelled ? 0 : kept->expires);
+    } else if (kept->expires <= clock_monotonic()) {
         instance_free(&berth->instance);
         berth->instance = instance_new();
         berth->lease = (struct lease){0};
@@ -186,8 +195,8 @@ static bool start_threads(struct runner *runner, struct error *err)
     for (size_t i = MAX_PARKED; i < runner->berth_count; i++) {
         struct berth *slot = &runner->berths[i];
 
-        if ((slot->cancel = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
-            return fail_errno(err, "eventfd");
+        if ((slot->cancel = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) < 0)
+            return fail_errno(err, "make a timer");
         if ((errno = pthread_create(&slot->thread, NULL, run_slot, slot)))
             return fail_errno(err, "start a thread");
         runner->thread_count++;
@@ -228,7 +237,7 @@ static void cancel_all(struct runner *runner)
     pthread_mutex_lock(&runner->lock);
     runner->drained = true;
     for (size_t i = 0; i < runner->thread_count; i++)
-        eventfd_write(runner->berths[MAX_PARKED + i].cancel, 1);
+        give_up_at(&runner->berths[MAX_PARKED + i], 0);
     pthread_mutex_unlock(&runner->lock);
 }
 

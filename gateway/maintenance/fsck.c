@@ -6,7 +6,7 @@
 #include "retention/blobs.h"
 #include "store/upkeep.h"
 
-enum { MAX_LISTED = 1000, PAGE_ROWS = 256 };
+enum { MAX_LISTED = 1000, PAGE_ROWS = 100000 };
 
 struct fsck {
     struct gateway *gateway;

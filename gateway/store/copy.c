@@ -102,8 +102,9 @@ static bool copy_row(void *context, const struct db_cell *cells, size_t count, s
     for (size_t i = 0; i < count; i++)
         values[i] = (struct db_value){DB_JSON, .text = cells[i].text};
     copy->rows++;
-    return db_visit(copy->target, &(struct db_statement){buffer_text(&copy->insert), values, count},
-                    NULL, err);
+    return db_visit(copy->target,
+                    &(struct db_statement){buffer_text(&copy->insert), values, count, false}, NULL,
+                    err);
 }
 
 static bool on_table(struct db *db, const char *verb, const char *table,

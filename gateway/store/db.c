@@ -9,7 +9,7 @@ enum { MAX_IDLE = 16, WRITE_WAIT_SECONDS = 30 };
 struct db {
     struct store *store;
     void *connection;
-    bool is_in_transaction, has_write_lock;
+    bool is_in_transaction, has_write_lock, is_snapshot;
     struct db *next_idle;
 };
 
@@ -66,11 +66,16 @@ static bool return_to_pool(struct db *db)
     return has_room;
 }
 
+static bool control(struct db *db, const char *sql, struct error *err)
+{
+    return db->store->db_driver->script(db->connection, sql, false, err);
+}
+
 static void end_transaction(struct db *db)
 {
     if (db->has_write_lock)
         pthread_mutex_unlock(&db->store->write_lock);
-    db->is_in_transaction = db->has_write_lock = false;
+    db->is_in_transaction = db->has_write_lock = db->is_snapshot = false;
 }
 
 void db_release(struct db **db)
@@ -80,7 +85,7 @@ void db_release(struct db **db)
 
     if (!released)
         return;
-    bool is_clean = !released->is_in_transaction || db_script(released, "ROLLBACK", &ignored);
+    bool is_clean = !released->is_in_transaction || control(released, "ROLLBACK", &ignored);
 
     end_transaction(released);
     if (!is_clean || !return_to_pool(released))
@@ -96,7 +101,7 @@ void db_close_idle(struct store *store)
 static bool start(struct db *db, const char *sql, struct error *err)
 {
     db->is_in_transaction = true;
-    return db_script(db, sql, err);
+    return control(db, sql, err);
 }
 
 /* The lock comes first, so that writers who wait hold no connection. */
@@ -123,12 +128,15 @@ bool db_begin_beside(struct store *store, struct db **out, struct error *err)
 
 bool db_snapshot(struct store *store, struct db **out, struct error *err)
 {
-    return db_connect(store, out, err) && start(*out, store->db_driver->begin_snapshot, err);
+    if (!db_connect(store, out, err))
+        return false;
+    (*out)->is_snapshot = true;
+    return start(*out, store->db_driver->begin_snapshot, err);
 }
 
 bool db_commit(struct db *db, struct error *err)
 {
-    if (!db_script(db, "COMMIT", err))
+    if (!control(db, "COMMIT", err))
         return false;
     end_transaction(db);
     return true;
@@ -136,7 +144,7 @@ bool db_commit(struct db *db, struct error *err)
 
 bool db_script(struct db *db, const char *sql, struct error *err)
 {
-    return db->store->db_driver->script(db->connection, sql, err);
+    return db->store->db_driver->script(db->connection, sql, true, err);
 }
 
 bool db_visit(struct db *db, const struct db_statement *statement, const struct db_visitor *visitor,
@@ -202,7 +210,7 @@ bool db_query(struct db *db, json_t **rows, struct error *err, const char *sql,
         if (args[i].json)
             plain[i].text = buffer_text(&texts.at[i]);
     }
-    if (!db_visit(db, &(struct db_statement){sql, plain, count},
+    if (!db_visit(db, &(struct db_statement){sql, plain, count, db->is_snapshot},
                   rows ? &(struct db_visitor){add_row, found} : NULL, err))
         return false;
     if (rows)

@@ -25,6 +25,7 @@ struct db_statement {
     const char *sql;
     const struct db_value *args;
     size_t count;
+    bool is_slow; /* it may go over a whole table, so a long silence is no outage */
 };
 
 struct db_driver {
@@ -35,7 +36,7 @@ struct db_driver {
     /* `visitor` may be NULL. */
     bool (*query)(void *connection, const struct db_statement *statement,
                   const struct db_visitor *visitor, struct error *err);
-    bool (*script)(void *connection, const char *sql, struct error *err);
+    bool (*script)(void *connection, const char *sql, bool is_slow, struct error *err);
     /* Brackets the part of a transaction in which references need not hold yet. */
     bool (*defer_references)(void *connection, bool deferred, struct error *err);
 
@@ -92,6 +93,7 @@ struct store {
     pthread_mutex_t write_lock; /* this process's writers queue here, and not on a busy timer */
 };
 
+/* May be slow. */
 MUST_USE bool db_script(struct db *db, const char *sql, struct error *err);
 MUST_USE bool db_visit(struct db *db, const struct db_statement *statement,
                        const struct db_visitor *visitor, struct error *err);

@@ -12,7 +12,7 @@
 #define CHANNEL "lazaret"
 #define WRITE_LOCK "30506475733542260" /* "lazaret" in ASCII */
 
-enum { SILENCE_MS = 30000 };
+enum { SILENCE_MS = 30 * 1000, SLOW_SILENCE_MS = 3600 * 1000 };
 enum type_oid { BOOL = 16, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, NUMERIC = 1700 };
 
 extern const struct embedded_file postgres_scripts[];
@@ -54,7 +54,7 @@ static bool fail_result(PGconn *connection, const PGresult *result, struct error
 }
 
 /* Until PQgetResult would not block. */
-static bool await(PGconn *connection, struct error *err)
+static bool await(PGconn *connection, bool is_slow, struct error *err)
 {
     for (;;) {
         int unsent = PQflush(connection);
@@ -64,7 +64,7 @@ static bool await(PGconn *connection, struct error *err)
             return fail_connection(connection, err);
         if (!unsent && !PQisBusy(connection))
             return true;
-        if (poll(&socket, 1, SILENCE_MS) == 0)
+        if (poll(&socket, 1, is_slow ? SLOW_SILENCE_MS : SILENCE_MS) == 0)
             return fail_as(err, ERROR_UNAVAILABLE, "the database does not answer");
         if (!PQconsumeInput(connection))
             return fail_connection(connection, err);
@@ -107,12 +107,13 @@ static bool take_result(PGconn *connection, const PGresult *result,
     }
 }
 
-static bool collect(PGconn *connection, const struct db_visitor *visitor, struct error *err)
+static bool collect(PGconn *connection, bool is_slow, const struct db_visitor *visitor,
+                    struct error *err)
 {
     struct error later;
 
     for (bool is_well = true;;) {
-        if (!await(connection, is_well ? err : &later))
+        if (!await(connection, is_slow, is_well ? err : &later))
             return false;
         AUTO(result_free) PGresult *result = PQgetResult(connection);
 
@@ -123,12 +124,12 @@ static bool collect(PGconn *connection, const struct db_visitor *visitor, struct
 }
 
 /* After a failed statement, COMMIT would roll back and report success. */
-static bool script(void *connection, const char *sql, struct error *err)
+static bool script(void *connection, const char *sql, bool is_slow, struct error *err)
 {
     if (PQtransactionStatus(connection) == PQTRANS_INERROR && strcmp(sql, "ROLLBACK") != 0)
         return fail(err, "the database: an earlier statement of this transaction failed");
     return (PQsendQuery(connection, sql) || fail_connection(connection, err)) &&
-           collect(connection, NULL, err);
+           collect(connection, is_slow, NULL, err);
 }
 
 static bool query(void *connection, const struct db_statement *statement,
@@ -150,12 +151,12 @@ static bool query(void *connection, const struct db_statement *statement,
                            NULL, 0) ||
         (visitor && !PQsetSingleRowMode(connection)))
         return fail_connection(connection, err);
-    return collect(connection, visitor, err);
+    return collect(connection, statement->is_slow, visitor, err);
 }
 
-static bool run_script(void *connection, const char *name, struct error *err)
+static const char *script_named(const char *name)
 {
-    return script(connection, (const char *)embedded_find(postgres_scripts, name)->bytes.ptr, err);
+    return (const char *)embedded_find(postgres_scripts, name)->bytes.ptr;
 }
 
 static const char *option_of(const PQconninfoOption *options, const char *keyword)
@@ -211,7 +212,7 @@ static bool connect(const struct store *store, void **out, struct error *err)
     PQsetNoticeProcessor(connection, ignore_notice, NULL);
     if (((PQstatus(connection) == CONNECTION_OK && PQsetnonblocking(connection, 1) == 0) ||
          fail_connection(connection, err)) &&
-        run_script(connection, "session.sql", err)) {
+        script(connection, script_named("session.sql"), false, err)) {
         *out = connection;
         return true;
     }
@@ -229,13 +230,13 @@ static bool is_sound(void *connection)
 
 static bool defer_references(void *connection, bool deferred, struct error *err)
 {
-    return run_script(connection, deferred ? "defer.sql" : "insist.sql", err);
+    return script(connection, script_named(deferred ? "defer.sql" : "insist.sql"), true, err);
 }
 
 bool postgres_listen(void *connection, int *socket, struct error *err)
 {
     *socket = PQsocket(connection);
-    return script(connection, "LISTEN " CHANNEL, err);
+    return script(connection, "LISTEN " CHANNEL, false, err);
 }
 
 bool postgres_drain_notices(void *connection)

@@ -30,11 +30,17 @@ static void disconnect(void *opaque)
     free(connection);
 }
 
-static bool script(void *opaque, const char *sql, struct error *err)
+static bool execute(void *opaque, const char *sql, struct error *err)
 {
     sqlite3 *handle = ((struct connection *)opaque)->handle;
 
     return sqlite3_exec(handle, sql, NULL, NULL, NULL) == SQLITE_OK || fail_sqlite(handle, err);
+}
+
+static bool script(void *connection, const char *sql, bool is_slow, struct error *err)
+{
+    (void)is_slow;
+    return execute(connection, sql, err);
 }
 
 static bool connect(const struct store *store, void **out, struct error *err)
@@ -48,10 +54,10 @@ static bool connect(const struct store *store, void **out, struct error *err)
                    sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS) == SQLITE_OK) ||
                   fail_sqlite(connection->handle, err);
 
-    if (!opened || !script(connection,
-                           "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                           "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
-                           err)) {
+    if (!opened || !execute(connection,
+                            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+                            err)) {
         disconnect(connection);
         return false;
     }
@@ -144,7 +150,7 @@ static bool is_sound(void *opaque)
 /* The commit checks them, and switches this off. */
 static bool defer_references(void *connection, bool deferred, struct error *err)
 {
-    return !deferred || script(connection, "PRAGMA defer_foreign_keys = ON", err);
+    return !deferred || execute(connection, "PRAGMA defer_foreign_keys = ON", err);
 }
 
 const struct db_driver sqlite_driver = {
