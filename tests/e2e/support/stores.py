@@ -51,12 +51,17 @@ def is_running(pid):
         return False
 
 
+def quick_folder():
+    """Memory, if there is room: a database for each test is hundreds of files to make and remove."""
+    return "/dev/shm" if shutil.disk_usage("/dev/shm").free > 4 << 30 else None
+
+
 class Postgres:
     """A server of its own. It refuses to run as root, so its folder is outside pytest's."""
 
     def __init__(self):
         self.bin = max(Path("/usr/lib/postgresql").iterdir(), key=lambda p: float(p.name)) / "bin"
-        self.folder = Path(tempfile.mkdtemp(prefix="lazaret-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="lazaret-postgres-", dir=quick_folder()))
         self.port, self.password, self.process = free_port(), os.urandom(16).hex(), None
         self.run_as = {"cwd": self.folder}
         (self.folder / "password").write_text(self.password)
