@@ -4,6 +4,7 @@ import itertools
 import json
 from collections import Counter
 
+from support.progress import control_groups
 from support.service import eventually
 
 REPORT = (
@@ -59,6 +60,7 @@ def check(nodes, load):
     only_right_jobs_are_released(node, load, jobs)
     nothing_happens_twice(node, jobs)
     every_link_is_as_it_was_left(nodes, load)
+    assert not any(map(control_groups, nodes))
     report = node.console("fsck", "--json", check=False).json
     assert report["problems"] == []
     assert [(report["events"],)] == node.sql("SELECT COUNT(*) FROM audit_events")

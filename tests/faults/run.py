@@ -69,6 +69,14 @@ class Faults:
         self.servers.postgres.start()
         return True
 
+    def own_processes(self):
+        servers = [self.servers.postgres, self.servers.minio] if self.servers else []
+        return {each.process.pid for each in self.nodes + servers}
+
+    def reap_orphans(self):
+        for pid in set(children(os.getpid())) - self.own_processes():
+            os.waitpid(pid, os.WNOHANG)
+
     def plan(self, kills, jobs):
         """[(jobs acknowledged first, kind)]. The embedded database dies with its gateway."""
         kinds = ["gateway", "worker"] + ["database"] * bool(self.servers)
@@ -85,6 +93,7 @@ class Faults:
             while not getattr(self, kind)():
                 load.one_more()
             self.done[kind] += 1
+            self.reap_orphans()
 
 
 def start_nodes(folder, options, servers, stack):
@@ -120,9 +129,8 @@ def run(options, folder):
                 raise
             load.finish()
         summary = promises.check(nodes, load)
-        ours = [node.process.pid for node in nodes]
-        ours += [servers.postgres.process.pid, servers.minio.process.pid] if servers else []
-        eventually(lambda: set(filter(is_running, children(os.getpid()))) == set(ours))
+        ours = faults.own_processes()
+        eventually(lambda: set(filter(is_running, children(os.getpid()))) == ours)
     eventually(lambda: not any(map(is_running, descendants(os.getpid()))))
     return {**vars(options), "inflicted": faults.done, **summary}
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from support.cli import LAZARET, environment
-from support.progress import report_of, settled, start_napping
+from support.progress import control_groups, report_of, settled, start_napping
 from support.service import RECONCILE, copy_programs, eventually, expect
 from support.stores import descendants, is_running
 
@@ -14,13 +14,14 @@ from support.stores import descendants, is_running
 def test_restart_settles_a_cut_off_run_without_waiting_for_its_lease(new_service):
     service = new_service(config={"node": {"lease": "1h"}, "slots": 1}).start()
     task = service.task()
-    cut_off, _ = start_napping(task, service)
+    cut_off, process = start_napping(task, service)
     queued = expect(task.submit(code=RECONCILE), 202)["id"]
-    processes = descendants(service.process.pid)
+    processes, groups = descendants(service.process.pid), control_groups(service)
+    assert bool(groups) == ("lazaret-" in Path(f"/proc/{process}/cgroup").read_text())
     service.stop(signal.SIGKILL)
     service.start()
     assert settled(service, cut_off) == ("rejected", "interrupted")
-    assert not any(map(is_running, processes))
+    assert not any(map(is_running, processes)) and not any(map(os.path.exists, groups))
     assert task.wait(cut_off)["events"][-1]["type"] == "disposed"
     assert task.wait(queued)["state"] == "released"
 

@@ -1,5 +1,7 @@
 """Catching a job part-way, and following it to its report."""
 
+import hashlib
+import os
 from urllib.parse import urlsplit
 
 from support.service import RECONCILE, eventually, expect
@@ -18,6 +20,12 @@ def nappers(node):
             return None
 
     return [pid for pid in descendants(node.process.pid) if name(pid) == "napping"]
+
+
+def control_groups(node):
+    """Those that the node made for its jobs. There are none on a host that delegates none."""
+    start = f"lazaret-{hashlib.sha256(bytes(node.state.resolve())).hexdigest()[:12]}-"
+    return [folder for folder, _, _ in os.walk("/sys/fs/cgroup") if start in folder]
 
 
 def start_napping(task, node, seconds=600):

@@ -52,7 +52,7 @@ def is_running(pid):
 
 
 def quick_folder():
-    """Memory, if there is room: a database for each test is hundreds of files to make and remove."""
+    """Memory, if there is room: each test makes a database, of hundreds of files."""
     return "/dev/shm" if shutil.disk_usage("/dev/shm").free > 4 << 30 else None
 
 
