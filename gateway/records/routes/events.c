@@ -1,4 +1,5 @@
 /* Searching events, saving what was found, and one job's story. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/utf8.h"
@@ -46,21 +47,27 @@ struct event_feed {
     bool is_csv, has_begun;
 };
 
-/* A spreadsheet takes no cell for a formula that starts with a letter, a digit, '(' or '{', and
- * any other gets an apostrophe. Inside the quotes nothing can end the row. */
+static bool starts_harmlessly(struct slice text)
+{
+    return text.len == 0 || isalnum(text.ptr[0]) || text.ptr[0] == '(' || text.ptr[0] == '{';
+}
+
+/* A spreadsheet that splits at semicolons would start a cell at one, quoted or not, so those are
+ * written as JSON's escape. */
 static void add_cell(struct buffer *out, struct slice text)
 {
     AUTO_BUFFER struct buffer visible = buffer_new(out->max);
-    char first[] = {text.len ? (char)text.ptr[0] : '(', '\0'};
-    struct slice part;
 
     utf8_add_visible(&visible, text);
-    buffer_add_text(out, name_is_valid(first) || strchr("({", first[0]) ? ",\"" : ",\"'");
-    for (struct slice rest = buffer_slice(&visible); slice_split(&rest, '"', &part);) {
-        buffer_add(out, part);
-        buffer_add_text(out, "\"\"");
+    buffer_add_text(out, starts_harmlessly(text) ? ",\"" : ",\"'");
+    for (size_t i = 0; i < visible.len; i++) {
+        uint8_t byte = visible.ptr[i];
+
+        if (byte == '"' || byte == ';')
+            buffer_add_text(out, byte == '"' ? "\"\"" : "\\u003b");
+        else
+            buffer_add_byte(out, byte);
     }
-    buffer_add(out, part);
     buffer_add_byte(out, '"');
     out->failed |= visible.failed;
 }

@@ -84,14 +84,14 @@ def test_pages_keep_their_filter_and_miss_nothing(service):
 
 def test_exports_hold_every_match_and_no_formula(service):
     user = new_tenant(service)
-    user.upload("x", name='=HYPERLINK("x"),é.csv')
+    user.upload("x", name='=HYPERLINK("x"),é;=1.csv')
     service.sql("UPDATE audit_details SET actor = '=1+1' WHERE log = $1 AND position = 0", user.log)
     lines = user.cli("audit", "search", "--format", "jsonl").stdout.splitlines()
     assert [json.loads(line) for line in lines] == events(user)
     text = user.get("/v1/audit/events.csv").content.decode("utf-8-sig")
     rows = list(csv.DictReader(io.StringIO(text)))
     assert [json.loads(row["details"]) for row in rows] == [e["details"] for e in events(user)]
-    assert rows[-1]["actor"] == "'=1+1"
+    assert rows[-1]["actor"] == "'=1+1" and ";" not in text
     assert not any(cell.startswith(tuple("=+-@\t\r")) for row in rows for cell in row.values())
 
 

@@ -32,8 +32,8 @@ def test_a_replay_confirms_a_rejection_and_quotes_nothing(service):
 
 def test_a_replay_catches_a_swapped_snapshot(lab):
     job, other = lab.task().run(), lab.task(exports=own_exports()).run()
-    swap = "UPDATE jobs SET snapshot_blob = (SELECT snapshot_blob FROM jobs WHERE id = $2) WHERE id = $1"
-    lab.sql(swap, job["id"], other["id"])
+    ((blob,),) = lab.sql("SELECT snapshot_blob FROM jobs WHERE id = $1", other["id"])
+    lab.sql("UPDATE jobs SET snapshot_blob = $2 WHERE id = $1", job["id"], blob)
     result = lab.auditor.cli("audit", "replay", "--json", job["id"])
     assert result.code == FAIL and {"snapshot", "verdict", "files"} <= set(
         result.json["differences"]
