@@ -15,6 +15,7 @@
     " UNION SELECT tables_blob FROM jobs WHERE tables_blob " test                                  \
     " UNION SELECT stdout_blob FROM jobs WHERE stdout_blob " test                                  \
     " UNION SELECT stderr_blob FROM jobs WHERE stderr_blob " test                                  \
+    " UNION SELECT blob FROM uploads WHERE blob " test                                             \
     " UNION SELECT name FROM job_dependencies WHERE name " test                                    \
         " AND kind = '" DEPENDENCY_REPORT "' AND" KEPT("job", "reports")
 /* clang-format on */

@@ -37,11 +37,13 @@ static bool drop_snapshot(struct db *db, const struct disposal *disposal, json_t
     json_array_clear(json_object_get(verdict, "notices"));
     return db_all(db, blobs, err,
                   "SELECT snapshot_blob AS digest FROM jobs WHERE id = $1"
-                  " UNION SELECT tables_blob FROM jobs WHERE id = $1",
+                  " UNION SELECT tables_blob FROM jobs WHERE id = $1"
+                  " UNION SELECT blob FROM uploads WHERE job = $1",
                   job) &&
+           db_run(db, err, "DELETE FROM uploads WHERE job = $1", job) &&
            db_run(db, err,
-                  "UPDATE jobs SET snapshot_blob = NULL, tables_blob = NULL, verdict_json = $2"
-                  " WHERE id = $1",
+                  "UPDATE jobs SET snapshot_blob = NULL, tables_blob = NULL, refusal_json = NULL,"
+                  " verdict_json = $2 WHERE id = $1",
                   job, json_is_null(verdict) ? NULL : verdict);
 }
 
