@@ -118,7 +118,7 @@ static bool run(const struct request *request, const char **argv, struct reply *
     bool has_output = request_has_file(request, "spool");
     int ends[2] = {-1, -1}, errors = -1;
     struct spool spool = {0};
-    pid_t pid;
+    pid_t pid = -1;
 
     if ((request_has_file(request, "stderr") && !request_file(request, "stderr", &errors, err)) ||
         (has_output && !spool_open(request, &spool, err)))

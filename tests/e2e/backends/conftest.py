@@ -1,0 +1,97 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from support.cli import write_files
+from support.relay import Relay
+from support.sandboxes import S3, Command, Directory, Ext4, Podman, Upload, tar_of, zip_of
+from support.service import expect
+from support.stores import Node
+
+SECRET = "hunter2-of-the-command"
+
+
+@dataclass
+class World:
+    """A service with a backend of each type, and more that are set up to go wrong."""
+
+    service: Node
+    boxes: dict
+    relays: dict
+    backends: dict
+    secret: str = SECRET
+
+    def __post_init__(self):
+        self.review = self.profile(policy="general-review")
+        self.reconciliation = self.profile()
+
+    def __getattr__(self, name):
+        return self.boxes[name]
+
+    def profile(self, **keys):
+        return self.service.publish_profile(backends=[*self.backends, "upload"], **keys)
+
+    def task(self):
+        """One with no inputs, whose jobs are held if they pass."""
+        return self.service.task(self.review, {})
+
+    def assert_rejected(self, task, job, code, text):
+        """The requester learns why. The agent gets only the code, and nobody a release."""
+        messages = [finding.get("message", "") for finding in job["findings"]]
+        assert (job["state"], job["code"]) == ("rejected", code), job
+        assert text in " ".join([job["reason"], *messages]), job
+        assert text not in task.agent.get(f"/v1/jobs/{job['id']}").text
+        assert expect(task.requester.get(f"/v1/jobs/{job['id']}"), 200)["release"] is None
+
+
+def variants(folder, boxes, relays):
+    s3, docker, command = boxes["s3"], boxes["docker"], boxes["command"]
+    write_files(folder, {"secret": SECRET, "wrong": "not-the-secret-key"})
+    relayed = f"http://127.0.0.1:{relays['s3'].server.server_address[1]}/{s3.bucket}"
+    secrets = {"secrets": {"TOKEN": f"{folder}/secret"}, "secretFiles": {"KEY": f"{folder}/secret"}}
+    survey = f'echo "$TOKEN" >&2; cd /tmp; find {folder.parent} / -maxdepth 3 > seen.txt 2>&-;'
+    survey += f'[ "$TOKEN $(cat $KEY)" = "{SECRET} {SECRET}" ] && cat seen.txt >&2 && cat "$1"'
+    return {
+        "s3-relayed": s3.config | {"url": relayed, "tries": 2},
+        "s3-named": s3.config | {"url": s3.config["url"].replace("127.0.0.1", "localhost")},
+        "s3-impatient": s3.config | {"wait": "1ms"},
+        "s3-denied": s3.config | {"secretKeyFile": f"{folder}/wrong"},
+        "docker-relayed": docker.config | {"socket": str(docker.folder / "relay"), "tries": 2},
+        "docker-gvisor": docker.config | {"runtimes": ["runsc"]},
+        "docker-pinned": docker.config | {"runtimes": ["runc"], "images": [docker.image]},
+        "directory-kept": boxes["directory"].config | {"keep": True},
+        "ext4-inner": boxes["ext4"].config | {"outputs": "/work/out"},
+        "command-failing": command.script(
+            'cat "$1"; echo "$TOKEN" >&2; exit 3', tries=2, **secrets
+        ),
+        "command-cut": command.script('head -c 1024 "$1"'),
+        "command-hanging": command.script("sleep 60", tries=1, timeout="200ms"),
+        "command-endless": command.script("cat /dev/zero"),
+        "command-survey": command.script(survey, **secrets),
+        "command-clinging": command.config | {"dispose": ["/bin/false", "{ref}"]},
+        "command-missing": command.config | {"collect": ["/opt/absent", "{ref}"]},
+    }
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory, suite_servers, request):
+    folder = tmp_path_factory.mktemp("backends")
+    boxes = {box.name: box(folder / box.name) for box in (Directory, Ext4, Command, S3)}
+    request.addfinalizer(boxes["s3"].store.stop)
+    docker = boxes["docker"] = Podman()
+    request.addfinalizer(docker.close)
+    relays = {
+        "s3": Relay(("127.0.0.1", int(boxes["s3"].store.host.split(":")[1]))),
+        "docker": Relay(str(docker.socket), docker.folder / "relay"),
+    }
+    for relay in relays.values():
+        request.addfinalizer(relay.close)
+    backends = {name: box.config for name, box in boxes.items()}
+    backends |= variants(folder / "secrets", boxes, relays)
+    boxes |= {"tar": Upload(lambda files: tar_of(files, "w:gz")), "zip": Upload(zip_of)}
+    limits = {"snapshotFiles": 1010, "snapshotBytes": "32MiB"}
+    backends = json.loads(json.dumps(backends))  # YAML would write shared parts as aliases
+    service = Node(folder, suite_servers, config={"backends": backends, "limits": limits}).start()
+    request.addfinalizer(service.stop)
+    return World(service, boxes, relays, backends)

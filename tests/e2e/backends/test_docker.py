@@ -1,0 +1,124 @@
+import pytest
+
+from support.cli import RECONCILIATION
+
+RECONCILE = r"""
+awk -F, '
+function money(cents) { return sprintf("%.2f", cents / 100) }
+FNR > 1 { seen[$1]; if (FILENAME ~ /ledger/) l[$1] += $2 * 100; else b[$1] += $2 * 100 }
+END {
+    print "invoice_id,status,ledger_amount,bank_amount,difference"
+    for (id in seen) {
+        status = !(id in b) ? "missing_in_bank" : "amount_differs"
+        if (!(id in l)) status = "missing_in_ledger"
+        left = id in l ? money(l[id]) : ""
+        right = id in b ? money(b[id]) : ""
+        if (left != right) print id "," status "," left "," right "," money(l[id] - b[id])
+    }
+}' /inputs/ledger.csv /inputs/bank.csv > /outputs/mismatches.csv
+"""
+WRITE = "echo fine > /outputs/notes.txt"
+
+
+def test_real_containers_reconciliation_is_released_under_require_observed(world):
+    service, docker = world.service, world.docker
+    text = RECONCILIATION.read_text().replace("name: invoice-reconciliation", "name: watched")
+    service.publish_policy(text + "requireObserved: true\n")
+    task = service.task(world.profile(policy="watched"))
+    inputs = docker.inputs / task.id
+    assert task.requester.cli("task", "inputs", "--to", inputs, task.id).code == 0
+    name = docker.run(task, RECONCILE, f"--volume={inputs}:/inputs:ro")
+    docker("cp", f"{name}:/outputs/.", world.directory.folder / task.id)
+
+    pulled = task.agent.cli("job", "pull", "--wait", "--json", task.id, "docker-pinned", name)
+    job = task.wait(pulled.json["id"])
+    assert (pulled.code, job["state"]) == (0, "released"), job
+    producer = job["verdict"]["producer"]
+    assert (producer["runtime"], producer["network"]) == ("runc", "none")
+    assert producer["image_digest"] == docker.image
+    assert ("observed", "pass") in [(c["name"], c["outcome"]) for c in job["verdict"]["checks"]]
+    report, bundled = (service.reviewer.files(each)["report.csv"] for each in (job, task.run()))
+    assert report["digest"] == bundled["digest"]
+
+    told = world.directory.pull(task, task.id)
+    world.assert_rejected(task, told, "checks_failed", "only tells Lazaret")
+    assert [finding["rule"] for finding in told["findings"]] == ["observed"]
+    assert told["verdict"]["snapshot"] == job["verdict"]["snapshot"]
+
+
+def test_running_container_is_stopped_before_it_is_read(world):
+    task = world.task()
+    script = f"trap '{WRITE}; exit 1' TERM; while :; do sleep 0.05; done"
+    job = world.docker.pull(task, world.docker.run(task, script, "--detach"))
+    assert job["state"] == "held", job
+    assert [file["name"] for file in job["verdict"]["files"]] == ["notes.txt"]
+
+
+@pytest.mark.parametrize(
+    "options, problem",
+    [
+        ([], "never started"),
+        (["--privileged"], "is privileged"),
+        (["--cap-add=SYS_ADMIN"], "added capabilities"),
+        (["--pid=host"], "shares its processes"),
+        (["--security-opt=seccomp=unconfined"], "confinement turned off"),
+        (["--volume={inputs}:/outputs:ro"], "a mount that others can write"),
+        (["--volume={inputs}:/outputs/inner:ro"], "a mount that others can write"),
+        (["--volume={inputs}:/inputs"], "can write to a folder of the host"),
+        (["--volume={inputs}-too:/inputs:ro"], "allowMounts"),
+        (["--tmpfs=/outputs"], "tmpfs"),
+        (["--rm"], "without --rm"),
+    ],
+)
+def test_container_that_breaks_the_profile_is_refused(world, options, problem):
+    """Its settings are judged before anything else, so none of these has to run."""
+    task, docker = world.task(), world.docker
+    for folder in (docker.inputs, docker.folder / "inputs-too"):
+        folder.mkdir(exist_ok=True)
+    options = [option.format(inputs=docker.inputs) for option in options]
+    job = docker.pull(task, docker.run(task, WRITE, *options, verb="create"))
+    world.assert_rejected(task, job, "producer_refused", problem)
+
+
+def test_networked_container_is_refused_and_recorded_as_it_was(world):
+    task = world.task()
+    job = world.docker.pull(task, world.docker.run(task, WRITE, verb="create", network="bridge"))
+    world.assert_rejected(task, job, "producer_refused", "has a network")
+    assert job["producer"]["network"] == "bridge" and not job["producer"]["observed"]["isolation"]
+
+
+def test_outputs_may_be_on_a_volume_only_if_no_other_container_has_it(world):
+    task, docker = world.task(), world.docker
+    alone = docker.run(task, WRITE, "--read-only", "--volume=/outputs")
+    assert docker.pull(task, alone)["state"] == "held"
+    shared = docker.run(task, WRITE, f"--volume={task.id}:/outputs")
+    docker.run(task, "true", f"--volume={task.id}:/other", verb="create")
+    world.assert_rejected(task, docker.pull(task, shared), "producer_refused", "others can write")
+
+
+@pytest.mark.parametrize(
+    "script, backend, code, text",
+    [
+        (f"{WRITE}; exit 4", "docker", "job_failed", "exited with 4"),
+        ("rmdir /outputs; ln -s /bin /outputs", "docker", "producer_refused", "is a link"),
+        (WRITE, "docker-gvisor", "producer_refused", "`runtimes`"),
+    ],
+)
+def test_container_with_nothing_fit_to_inspect_is_rejected(world, script, backend, code, text):
+    task = world.task()
+    name = world.docker.run(task, script)
+    world.assert_rejected(task, world.docker.pull(task, name, backend), code, text)
+    assert not world.docker.holds(name)
+
+
+def test_container_started_again_during_the_pull_is_rejected(world, monkeypatch):
+    task = world.task()
+    name = world.docker.run(task, WRITE)
+
+    def restart(request):
+        if request.startswith(b"GET") and b"/archive" in request:
+            world.docker("start", "--attach", name)
+
+    monkeypatch.setattr(world.relays["docker"], "on_request", restart)
+    job = world.docker.pull(task, name, "docker-relayed")
+    world.assert_rejected(task, job, "outputs_changed", "started again")
