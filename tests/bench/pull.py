@@ -53,6 +53,7 @@ def measure(box, folder, big):
     try:
         task = service.task(service.publish_profile(backends=[box.name]))
         job = task.wait(expect(submit(box, task, big), 202)["id"])
+        assert job["verdict"], (job["state"], job["code"], job["reason"], job["events"])
         assert [file["size"] for file in job["verdict"]["files"]] == [1024 * MIB], job
         status = Path(f"/proc/{service.process.pid}/status").read_text()
         metrics = service.anonymous.get("/metrics").text
