@@ -13,8 +13,9 @@ REPORT = (
     "A4,missing_in_bank,7.00,,7.00",
     "A5,missing_in_ledger,,3.50,-3.50",
 )
-# Why a right program may be rejected: its run was cut off, or one of its processes was killed.
-CUT_OFF = {"interrupted", "runtime_unavailable", "job_failed"}
+# Why a right program may be rejected: a kill cut off its run, one of its processes, or the check
+# that the sandbox is qualified.
+CUT_OFF = {"interrupted", "runtime_unavailable", "job_failed", "profile_unqualified"}
 
 
 def nothing_acknowledged_is_lost(node, load, jobs):
