@@ -154,14 +154,14 @@ def test_refusals_cannot_flood_a_log(new_service):
     service = new_service()
     outsider, auditor, operator = service.outsider, service.auditor, service.operator
     service.start()
-    for _ in range(70):
+    for _ in range(125):  # more than two windows allow, since one may end meanwhile
         expect(service.anonymous.get("/v1/releases"), 401)
         expect(outsider.get("/v1/users"), 403)
     service.stop()
     service.start()
     counted = events(operator, type="refusals-counted")
-    assert len(counted) <= 2 and sum(each["details"]["statuses"]["401"] for each in counted) == 70
+    assert len(counted) <= 2 and sum(each["details"]["statuses"]["401"] for each in counted) == 125
     assert events(operator, type="refused") == []
-    own = events(auditor, person="outsider", type="refused")
+    own = events(auditor, person="outsider", type="refused", limit=1000)
     rest = sum(each["details"]["count"] for each in events(auditor, type="refusals-counted"))
-    assert len(own) + rest == 70 and rest > 0
+    assert len(own) + rest == 125 and rest > 0
