@@ -1,11 +1,12 @@
 """Pulls 1 GiB through each backend, and shows the gateway's peak memory and the time that it took
-to collect, hash and store, beside `cp` then `openssl sha256` of the same file.
+to collect and hash, beside `cp` then `openssl sha256` of the same file.
 
     PYTHONPATH=tests/e2e /usr/bin/python3 tests/bench/pull.py [BACKEND...]
 """
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from support.sandboxes import S3, Command, Directory, Ext4, Podman, Upload
-from support.service import Service, expect
+from support.service import Service, eventually, expect
 
 MIB = 1 << 20
+STORED = """SELECT size, reason FROM jobs LEFT JOIN blobs ON digest = snapshot_blob
+    WHERE id = $1 AND (size IS NOT NULL OR reason IS NOT NULL)"""
 
 
 def shell(script, *args):
@@ -45,20 +48,20 @@ def submit(box, task, big):
 
 
 def measure(box, folder, big):
-    """The policy names other files, so the job is rejected soon after its snapshot is stored."""
+    """Ends once the snapshot is stored: inspection is the same whatever the backend."""
     if box.name == "docker":
         box.config["allowMounts"] = [str(big.parent)]
     backends = {} if box.name == "upload" else {box.name: box.config}
     service = Service(folder, {"backends": backends, "publicMetrics": True}).start()
     try:
         task = service.task(service.publish_profile(backends=[box.name]))
-        job = task.wait(expect(submit(box, task, big), 202)["id"])
-        assert job["verdict"], (job["state"], job["code"], job["reason"], job["events"])
-        assert [file["size"] for file in job["verdict"]["files"]] == [1024 * MIB], job
+        job = expect(submit(box, task, big), 202)["id"]
+        size, reason = eventually(lambda: service.sql(STORED, job), 600)[0]
+        assert size and size > 1024 * MIB, reason
         status = Path(f"/proc/{service.process.pid}/status").read_text()
         metrics = service.anonymous.get("/metrics").text
     finally:
-        service.stop()
+        service.stop(signal.SIGKILL)
     seconds = float(re.search(r'_sum\{stage="collect"\} (\S+)', metrics)[1])
     peak = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6
     print(f"{box.name:<16}{seconds:6.1f} s{peak:8.1f} MB", flush=True)
