@@ -6,6 +6,7 @@
 _Static_assert(RUNTIME_FD == 3, "--seccomp names it");
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the paths are joined literals */
 static const char *const options[] = {
     "--unshare-all", "--unshare-user", "--disable-userns", "--new-session", "--die-with-parent",
     "--cap-drop", "ALL", "--uid", "65534", "--gid", "65534", "--hostname", "job",
@@ -21,6 +22,7 @@ static const char *const options[] = {
     "--chdir", "/tmp",
     NULL,
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */
 
 /* bubblewrap passes its own environment on, and that is `launch->environment`. */

@@ -7,6 +7,7 @@
 #include "executor/workspace.h"
 
 /* ptrace is the one platform that every runsc has and that needs no device. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the paths are joined literals */
 static const char *const options[] = {
     "--rootless",
     "--network=none",
@@ -16,6 +17,7 @@ static const char *const options[] = {
     "--root=" WORKSPACE_RUNTIME,
     NULL,
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static const struct {
     const char *destination, *type, *source, *mode;
