@@ -59,10 +59,12 @@ bool cgroup_create(const struct cgroup *home, const char *owner, const struct cg
 }
 
 /* A killed process stays in its group until the kernel has finished with it. */
-static void remove_folder(const char *folder)
+/* The kernel refuses while a process is in it. */
+static bool remove_folder(const char *folder)
 {
     for (int i = 0; i < REMOVE_TRIES && rmdir(folder) < 0 && errno == EBUSY; i++)
         usleep(REMOVE_PAUSE_US);
+    return access(folder, F_OK) < 0;
 }
 
 void cgroup_remove(struct cgroup *group)
@@ -82,7 +84,7 @@ static bool maker_is_gone(struct slice pid_onwards)
            ((pid_t)pid == getpid() || (kill((pid_t)pid, 0) < 0 && errno == ESRCH));
 }
 
-void cgroup_sweep(const struct cgroup *home, const char *owner)
+bool cgroup_sweep(const struct cgroup *home, const char *owner, struct error *err)
 {
     for (size_t i = 0; home->version && i < CGROUP_CONTROLLERS; i++) {
         char pattern[2 * CGROUP_PATH_BYTES];
@@ -91,9 +93,14 @@ void cgroup_sweep(const struct cgroup *home, const char *owner)
 
         glob(pattern, GLOB_NOESCAPE, NULL, &found); /* systemd's names hold backslashes */
         for (size_t j = 0; j < found.gl_pathc; j++)
-            if (maker_is_gone(slice_skip(slice_text(found.gl_pathv[j]), (size_t)length - 1)))
-                remove_folder(found.gl_pathv[j]);
+            if (maker_is_gone(slice_skip(slice_text(found.gl_pathv[j]), (size_t)length - 1)) &&
+                !remove_folder(found.gl_pathv[j]))
+                return fail_as(err, ERROR_UNAVAILABLE,
+                               "a job from before the restart may still be running in %s. End its "
+                               "processes, and start again",
+                               found.gl_pathv[j]);
     }
+    return true;
 }
 
 /* `tasks` moves one thread, which spares version 1 a lock that stalls the whole machine. */

@@ -27,8 +27,9 @@ MUST_USE bool cgroup_create(const struct cgroup *home, const char *owner,
                             struct error *err);
 void cgroup_remove(struct cgroup *group);
 
-/* Removes the groups of `owner` whose maker has died. Call it before making any. */
-void cgroup_sweep(const struct cgroup *home, const char *owner);
+/* Removes the groups of `owner` whose maker has died. Call it before making any. Success shows that
+ * none of their processes is left. */
+MUST_USE bool cgroup_sweep(const struct cgroup *home, const char *owner, struct error *err);
 
 /* Moves the calling process, which must have one thread. */
 MUST_USE bool cgroup_join(const struct cgroup *group, struct error *err);

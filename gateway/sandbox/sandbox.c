@@ -117,7 +117,7 @@ bool sandbox_recover(const struct gateway *gateway, struct error *err)
     struct error absent;
     struct cgroup home;
 
-    if (cgroup_find_home(&home, &absent))
-        cgroup_sweep(&home, sandbox_owner(gateway).text);
+    if (cgroup_find_home(&home, &absent) && !cgroup_sweep(&home, sandbox_owner(gateway).text, err))
+        return false;
     return executor_settings_read(&gateway->config, &settings, err);
 }
