@@ -51,6 +51,11 @@ format: 1
 #limits:
 #  inputBytes: 2GiB
 
+# Sandboxes of your own, from which a profile may let jobs pull: see docs/backends.md.
+#backends:
+#  containers: {type: docker, socket: /var/run/docker.sock, allowMounts: [/srv/inputs]}
+#  drop: {type: directory, path: /srv/outputs}
+
 # Sign-in with the company's OpenID provider: see docs/sign-in.md.
 #oidc:
 #  issuer: https://login.example.com

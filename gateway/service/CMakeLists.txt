@@ -3,6 +3,7 @@ lazaret_library(service USES
     api
     approvals
     brokerage
+    handover
     monitor
     notify
     oidc

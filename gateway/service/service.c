@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "backends/pull.h"
 #include "brokerage/upstream.h"
 #include "core/storage.h"
 #include "http/listen.h"
@@ -49,8 +50,9 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
         !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
-        !upstreams_check(&gateway->config, err) || !sandbox_recover(gateway, err) ||
-        !check_confinement(&gateway->inspector, err) || !recorder_start(gateway, err) ||
+        !upstreams_check(&gateway->config, err) || !pull_check_config(&gateway->config, err) ||
+        !sandbox_recover(gateway, err) || !check_confinement(&gateway->inspector, err) ||
+        !recorder_start(gateway, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
     if (!(gateway->health = health_new()))

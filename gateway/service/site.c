@@ -3,6 +3,7 @@
 #include "agent/routes.h"
 #include "api/handlers.h"
 #include "approvals/routes.h"
+#include "handover/routes.h"
 #include "monitor/routes.h"
 #include "notify/notifier.h"
 #include "oidc/oidc.h"
@@ -15,6 +16,7 @@ static const struct route *const tables[] = {
     core_routes,
     agent_routes,
     approval_routes,
+    handover_routes,
     monitor_routes,
     notification_routes,
     oidc_routes,
