@@ -1,2 +1,2 @@
-lazaret_program(content USES confine policy unpack safexml
+lazaret_program(content USES confine policy unpack safexml jsonwalk
     PACKAGES libmagic gumbo libcmark libpng libjpeg libqpdf)

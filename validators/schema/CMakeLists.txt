@@ -1,1 +1,1 @@
-lazaret_program(schema USES confine policy regex safexml)
+lazaret_program(schema USES confine policy regex safexml jsonwalk)

@@ -1,221 +1,109 @@
-/* The reader behind tree_read: RFC 8259, with no repeated key and no lone surrogate. */
-#include <inttypes.h>
-
+/* Builds the tree behind tree_read. Beyond RFC 8259, it refuses what two readers could see
+ * differently: a repeated key, or half of a surrogate pair. */
 #include "base/utf8.h"
 #include "validators/schema/number.h"
 #include "validators/schema/value.h"
 
-struct reader {
-    struct slice rest;
+struct builder {
+    struct json_walk walk;
     struct tree *tree;
-    struct buffer unescaped;
-    uint64_t max_depth;
-    struct error *err;
+    struct buffer character, unescaped;
+    /* The innermost open value. Until one is closed, its `descendants` holds its parent's index. */
+    uint32_t open;
 };
 
-#define refuse(reader, ...) fail_as((reader)->err, ERROR_BAD_INPUT, __VA_ARGS__)
-
-static bool read_value(struct reader *reader, struct slice key, uint64_t depth);
-
-static int peek(struct reader *reader)
+static struct value *value_at(const struct builder *builder, size_t index)
 {
-    for (; reader->rest.len; reader->rest = slice_skip(reader->rest, 1)) {
-        uint8_t byte = reader->rest.ptr[0];
-
-        if (byte == '\n')
-            reader->tree->line++;
-        else if (byte != ' ' && byte != '\t' && byte != '\r')
-            return byte;
-    }
-    return -1;
+    return (struct value *)builder->tree->values.ptr + index;
 }
 
-static bool accept(struct reader *reader, int byte)
+static bool unescape(struct builder *builder, struct slice *text, struct error *err)
 {
-    if (peek(reader) != byte)
-        return false;
-    reader->rest = slice_skip(reader->rest, 1);
-    return true;
-}
+    struct buffer *out = &builder->unescaped;
+    struct slice characters;
 
-static bool take_hex(struct slice *text, uint32_t *code)
-{
-    struct slice digits;
-    char copy[5];
-
-    if (!slice_take(text, 4, &digits) || !slice_to_text(digits, copy, sizeof copy) ||
-        strspn(copy, "0123456789abcdefABCDEF") != 4)
-        return false;
-    *code = (uint32_t)strtoul(copy, NULL, 16);
-    return true;
-}
-
-/* `text` starts after the backslash. */
-static bool take_escape(struct slice *text, struct buffer *out)
-{
-    static const char meant[] = "\"\\/\b\f\n\r\t";
-    struct slice letter;
-    uint32_t code, low;
-
-    if (!slice_take(text, 1, &letter))
-        return false;
-    size_t simple = slice_find(SLICE("\"\\/bfnrt"), letter);
-
-    if (simple != SLICE_NOWHERE) {
-        buffer_add_byte(out, (uint8_t)meant[simple]);
+    if (!utf8_valid(*text))
+        return json_walk_needs(&builder->walk, "its text in UTF-8", err);
+    if (slice_find(*text, SLICE("\\")) == SLICE_NOWHERE)
         return true;
-    }
-    if (!slice_is(letter, "u") || !take_hex(text, &code) || (code & 0xFC00) == 0xDC00)
-        return false;
-    if ((code & 0xFC00) == 0xD800) {
-        if (!slice_strip_prefix(text, SLICE("\\u")) || !take_hex(text, &low) ||
-            (low & 0xFC00) != 0xDC00)
+    for (buffer_clear(out); text->len; buffer_add(out, characters)) {
+        if (!json_take_characters(text, &builder->character, &characters))
+            return json_walk_needs(&builder->walk, "the other half of a surrogate pair", err);
+        if (!buffer_ok(&builder->character, err))
             return false;
-        code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
     }
-    utf8_add(out, code);
-    return true;
-}
-
-static bool unescape(struct reader *reader, struct slice *text)
-{
-    struct buffer *out = &reader->unescaped;
-    struct slice plain;
-
-    buffer_clear(out);
-    while (slice_split(text, '\\', &plain)) {
-        buffer_add(out, plain);
-        if (!take_escape(text, out))
-            return refuse(reader, "a string has a bad escape, or half of a surrogate pair");
-    }
-    buffer_add(out, plain);
-    if (!buffer_ok(out, reader->err))
+    if (!buffer_ok(out, err))
         return false;
-    *text = slice_of(arena_copy(&reader->tree->arena, buffer_slice(out)), out->len);
-    return text->ptr || fail_memory(reader->err);
+    *text = slice_of(arena_copy(&builder->tree->arena, buffer_slice(out)), out->len);
+    return text->ptr || fail_memory(err);
 }
 
-/* After the opening quote. */
-static bool read_string(struct reader *reader, struct slice *out)
+static bool open_value(void *context, const struct json_token *token, struct error *err)
 {
-    struct slice rest = reader->rest;
-    bool has_escape = false;
-    size_t len = 0;
+    struct builder *builder = context;
+    uint32_t index = (uint32_t)(builder->tree->values.len / sizeof(struct value));
+    struct value *value = buffer_extend(&builder->tree->values, sizeof *value);
 
-    for (; len < rest.len && rest.ptr[len] != '"'; len++) {
-        if (rest.ptr[len] < ' ')
-            return refuse(reader, "a string holds a raw line break or control character");
-        has_escape |= rest.ptr[len] == '\\';
-        len += rest.ptr[len] == '\\';
-    }
-    if (len >= rest.len)
-        return refuse(reader, "a string is never closed");
-    *out = slice_head(rest, len);
-    reader->rest = slice_skip(rest, len + 1);
-    if (!utf8_valid(*out))
-        return refuse(reader, "a string is not UTF-8");
-    return !has_escape || unescape(reader, out);
+    if (!value)
+        return fail(err, "a JSON file has more values than fit in the limit workerMemory");
+    *value = (struct value){.key = token->key,
+                            .text = token->text,
+                            .descendants = builder->open,
+                            .line = (uint32_t)builder->walk.line,
+                            .type = token->type};
+    if (index)
+        value_at(builder, builder->open)->children++;
+    builder->open = index;
+    if (value->type == VALUE_NUMBER &&
+        (value->text.len > NUMBER_MAX_BYTES || number_length(value->text) != value->text.len))
+        return fail_as(err, ERROR_TOO_LARGE,
+                       "a number is longer than %d characters, or its exponent than nine digits",
+                       NUMBER_MAX_BYTES);
+    return unescape(builder, &value->key, err) && unescape(builder, &value->text, err);
 }
 
-static bool read_scalar(struct reader *reader, struct value *value)
-{
-    static const struct {
-        const char *text;
-        enum value_type type;
-    } words[] = {{"true", VALUE_BOOLEAN}, {"false", VALUE_BOOLEAN}, {"null", VALUE_NULL}};
-
-    if (accept(reader, '"')) {
-        value->type = VALUE_STRING;
-        return read_string(reader, &value->text);
-    }
-    value->type = VALUE_NUMBER;
-    value->text = slice_head(reader->rest, number_length(reader->rest));
-    if (value->text.len > NUMBER_MAX_BYTES)
-        return refuse(reader, "a number is longer than %d characters", NUMBER_MAX_BYTES);
-    for (size_t i = 0; !value->text.len && i < COUNT(words); i++)
-        if (slice_starts_with(reader->rest, slice_text(words[i].text))) {
-            value->type = words[i].type;
-            value->text = slice_text(words[i].text);
-        }
-    reader->rest = slice_skip(reader->rest, value->text.len);
-    return value->text.len ||
-           refuse(reader, "a value is missing or malformed. JSON has no NaN, Infinity, single "
-                          "quotes, comments or trailing commas");
-}
-
-static bool read_children(struct reader *reader, struct value *parent, uint64_t depth)
-{
-    int close = parent->type == VALUE_OBJECT ? '}' : ']';
-
-    if (depth >= reader->max_depth)
-        return refuse(reader, "it is nested deeper than the limit nesting, %" PRIu64, depth);
-    if (accept(reader, close))
-        return true;
-    do {
-        struct slice key = SLICE("");
-
-        if (parent->type == VALUE_OBJECT) {
-            if (!accept(reader, '"'))
-                return refuse(reader, "expected a key in double quotes");
-            if (!read_string(reader, &key))
-                return false;
-            if (!accept(reader, ':'))
-                return refuse(reader, "expected a colon after the key");
-        }
-        if (!read_value(reader, key, depth + 1))
-            return false;
-        parent->children++;
-    } while (accept(reader, ','));
-    return accept(reader, close) || refuse(reader, "expected a comma or %c", close);
-}
-
-static bool has_unique_keys(struct reader *reader, const struct value *object)
+static bool has_unique_keys(struct builder *builder, const struct value *object, struct error *err)
 {
     AUTO_FREE const struct value **members = value_sorted_members(object);
 
     if (!members)
-        return fail_memory(reader->err);
+        return fail_memory(err);
     for (size_t i = 1; i < object->children; i++)
         if (slice_equal(members[i - 1]->key, members[i]->key)) {
-            reader->tree->line = members[i]->line;
-            return refuse(reader, "an object repeats a key, so readers would disagree on it");
+            builder->walk.line = members[i]->line;
+            return fail_as(err, ERROR_BAD_INPUT,
+                           "an object repeats a key, so readers would disagree on it");
         }
     return true;
 }
 
-static bool read_value(struct reader *reader, struct slice key, uint64_t depth)
+static bool close_value(void *context, struct error *err)
 {
-    struct buffer *values = &reader->tree->values;
-    size_t index = values->len / sizeof(struct value);
-    int first = peek(reader);
-    struct value value = {.key = key, .line = (uint32_t)reader->tree->line};
+    struct builder *builder = context;
+    uint32_t index = builder->open;
+    struct value *value = value_at(builder, index);
 
-    if (!buffer_extend(values, sizeof value))
-        return fail(reader->err, "a JSON file has more values than fit in the limit workerMemory");
-    if (first == '{' || first == '[') {
-        value.type = first == '{' ? VALUE_OBJECT : VALUE_ARRAY;
-        reader->rest = slice_skip(reader->rest, 1);
-        if (!read_children(reader, &value, depth))
-            return false;
-    } else if (!read_scalar(reader, &value)) {
-        return false;
-    }
-    struct value *stored = (struct value *)values->ptr + index;
-
-    value.descendants = (uint32_t)(values->len / sizeof value - index - 1);
-    *stored = value;
-    return value.type != VALUE_OBJECT || has_unique_keys(reader, stored);
+    builder->open = value->descendants;
+    value->descendants = (uint32_t)(builder->tree->values.len / sizeof *value - index - 1);
+    return value->type != VALUE_OBJECT || has_unique_keys(builder, value, err);
 }
 
 bool tree_read(struct slice bytes, uint64_t max_depth, struct tree *out, struct error *err)
 {
-    struct reader reader = {bytes, out, buffer_new(bytes.len + 1), max_depth, err};
+    struct builder builder = {.walk = {bytes, 1, max_depth, open_value, close_value, &builder},
+                              .tree = out,
+                              .character = buffer_new(16),
+                              .unescaped = buffer_new(bytes.len + 1)};
+    struct json_walk *walk = &builder.walk;
 
     out->values = buffer_new(UINT32_MAX * sizeof(struct value));
-    out->line = 1;
-    slice_strip_prefix(&reader.rest, SLICE("\xEF\xBB\xBF"));
-    bool is_read = read_value(&reader, SLICE(""), 0);
+    slice_strip_prefix(&walk->rest, SLICE("\uFEFF"));
+    bool is_read = json_walk_value(walk, err) &&
+                   (!json_walk_has_more(walk) ||
+                    json_walk_needs(walk, "to end: there is more after the first value", err));
 
-    buffer_free(&reader.unescaped);
-    return is_read && (peek(&reader) < 0 || refuse(&reader, "there is more after the first value"));
+    out->line = walk->line;
+    buffer_free(&builder.character);
+    buffer_free(&builder.unescaped);
+    return is_read;
 }

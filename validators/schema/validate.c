@@ -101,7 +101,7 @@ static bool validate_json(const struct job *job, struct validator *validator,
     AUTO_TREE struct tree tree = {0};
 
     if (!tree_read(file.bytes, job->request->limits.nesting, &tree, err))
-        return blame_file(job, file.name, tree.line, "this is not valid JSON: ", err);
+        return blame_file(job, file.name, tree.line, "", err);
     struct pack_mark mark = pack_begin(job->documents, file.name);
     bool is_flat = flatten_json(tree_root(&tree), job->documents, err);
 

@@ -1,20 +1,9 @@
-/* value.h: a hostile JSON file, read strictly into one array of values.
- *
- * jansson turns every number into a double or an int64 and forgets where a value stood. Rules need
- * each number digit for digit, and findings need the line, so this reader is our own. */
+/* value.h: a hostile JSON file, read strictly into one array of values. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/buffer.h"
-
-enum value_type {
-    VALUE_NULL,
-    VALUE_BOOLEAN,
-    VALUE_NUMBER,
-    VALUE_STRING,
-    VALUE_ARRAY,
-    VALUE_OBJECT,
-};
+#include "validators/json/walk.h"
 
 /* Its children follow it in the array, each with its own. */
 struct value {
@@ -44,7 +33,7 @@ struct tree {
 #define AUTO_TREE AUTO(tree_free)
 void tree_free(struct tree *tree);
 
-/* A fault in `bytes` is ERROR_BAD_INPUT, and the error quotes none of them. */
+/* A fault in `bytes` is ERROR_BAD_INPUT or ERROR_TOO_LARGE, and the error quotes none of them. */
 MUST_USE bool tree_read(struct slice bytes, uint64_t max_depth, struct tree *out,
                         struct error *err);
 

@@ -1,0 +1,1 @@
+lazaret_library(jsonwalk USES base)
