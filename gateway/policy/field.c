@@ -154,14 +154,16 @@ static bool parse_input_words(struct node node, enum table_role role, struct fie
     if (!node_bool(node_get(node, "neverRelease"), &field->never_release, err) ||
         !node_bool(node_get(node, "bareNumber"), &is_bare, err))
         return false;
-    if (role == TABLE_INPUT)
-        return true;
-    if (field->never_release)
+    if (field->never_release && role != TABLE_INPUT)
         return node_fail(node_get(node, "neverRelease"), err,
                          "neverRelease marks a column of an input. Leave this one out of the "
                          "output");
-    return is_bare || node_fail(node_get(node, "bareNumber"), err,
-                                "an output's numbers are always bare: no currency sign or unit");
+    return is_bare ||
+           node_fail(node_get(node, "bareNumber"), err, "%s",
+                     role == TABLE_INPUT
+                         ? "bareNumber: false would drop any text around a number, and read 5k as "
+                           "5. Remove it: currency signs and codes are understood without it"
+                         : "an output's numbers are always bare: no currency sign or unit");
 }
 
 /* The caller has put the table's missing values in `field`. */

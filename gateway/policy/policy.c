@@ -60,12 +60,19 @@ static bool build(struct document *document, const char *folder, struct policy *
            release_parse(root, out, err);
 }
 
-/* Every request to a worker carries the whole document. */
+/* Every request to a worker carries the whole document, which has grown by the files that it names.
+ */
 static bool check_size(const struct document *document, struct error *err)
 {
-    return json_dumpb(document->root, NULL, 0, JSON_COMPACT) <= POLICY_MAX_BYTES ||
-           node_fail(node_root(document), err, "with its schemas, a policy may have at most %s",
-                     units_format(UNIT_BYTES, POLICY_MAX_BYTES).text);
+    AUTO_BUFFER struct buffer text = buffer_new(POLICY_MAX_BYTES);
+    AUTO_JSON json_t *again = NULL;
+
+    if (!json_write(document->root, &text, err))
+        return node_fail(node_root(document), err, "with its schemas, a policy may have at most %s",
+                         units_format(UNIT_BYTES, POLICY_MAX_BYTES).text);
+    return json_parse(buffer_slice(&text), &again, err) ||
+           node_fail(node_root(document), err,
+                     "with its schemas, a policy may nest at most %d deep", JSON_MAX_DEPTH);
 }
 
 /* What is stored always says which version of the language it is in. */

@@ -55,6 +55,8 @@ static const struct {
     {"like: ledger", "like: bank", "like must name an input that has fields of its own"},
     {"like: ledger", "like: ledger, fields: []", "fields cannot stand beside like"},
     {"{like: ledger}", "{schema: bank.json}", "cannot name a file"},
+    {"{name: note}", "{name: note, bareNumber: false}", "always bare"},
+    {"{name: id}, {name: amount,", "{name: id}, {bareNumber: false, name: amount,", "read 5k as 5"},
     {"{name: note}", "{name: id}", "two fields are named \"id\""},
     {"{name: note}", "{name: note, type: strnig}", "Did you mean \"string\"?"},
     {"{name: note}", "{name: note, scale: 2}", "only a number has a scale"},
