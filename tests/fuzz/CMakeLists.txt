@@ -1,0 +1,43 @@
+# targets/NAME.c is linked with libFuzzer for scripts/fuzz. In any other build it is a test that
+# replays inputs/NAME and the seeds.
+option(LAZARET_FUZZ "Link the fuzz targets with libFuzzer" OFF)
+
+add_library(fuzzing STATIC support/fuzz.c support/forge.c support/operation.c)
+lazaret_configure(fuzzing USES policy PACKAGES zlib)
+lazaret_embed(fuzzing fuzz_policies policies/*.yaml)
+target_link_options(fuzzing INTERFACE LINKER:--wrap=request_map,--wrap=request_pack)
+
+add_library(replay STATIC support/replay.c)
+lazaret_configure(replay USES base)
+
+set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
+add_test(NAME fuzz-seeds COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
+set_tests_properties(fuzz-seeds PROPERTIES FIXTURES_SETUP seeds)
+
+# fuzz_target(NAME LIBRARY...)
+function(fuzz_target name)
+    add_executable(fuzz-${name} targets/${name}.c)
+    lazaret_configure(fuzz-${name} USES ${ARGN} fuzzing)
+    if(LAZARET_FUZZ)
+        target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_link_libraries(fuzz-${name} PRIVATE replay)
+        add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${seeds}/${name})
+        set_tests_properties(fuzz-${name} PROPERTIES FIXTURES_REQUIRED seeds TIMEOUT 120)
+    endif()
+endfunction()
+
+fuzz_target(archive unpack)
+fuzz_target(collect collect)
+fuzz_target(content content)
+fuzz_target(frame wire)
+fuzz_target(http http cryptography)
+fuzz_target(office content)
+fuzz_target(pack wire)
+fuzz_target(policy policy)
+fuzz_target(receipt receipts)
+fuzz_target(schema schema)
+fuzz_target(sensitive sensitive)
+fuzz_target(table table)
+fuzz_target(template template)
+fuzz_target(value table)

@@ -1,0 +1,31 @@
+/* inspect.h: one file through the content worker, for the two targets that share it. */
+#pragma once
+
+#include "base/names.h"
+#include "base/utf8.h"
+#include "tests/fuzz/support/operation.h"
+#include "validators/content/inspect.h"
+#include "wire/pack.h"
+
+static inline void fuzz_inspect(struct slice name, struct slice bytes)
+{
+    static void *state;
+    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    struct pack_entry entry;
+    struct error err;
+
+    SUCCEEDS(content_prepare(&state, &err), err);
+    trial_add_pack(&trial, "snapshot", slice_head(name, 255), bytes);
+    trial_add(&trial, "members", SLICE(""));
+    trial_add(&trial, "text", SLICE(""));
+    bool passed = trial_run(&trial, content_inspect, state, NAMES(CHECK_TYPE, CHECK_CONTENT));
+    const json_t *file = json_array_get(json_object_get(trial.reply.data, "files"), 0);
+
+    /* With no policy, only a file of a known type with no active feature passes. */
+    HOLDS(passed == (!json_object_get(file, "refused") &&
+                     json_object_size(json_object_get(file, "counts")) == 0));
+    HOLDS(!passed || !json_text_is(json_object_get(file, "type"), "unknown"));
+    trial_pack(&trial, "members");
+    for (struct slice text = trial_pack(&trial, "text"); passed && pack_next(&text, &entry);)
+        HOLDS(utf8_valid(entry.bytes));
+}
