@@ -1,0 +1,207 @@
+"""The limits of an inspection, at their values and one past. The defaults are used where a file of
+that size is quick to make."""
+
+import io
+import json
+import tarfile
+import zipfile
+
+import pytest
+
+from support.cli import FAIL, FAULT, PASS, UNFINISHED
+
+MIB = 1 << 20
+TABLE = {"outputs": {"a.csv": {"fields": [{"name": "id"}]}}}
+STAGED = {"inputs": {"export": {"fields": [{"name": "id"}]}}, **TABLE}
+ONE_ROW = {"a.csv": "id\nA\n"}
+
+
+def assert_edge(under, over, words, code=FAIL):
+    assert under.code == PASS, under.stdout[:2000] + under.stderr
+    assert over.code == code and words in over.stdout + over.stderr, over.stdout[:2000]
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def tarred(files):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w:gz") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return out.getvalue()
+
+
+def lines(size):
+    return (b"a line\n" * size)[:size]
+
+
+def test_input_bytes(judge):
+    def run(size):
+        return judge(ONE_ROW, STAGED, {"export": b"id\n" + lines(size - 3)}, inputBytes="1MiB")
+
+    assert_edge(run(MIB), run(MIB + 1), "inputBytes", FAULT)
+
+
+def test_snapshot_bytes(judge):
+    def run(size):
+        return judge({"a.txt": lines(size - 7), "b.txt": lines(7)}, snapshotBytes="1MiB")
+
+    assert_edge(run(MIB), run(MIB + 1), "snapshotBytes")
+
+
+def test_snapshot_files(judge):
+    def run(count):
+        return judge({f"{i}.txt": "" for i in range(count)})
+
+    assert_edge(run(1000), run(1001), "snapshotFiles")
+
+
+def test_snapshot_depth(judge):
+    assert_edge(*(judge({"d/" * n + "a.txt": "a"}) for n in (16, 17)), "snapshotDepth")
+
+
+def test_archive_depth(judge):
+    def nested(depth):
+        return {"a.zip": zipped(nested(depth - 1))} if depth else {"a.txt": "a"}
+
+    assert_edge(judge(nested(3)), judge(nested(4)), "archiveDepth")
+
+
+@pytest.mark.parametrize("name, make", [("a.zip", zipped), ("a.tgz", tarred)])
+def test_archive_bytes(judge, name, make):
+    def run(size):
+        files = {name: make({"a.txt": lines(size - 7)}), "b.zip": zipped({"b.txt": lines(7)})}
+        return judge(files, archiveBytes="1MiB")
+
+    assert_edge(run(MIB), run(MIB + 1), "archiveBytes")
+
+
+@pytest.mark.parametrize("name, make", [("a.zip", zipped), ("a.tgz", tarred)])
+def test_archive_members(judge, name, make):
+    def run(count):
+        return judge({name: make({f"{i}.txt": b"" for i in range(count)})}, archiveMembers=500)
+
+    assert_edge(run(500), run(501), "archiveMembers")
+
+
+READERS = {
+    "table": lambda judge, text: judge({"a.csv": text}, TABLE),
+    "export": lambda judge, text: judge(ONE_ROW, STAGED, {"export": text}),
+    "any file": lambda judge, text: judge({"a.csv": text}),
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_cell_bytes(judge, reader):
+    results = (READERS[reader](judge, f'id\n"{"a" * size}"\n') for size in (MIB, MIB + 1))
+    assert_edge(*results, "cellBytes", FAULT if reader == "export" else FAIL)
+
+
+@pytest.mark.parametrize("reader", ["export", "any file"])
+def test_table_columns(judge, reader):
+    def run(count):
+        header = ["id", *(f"c{i}" for i in range(1, count))]
+        return READERS[reader](judge, f"{','.join(header)}\n{','.join('a' * count)}\n")
+
+    assert_edge(run(4096), run(4097), "tableColumns", FAULT if reader == "export" else FAIL)
+
+
+@pytest.mark.parametrize(
+    "name, opening, closing, output",
+    [
+        ("a.json", "[", "]", {"original": True}),
+        ("a.json", "[", "]", {"jsonSchema": {"items": {"$ref": "#"}}}),
+        ("a.xml", "<a>", "</a>", {"original": True}),
+    ],
+)
+def test_nesting(judge, name, opening, closing, output):
+    def run(depth):
+        return judge({name: opening * depth + closing * depth}, {"outputs": {name: output}})
+
+    assert_edge(run(128), run(129), "nesting")
+
+
+def query(judge, sql, **limits):
+    output = {**TABLE["outputs"]["a.csv"], "rules": [{"name": "slow", "sql": sql}]}
+    return judge(ONE_ROW, {"outputs": {"a.csv": output}}, **limits)
+
+
+def count_to(last):
+    counter = f"SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {last}"
+    return f"WITH RECURSIVE n(i) AS ({counter}) SELECT i FROM n WHERE i < 0"
+
+
+def test_sql_time(judge):
+    results = (query(judge, count_to(last), sqlTime="1s") for last in (1000, 10**15))
+    assert_edge(*results, "sqlTime", UNFINISHED)
+
+
+def test_worker_time(judge):
+    under = query(judge, count_to(1000), workerTime="10s")
+    assert_edge(under, query(judge, count_to(10**15), workerTime="1s"), "workerTime", UNFINISHED)
+
+
+def test_worker_memory(judge):
+    """SQL gets half of it, and this query holds its value twice."""
+
+    def run(size):
+        sql = f"SELECT 1 WHERE length(zeroblob({size}) || 'x') < 0"
+        return query(judge, sql, workerMemory="128MiB")
+
+    assert_edge(run(28 * MIB), run(33 * MIB), "workerMemory", UNFINISHED)
+
+
+def test_worker_file_bytes(judge):
+    """The largest file is the pack of members: a header, the member's path and its bytes."""
+
+    def run(size):
+        member = "1".ljust(size - 16 - len("a.zip/a.json"))
+        return judge({"a.zip": zipped({"a.json": member})}, workerFileBytes="1MiB")
+
+    assert_edge(run(MIB), run(MIB + 1), "too large", UNFINISHED)
+
+
+def test_length_of_a_path(judge):
+    def run(size):
+        folders = ("d" * 249 + "/") * 4
+        return judge({folders + "a.txt".rjust(size - len(folders), "a"): "a"})
+
+    assert_edge(run(1024), run(1025), "1024")
+
+
+def test_size_of_a_policy(judge):
+    def run(size):
+        return judge(ONE_ROW, json.dumps({"name": "limits", **TABLE}).ljust(size, "\n"))
+
+    assert_edge(run(MIB), run(MIB + 1), str(MIB), FAULT)
+
+
+def test_inputs_of_a_policy(judge):
+    def run(count):
+        names = [f"export{i}" for i in range(count)]
+        policy = {"inputs": {name: {"fields": [{"name": "id"}]} for name in names}, **TABLE}
+        return judge(ONE_ROW, policy, dict.fromkeys(names, "id\nA\n"))
+
+    assert_edge(run(16), run(17), "16", FAULT)
+
+
+def test_rules_of_a_policy(judge):
+    def run(count):
+        rules = [{"name": f"rule {i}", "sql": "SELECT 1 WHERE 0"} for i in range(count)]
+        return judge(ONE_ROW, {"outputs": {"a.csv": {"fields": [{"name": "id"}], "rules": rules}}})
+
+    assert_edge(run(200), run(201), "200", FAULT)
+
+
+@pytest.mark.parametrize("count", [200, 201])
+def test_findings_past_the_list_are_still_counted(judge, count):
+    findings = judge({f"{i}.json": "{" for i in range(count)}).findings
+    assert (len(findings), sum(finding["count"] for finding in findings)) == (200, count)

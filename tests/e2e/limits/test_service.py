@@ -1,0 +1,176 @@
+"""The limits of the service, at their values and one past. Limits on time get a wide margin on the
+side that must succeed, so that a busy machine cannot fail them."""
+
+import hashlib
+import json
+import socket
+import time
+from contextlib import ExitStack, suppress
+
+import pytest
+import requests
+
+from support.cli import RECONCILIATION
+from support.service import eventually, expect
+
+MINUTE_MS = 60_000
+
+
+def connect(service):
+    return socket.create_connection(("127.0.0.1", int(service.url.rsplit(":", 1)[1])), timeout=60)
+
+
+def begin_upload(service, size):
+    """A connection on which the service has accepted the head, and waits for the body."""
+    head = ["POST /v1/inputs?name=a.csv HTTP/1.1", "Host: a", f"Content-Length: {size}"]
+    head += [f"Authorization: Bearer {service.requester.token}", "Expect: 100-continue", "", ""]
+    client = connect(service)
+    client.sendall("\r\n".join(head).encode())
+    assert status(client) == 100
+    return client
+
+
+def status(client, last_words=b""):
+    """None if the connection was cut."""
+    try:
+        client.sendall(last_words)
+        line = client.recv(4096)
+    except ConnectionError:
+        return None
+    return int(line.split()[1]) if line else None
+
+
+@pytest.mark.parametrize("wrap", [bytes, lambda body: iter([body])], ids=["declared", "chunked"])
+def test_input_bytes(limited, wrap):
+    upload = limited(inputBytes="4KiB").requester.post
+    assert expect(upload("/v1/inputs?name=a.csv", data=wrap(b"a" * 4096)), 201)["size"] == 4096
+    refused = upload("/v1/inputs?name=a.csv", data=wrap(b"a" * 4097))
+    assert "inputBytes" in expect(refused, 413)["detail"]
+
+
+@pytest.mark.parametrize("wrap", [bytes, lambda body: iter([body])], ids=["declared", "chunked"])
+def test_request_bytes(limited, wrap):
+    publish, policy = limited(requestBytes="8KiB").owner.post, RECONCILIATION.read_bytes()
+    assert publish("/v1/policies", data=wrap(policy.ljust(8192, b"\n"))).ok
+    refused = publish("/v1/policies", data=wrap(policy.ljust(8193, b"\n")))
+    assert "requestBytes" in expect(refused, 413)["detail"]
+
+
+def test_connections(limited):
+    service, ask = limited(connections=5), b"GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"
+    with ExitStack() as stack:
+        clients = [stack.enter_context(connect(service)) for _ in range(5)]
+        assert [status(client, ask) for client in clients] == [200] * 5
+        clients.append(stack.enter_context(connect(service)))
+        assert sorted(str(status(client, ask)) for client in clients[::-1]) == ["200"] * 5 + [
+            "None"
+        ]
+
+
+def test_client_time(limited):
+    service = limited(clientTime="2s")
+    with connect(service) as prompt, connect(service) as stalled:
+        start = time.monotonic()
+        for client in (prompt, stalled):
+            client.sendall(b"GET /healthz HTTP/1.1\r\n")
+        time.sleep(0.5)
+        assert status(prompt, b"Host: a\r\n\r\n") == 200
+        assert status(stalled) is None and time.monotonic() - start > 1.5
+
+
+def test_client_rate(limited):
+    """One sends at twice the rate and one at a quarter of it, for longer than clientTime."""
+    service, steps = limited(clientTime="1s", clientRate=1000), 30
+    with begin_upload(service, 200 * steps + 1) as fast:
+        with begin_upload(service, 25 * steps + 1) as slow:
+            for _ in range(steps):
+                fast.sendall(b"a" * 200)
+                with suppress(ConnectionError):
+                    slow.sendall(b"a" * 25)
+                time.sleep(0.1)
+            assert (status(fast, b"a"), status(slow, b"a")) == (201, None)
+
+
+def test_requests_at_once(limited):
+    service = limited(requestsAtOnce=3)
+    with ExitStack() as stack:
+        uploads = [stack.enter_context(begin_upload(service, 1)) for _ in range(3)]
+        assert "requestsAtOnce" in expect(service.requester.get("/v1/me"), 429)["detail"]
+        assert service.reviewer.get("/v1/me").ok
+        assert [status(upload, b"a") for upload in uploads] == [201] * 3
+    eventually(lambda: service.requester.get("/v1/me").ok)
+
+
+def test_reads_per_minute(limited):
+    caller = limited(readsPerMinute=3).requester
+    assert all(caller.get("/v1/me").ok for _ in range(3))
+    assert "readsPerMinute" in expect(caller.get("/v1/me"), 429)["detail"]
+
+
+def test_writes_per_minute(limited):
+    caller = limited(writesPerMinute=3).requester
+    assert all(caller.upload("a") for _ in range(3))
+    refused = caller.post("/v1/inputs?name=a.csv", data=b"a")
+    assert "writesPerMinute" in expect(refused, 429)["detail"] and caller.get("/v1/me").ok
+
+
+def test_log_bytes(limited):
+    service = limited(logBytes=1000)
+    service.task().run("import os; os.write(1, b'o' * 1000); os.write(2, b'e' * 1001)")
+    kept = json.dumps(service.sql("SELECT * FROM blobs"), default=str)
+    for log in (b"o" * 1000, b"e" * 1000):
+        assert hashlib.sha256(log).hexdigest() in kept
+
+
+def test_link_lifetime(limited):
+    service = limited(linkLifetime="7d")
+
+    def publish(lifetime):
+        policy = {"name": "long-links", "outputs": {"a.txt": {"original": True}}}
+        return service.owner.post(
+            "/v1/policies", data=json.dumps({**policy, "release": {"linkLifetime": lifetime}})
+        )
+
+    assert publish("7d").status_code == 201
+    assert "the limit linkLifetime" in expect(publish(f"{7 * 86400 + 1}s"), 400)["detail"]
+
+
+def is_signed_in_after(service, column, age_ms):
+    user = service.add_user("reviewer")
+    with requests.Session() as browser:
+        browser.trust_env = False
+        browser.post(f"{service.url}/sign-in", data={"token": user.token}, timeout=60)
+        digest = hashlib.sha256(browser.cookies["lazaret_session"].encode()).hexdigest()
+        change = f"UPDATE sessions SET {column} = {column} - $1 WHERE digest = $2"
+        service.sql(change, age_ms, f"sha256:{digest}")
+        return user.name in browser.get(f"{service.url}/reports", timeout=60).text
+
+
+def test_session_lifetime(service):
+    assert is_signed_in_after(service, "created_at", (12 * 60 - 1) * MINUTE_MS)
+    assert not is_signed_in_after(service, "created_at", 12 * 60 * MINUTE_MS)
+
+
+def test_session_idle_time(service):
+    assert is_signed_in_after(service, "seen_at", (2 * 60 - 1) * MINUTE_MS)
+    assert not is_signed_in_after(service, "seen_at", 2 * 60 * MINUTE_MS)
+
+
+def test_recipients_of_a_task(limited):
+    service = limited()
+    names = [f"reader{i}" for i in range(101)]
+    for name in names:
+        user = {"name": name, "roles": ["reviewer"], "clearance": "confidential"}
+        expect(service.admin.post("/v1/users", json=user), 201)
+    order = {"profile": "reconciliation@1", "inputs": service.task().inputs}
+    expect(service.requester.post("/v1/tasks", json={**order, "recipients": names[:100]}), 201)
+    refused = service.requester.post("/v1/tasks", json={**order, "recipients": names})
+    assert "100" in expect(refused, 400)["detail"]
+
+
+def test_nesting_of_a_request(service):
+    def refusal(depth):
+        body = '{"profile": %s}' % ("[" * (depth - 1) + "]" * (depth - 1))
+        return expect(service.requester.post("/v1/tasks", data=body), 400)["detail"]
+
+    assert "128" not in refusal(128) and "128" in refusal(129)
