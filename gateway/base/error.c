@@ -28,7 +28,8 @@ void error_set_errno(struct error *err, const char *format, ...)
     vsnprintf(what, sizeof what, format, args);
     va_end(args);
     error_set(err, passing ? ERROR_UNAVAILABLE : ERROR_INTERNAL, "%s: %s", what,
-              strerror_r(cause, reason, sizeof reason));
+              cause == EFBIG ? "the file is too large (for a worker, the limit workerFileBytes)"
+                             : strerror_r(cause, reason, sizeof reason));
     errno = cause;
 }
 

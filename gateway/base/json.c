@@ -21,7 +21,7 @@ static bool is_shallow(json_t *value, unsigned levels)
     return true;
 }
 
-bool json_parse(struct slice text, json_t **out, struct error *err)
+bool json_parse_within(struct slice text, unsigned depth, json_t **out, struct error *err)
 {
     json_error_t problem;
     AUTO_JSON json_t *value = json_loadb(text.len ? (const char *)text.ptr : "", text.len,
@@ -34,10 +34,15 @@ bool json_parse(struct slice text, json_t **out, struct error *err)
                        repeated ? "a JSON key is repeated" : "not valid JSON", problem.line,
                        problem.column);
     }
-    if (!is_shallow(value, JSON_MAX_DEPTH))
-        return fail_as(err, ERROR_INVALID, "JSON is nested more than %d deep", JSON_MAX_DEPTH);
+    if (!is_shallow(value, depth))
+        return fail_as(err, ERROR_INVALID, "JSON is nested more than %u deep", depth);
     *out = TAKE(value);
     return true;
+}
+
+bool json_parse(struct slice text, json_t **out, struct error *err)
+{
+    return json_parse_within(text, JSON_MAX_DEPTH, out, err);
 }
 
 static int append(const char *bytes, size_t len, void *context)

@@ -18,6 +18,8 @@ enum { JSON_MAX_DEPTH = 128 };
 /* Refuses repeated keys and nesting past JSON_MAX_DEPTH. The error gives a position, never the
  * text that stands there. */
 MUST_USE bool json_parse(struct slice text, json_t **out, struct error *err);
+/* With another limit, for a message that wraps a document of the greatest depth. */
+MUST_USE bool json_parse_within(struct slice text, unsigned depth, json_t **out, struct error *err);
 
 /* Compact, with sorted keys: equal values give equal bytes. A NULL value is a failure, so that a
  * failed json_pack needs no check of its own. */

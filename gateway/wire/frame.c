@@ -157,7 +157,7 @@ bool frame_receive(int socket, int64_t deadline, struct frame *out, struct error
     if (!bytes)
         return fail_memory(err);
     if (!receive_all(socket, bytes, len, deadline, out, err) ||
-        !json_parse(slice_of(bytes, len), &out->body, err))
+        !json_parse_within(slice_of(bytes, len), FRAME_MAX_DEPTH, &out->body, err))
         return fail(err, "a frame is malformed: %s", err->text);
     return json_is_object(out->body) || fail(err, "a frame is not a JSON object");
 }

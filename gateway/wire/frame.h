@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 
-enum { FRAME_MAX_FDS = 48 };
+enum { FRAME_MAX_FDS = 48, FRAME_MAX_DEPTH = JSON_MAX_DEPTH + 8 /* it may hold a policy */ };
 #define FRAME_MAX_BYTES (16 * MIB)
 #define FRAME_NO_DEADLINE INT64_MAX
 

@@ -166,7 +166,7 @@ def test_worker_file_bytes(judge):
         member = "1".ljust(size - 16 - len("a.zip/a.json"))
         return judge({"a.zip": zipped({"a.json": member})}, workerFileBytes="1MiB")
 
-    assert_edge(run(MIB), run(MIB + 1), "too large", UNFINISHED)
+    assert_edge(run(MIB), run(MIB + 1), "workerFileBytes", UNFINISHED)
 
 
 def test_length_of_a_path(judge):
@@ -182,6 +182,24 @@ def test_size_of_a_policy(judge):
         return judge(ONE_ROW, json.dumps({"name": "limits", **TABLE}).ljust(size, "\n"))
 
     assert_edge(run(MIB), run(MIB + 1), str(MIB), FAULT)
+
+
+def test_nesting_of_a_policy(judge):
+    def run(depth):
+        example = json.loads("[" * (depth - 5) + "]" * (depth - 5))
+        output = {"fields": [{"name": "id", "example": example}]}
+        return judge(ONE_ROW, json.dumps({"name": "limits", "outputs": {"a.csv": output}}))
+
+    assert_edge(run(128), run(129), "128", FAULT)
+
+
+def test_nesting_of_a_policy_counts_the_schema_that_it_names(judge):
+    def run(depth):
+        schema = '{"examples": %s}' % ("[" * (depth - 4) + "]" * (depth - 4))
+        policy = {"outputs": {"a.json": {"jsonSchema": "schema.json"}}}
+        return judge({"a.json": "1"}, policy, beside={"schema.json": schema})
+
+    assert_edge(run(128), run(129), "128", FAULT)
 
 
 def test_inputs_of_a_policy(judge):

@@ -70,10 +70,10 @@ def test_keyword_tells_good_from_bad(tmp_path, schema, good, bad):
 @pytest.mark.parametrize(
     "text, cause",
     [
-        ("", "missing"),
+        ("", "needs a value"),
         ('{"a": NaN}', "NaN"),
         ("[1,]", "trailing commas"),
-        ("[01]", "malformed"),
+        ("[01]", "needs a comma"),
         ('{"a": 1, "\\u0061": 2}', "repeats a key"),
         ('"\\ud83d"', "surrogate"),
         (b'"\xff"', "UTF-8"),
