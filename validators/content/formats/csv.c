@@ -215,6 +215,9 @@ bool read_csv(const struct subject *subject, struct error *err)
         return false;
     uint8_t own = own_delimiter(text, strcmp(subject->format->type, "tsv") == 0 ? '\t' : ',');
 
+    /* Splitting at one byte of a character would hide how the next cell starts. */
+    if (own > 0x7f)
+        return refuse(err, "its sep= line names a delimiter outside ASCII. Use commas");
     if (!read_cells(subject, text, own, own, err))
         return false;
     for (const char *other = DELIMITERS; *other && *formulas == before; other++)
