@@ -29,6 +29,13 @@ struct assignment {
     const json_t *source;          /* {"code"} or {"pull"}, as it was admitted */
     const struct staging *staging; /* NULL when the job is being admitted */
     int cancel;                    /* becomes readable when the work should be given up */
+
+    /* For the executor, which readies its sandbox first. Until it has called `record_start`, an
+     * outage costs the job nothing: with `may_wait`, it is ERROR_UNAVAILABLE. NULL in a rehearsal.
+     */
+    bool (*record_start)(void *work, struct error *err);
+    void *work;
+    bool may_wait;
 };
 
 /* What a backend knows of one job. Start from instance_new. */

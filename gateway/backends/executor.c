@@ -44,23 +44,41 @@ static bool settle(const struct run *run, struct instance *instance)
     return !run->cause[0] || instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", run->reason);
 }
 
-/* Rejects the job unless the sandbox stands, with its environment and with passing evidence. */
+/* Qualification's positive control needs the scanner, whose absence says nothing of the sandbox. */
+static bool is_outage(const struct assignment *job, const struct qualification *qualification,
+                      const struct error *problem)
+{
+    struct order status = {"scan", "status", .checks = NAMES(CHECK_MALWARE)};
+    AUTO_REPLY struct reply reply = {0};
+    struct error ignored;
+
+    return qualification_failure(qualification)
+               ? !call_worker(&job->gateway->inspector, &status, &reply, &ignored)
+               : problem->kind == ERROR_UNAVAILABLE;
+}
+
+/* Rejects the job unless the sandbox stands, with its environment and with passing evidence. False
+ * means that the job should wait. */
 static bool open_sandbox(const struct assignment *job, struct sandbox *sandbox,
                          struct qualification *qualification, struct instance *instance)
 {
     const struct profile *profile = job->profile;
-    struct error problem;
+    struct error problem = {0};
 
     if (!sandbox_open(job->gateway, profile->runtime, profile->cgroups, sandbox, &problem))
         return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", problem.text);
     if (!environment_attach(sandbox, profile->environment, &problem))
         return instance_reject(instance, CODE_ENVIRONMENT_UNAVAILABLE, "%s", problem.text);
-    if (!qualify_if_needed(sandbox, profile, job->cancel, qualification, &problem))
+    bool has_evidence = qualify_if_needed(sandbox, profile, job->cancel, qualification, &problem);
+    const json_t *failure = qualification_failure(qualification);
+
+    if ((!has_evidence || failure) && problem.kind != ERROR_GONE && job->may_wait &&
+        is_outage(job, qualification, &problem))
+        return false;
+    if (!has_evidence)
         return problem.kind == ERROR_GONE
                    ? instance_reject(instance, CODE_INTERRUPTED, STOPPED)
                    : instance_reject(instance, CODE_UNQUALIFIED, "%s", problem.text);
-    const json_t *failure = qualification_failure(qualification);
-
     return !failure ||
            instance_reject(instance, CODE_UNQUALIFIED,
                            "this host failed the check %s for its profile (%s), so no code ran. An "
@@ -112,7 +130,10 @@ static bool stop(const struct assignment *job, struct instance *instance, struct
     AUTO_RUN struct run run = run_new();
     AUTO_BROKERAGE struct brokerage *brokerage = NULL;
 
-    open_sandbox(job, &sandbox, &qualification, instance);
+    if (!open_sandbox(job, &sandbox, &qualification, instance))
+        return fail_as(err, ERROR_UNAVAILABLE, "the sandbox cannot be qualified just now");
+    if (job->record_start && !job->record_start(job->work, err))
+        return false;
     if (instance->code)
         return true;
     if (!start(job, &sandbox, &run, err))

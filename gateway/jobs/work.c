@@ -7,6 +7,9 @@
 #include "jobs/tries.h"
 #include "store/blob.h"
 
+/* How often a job is put off for an outage before it is rejected: some minutes in all. */
+enum { START_MAX_TRIES = 30 };
+
 void work_free(struct work *work)
 {
     snapshot_free(&work->snapshot);
@@ -52,7 +55,7 @@ static bool load(struct work *work, struct error *err)
         &task->policy,
         json_object_get(work->row, "source"),
         &work->staging,
-        work->assignment.cancel,
+        .cancel = work->assignment.cancel,
     };
     restore_instance(work->row, &work->instance);
     return backend_for(&work->assignment, &work->backend, err) &&
@@ -65,8 +68,9 @@ static void time_stage(const struct work *work, enum job_stage stage, int64_t be
     metrics_time_stage(&work->gateway->metrics, stage, clock_monotonic() - began);
 }
 
-static bool record_start(struct work *work, struct error *err)
+static bool record_start(void *context, struct error *err)
 {
+    struct work *work = context;
     AUTO_DB struct db *db = NULL;
 
     metrics_time_stage(&work->gateway->metrics, STAGE_QUEUE,
@@ -135,7 +139,11 @@ static bool produce(struct work *work, struct error *err)
                                "the gateway stopped while it ran");
     if (work->state > JOB_RUNNING)
         return true;
-    if ((work->state == JOB_ADMITTED && !record_start(work, err)) ||
+    work->assignment.record_start = record_start;
+    work->assignment.work = work;
+    work->assignment.may_wait = json_get_int(work->row, "retries") < START_MAX_TRIES;
+    if ((work->state == JOB_ADMITTED && work->backend == &pull_backend &&
+         !record_start(work, err)) ||
         !work->backend->stop(&work->assignment, &work->instance, err))
         return false;
     time_stage(work, STAGE_RUN, began);

@@ -3,7 +3,7 @@
 import pytest
 
 from support.cli import GENERAL_REVIEW, PASS, UNFINISHED, check, write_files
-from support.service import eventually, expect
+from support.service import RECONCILE, eventually, expect
 
 CLEAN = {"checks": {"malware": "1"}, "findings": [], "notices": [], "data": {}}
 FINDING = {"action": "warn", "file": None, "row": None, "column": None, "count": 1, "message": "m"}
@@ -85,3 +85,14 @@ def test_quarantine_outlasts_a_restart(installation, new_service):
     installation.restore("scan")
     service.start()
     eventually(lambda: task.wait(job["id"])["state"] == "released")
+
+
+def test_first_job_waits_for_the_scanner_that_its_qualification_needs(installation, new_service):
+    installation.remove("scan")
+    service = new_service(program=installation.program).start()
+    task = service.task()
+    job = expect(task.submit(code=RECONCILE), 202)
+    eventually(lambda: service.sql("SELECT retries FROM jobs")[0][0] > 0)
+    assert expect(task.requester.get(f"/v1/jobs/{job['id']}"), 200)["state"] == "admitted"
+    installation.restore("scan")
+    assert task.wait(job["id"])["state"] == "released"
