@@ -1,6 +1,6 @@
 /* The pages. docs/web.md describes each. */
-#include "api/handlers.h"
 #include "records/routes/routes.h"
+#include "api/handlers.h"
 #include "web/assets.h"
 #include "web/audit.h"
 #include "web/page.h"
