@@ -159,7 +159,8 @@ def load(url, token, connections):
 
 def downloads(scratch):
     policy = "name: plain\noutputs: {'*.txt': {}}\n"
-    code = "for n in 500, 5_000_000: open(f'/outputs/{n}.txt', 'w').write('twenty plain bytes.\\n' * n)"
+    code = "for n in 500, 5_000_000:\n"
+    code += "    open(f'/outputs/{n}.txt', 'w').write('twenty plain bytes.\\n' * n)"
     with serving(scratch, config={"limits": {"readsPerMinute": 10**7}}) as service:
         profile = service.publish_profile(policy=service.publish_policy(policy)["name"])
         reviewer = service.reviewer

@@ -54,7 +54,8 @@ HOMES = {
     "zlib": ["validators/archive"],
 }
 
-PARSERS = "archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf xlsxwriter xml2".split()
+PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf
+    xlsxwriter xml2""".split()
 
 
 def includes(path, opening):
