@@ -81,7 +81,7 @@ static bool admit(struct quotas *quotas, struct store *store, const struct quota
             "tenantBytes). Its operator can raise it, and a policy's retention frees space",
             units_format(UNIT_BYTES, quota).text);
     return !claim->is_final ||
-           json_put(usage, "bytes", json_integer((json_int_t)(used + claim->bytes)), err);
+           json_put(usage, "bytes", json_integer((json_int_t)used + (json_int_t)claim->bytes), err);
 }
 
 bool quotas_admit(struct quotas *quotas, const struct config *config, struct store *store,

@@ -59,7 +59,7 @@ static bool reads_whole(struct slice table, struct slice expected_kinds)
 static void test_rows_come_back_as_they_were_written(void **state)
 {
     AUTO_UNMAP struct slice pack = make_pack(ROW_COUNT);
-    struct pack_entry entry;
+    struct pack_entry entry = {0};
 
     (void)state;
     assert_true(pack_find(pack, SLICE("a.csv"), &entry));
@@ -70,7 +70,7 @@ static void test_rows_come_back_as_they_were_written(void **state)
 static void test_no_cut_pack_or_table_reads_as_whole(void **state)
 {
     AUTO_UNMAP struct slice pack = make_pack(20);
-    struct pack_entry entry;
+    struct pack_entry entry = {0};
     struct error err;
 
     (void)state;
