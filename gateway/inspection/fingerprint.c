@@ -1,12 +1,9 @@
 #include "inspection/fingerprint.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
-
-enum { NICENESS = 10 };
 
 struct fingerprint {
     int fd;
@@ -16,7 +13,7 @@ struct fingerprint {
 
 struct fingerprints {
     pthread_t thread;
-    bool is_running, is_hashed;
+    bool has_started, is_running, is_hashed;
     struct error problem;
     size_t count;
     struct fingerprint files[];
@@ -26,7 +23,6 @@ static void *hash_all(void *argument)
 {
     struct fingerprints *all = argument;
 
-    setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS); /* only for speed */
     for (struct fingerprint *file = all->files; file < all->files + all->count; file++)
         if (!digest_range(file->fd, 0, (uint64_t)file->before.st_size, &file->digest,
                           &all->problem))
@@ -35,8 +31,7 @@ static void *hash_all(void *argument)
     return NULL;
 }
 
-bool fingerprints_start(const int *files, size_t count, struct fingerprints **out,
-                        struct error *err)
+bool fingerprints_open(const int *files, size_t count, struct fingerprints **out, struct error *err)
 {
     AUTO(fingerprints_free)
     struct fingerprints *all = calloc(1, sizeof *all + count * sizeof *all->files);
@@ -51,11 +46,19 @@ bool fingerprints_start(const int *files, size_t count, struct fingerprints **ou
         if (fstat(file->fd, &file->before) < 0)
             return fail_errno(err, "stat an input");
     }
-    if ((errno = pthread_create(&all->thread, NULL, hash_all, all)) != 0)
-        return fail_errno(err, "start a thread");
-    all->is_running = true;
     *out = TAKE(all);
     return true;
+}
+
+void fingerprints_start(struct fingerprints *fingerprints)
+{
+    if (!fingerprints || fingerprints->has_started)
+        return;
+    fingerprints->has_started = true;
+    fingerprints->is_running =
+        pthread_create(&fingerprints->thread, NULL, hash_all, fingerprints) == 0;
+    if (!fingerprints->is_running)
+        hash_all(fingerprints);
 }
 
 static void await(struct fingerprints *all)
@@ -71,6 +74,7 @@ bool fingerprints_get(struct fingerprints *fingerprints, size_t index, struct di
     const struct fingerprint *file = &fingerprints->files[index];
     struct stat now;
 
+    fingerprints_start(fingerprints);
     await(fingerprints);
     if (fstat(file->fd, &now) < 0 || now.st_size != file->before.st_size ||
         now.st_ctim.tv_sec != file->before.st_ctim.tv_sec ||

@@ -1,7 +1,7 @@
 /* fingerprint.h: hashing exports in the background.
  *
- * Only the verdict needs the digests, and the rules leave a processor idle, so the hashing runs at
- * low priority beside the whole inspection. */
+ * Staging keeps every processor busy, and the rules leave one idle. Only the verdict needs the
+ * digests, so the hashing runs beside the rules. */
 #pragma once
 
 #include "crypto/digest.h"
@@ -9,10 +9,13 @@
 struct fingerprints;
 
 /* Call this before anything else reads the files. It keeps descriptors of its own. */
-MUST_USE bool fingerprints_start(const int *files, size_t count, struct fingerprints **out,
-                                 struct error *err);
+MUST_USE bool fingerprints_open(const int *files, size_t count, struct fingerprints **out,
+                                struct error *err);
 
-/* Waits for the hashing. A file that has changed since the start is ERROR_BAD_INPUT, since its
+/* Starts the hashing, unless it has started. It ignores NULL. */
+void fingerprints_start(struct fingerprints *fingerprints);
+
+/* Waits for the hashing. A file that has changed since it was opened is ERROR_BAD_INPUT, since its
  * digest might not be that of the bytes which were checked. */
 MUST_USE bool fingerprints_get(struct fingerprints *fingerprints, size_t index, struct digest *out,
                                struct error *err);

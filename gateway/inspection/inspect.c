@@ -43,6 +43,7 @@ bool inspect_snapshot(const struct inspector *inspector, const struct inspection
     AUTO_BUFFER struct buffer required = buffer_new(64 * KIB);
     struct verdict *verdict = &out->verdict;
 
+    fingerprints_start(order->staging->fingerprints);
     require(&required, CHECK_SNAPSHOT);
     require(&required, CHECK_FILES);
     if (!verdict_open(verdict, err) || !evidence_add_subjects(verdict, order, err) ||

@@ -88,7 +88,7 @@ bool stage_inputs(const struct inspector *inspector, const struct policy *policy
         if (!prepare(inspector, policy->inputs[i].name, exports[i], with_csv,
                      &out->inputs[out->count++], err))
             return false;
-    if (!fingerprints_start(exports, count, &out->fingerprints, err))
+    if (!fingerprints_open(exports, count, &out->fingerprints, err))
         return false;
     for (size_t i = 0; i < count; i++)
         start(inspector, policy, policy->inputs[i].name, exports[i], &out->inputs[i], &calls[i]);
