@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+
+#include "base/path.h"
 
 bool io_read(int fd, void *out, size_t len, size_t *got, struct error *err)
 {
@@ -115,19 +116,17 @@ bool io_read_path(const char *path, struct buffer *out, struct error *err)
 
 bool io_write_path(const char *path, struct slice bytes, struct error *err)
 {
-    char draft[PATH_MAX];
-
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
+    struct path draft = path_format("%s.XXXXXX", path);
+    AUTO_CLOSE int fd = mkostemp(draft.text, O_CLOEXEC);
 
     if (fd < 0)
         return blame_path(err, "write", path);
-    if (!io_write(fd, bytes, err) || fsync(fd) < 0 || rename(draft, path) < 0) {
+    if (!io_write(fd, bytes, err) || fsync(fd) < 0 || rename(draft.text, path) < 0) {
         blame_path(err, "write", path);
-        unlink(draft);
+        unlink(draft.text);
         return false;
     }
-    AUTO_CLOSE int folder = open(dirname(draft), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO_CLOSE int folder = open(dirname(draft.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
     return (folder >= 0 && fsync(folder) == 0) || blame_path(err, "sync", path);
 }
@@ -158,13 +157,12 @@ bool io_memory_file(int *fd, struct error *err)
 
 bool io_scratch_file(const char *folder, int *fd, struct error *err)
 {
-    char path[PATH_MAX];
-
     *fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     if (*fd < 0 && errno == EOPNOTSUPP) {
-        snprintf(path, sizeof path, "%s/lazaret-XXXXXX", folder);
-        if ((*fd = mkostemp(path, O_CLOEXEC)) >= 0)
-            unlink(path);
+        struct path path = path_join(folder, "lazaret-XXXXXX");
+
+        if ((*fd = mkostemp(path.text, O_CLOEXEC)) >= 0)
+            unlink(path.text);
     }
     return *fd >= 0 || fail_errno(err, "make a scratch file in %s", folder);
 }

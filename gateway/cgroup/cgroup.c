@@ -58,8 +58,7 @@ bool cgroup_create(const struct cgroup *home, const char *owner, const struct cg
            control_write(out->folders[CGROUP_PIDS], "pids.max", err, "%" PRIu64, limits->tasks);
 }
 
-/* A killed process stays in its group until the kernel has finished with it. */
-/* The kernel refuses while a process is in it. */
+/* The kernel refuses while a process is in it, and a killed one stays for a moment. */
 static bool remove_folder(const char *folder)
 {
     for (int i = 0; i < REMOVE_TRIES && rmdir(folder) < 0 && errno == EBUSY; i++)

@@ -1,18 +1,15 @@
 #include "cgroup/files.h"
 
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/io.h"
+#include "base/path.h"
 
 static int control_open(const char *folder, const char *name, int flags)
 {
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return open(path, flags | O_CLOEXEC);
+    return open(path_join(folder, name).text, flags | O_CLOEXEC);
 }
 
 bool control_read(const char *folder, const char *name, struct buffer *out, struct error *err)

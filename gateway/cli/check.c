@@ -1,9 +1,9 @@
 /* `lazaret check`: the service's own inspection, with no server. */
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <stdio.h>
 
 #include "base/io.h"
+#include "base/path.h"
 #include "cli/local.h"
 #include "cli/source.h"
 #include "owner/lint.h"
@@ -46,14 +46,14 @@ static bool stage(const struct arguments *args, struct check *check, struct erro
 
 static bool write_report(const char *folder, const struct deliverable *file, struct error *err)
 {
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/%s", folder, file->name);
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    struct path path = path_join(folder, file->name);
+    AUTO_CLOSE int fd =
+        open(path.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 
     if (fd < 0)
-        return fail_as(err, ERROR_INVALID, "cannot write %s: %m", path);
-    return io_copy(file->fd, file->offset, file->size, fd, err) || fail_within(err, "%s", path);
+        return fail_as(err, ERROR_INVALID, "cannot write %s: %m", path.text);
+    return io_copy(file->fd, file->offset, file->size, fd, err) ||
+           fail_within(err, "%s", path.text);
 }
 
 static bool write_reports(const char *folder, const struct inspection *inspection,

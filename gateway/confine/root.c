@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+
+#include "confine/mount.h"
 
 /* Any folder that every host has will do: the mount exists in this namespace alone. */
 #define NEW_ROOT "/tmp"
@@ -18,19 +19,6 @@ static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/urandom", 
 /* With no nsswitch.conf, glibc looks in the hosts file and then asks DNS, and loads no module. */
 static const char *const network_files[] = {"/etc/resolv.conf", "/etc/hosts", "/etc/gai.conf",
                                             CONFINE_CA_BUNDLE, NULL};
-
-static bool make_mount_point(char *path, bool is_folder)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        bool made = mkdir(path, 0755) == 0 || errno == EEXIST;
-
-        *slash = '/';
-        if (!made)
-            return false;
-    }
-    return (is_folder ? mkdir(path, 0755) : mknod(path, S_IFREG | 0644, 0)) == 0 || errno == EEXIST;
-}
 
 /* Detached copies of what is to be shown, taken before the new root covers any of it. */
 struct exhibits {
@@ -58,7 +46,7 @@ static bool gather(struct exhibits *exhibits, const char *const *paths, uint64_t
             continue;
         if (exhibits->count == MAX_EXHIBITS)
             return fail(err, "a worker can be shown at most %d paths", MAX_EXHIBITS);
-        int tree = open_tree(AT_FDCWD, *paths, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE);
+        int tree = mount_detach(*paths);
 
         exhibits->all[exhibits->count++] = (struct exhibit){*paths, tree};
         if (tree < 0 || mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attr, sizeof attr))
@@ -76,18 +64,6 @@ static bool gather_granted(const struct confinement *confinement, struct exhibit
     return gather(exhibits, confinement->readable, runs_programs ? MOUNT_ATTR_NODEV : inert, err) &&
            (!runs_programs || gather(exhibits, devices, MOUNT_ATTR_NOEXEC, err)) &&
            (!(confinement->grants & GRANT_NETWORK) || gather(exhibits, network_files, inert, err));
-}
-
-static bool show(const struct exhibit *exhibit, struct error *err)
-{
-    char target[PATH_MAX];
-    struct stat st;
-
-    snprintf(target, sizeof target, NEW_ROOT "%s", exhibit->path);
-    if (fstat(exhibit->tree, &st) < 0 || !make_mount_point(target, S_ISDIR(st.st_mode)) ||
-        move_mount(exhibit->tree, "", AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH) < 0)
-        return fail_errno(err, "show %s to the worker", exhibit->path);
-    return true;
 }
 
 /* It shows only this process namespace. A host that masks parts of its own /proc refuses the
@@ -121,9 +97,9 @@ bool root_enter_empty(const struct confinement *confinement, uint64_t tmp_bytes,
         return fail_errno(err, "mount an empty root");
     if (confinement->grants & GRANT_TMP && !mount_tmp(tmp_bytes, err))
         return false;
-    for (size_t i = 0; i < exhibits.count; i++)
-        if (!show(&exhibits.all[i], err))
-            return false;
+    for (const struct exhibit *each = exhibits.all; each < exhibits.all + exhibits.count; each++)
+        if (!mount_attach(each->tree, path_format(NEW_ROOT "%s", each->path)))
+            return fail_errno(err, "show %s to the worker", each->path);
     if (confinement->grants & GRANT_SUPERVISE)
         offer_proc();
     if (chdir(NEW_ROOT) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||

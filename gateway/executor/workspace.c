@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
@@ -11,6 +10,7 @@
 
 #include "base/io.h"
 #include "base/names.h"
+#include "confine/mount.h"
 #include "executor/files.h"
 
 enum { MAX_PARTS = 256, BROKER_BACKLOG = 16 };
@@ -24,27 +24,8 @@ static bool clone_parts(json_t *parts, int trees[MAX_PARTS], struct error *err)
     if (json_object_size(parts) > MAX_PARTS)
         return fail(err, "the environment has more than %d parts", MAX_PARTS);
     json_object_foreach (parts, name, source)
-        if ((*trees++ = open_tree(AT_FDCWD, json_string_value(source),
-                                  OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE)) < 0)
+        if ((*trees++ = mount_detach(json_string_value(source))) < 0)
             return fail_errno(err, "open %s", json_string_value(source));
-    return true;
-}
-
-static bool attach_part(int tree, const char *name, struct error *err)
-{
-    char path[PATH_MAX];
-    struct stat part;
-
-    snprintf(path, sizeof path, WORKSPACE_ROOT "%s", name);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0755); /* a failure that matters shows below */
-        *slash = '/';
-    }
-    if (fstat(tree, &part) < 0 ||
-        (S_ISDIR(part.st_mode) ? mkdir(path, 0755) : mknod(path, S_IFREG | 0444, 0)) < 0 ||
-        move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH) < 0)
-        return fail_errno(err, "mount %s for the job", name);
     return true;
 }
 
@@ -56,8 +37,8 @@ static bool attach_parts(json_t *parts, int trees[MAX_PARTS], struct error *err)
     json_object_foreach (parts, name, source) {
         AUTO_CLOSE int tree = *trees++;
 
-        if (!attach_part(tree, name, err))
-            return false;
+        if (!mount_attach(tree, path_format(WORKSPACE_ROOT "%s", name)))
+            return fail_errno(err, "mount %s for the job", name);
     }
     return true;
 }
@@ -66,7 +47,6 @@ static bool mount_skeleton(struct error *err)
 {
     const char *const *folders =
         NAMES("code", "dev", "dev/shm", "inputs", "outputs", "proc", "run", "sys", "tmp");
-    char path[PATH_MAX];
 
     /* The runtime looks its own children up in /proc, so that must show this process namespace. */
     if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0 ||
@@ -76,9 +56,8 @@ static bool mount_skeleton(struct error *err)
         mount("tmpfs", WORKSPACE_ROOT, "tmpfs", 0, "mode=755") < 0)
         return fail_errno(err, "mount the job's workspace");
     for (; *folders; folders++) {
-        snprintf(path, sizeof path, WORKSPACE_ROOT "/%s", *folders);
-        if (mkdir(path, 0755) < 0)
-            return fail_errno(err, "make %s", path);
+        if (mkdir(path_join(WORKSPACE_ROOT, *folders).text, 0755) < 0)
+            return fail_errno(err, "make /%s for the job", *folders);
     }
     return true;
 }
@@ -122,14 +101,12 @@ static bool copy_in(const struct request *request, const char *file, const char 
 
 static bool copy_files(const struct request *request, struct error *err)
 {
-    char file[PATH_MAX], path[PATH_MAX];
     json_t *name;
     size_t i;
 
     json_array_foreach (json_object_get(request->args, "inputs"), i, name) {
-        snprintf(file, sizeof file, "input:%s", json_string_value(name));
-        snprintf(path, sizeof path, WORKSPACE_ROOT "/inputs/%s", json_string_value(name));
-        if (!copy_in(request, file, path, err))
+        if (!copy_in(request, path_format("input:%s", json_string_value(name)).text,
+                     path_join(WORKSPACE_ROOT "/inputs", json_string_value(name)).text, err))
             return false;
     }
     return copy_in(request, "code", WORKSPACE_ROOT "/code/job.py", err) &&

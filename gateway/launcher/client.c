@@ -22,7 +22,7 @@ static bool start(struct launcher *launcher, struct error *err)
         launcher->signatures[0] ? launcher->signatures : NULL,
         NULL,
     };
-    struct program_path path;
+    struct path path;
 
     if (!process_locate("launcher", &path, err) ||
         !process_start(path.text, environment, true, &launcher->process, err))

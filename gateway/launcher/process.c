@@ -4,13 +4,12 @@
 #include <libgen.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <sys/pidfd.h>
 #include <sys/wait.h>
 
 #include "wire/spawn.h"
 
-bool process_locate(const char *name, struct program_path *out, struct error *err)
+bool process_locate(const char *name, struct path *out, struct error *err)
 {
     char self[PATH_MAX] = "";
 
@@ -19,8 +18,7 @@ bool process_locate(const char *name, struct program_path *out, struct error *er
     const char *folder = dirname(self);
     bool is_beside = slice_ends_with(slice_text(folder), SLICE("/libexec/lazaret"));
 
-    snprintf(out->text, sizeof out->text, "%s%s/lazaret-%s", folder,
-             is_beside ? "" : "/../libexec/lazaret", name);
+    *out = path_format("%s%s/lazaret-%s", folder, is_beside ? "" : "/../libexec/lazaret", name);
     return true;
 }
 

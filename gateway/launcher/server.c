@@ -105,7 +105,7 @@ static bool get_parent(struct server *server, const char *name, struct parent **
                        struct error *err)
 {
     struct parent *parent = find_parent(server, name);
-    struct program_path path;
+    struct path path;
     struct stat file;
 
     if (!process_locate(name, &path, err))

@@ -7,7 +7,7 @@
 #include "base/io.h"
 #include "core/storage.h"
 #include "crypto/digest.h"
-#include "maintenance/tree.h"
+#include "maintenance/folder.h"
 #include "store/upkeep.h"
 
 #define MANIFEST_FILE "backup.json"
@@ -33,7 +33,7 @@ static bool digest_database(const char *folder, struct digest_text *out, struct 
     struct digest digest;
     uint64_t size;
 
-    if (!io_open_path(tree_join(folder, STORE_DATABASE_FILE).text, &fd, err) ||
+    if (!io_open_path(path_join(folder, STORE_DATABASE_FILE).text, &fd, err) ||
         !io_size(fd, &size, err) || !digest_range(fd, 0, size, &digest, err))
         return false;
     *out = digest_format(&digest);
@@ -49,7 +49,7 @@ static bool save_store(struct store *store, const char *folder, json_t **out, st
         return false;
     rmdir(store_scratch(copy));
     store_close(&copy);
-    return access(tree_join(folder, STORE_DATABASE_FILE "-wal").text, F_OK) < 0 ||
+    return access(path_join(folder, STORE_DATABASE_FILE "-wal").text, F_OK) < 0 ||
            fail_as(err, ERROR_UNAVAILABLE, "cannot finish the database in %s: is its disk full?",
                    folder);
 }
@@ -66,7 +66,7 @@ static bool write_manifest(const char *folder, json_t *contents, struct error *e
                   clock_format(clock_now()).text, "database", database.text, "contents", contents);
 
     return json_write(manifest, &text, err) &&
-           io_write_path(tree_join(folder, MANIFEST_FILE).text, buffer_slice(&text), err);
+           io_write_path(path_join(folder, MANIFEST_FILE).text, buffer_slice(&text), err);
 }
 
 static bool check_outside(const char *folder, const char *state, struct error *err)
@@ -75,7 +75,7 @@ static bool check_outside(const char *folder, const char *state, struct error *e
 
     if (!real)
         return fail_errno(err, "open %s", folder);
-    return !slice_starts_with(slice_text(real), slice_text(tree_join(state, "").text)) ||
+    return !slice_starts_with(slice_text(real), slice_text(path_join(state, "").text)) ||
            fail_as(err, ERROR_INVALID, "a backup must be outside the state folder");
 }
 
@@ -83,15 +83,15 @@ static bool check_outside(const char *folder, const char *state, struct error *e
 bool backup_make(struct gateway *gateway, const char *folder, json_t **out, struct error *err)
 {
     const char *state = gateway->config.state;
-    struct tree_path files = tree_join(folder, FILES_FOLDER);
+    struct path files = path_join(folder, FILES_FOLDER);
 
-    if (!tree_make_empty(folder, err))
+    if (!folder_make_empty(folder, err))
         return false;
     if (check_outside(folder, state, err) && save_store(gateway->store, folder, out, err) &&
-        io_make_folder(files.text, err) && tree_copy(state, files.text, not_files, err) &&
-        tree_sync(folder, err) && write_manifest(folder, *out, err))
+        io_make_folder(files.text, err) && folder_copy(state, files.text, not_files, err) &&
+        folder_sync(folder, err) && write_manifest(folder, *out, err))
         return true;
-    tree_empty(folder);
+    folder_empty(folder);
     return false;
 }
 
@@ -99,7 +99,7 @@ static bool read_manifest(const char *folder, json_t **out, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(MANIFEST_MAX_BYTES);
 
-    if (!io_read_path(tree_join(folder, MANIFEST_FILE).text, &text, err) ||
+    if (!io_read_path(path_join(folder, MANIFEST_FILE).text, &text, err) ||
         !json_parse(buffer_slice(&text), out, err))
         return fail_as(err, ERROR_INVALID, "%s is not a finished backup: %s", folder, err->text);
     return json_get_int(*out, "format") == BACKUP_FORMAT ||
@@ -113,7 +113,7 @@ static bool open_saved(const char *folder, const json_t *manifest, const char *w
     struct digest_text found;
 
     if (!io_make_folder(work, err) ||
-        !tree_copy(folder, work, NAMES(STORE_BLOB_FOLDER, FILES_FOLDER), err) ||
+        !folder_copy(folder, work, NAMES(STORE_BLOB_FOLDER, FILES_FOLDER), err) ||
         !digest_database(work, &found, err))
         return false;
     if (!json_text_is(json_object_get(manifest, "database"), found.text))
@@ -146,7 +146,7 @@ static bool record_restore(struct store *store, const json_t *manifest, struct e
 static bool restore_store(const char *folder, const json_t *manifest, const char *state,
                           json_t **out, struct error *err)
 {
-    struct tree_path work = tree_join(state, "scratch/restore");
+    struct path work = path_join(state, "scratch/restore");
     AUTO_CONFIG struct config config = {0};
     AUTO_STORE struct store *saved = NULL;
     AUTO_STORE struct store *store = NULL;
@@ -157,7 +157,7 @@ static bool restore_store(const char *folder, const json_t *manifest, const char
         !store_open_at(state, &shared, &store, err) || !store_copy(saved, store, true, out, err))
         return false;
     store_close(&saved);
-    tree_empty(work.text);
+    folder_empty(work.text);
     rmdir(work.text);
     return record_restore(store, manifest, err);
 }
@@ -167,27 +167,27 @@ static bool restore_files(const char *folder, const char *state, const char *con
 {
     AUTO_BUFFER struct buffer text = buffer_new(DOCUMENT_MAX_BYTES);
 
-    return tree_copy(tree_join(folder, FILES_FOLDER).text, state, not_files, err) &&
+    return folder_copy(path_join(folder, FILES_FOLDER).text, state, not_files, err) &&
            (!configuration ||
             (io_read_path(configuration, &text, err) &&
-             io_write_path(tree_join(state, "lazaret.yaml").text, buffer_slice(&text), err)));
+             io_write_path(path_join(state, "lazaret.yaml").text, buffer_slice(&text), err)));
 }
 
 bool backup_restore(const char *folder, const char *state, const char *configuration, json_t **out,
                     struct error *err)
 {
-    struct tree_path unfinished = tree_join(state, STORAGE_UNFINISHED_FILE);
+    struct path unfinished = path_join(state, STORAGE_UNFINISHED_FILE);
     AUTO_JSON json_t *manifest = NULL;
     AUTO_CLOSE int lock = -1;
 
     umask(077);
-    if (!read_manifest(folder, &manifest, err) || !tree_make_empty(state, err) ||
+    if (!read_manifest(folder, &manifest, err) || !folder_make_empty(state, err) ||
         !storage_lock(state, &lock, err))
         return false;
     if (io_write_path(unfinished.text, SLICE(""), err) &&
         restore_files(folder, state, configuration, err) &&
-        restore_store(folder, manifest, state, out, err) && tree_sync(state, err))
+        restore_store(folder, manifest, state, out, err) && folder_sync(state, err))
         return unlink(unfinished.text) == 0 || fail_errno(err, "remove %s", unfinished.text);
-    tree_empty(state);
+    folder_empty(state);
     return false;
 }

@@ -6,7 +6,7 @@
 #include "base/io.h"
 #include "core/storage.h"
 #include "maintenance/backup.h"
-#include "maintenance/tree.h"
+#include "maintenance/folder.h"
 #include "store/upkeep.h"
 
 /* The database's file goes first: while it is in place, no command opens the shared store. */
@@ -14,10 +14,10 @@ static bool set_aside(const char *state, struct error *err)
 {
     const char *const *parts = NAMES(STORE_DATABASE_FILE, STORE_DATABASE_FILE "-wal",
                                      STORE_DATABASE_FILE "-shm", STORE_BLOB_FOLDER);
-    struct tree_path aside = tree_join(state, MIGRATED_FOLDER);
+    struct path aside = path_join(state, MIGRATED_FOLDER);
 
     for (; *parts; parts++)
-        if (rename(tree_join(state, *parts).text, tree_join(aside.text, *parts).text) < 0 &&
+        if (rename(path_join(state, *parts).text, path_join(aside.text, *parts).text) < 0 &&
             errno != ENOENT)
             return fail_errno(err, "the state was copied, but %s could not be moved to %s", *parts,
                               aside.text);
@@ -49,6 +49,6 @@ bool migrate_to_shared(const char *state, json_t **out, struct error *err)
     if (!storage_has_embedded(&config))
         return fail_as(err, ERROR_INVALID, "%s has no embedded store to migrate", state);
     return storage_lock(state, &lock, err) &&
-           tree_make_empty(tree_join(state, MIGRATED_FOLDER).text, err) &&
+           folder_make_empty(path_join(state, MIGRATED_FOLDER).text, err) &&
            copy_out(state, &shared, out, err) && set_aside(state, err);
 }

@@ -52,7 +52,7 @@ static bool take_survey(struct sandbox *sandbox, json_t *programs, struct error 
 static bool survey(struct sandbox *sandbox, struct error *err)
 {
     const char *state = sandbox->gateway->config.state;
-    struct program_path executor;
+    struct path executor;
     struct digest stamp;
 
     if (!process_locate("executor", &executor, err))

@@ -2,23 +2,10 @@
 
 #include <fcntl.h>
 #include <fts.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
-
-struct path path_format(const char *format, ...)
-{
-    struct path path;
-    va_list args;
-
-    va_start(args, format);
-    if (vsnprintf(path.text, sizeof path.text, format, args) >= PATH_MAX)
-        path.text[0] = '\0';
-    va_end(args);
-    return path;
-}
 
 /* `below` is the entry's path from the top: empty, or starting with '/'. */
 typedef bool visitor(void *context, const FTSENT *entry, const char *below, struct error *err);

@@ -4,16 +4,8 @@
  * to a tree meanwhile. `parts` is {name: path}: several files and folders taken as one. */
 #pragma once
 
-#include <linux/limits.h>
-
+#include "base/path.h"
 #include "crypto/digest.h"
-
-struct path {
-    char text[PATH_MAX];
-};
-
-/* A path that does not fit comes back empty, and so names no file. */
-PRINTF(1, 2) struct path path_format(const char *format, ...);
 
 /* Of every name, kind, link target, executable bit and byte: the same on any host. */
 MUST_USE bool tree_digest(json_t *parts, struct digest *out, struct error *err);

@@ -1,4 +1,4 @@
-#include "maintenance/tree.h"
+#include "maintenance/folder.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -7,15 +7,6 @@
 
 #include "base/io.h"
 #include "base/names.h"
-
-struct tree_path tree_join(const char *folder, const char *name)
-{
-    struct tree_path path;
-
-    if (snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= (int)sizeof path.text)
-        path.text[0] = '\0';
-    return path;
-}
 
 static void walk_close(FTS **walk)
 {
@@ -35,7 +26,7 @@ static bool is_ours(const FTSENT *entry)
     return entry->fts_level != 1 || strcmp(entry->fts_name, "lost+found") != 0;
 }
 
-bool tree_make_empty(const char *folder, struct error *err)
+bool folder_make_empty(const char *folder, struct error *err)
 {
     if (!io_make_folder(folder, err))
         return false;
@@ -101,7 +92,7 @@ static bool copy_entry(const FTSENT *entry, const char *target, struct error *er
     return copied || fail_errno(err, "copy %s", entry->fts_path);
 }
 
-bool tree_copy(const char *from, const char *to, const char *const *skipped, struct error *err)
+bool folder_copy(const char *from, const char *to, const char *const *skipped, struct error *err)
 {
     AUTO(walk_close) FTS *walk = walk_open(from);
     FTSENT *entry;
@@ -117,13 +108,13 @@ bool tree_copy(const char *from, const char *to, const char *const *skipped, str
             fts_set(walk, entry, FTS_SKIP);
         else if (is_top && entry->fts_info == FTS_SL)
             fts_set(walk, entry, FTS_FOLLOW);
-        else if (!copy_entry(entry, tree_join(to, entry->fts_path + strlen(from)).text, err))
+        else if (!copy_entry(entry, path_join(to, entry->fts_path + strlen(from)).text, err))
             return false;
     }
     return errno == 0 || fail_errno(err, "list %s", from);
 }
 
-void tree_empty(const char *folder)
+void folder_empty(const char *folder)
 {
     AUTO(walk_close) FTS *walk = walk_open(folder);
 
@@ -137,7 +128,7 @@ void tree_empty(const char *folder)
     }
 }
 
-bool tree_sync(const char *folder, struct error *err)
+bool folder_sync(const char *folder, struct error *err)
 {
     AUTO_CLOSE int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
