@@ -2,39 +2,16 @@
 
 #include <stdio.h>
 
-#include "base/io.h"
-#include "base/utf8.h"
 #include "cli/remote.h"
+#include "cli/saved.h"
 #include "receipts/envelope.h"
-
-static bool read_text(const char *path, struct buffer *out, struct error *err)
-{
-    AUTO_BUFFER struct buffer raw = buffer_new(out->max);
-    uint64_t unit;
-
-    if (!io_read_path(path, &raw, err))
-        return false;
-    struct slice rest = buffer_slice(&raw);
-    bool is_wide = slice_strip_prefix(&rest, SLICE("\xFF\xFE"));
-
-    slice_strip_prefix(&rest, SLICE("\xEF\xBB\xBF"));
-    while (slice_take_le(&rest, is_wide ? 2 : 1, &unit)) {
-        if (unit == '\r')
-            continue;
-        if (is_wide)
-            utf8_add(out, (uint32_t)unit);
-        else
-            buffer_add_byte(out, (uint8_t)unit);
-    }
-    return buffer_ok(out, err);
-}
 
 bool evidence_read_keys(const struct arguments *args, struct keyring *out, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(RECEIPT_MAX_BYTES);
     const char *path = args_value(args, "key");
 
-    return read_text(path, &text, err) &&
+    return saved_text_read(path, &text, err) &&
            (keyring_add_pem(out, buffer_slice(&text), err) || fail_within(err, "%s", path));
 }
 
@@ -42,7 +19,7 @@ bool evidence_read_json(const char *path, json_t **out, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(RECEIPT_MAX_BYTES);
 
-    return read_text(path, &text, err) &&
+    return saved_text_read(path, &text, err) &&
            (json_parse(buffer_slice(&text), out, err) || fail_within(err, "%s", path));
 }
 
@@ -53,7 +30,7 @@ bool evidence_read_checkpoint(const char *path, const struct keyring *ring, stru
     AUTO_JSON json_t *receipt = NULL;
     struct error not_json;
 
-    if (!read_text(path, &text, err))
+    if (!saved_text_read(path, &text, err))
         return false;
     struct slice note = json_parse(buffer_slice(&text), &receipt, &not_json)
                             ? slice_text(json_get_text(receipt, "proof"))

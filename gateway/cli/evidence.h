@@ -1,7 +1,5 @@
 /* evidence.h: reading receipts and checkpoints that someone saved, and saying how their check went.
- *
- * A shell or an editor may have added a byte order mark or carriage returns, or saved the file as
- * UTF-16. None of that changes what was signed. */
+ * Nothing in them is believed until a key has verified it. */
 #pragma once
 
 #include "audit/checkpoint.h"

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "crypto/encoding.h"
+#include "http/header.h"
 
 struct source {
     struct blob_reader *reader;
@@ -46,18 +47,11 @@ static const char *media_type(const char *name)
     return "application/octet-stream";
 }
 
-/* RFC 6266: a plain name for old clients, and the real one in RFC 8187's form. */
 static bool add_disposition(struct response *response, const char *path, struct error *err)
 {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     AUTO_BUFFER struct buffer value = buffer_new(4 * KIB);
 
-    buffer_add_text(&value, "attachment; filename=\"");
-    for (const uint8_t *c = (const uint8_t *)name; *c; c++)
-        if ((*c & 0xC0) != 0x80)
-            buffer_add_byte(&value, *c < ' ' || *c > '~' || strchr("\"\\%;", *c) ? '_' : *c);
-    buffer_add_text(&value, "\"; filename*=UTF-8''");
-    url_encode(&value, slice_text(name), "");
+    header_add_disposition(&value, slice_text(path));
     response_header(response, "Content-Disposition", "%s", buffer_text(&value));
     return buffer_ok(&value, err);
 }

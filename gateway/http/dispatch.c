@@ -2,6 +2,7 @@
 
 #include "auth/token.h"
 #include "core/log.h"
+#include "http/header.h"
 #include "http/router.h"
 
 void exchange_free(struct exchange *exchange)
@@ -31,19 +32,18 @@ static bool admit_browser(const struct site *site, struct exchange *exchange, st
 
 static bool authenticate(const struct site *site, struct exchange *exchange, struct error *err)
 {
-    struct slice credential = slice_text(exchange_header(exchange, "Authorization")), scheme;
+    struct slice credential = slice_text(exchange_header(exchange, "Authorization")), token;
     AUTO_DB struct db *db = NULL;
 
     if (credential.len == 0 && exchange->route->roles & VIA_SESSION)
         return admit_browser(site, exchange, err);
     if (credential.len == 0 && exchange->route->roles & ROLE_ANYONE)
         return true;
-    slice_split(&credential, ' ', &scheme);
-    if (!slice_equal_nocase(scheme, SLICE("Bearer")))
+    if (!header_bearer(credential, &token))
         return fail_as(err, ERROR_UNAUTHENTICATED,
                        "this call needs the header Authorization: Bearer TOKEN");
     return db_connect(exchange->gateway->store, &db, err) &&
-           token_authenticate(db, slice_trim(credential), &exchange->caller, err);
+           token_authenticate(db, token, &exchange->caller, err);
 }
 
 static struct name_list describe_roles(unsigned roles)

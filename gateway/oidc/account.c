@@ -96,12 +96,7 @@ static bool set_standing(struct db *db, const struct person *person, const json_
            (is_same || user_update(db, &change, err));
 }
 
-struct user_name {
-    char text[NAME_MAX_BYTES + 1];
-};
-
-/* What comes before any '@', with '-' for each run of characters that a name cannot have. */
-static struct user_name plain_name(const char *claimed)
+struct user_name account_plain_name(const char *claimed)
 {
     struct user_name name = {""};
     size_t len = 0;
@@ -122,7 +117,7 @@ static bool choose_name(struct db *db, const struct person *person, const char *
     AUTO_JSON json_t *namesake = NULL;
     struct id random;
 
-    *out = plain_name(json_get_text(person->claims, person->settings->name_claim));
+    *out = account_plain_name(json_get_text(person->claims, person->settings->name_claim));
     if (!db_one(db, &namesake, err, "SELECT id FROM users WHERE tenant = $1 AND LOWER(name) = $2",
                 tenant, out->text) ||
         !id_new("", &random, err))

@@ -17,3 +17,11 @@ struct admission {
 /* Commit whatever the admission says: someone who is refused may just have lost their standing. */
 MUST_USE bool account_admit(struct db *db, const struct oidc_settings *settings,
                             const json_t *claims, struct admission *out, struct error *err);
+
+struct user_name {
+    char text[NAME_MAX_BYTES + 1];
+};
+
+/* A name that follows NAME_RULE, from any text or NULL: what comes before any '@', with '-' for
+ * each run of characters that a name cannot have. */
+struct user_name account_plain_name(const char *claimed);

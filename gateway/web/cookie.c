@@ -1,5 +1,9 @@
 #include "web/cookie.h"
 
+#include <stdio.h>
+
+#include "http/header.h"
+
 static bool is_secure(const struct exchange *exchange)
 {
     return slice_starts_with(slice_text(exchange->gateway->url), SLICE("https:"));
@@ -12,16 +16,10 @@ static const char *prefix(const struct exchange *exchange)
 
 struct slice cookie_get(const struct exchange *exchange, const char *name)
 {
-    struct slice rest = slice_text(exchange_header(exchange, "Cookie")), pair, key;
+    char whole[NAME_MAX_BYTES];
 
-    while (rest.len) {
-        slice_split(&rest, ';', &pair);
-        pair = slice_trim(pair);
-        slice_split(&pair, '=', &key);
-        if (slice_strip_prefix(&key, slice_text(prefix(exchange))) && slice_is(key, name))
-            return pair;
-    }
-    return SLICE("");
+    snprintf(whole, sizeof whole, "%s%s", prefix(exchange), name);
+    return header_cookie(slice_text(exchange_header(exchange, "Cookie")), slice_text(whole));
 }
 
 void cookie_set(struct exchange *exchange, const char *name, const char *value)

@@ -1,7 +1,5 @@
 #include "web/listing.h"
 
-#include <inttypes.h>
-
 #include "api/paging.h"
 
 enum { LISTING_ROWS = 25 };
@@ -17,9 +15,7 @@ bool listing_begin(const struct exchange *exchange, struct page *out, struct err
 bool listing_respond(struct exchange *exchange, const struct view *view, const struct page *page,
                      json_t *rows, struct error *err)
 {
-    json_t *older = page->has_next
-                        ? json_sprintf("%" PRId64 ".%s", page->before, page->before_id.text)
-                        : json_null();
+    json_t *older = page->has_next ? json_string(paging_cursor(page).text) : json_null();
 
     return page_respond(exchange, view,
                         json_pack("{sO s{ss so sb}}", "rows", rows, "listing", "path",
