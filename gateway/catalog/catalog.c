@@ -70,53 +70,6 @@ bool catalog_publish_profile(struct db *db, const struct profile *profile, const
            announce(db, &event, *out, err);
 }
 
-static bool check_pinned(const json_t *row, const char *kind, const char *name, struct error *err)
-{
-    struct digest digest;
-
-    if (!row)
-        return fail_as(
-            err, ERROR_NOT_FOUND,
-            "the %s %s is not published, or not in that version. `lazaret %s list` shows "
-            "what is",
-            kind, name, kind);
-    if (!digest_json(json_object_get(row, "document"), &digest, err))
-        return false;
-    return has_digest(row, &digest) ||
-           fail(err, "the stored %s %s no longer matches its digest", kind, name);
-}
-
-bool catalog_policy(struct db *db, const char *tenant, const char *name, uint64_t *version,
-                    struct policy *out, struct error *err)
-{
-    AUTO_JSON json_t *row = NULL;
-
-    if (!db_one(db, &row, err,
-                "SELECT version, digest, document_json FROM policies WHERE tenant = $1"
-                " AND name = $2 AND (version = $3 OR $3 = 0) ORDER BY version DESC LIMIT 1",
-                tenant, name, (int64_t)*version) ||
-        !check_pinned(row, "policy", name, err))
-        return false;
-    *version = (uint64_t)json_get_int(row, "version");
-    return policy_from_json(json_object_get(row, "document"), out, err);
-}
-
-bool catalog_profile(struct db *db, const char *name, uint64_t version, struct profile *out,
-                     struct error *err)
-{
-    AUTO_JSON json_t *row = NULL;
-
-    if (!db_one(db, &row, err,
-                "SELECT digest, document_json FROM profiles"
-                " WHERE name = $1 AND (version = $2 OR $2 = 0) ORDER BY version DESC LIMIT 1",
-                name, (int64_t)version) ||
-        !check_pinned(row, "profile", name, err))
-        return false;
-    struct document document = {.file = name, .root = json_object_get(row, "document")};
-
-    return profile_read(&document, out, err);
-}
-
 bool catalog_list_policies(struct db *db, const char *tenant, json_t **out, struct error *err)
 {
     return db_all(db, out, err,

@@ -1,5 +1,5 @@
-/* catalog.h: published policies and profiles. A published version never changes, and each is
- * checked against its digest when it is read. */
+/* catalog.h: published policies and profiles. A published version never changes. A process
+ * checks each against its digest when it first reads it, and from then on uses what it read. */
 #pragma once
 
 #include "catalog/profile.h"
@@ -15,7 +15,9 @@ MUST_USE bool catalog_publish_policy(struct db *db, const char *tenant, const st
 MUST_USE bool catalog_publish_profile(struct db *db, const struct profile *profile,
                                       const char *actor, json_t **out, struct error *err);
 
-/* A `*version` of zero asks for the newest, and is set to it. `*out` must start zeroed. */
+/* A `*version` of zero asks for the newest, and is set to it. `*out` must start zeroed. Its own
+ * members are the caller's; what they point to is shared with other threads, and lasts as long as
+ * the store. */
 MUST_USE bool catalog_policy(struct db *db, const char *tenant, const char *name, uint64_t *version,
                              struct policy *out, struct error *err);
 MUST_USE bool catalog_profile(struct db *db, const char *name, uint64_t version,

@@ -13,6 +13,11 @@ struct db {
     struct db *next_idle;
 };
 
+struct store *db_store(const struct db *db)
+{
+    return db->store;
+}
+
 static void disconnect(struct db *db)
 {
     db->store->db_driver->disconnect(db->connection);

@@ -3,6 +3,7 @@
 
 #include <linux/limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "store/blob.h"
 
@@ -78,6 +79,14 @@ struct blob_driver {
 extern const struct db_driver sqlite_driver, postgres_driver;
 extern const struct blob_driver folder_driver, s3_driver;
 
+struct cache {
+    pthread_mutex_t lock;
+    struct cache_entry *newest;
+    size_t count, bytes;
+};
+
+void cache_free(struct cache *cache);
+
 enum { MAX_IDLE_PEERS = 8 };
 
 struct store {
@@ -91,7 +100,11 @@ struct store {
     struct peer *idle_peers[MAX_IDLE_PEERS];
     size_t idle_peer_count;
     pthread_mutex_t write_lock; /* this process's writers queue here, and not on a busy timer */
+    struct cache cache;
+    atomic_bool is_shelf_synced[UINT8_MAX + 1]; /* each subfolder of blob_folder */
 };
+
+struct store *db_store(const struct db *db);
 
 /* May be slow. */
 MUST_USE bool db_script(struct db *db, const char *sql, struct error *err);

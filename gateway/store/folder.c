@@ -9,15 +9,19 @@
 #include "crypto/random.h"
 #include "store/driver.h"
 
-static bool open_shelf(const char *location, const char *hex, int *shelf, struct error *err)
+/* Finding a shelf does not show that it is durable: another thread may have only just made it. */
+static bool open_shelf(struct store *store, const struct object *object, int *shelf,
+                       struct error *err)
 {
-    AUTO_CLOSE int root = open(location, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    char name[] = {hex[0], hex[1], '\0'};
+    AUTO_CLOSE int root = open(store->blob_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    char name[] = {object->name[0], object->name[1], '\0'};
+    atomic_bool *is_synced = &store->is_shelf_synced[(uint8_t)strtoul(name, NULL, 16)];
+    bool is_new = root >= 0 && mkdirat(root, name, 0700) == 0;
 
-    /* The root is synced even if the shelf is there: another thread may have only just made it. */
-    if (root < 0 || (mkdirat(root, name, 0700) < 0 && errno != EEXIST) || fsync(root) < 0 ||
+    if (root < 0 || (!is_new && errno != EEXIST) || ((is_new || !*is_synced) && fsync(root) < 0) ||
         (*shelf = openat(root, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
         return fail_errno(err, "open the blob folder");
+    *is_synced = true;
     return true;
 }
 
@@ -45,7 +49,7 @@ static bool put(struct store *store, const struct object *object, int fd, struct
     snprintf(source, sizeof source, "/proc/self/fd/%d", fd);
     if (fchmod(fd, 0400) < 0 || fsync(fd) < 0)
         return fail_errno(err, "sync a blob");
-    if (!open_shelf(store->blob_folder, object->name, &shelf, err) ||
+    if (!open_shelf(store, object, &shelf, err) ||
         (linkat(AT_FDCWD, source, shelf, object->name, AT_SYMLINK_FOLLOW) < 0 &&
          !link_over(source, shelf, object->name, err)))
         return false;
@@ -86,7 +90,7 @@ static bool remove_object(struct store *store, const struct object *object, stru
 {
     AUTO_CLOSE int shelf = -1;
 
-    return open_shelf(store->blob_folder, object->name, &shelf, err) &&
+    return open_shelf(store, object, &shelf, err) &&
            (((unlinkat(shelf, object->name, 0) == 0 || errno == ENOENT) && fsync(shelf) == 0) ||
             fail_errno(err, "remove a blob"));
 }

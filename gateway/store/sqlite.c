@@ -3,7 +3,7 @@
 
 #include "store/driver.h"
 
-enum { BUSY_TIMEOUT_MS = 15000, STATEMENT_SLOTS = 251 };
+enum { BUSY_TIMEOUT_MS = 15000, STATEMENT_SLOTS = 1021, NEARBY_SLOTS = 4 };
 
 struct connection {
     sqlite3 *handle;
@@ -65,13 +65,25 @@ static bool connect(const struct store *store, void **out, struct error *err)
     return true;
 }
 
+/* The slot that holds the statement, or else an empty one. Two that hash alike both stay. */
+static sqlite3_stmt **slot_for(struct connection *connection, const char *sql)
+{
+    sqlite3_stmt **slot = NULL;
+
+    for (size_t i = 0; i < NEARBY_SLOTS; i++) {
+        slot = &connection->statements[((uintptr_t)sql + i) % STATEMENT_SLOTS];
+        if (!*slot || strcmp(sqlite3_sql(*slot), sql) == 0)
+            return slot;
+    }
+    sqlite3_finalize(TAKE(*slot));
+    return slot;
+}
+
 static bool prepare(struct connection *connection, const char *sql, sqlite3_stmt **out,
                     struct error *err)
 {
-    sqlite3_stmt **slot = &connection->statements[(uintptr_t)sql % STATEMENT_SLOTS];
+    sqlite3_stmt **slot = slot_for(connection, sql);
 
-    if (*slot && strcmp(sqlite3_sql(*slot), sql) != 0)
-        sqlite3_finalize(TAKE(*slot));
     if (!*slot && sqlite3_prepare_v3(connection->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, slot,
                                      NULL) != SQLITE_OK)
         return fail_sqlite(connection->handle, err);

@@ -57,6 +57,7 @@ static bool open_parts(const char *folder, const char *blobs_of, const struct sh
         .shared = *shared,
         .pool_lock = PTHREAD_MUTEX_INITIALIZER,
         .write_lock = PTHREAD_MUTEX_INITIALIZER,
+        .cache.lock = PTHREAD_MUTEX_INITIALIZER,
     };
     snprintf(store->db_file, sizeof store->db_file, "%s/" STORE_DATABASE_FILE, folder);
     snprintf(store->blob_folder, sizeof store->blob_folder, "%s/" STORE_BLOB_FOLDER, blobs_of);
@@ -92,6 +93,7 @@ void store_close(struct store **store)
     if (!closed)
         return;
     db_close_idle(closed);
+    cache_free(&closed->cache);
     while (closed->idle_peer_count)
         peer_free(&closed->idle_peers[--closed->idle_peer_count]);
 }
