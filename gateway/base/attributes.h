@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* For the rare path beside a hot one, which then need not set up its registers and stack. */
+#define RARE __attribute__((cold, noinline))
 #define MUST_USE __attribute__((warn_unused_result))
 #define PRINTF(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))

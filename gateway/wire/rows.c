@@ -1,7 +1,9 @@
 #include "wire/rows.h"
 
+#include "wire/varint.h"
+
 #define MAGIC SLICE("LZR1")
-enum { TAG_MISSING, TAG_INTEGER, TAG_TEXT, VARINT_MAX_BYTES = 10, COUNT_BYTES = 8 };
+enum { TAG_MISSING, TAG_INTEGER, TAG_TEXT, COUNT_BYTES = 8 };
 enum { HEAD_MAX_BYTES = 1 + VARINT_MAX_BYTES };
 
 int cell_compare(const struct cell *a, const struct cell *b)
@@ -18,37 +20,14 @@ bool cell_equal(const struct cell *a, const struct cell *b)
     return cell_compare(a, b) == 0;
 }
 
-static inline uint8_t *put_varint(uint8_t *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at = (uint8_t)value;
-    return at + 1;
-}
-
 /* All of a cell but its text. */
 static inline uint8_t *put_head(uint8_t *at, const struct cell *cell)
 {
     if (cell->kind != CELL_INTEGER)
-        return put_varint(at, cell->kind == CELL_TEXT ? TAG_TEXT + cell->text.len : TAG_MISSING);
+        return varint_put(at, cell->kind == CELL_TEXT ? TAG_TEXT + cell->text.len : TAG_MISSING);
     uint64_t doubled = (uint64_t)cell->integer << 1;
 
-    return put_varint(put_varint(at, TAG_INTEGER), cell->integer < 0 ? ~doubled : doubled);
-}
-
-static inline bool take_varint(struct slice *s, uint64_t *out)
-{
-    uint64_t value = 0;
-
-    for (size_t i = 0; i < s->len && i < VARINT_MAX_BYTES; i++) {
-        value |= (uint64_t)(s->ptr[i] & 0x7F) << (7 * i);
-        if (s->ptr[i] < 0x80) {
-            *s = slice_skip(*s, i + 1);
-            *out = value;
-            return true;
-        }
-    }
-    return false;
+    return varint_put(varint_put(at, TAG_INTEGER), cell->integer < 0 ? ~doubled : doubled);
 }
 
 struct rows_writer rows_begin(struct writer *out, struct slice kinds)
@@ -59,11 +38,11 @@ struct rows_writer rows_begin(struct writer *out, struct slice kinds)
     return (struct rows_writer){.out = out, .width = kinds.len};
 }
 
-static void add_in_pieces(struct rows_writer *rows, uint64_t line, const struct cell *cells)
+RARE static void add_in_pieces(struct rows_writer *rows, uint64_t line, const struct cell *cells)
 {
     uint8_t head[HEAD_MAX_BYTES];
 
-    writer_add(rows->out, slice_of(head, (size_t)(put_varint(head, line) - head)));
+    writer_add(rows->out, slice_of(head, (size_t)(varint_put(head, line) - head)));
     for (const struct cell *cell = cells; cell < cells + rows->width; cell++) {
         writer_add(rows->out, slice_of(head, (size_t)(put_head(head, cell) - head)));
         if (cell->kind == CELL_TEXT)
@@ -79,7 +58,7 @@ static inline bool add_at_once(struct rows_writer *rows, uint64_t line, const st
 
     if (end - at < VARINT_MAX_BYTES)
         return false;
-    at = put_varint(at, line);
+    at = varint_put(at, line);
     for (const struct cell *cell = cells, *last = cells + rows->width; cell < last; cell++) {
         struct slice text = cell->kind == CELL_TEXT ? cell->text : SLICE("");
 
@@ -123,30 +102,34 @@ static inline bool take_cell(struct slice *s, enum cell_kind expected, struct ce
 {
     uint64_t tag, zigzag;
 
-    if (!take_varint(s, &tag))
+    if (!varint_take(s, &tag))
         return false;
     *cell = (struct cell){.kind = tag == TAG_MISSING ? CELL_MISSING : expected};
     if (tag == TAG_MISSING)
         return true;
     if (tag >= TAG_TEXT)
         return expected == CELL_TEXT && slice_take(s, tag - TAG_TEXT, &cell->text);
-    if (expected != CELL_INTEGER || !take_varint(s, &zigzag))
+    if (expected != CELL_INTEGER || !varint_take(s, &zigzag))
         return false;
-    cell->integer = (int64_t)(zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1);
+    cell->integer = (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
     return true;
 }
 
-bool rows_next(struct rows *rows, uint64_t *line, struct cell *cells)
+bool rows_take(struct rows *rows, size_t count, uint64_t *lines, struct cell *cells)
 {
-    struct slice rest = rows->rest;
+    struct slice rest = rows->rest, kinds = rows->kinds;
 
-    if (rows->taken == rows->count || !take_varint(&rest, line))
+    if (count > rows->count - rows->taken)
         return false;
-    for (size_t i = 0; i < rows->kinds.len; i++)
-        if (!take_cell(&rest, rows->kinds.ptr[i], &cells[i]))
+    for (size_t row = 0; row < count; row++) {
+        if (!varint_take(&rest, &lines[row]))
             return false;
+        for (size_t i = 0; i < kinds.len; i++)
+            if (!take_cell(&rest, kinds.ptr[i], cells++))
+                return false;
+    }
     rows->rest = rest;
-    rows->taken++;
+    rows->taken += count;
     return true;
 }
 

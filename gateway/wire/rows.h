@@ -47,7 +47,13 @@ struct rows {
 MUST_USE bool rows_open(struct slice bytes, struct slice kinds, struct rows *out,
                         struct error *err);
 
-/* Fills one cell for each column. False at the end and at a malformed row: after the loop,
- * rows_finished tells which. */
-MUST_USE bool rows_next(struct rows *rows, uint64_t *line, struct cell *cells);
+/* Fills a line, and a cell for each column, for each of `count` rows. False if there are not that
+ * many left, and at a malformed row: after the loop, rows_finished tells which. */
+MUST_USE bool rows_take(struct rows *rows, size_t count, uint64_t *lines, struct cell *cells);
+
+MUST_USE static inline bool rows_next(struct rows *rows, uint64_t *line, struct cell *cells)
+{
+    return rows_take(rows, 1, line, cells);
+}
+
 MUST_USE bool rows_finished(const struct rows *rows, struct error *err);

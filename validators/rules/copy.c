@@ -24,15 +24,17 @@ static bool add_row(void *context, const struct row *row, struct error *err)
 {
     struct originals *originals = context;
     struct entry *entry = keymap_add(&originals->map, row->key);
-    int64_t tuple;
 
     if (!entry)
         return fail_memory(err);
     buffer_clear(&originals->scratch);
     key_encode(row->cells, originals->rule->fields.input, &originals->scratch);
-    if (!buffer_ok(&originals->scratch, err) ||
-        !keymap_intern(&originals->tuples, buffer_slice(&originals->scratch), &tuple, err))
+    if (!buffer_ok(&originals->scratch, err))
         return false;
+    int64_t tuple = keymap_intern(&originals->tuples, buffer_slice(&originals->scratch));
+
+    if (!tuple)
+        return fail_memory(err);
     if (entry->values[0] && entry->values[0] != tuple)
         entry->marks |= MARK_AMBIGUOUS;
     entry->values[0] = tuple;

@@ -17,16 +17,19 @@ static inline bool key_is_bare(struct slice text)
 }
 
 /* The same bytes as key_encode gives. The usual key, one cell of text, is borrowed from the row;
- * any other replaces the contents of `scratch`, which the caller must check. */
-static inline struct slice key_of(const struct cell *row, struct columns columns,
-                                  struct buffer *scratch)
+ * any other replaces the contents of `scratch`. */
+MUST_USE static inline bool key_of(const struct cell *row, struct columns columns,
+                                   struct buffer *scratch, struct slice *out, struct error *err)
 {
     if (columns.count == 1 && row[columns.at[0]].kind == CELL_TEXT &&
-        key_is_bare(row[columns.at[0]].text))
-        return row[columns.at[0]].text;
+        key_is_bare(row[columns.at[0]].text)) {
+        *out = row[columns.at[0]].text;
+        return true;
+    }
     buffer_clear(scratch);
     key_encode(row, columns, scratch);
-    return buffer_slice(scratch);
+    *out = buffer_slice(scratch);
+    return buffer_ok(scratch, err);
 }
 
 /* Takes the next cell of a key that key_encode wrote. Its text borrows from the key. */

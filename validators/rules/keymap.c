@@ -6,13 +6,17 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Open addressing with linear probing. The hash is kept, so growing reads no key. */
-struct slot {
-    uint32_t hash;
-    uint32_t id; /* zero if the slot is free */
-};
+/* Open addressing with linear probing. A slot is zero if it is free. Otherwise its low bits are an
+ * entry's id, and the bits that ids do not need yet are from the key's hash, which spares most
+ * comparisons. Four bytes a slot keep a million keys' worth in the cache. */
 
-enum { WORD = sizeof(int64_t), FIRST_ID = 1, MIN_SLOTS = 64, MIN_WORDS = 512 };
+enum {
+    WORD = sizeof(int64_t),
+    FIRST_ID = 1,
+    MIN_SLOTS = 64,
+    MIN_WORDS = 512,
+    USUAL_KEY_BYTES = 16
+};
 #define MAX_EXPECTED (UINT64_C(1) << 24) /* a row count is no promise of as many keys */
 #define HUGE_PAGE (2 * MIB)
 
@@ -42,32 +46,9 @@ static size_t entry_words(const struct keymap *map, size_t key_len)
     return sizeof(struct entry) / WORD + map->value_count + (key_len + WORD - 1) / WORD;
 }
 
-bool keymap_init(struct keymap *map, size_t value_count, uint64_t expected, struct error *err)
+static inline uint64_t hash_of(const struct keymap *map, struct slice key)
 {
-    size_t keys = expected < MAX_EXPECTED ? expected : MAX_EXPECTED;
-
-    if (getrandom(map->secret, sizeof map->secret, 0) != sizeof map->secret)
-        return fail_errno(err, "getrandom");
-    map->value_count = value_count;
-    map->slot_count = MIN_SLOTS + 2 * keys;
-    map->slots = resize_pages(NULL, 0, map->slot_count * sizeof *map->slots);
-    map->words_used = FIRST_ID;
-    map->word_count = MIN_WORDS + keys * entry_words(map, (size_t)2 * WORD);
-    map->words = resize_pages(NULL, 0, map->word_count * WORD);
-    return (map->slots && map->words) || fail_memory(err);
-}
-
-void keymap_free(struct keymap *map)
-{
-    free_pages(map->slots, map->slot_count * sizeof *map->slots);
-    free_pages(map->words, map->word_count * WORD);
-    *map = (struct keymap){0};
-}
-
-static inline uint32_t hash_of(const struct keymap *map, struct slice key)
-{
-    return (uint32_t)(XXH3_64bits_withSecret(key.ptr, key.len, map->secret, sizeof map->secret) >>
-                      32);
+    return XXH3_64bits_withSecret(key.ptr, key.len, map->secret, sizeof map->secret);
 }
 
 struct hashed_key keymap_hash(const struct keymap *map, struct slice key)
@@ -97,122 +78,167 @@ struct entry *keymap_next(const struct keymap *map, const struct entry *entry)
     return id < map->words_used ? keymap_entry(map, (int64_t)id) : NULL;
 }
 
-static inline struct slot *home_slot(const struct keymap *map, uint32_t hash)
+static inline uint32_t *home_slot(const struct keymap *map, uint64_t hash)
 {
-    return &map->slots[(uint64_t)hash * map->slot_count >> 32];
+    return &map->slots[(hash >> 32) * map->slot_count >> 32];
 }
 
-static inline struct slot *next_slot(const struct keymap *map, struct slot *slot)
+static inline uint32_t *next_slot(const struct keymap *map, uint32_t *slot)
 {
     return slot + 1 < map->slots + map->slot_count ? slot + 1 : map->slots;
 }
 
-/* The first slot from `slot` on that is free or has this hash. */
-static inline struct slot *candidate(const struct keymap *map, struct slot *slot, uint32_t hash)
+static inline uint32_t slot_for(const struct keymap *map, uint64_t hash, size_t id)
 {
-    while (slot->id && slot->hash != hash)
+    return ((uint32_t)hash & ~map->id_mask) | (uint32_t)id;
+}
+
+static inline struct entry *entry_in(const struct keymap *map, const uint32_t *slot)
+{
+    return keymap_entry(map, *slot & map->id_mask);
+}
+
+/* The first slot from `slot` on that is free or could be for this hash. */
+static inline uint32_t *candidate(const struct keymap *map, uint32_t *slot, uint64_t hash)
+{
+    while (*slot && (*slot ^ (uint32_t)hash) & ~map->id_mask)
         slot = next_slot(map, slot);
     return slot;
 }
 
-uint32_t keymap_prefetch_slot(const struct keymap *map, struct slice key)
+__attribute__((flatten)) void keymap_hash_ahead(const struct keymap *map, struct hashed_key *keys,
+                                                size_t count)
 {
-    uint32_t hash = hash_of(map, key);
+    for (struct hashed_key *key = keys; key < keys + count; key++) {
+        key->hash = hash_of(map, key->bytes);
+        __builtin_prefetch(home_slot(map, key->hash));
+    }
+    for (const struct hashed_key *key = keys; key < keys + count; key++) {
+        const uint32_t *slot = candidate(map, home_slot(map, key->hash), key->hash);
 
-    __builtin_prefetch(home_slot(map, hash));
-    return hash;
-}
-
-void keymap_prefetch_entry(const struct keymap *map, uint32_t hash)
-{
-    const struct entry *entry = keymap_entry(map, candidate(map, home_slot(map, hash), hash)->id);
-
-    __builtin_prefetch(entry);
-    __builtin_prefetch(&entry->values[map->value_count + 1]);
+        if (*slot) {
+            __builtin_prefetch(entry_in(map, slot));
+            __builtin_prefetch(&entry_in(map, slot)->values[map->value_count + 1]);
+        }
+    }
 }
 
 /* The key's slot, or the free one where it belongs. */
-static inline struct slot *find_slot(const struct keymap *map, struct hashed_key key)
+static inline uint32_t *find_slot(const struct keymap *map, struct hashed_key key)
 {
-    struct slot *slot = candidate(map, home_slot(map, key.hash), key.hash);
+    uint32_t *slot = candidate(map, home_slot(map, key.hash), key.hash);
 
-    while (slot->id && !slice_equal(keymap_key(map, keymap_entry(map, slot->id)), key.bytes))
+    while (*slot && !slice_equal(keymap_key(map, entry_in(map, slot)), key.bytes))
         slot = candidate(map, next_slot(map, slot), key.hash);
     return slot;
 }
 
 struct entry *keymap_find(const struct keymap *map, struct hashed_key key)
 {
-    const struct slot *slot = find_slot(map, key);
+    const uint32_t *slot = find_slot(map, key);
 
-    return slot->id ? keymap_entry(map, slot->id) : NULL;
+    return *slot ? entry_in(map, slot) : NULL;
 }
 
-static bool grow_slots(struct keymap *map)
+static void fill_slots(struct keymap *map)
 {
-    struct slot *old = map->slots;
-    size_t old_count = map->slot_count;
-    struct slot *slots = resize_pages(NULL, 0, 2 * old_count * sizeof *slots);
+    for (const struct entry *entry = NULL; (entry = keymap_next(map, entry));) {
+        struct hashed_key key = keymap_hash(map, keymap_key(map, entry));
 
-    if (!slots)
-        return false;
-    map->slots = slots;
-    map->slot_count = 2 * old_count;
-    for (const struct slot *from = old; from < old + old_count; from++) {
-        if (!from->id)
-            continue;
-        struct slot *to = home_slot(map, from->hash);
-
-        while (to->id)
-            to = next_slot(map, to);
-        *to = *from;
+        *find_slot(map, key) = slot_for(map, key.hash, (size_t)keymap_id(map, entry));
     }
-    free_pages(old, old_count * sizeof *old);
-    return true;
 }
 
-static bool grow_words(struct keymap *map, size_t needed)
+/* Neither count may shrink. The slots are laid out again if they, or the bits of an id, grow. */
+static bool reserve(struct keymap *map, size_t slot_count, size_t word_count)
 {
-    size_t count = needed + needed / 2;
-    int64_t *words =
-        count <= UINT32_MAX ? resize_pages(map->words, map->word_count * WORD, count * WORD) : NULL;
+    int64_t *words = word_count <= UINT32_MAX
+                         ? resize_pages(map->words, map->word_count * WORD, word_count * WORD)
+                         : NULL;
 
     if (!words)
         return false;
     map->words = words;
-    map->word_count = count;
+    map->word_count = word_count;
+    if (slot_count == map->slot_count && word_count <= map->id_mask)
+        return true;
+    uint32_t *slots = resize_pages(NULL, 0, slot_count * sizeof *slots);
+
+    if (!slots)
+        return false;
+    free_pages(map->slots, map->slot_count * sizeof *slots);
+    map->slots = slots;
+    map->slot_count = slot_count;
+    map->id_mask = UINT32_MAX >> __builtin_clz((uint32_t)word_count);
+    fill_slots(map);
     return true;
 }
 
-struct entry *keymap_add(struct keymap *map, struct hashed_key key)
+bool keymap_init(struct keymap *map, size_t value_count, uint64_t expected, struct error *err)
 {
-    if (4 * map->count >= 3 * map->slot_count && !grow_slots(map))
-        return NULL;
-    struct slot *slot = find_slot(map, key);
+    size_t keys = expected < MAX_EXPECTED ? expected : MAX_EXPECTED;
 
-    if (slot->id)
-        return keymap_entry(map, slot->id);
-    size_t end = map->words_used + entry_words(map, key.bytes.len);
+    if (getrandom(map->secret, sizeof map->secret, 0) != sizeof map->secret)
+        return fail_errno(err, "getrandom");
+    map->value_count = value_count;
+    map->words_used = FIRST_ID;
+    size_t words = (keys + keys / 8) * entry_words(map, USUAL_KEY_BYTES); /* mapped, not yet used */
 
-    if (key.bytes.len > UINT32_MAX || (end > map->word_count && !grow_words(map, end)))
-        return NULL;
-    *slot = (struct slot){key.hash, (uint32_t)map->words_used};
-    map->words_used = end;
+    return reserve(map, MIN_SLOTS + 2 * keys, MIN_WORDS + words) || fail_memory(err);
+}
+
+void keymap_free(struct keymap *map)
+{
+    free_pages(map->slots, map->slot_count * sizeof *map->slots);
+    free_pages(map->words, map->word_count * WORD);
+    *map = (struct keymap){0};
+}
+
+static inline bool is_crowded(const struct keymap *map)
+{
+    return 4 * map->count >= 3 * map->slot_count;
+}
+
+static inline struct entry *append(struct keymap *map, uint32_t *slot, struct hashed_key key)
+{
+    struct entry *entry = keymap_entry(map, (int64_t)map->words_used);
+
+    *slot = slot_for(map, key.hash, map->words_used);
+    map->words_used += entry_words(map, key.bytes.len);
     map->count++;
-    struct entry *entry = keymap_entry(map, slot->id);
-
     entry->key_len = (uint32_t)key.bytes.len;
     if (key.bytes.len)
         memcpy(&entry->values[map->value_count], key.bytes.ptr, key.bytes.len);
     return entry;
 }
 
-bool keymap_intern(struct keymap *map, struct slice bytes, int64_t *id, struct error *err)
+RARE static bool grow(struct keymap *map, size_t words_needed)
+{
+    return reserve(map, is_crowded(map) ? 2 * map->slot_count : map->slot_count,
+                   words_needed > map->word_count ? words_needed * 3 / 2 : map->word_count);
+}
+
+struct entry *keymap_add(struct keymap *map, struct hashed_key key)
+{
+    uint32_t *slot = find_slot(map, key);
+
+    if (*slot)
+        return entry_in(map, slot);
+    size_t end = map->words_used + entry_words(map, key.bytes.len);
+
+    if (key.bytes.len > UINT32_MAX)
+        return NULL;
+    if (is_crowded(map) || end > map->word_count) {
+        if (!grow(map, end))
+            return NULL;
+        slot = find_slot(map, key);
+    }
+    return append(map, slot, key);
+}
+
+int64_t keymap_intern(struct keymap *map, struct slice bytes)
 {
     const struct entry *entry = keymap_add(map, keymap_hash(map, bytes));
 
-    if (!entry)
-        return fail_memory(err);
-    *id = keymap_id(map, entry);
-    return true;
+    return entry ? keymap_id(map, entry) : 0;
 }

@@ -17,11 +17,11 @@ struct entry {
 
 struct hashed_key {
     struct slice bytes;
-    uint32_t hash;
+    uint64_t hash;
 };
 
 struct keymap {
-    struct slot *slots;
+    uint32_t *slots, id_mask;
     size_t slot_count, count;
     int64_t *words; /* the entries, end to end */
     size_t words_used, word_count;
@@ -38,14 +38,13 @@ void keymap_free(struct keymap *map);
 
 struct hashed_key keymap_hash(const struct keymap *map, struct slice key);
 
-/* A look-up misses the cache twice. Call these in turn, each some rows ahead, and it waits for
- * neither. */
-uint32_t keymap_prefetch_slot(const struct keymap *map, struct slice key); /* gives the hash */
-void keymap_prefetch_entry(const struct keymap *map, uint32_t hash);
+/* Sets the hash of each key, and starts to fetch the memory that looking it up will need. */
+void keymap_hash_ahead(const struct keymap *map, struct hashed_key *keys, size_t count);
 
 /* NULL if there is none. */
 struct entry *keymap_find(const struct keymap *map, struct hashed_key key);
-/* The key's entry, which is made if need be. NULL when memory runs out. */
+/* The key's entry, which is made if need be. NULL when memory runs out, after which the
+ * table may only be freed. */
 MUST_USE struct entry *keymap_add(struct keymap *map, struct hashed_key key);
 
 /* The entry after `entry`, or the first for NULL. NULL at the end. */
@@ -56,5 +55,6 @@ struct slice keymap_key(const struct keymap *map, const struct entry *entry);
 int64_t keymap_id(const struct keymap *map, const struct entry *entry);
 struct entry *keymap_entry(const struct keymap *map, int64_t id);
 
-/* The id of `bytes`, so that text can be kept as a value in another table. */
-MUST_USE bool keymap_intern(struct keymap *map, struct slice bytes, int64_t *id, struct error *err);
+/* The id of `bytes`, so that text can be kept as a value in another table. Zero when memory runs
+ * out. */
+MUST_USE int64_t keymap_intern(struct keymap *map, struct slice bytes);

@@ -46,8 +46,7 @@ static const struct field *field_of(const struct reconcile_rule *rule, size_t co
     return &rule->inputs[SIDE_LEFT]->schema.fields[rule->compared[compared].source[SIDE_LEFT]];
 }
 
-__attribute__((cold)) static void abandon(struct join *join, const struct row *row,
-                                          const char *reason)
+RARE static void abandon(struct join *join, const struct row *row, const char *reason)
 {
     if (join->is_abandoned)
         return;
@@ -58,24 +57,33 @@ __attribute__((cold)) static void abandon(struct join *join, const struct row *r
     join->is_abandoned = true;
 }
 
+RARE static void abandon_unsummable(struct join *join, const struct row *row,
+                                    const struct field *field)
+{
+    abandon(
+        join, row,
+        phrase_of("the input repeats this key with another %s, which cannot be summed", field->name)
+            .text);
+}
+
 static bool add_value(struct join *join, const struct row *row, size_t compared,
                       struct entry *entry, struct error *err)
 {
     const struct cell *cell = &row->cells[join->rule->compared[compared].source[join->side]];
     size_t index = value_index(compared, join->side);
-    int64_t value = cell->integer, *held = &entry->values[index];
+    int64_t *held = &entry->values[index];
 
     if (cell->kind == CELL_MISSING)
         return true;
-    if (cell->kind == CELL_TEXT && !keymap_intern(&join->texts, cell->text, &value, err))
-        return false;
+    int64_t value =
+        cell->kind == CELL_TEXT ? keymap_intern(&join->texts, cell->text) : cell->integer;
+
+    if (cell->kind == CELL_TEXT && !value)
+        return fail_memory(err);
     if (!(entry->marks & value_mark(index)))
         *held = value;
     else if (!field_is_amount(field_of(join->rule, compared)) && *held != value)
-        abandon(join, row,
-                phrase_of("the input repeats this key with another %s, which cannot be summed",
-                          field_of(join->rule, compared)->name)
-                    .text);
+        abandon_unsummable(join, row, field_of(join->rule, compared));
     else if (field_is_amount(field_of(join->rule, compared)) &&
              __builtin_add_overflow(*held, value, held))
         abandon(join, row, REASON_OVERFLOW);

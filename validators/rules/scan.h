@@ -1,7 +1,7 @@
 /* scan.h: a table's rows in order, each with its key ready to look up.
  *
- * Rows are read some way ahead, so that the hash table's memory is on its way while earlier rows
- * are handled. */
+ * Rows are read in batches, so that the hash table's memory is on its way before they are visited.
+ */
 #pragma once
 
 #include "validators/rules/evidence.h"

@@ -237,7 +237,6 @@ static bool check_equality(struct query *query, struct error *err)
         return false;
     while (query_next(query)) {
         const struct field *unfit = read_key(query);
-        int64_t id;
 
         if (unfit) {
             trial_abandon(query->trial, slice_text(query->output.table->name), 0,
@@ -246,10 +245,13 @@ static bool check_equality(struct query *query, struct error *err)
                               .text);
             return true;
         }
-        if (!buffer_ok(&query->key, err) ||
-            !keymap_intern(owed, buffer_slice(&query->key), &id, err))
+        if (!buffer_ok(&query->key, err))
             return false;
-        keymap_entry(owed, id)->values[0]++;
+        struct entry *entry = keymap_add(owed, keymap_hash(owed, buffer_slice(&query->key)));
+
+        if (!entry)
+            return fail_memory(err);
+        entry->values[0]++;
     }
     return query->code == SQLITE_DONE ? compare_rows(&comparison, err)
                                       : query_report_failure(query, err);

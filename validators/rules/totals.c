@@ -99,14 +99,13 @@ static bool add_row(void *context, const struct row *row, struct error *err)
 static bool group_rows(struct grouping *grouping, struct keyed_table input, struct error *err)
 {
     const struct totals_rule *rule = grouping->rule;
-    int64_t only_group;
 
     if (!keymap_init(&grouping->groups, largest_at(rule) + rule->dominance.top, 0, err) ||
         !keymap_init(&grouping->shares, SHARE_VALUES, 0, err))
         return false;
     /* A grand total has its row even when the input has none. */
-    if (input.key.count == 0 && !keymap_intern(&grouping->groups, SLICE(""), &only_group, err))
-        return false;
+    if (input.key.count == 0 && !keymap_intern(&grouping->groups, SLICE("")))
+        return fail_memory(err);
     if (!scan_table(input, &grouping->groups, add_row, grouping, err))
         return false;
     for (const struct entry *share = NULL; (share = keymap_next(&grouping->shares, share));)

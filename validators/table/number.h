@@ -1,6 +1,8 @@
 /* number.h: untrusted decimal text, read exactly: never by way of binary floating point. */
 #pragma once
 
+#include <endian.h>
+
 #include "base/buffer.h"
 #include "validators/table/cause.h"
 #include "validators/table/scan.h"
@@ -27,27 +29,58 @@ int number_compare(struct slice a, struct slice b);
 /* The nearest double to a canonical spelling. */
 double number_approximate(struct slice text);
 
+/* Four to eight digits at once. Their number varies from row to row, so a loop would be
+ * mispredicted. Two loads that overlap cover the text, behind leading zeros. */
+static inline bool number_read_word(struct slice digits, uint64_t *out)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    size_t padding = 8 * (8 - digits.len);
+    uint32_t head, tail;
+
+    memcpy(&head, digits.ptr, sizeof head);
+    memcpy(&tail, digits.ptr + digits.len - sizeof tail, sizeof tail);
+    uint64_t word = (uint64_t)(le32toh(head) ^ (uint32_t)(each * '0')) << padding |
+                    (uint64_t)(le32toh(tail) ^ (uint32_t)(each * '0')) << 32;
+
+    if ((word | (word + each * (0x80 - 10))) & each * 0x80)
+        return false;
+    word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    *out = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    return true;
+}
+
+static inline bool number_append_digits(struct slice digits, uint64_t *value)
+{
+    for (size_t i = 0; i < digits.len; i++) {
+        if (!is_digit(digits.ptr[i]))
+            return false;
+        *value = *value * 10 + (uint64_t)(digits.ptr[i] - '0');
+    }
+    return true;
+}
+
 /* The common case alone: [-]DIGITS[point DIGITS], short, and within the scale. */
 MUST_USE static inline bool number_read_plain(struct slice text, uint8_t point, unsigned scale,
                                               int64_t *minor)
 {
     enum { SAFE_DIGITS = 18 };
     bool negative = scan_byte(&text, '-');
-    size_t decimals = 0;
-    int64_t value = 0;
+    size_t decimals = scale;
+    uint64_t value = 0;
 
     if (text.len == 0 || text.len + scale > SAFE_DIGITS)
         return false;
-    for (size_t i = 0; i < text.len; i++) {
-        if (is_digit(text.ptr[i]))
-            value = value * 10 + (text.ptr[i] - '0');
-        else if (text.ptr[i] != point || decimals || i == 0 || !(decimals = text.len - 1 - i))
-            return false;
-    }
-    if (decimals > scale)
+    while (decimals && (decimals + 1 >= text.len || text.ptr[text.len - 1 - decimals] != point))
+        decimals--;
+    struct slice whole = slice_of(text.ptr, text.len - decimals - (decimals > 0));
+
+    if (!(whole.len >= 4 && whole.len <= 8 ? number_read_word(whole, &value)
+                                           : number_append_digits(whole, &value)) ||
+        !number_append_digits(slice_of(text.ptr + text.len - decimals, decimals), &value))
         return false;
     for (; decimals < scale; decimals++)
         value *= 10;
-    *minor = negative ? -value : value;
+    *minor = negative ? -(int64_t)value : (int64_t)value;
     return true;
 }

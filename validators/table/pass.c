@@ -309,7 +309,7 @@ static inline bool take_plain(struct pass *pass, const struct record *record)
     return true;
 }
 
-static bool take_any(struct pass *pass, const struct record *record)
+__attribute__((noinline)) static bool take_any(struct pass *pass, const struct record *record)
 {
     if (record->line <= pass->header->record.line) {
         if (record->line < pass->header->record.line && record_used_width(record))

@@ -55,8 +55,12 @@ static inline uint8_t is_malformed(const uint8_t *at)
 
 VECTORISED static bool stride_is_malformed(const uint8_t *stride)
 {
-    uint8_t malformed = 0;
+    uint8_t malformed = 0, seen = stride[-1] | stride[-2] | stride[-3];
 
+    for (size_t i = 0; i < STRIDE; i++)
+        seen |= stride[i];
+    if (seen < 0x80)
+        return false;
     for (size_t i = 0; i < STRIDE; i++)
         malformed |= is_malformed(stride + i);
     return malformed;

@@ -5,7 +5,7 @@
 #pragma once
 
 #if defined(__x86_64__) && !defined(LAZARET_SANITIZED) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define VECTORISED
 #endif
