@@ -56,12 +56,16 @@ bool instance_reject(struct instance *instance, const char *code, const char *fo
 
 /* A false result with ERROR_UNAVAILABLE means that the step is worth trying again. */
 struct backend {
+    /* The outputs are in someone else's sandbox. They outlast a restart of the gateway, so each
+     * step can be tried again. */
+    bool is_remote;
     /* Returns when nothing can write to the outputs any more. */
     bool (*stop)(const struct assignment *job, struct instance *instance, struct error *err);
     /* After a restart of the gateway, this gets a new instance. */
     bool (*collect)(const struct assignment *job, struct instance *instance, struct snapshot *out,
                     struct error *err);
-    /* Returns when the job's compute and workspace are gone. It may be called again. */
+    /* Returns when Lazaret is done with the job's compute and workspace: its own are gone, and a
+     * remote one is gone, left on purpose, or logged as left behind. It may be called again. */
     bool (*dispose)(const struct assignment *job, struct instance *instance, struct error *err);
 };
 

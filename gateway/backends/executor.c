@@ -169,4 +169,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return true;
 }
 
-const struct backend executor_backend = {stop, collect, dispose};
+const struct backend executor_backend = {.is_remote = false, stop, collect, dispose};

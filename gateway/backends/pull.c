@@ -129,4 +129,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return record_leftover(job, &cause, err);
 }
 
-const struct backend pull_backend = {stop, collect, dispose};
+const struct backend pull_backend = {.is_remote = true, stop, collect, dispose};
