@@ -194,6 +194,22 @@ def test_a_statement_altered_in_the_database_is_never_signed(lab):
     assert lab.sql("SELECT signatures_json FROM receipts WHERE job = $1", job["id"]) == [(None,)]
 
 
+def test_receipts_that_nobody_asked_for_are_signed_beside_a_damaged_one(new_service):
+    service = new_service().start()
+    tasks = [
+        service.task(),
+        service.task(requester=service.stranger, recipients=[service.stranger]),
+    ]
+    damaged, *sound = (task.run("exit(1)")["id"] for task in (tasks[0], *tasks))
+    service.stop()
+    service.sql("UPDATE receipts SET signatures_json = NULL")
+    service.sql("UPDATE receipts SET statement = statement || ' ' WHERE job = $1", damaged)
+    service.start().stop()
+    signed = service.sql("SELECT job FROM receipts WHERE signatures_json IS NOT NULL")
+    assert {job for (job,) in signed} == set(sound)
+    assert facts(service.start().auditor, {"id": sound[0]})["decision"] == "rejected"
+
+
 def test_a_service_signs_unasked_and_will_not_start_without_its_keys(new_service):
     service = new_service().start()
     eventually(lambda: len(service.sql("SELECT DISTINCT log FROM audit_checkpoints")) == 3)
