@@ -32,6 +32,7 @@ static bool plan(struct db *db, const struct task *task, const char *subject, co
                   subject, part, task->tenant, period ? from + (int64_t)period : 0);
 }
 
+/* A job that has a row for each of its three parts was planned by an earlier call. */
 static bool plan_task(struct db *db, const struct task *task, struct error *err)
 {
     const struct retention *keep = &task->policy.retention;
@@ -43,7 +44,7 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
 
     if (!db_all(db, &decisions, err,
                 "SELECT job, receipts.created_at FROM receipts JOIN jobs ON id = job"
-                " WHERE task = $1",
+                " WHERE task = $1 AND (SELECT COUNT(*) FROM disposals WHERE subject = job) < 3",
                 task->id))
         return false;
     json_array_foreach (decisions, i, row) {
