@@ -1,5 +1,6 @@
 #include "crypto/encoding.h"
 
+#include <ctype.h>
 #include <openssl/evp.h>
 
 static const char hex_digits[16] = "0123456789abcdef";
@@ -56,4 +57,16 @@ bool base64_decode(struct slice text, struct buffer *out)
         buffer_add(out, slice_of(bytes, (size_t)len));
     }
     return text.len == 0 && !out->failed;
+}
+
+void percent_encode(struct buffer *out, struct slice text, const char *kept)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        uint8_t byte = text.ptr[i];
+
+        if (byte && byte < 0x80 && (isalnum(byte) || strchr("-._~", byte) || strchr(kept, byte)))
+            buffer_add_byte(out, byte);
+        else
+            buffer_printf(out, "%%%02X", byte);
+    }
 }

@@ -1,4 +1,4 @@
-/* encoding.h: bytes as hex and as base64. */
+/* encoding.h: bytes as hex, as base64, and percent-encoded. */
 #pragma once
 
 #include "base/buffer.h"
@@ -12,3 +12,6 @@ MUST_USE bool hex_decode(struct slice hex, uint8_t *out, size_t len);
 void base64_encode(struct slice bytes, struct buffer *out);
 /* Refuses any spelling but the one that base64_encode gives. */
 MUST_USE bool base64_decode(struct slice text, struct buffer *out);
+
+/* Encodes every byte but letters, digits, "-._~" and those in `kept`. */
+void percent_encode(struct buffer *out, struct slice text, const char *kept);

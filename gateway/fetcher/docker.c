@@ -142,7 +142,7 @@ static void aim_at_archive(struct engine *engine, const char *id, struct slice p
 {
     engine_aim(engine, "/containers/", id);
     engine_aim(engine, "/archive?path=", "");
-    peer_add_encoded(&engine->target, path, "");
+    percent_encode(&engine->target, path, "");
 }
 
 static bool is_folder(struct engine *engine, const char *id, struct slice path, bool *out,

@@ -1,5 +1,7 @@
 #include "fetcher/engine.h"
 
+#include "crypto/encoding.h"
+
 void engine_free(struct engine *engine)
 {
     peer_free(&engine->peer);
@@ -22,7 +24,7 @@ bool engine_open(const struct request *request, struct engine *out, struct error
 void engine_aim(struct engine *engine, const char *fixed, const char *value)
 {
     buffer_add_text(&engine->target, fixed);
-    peer_add_encoded(&engine->target, slice_text(value), "");
+    percent_encode(&engine->target, slice_text(value), "");
 }
 
 bool engine_call(struct engine *engine, struct peer_request request, bool *found, struct error *err)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "client/peer.h"
+#include "crypto/encoding.h"
 #include "wire/fetch.h"
 #include "wire/pack.h"
 
@@ -44,7 +45,7 @@ static bool bucket_open(const struct request *request, struct reply *reply, stru
 
 static void add_argument(struct bucket *bucket, const char *name, const char *kept)
 {
-    peer_add_encoded(&bucket->target, slice_text(json_get_text(bucket->args, name)), kept);
+    percent_encode(&bucket->target, slice_text(json_get_text(bucket->args, name)), kept);
 }
 
 /* A proxy or store might resolve a ".." step, and so reach another task's objects. */
@@ -53,7 +54,7 @@ static bool aim_at(struct bucket *bucket, const json_t *object, struct error *er
     buffer_clear(&bucket->target);
     buffer_add_byte(&bucket->target, '/');
     add_argument(bucket, "folder", "/");
-    peer_add_encoded(&bucket->target, slice_text(json_get_text(object, "name")), "/");
+    percent_encode(&bucket->target, slice_text(json_get_text(object, "name")), "/");
     struct slice path = buffer_slice(&bucket->target);
 
     return (slice_find(path, SLICE("/../")) == SLICE_NOWHERE &&

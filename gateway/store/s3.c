@@ -7,6 +7,7 @@
 #include "base/io.h"
 #include "base/names.h"
 #include "client/peer.h"
+#include "crypto/encoding.h"
 #include "store/driver.h"
 
 #define PUT_MAX_BYTES (5 * GIB)
@@ -184,10 +185,10 @@ static bool fetch_page(struct loan *loan, unsigned most, const char *after, stru
     AUTO_BUFFER struct buffer target = buffer_new(8 * KIB);
 
     buffer_printf(&target, "/%s?list-type=2&max-keys=%u&prefix=", loan->store->shared.bucket, most);
-    peer_add_encoded(&target, slice_text(loan->store->shared.prefix), "");
+    percent_encode(&target, slice_text(loan->store->shared.prefix), "");
     if (after[0]) {
         buffer_add_text(&target, "&start-after=");
-        peer_add_encoded(&target, slice_text(after), "");
+        percent_encode(&target, slice_text(after), "");
     }
     return buffer_ok(&target, err) &&
            call(loan, (struct peer_request){"GET", buffer_text(&target), .reply = page}, -1, err);
