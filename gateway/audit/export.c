@@ -24,7 +24,7 @@ static json_t *event_entry(const struct log_export *export, const json_t *row)
 {
     const char *class = json_get_text(row, "classification");
     const char *opening = json_get_text(row, "opening");
-    bool is_withheld = class && export->withheld && names_find(export->withheld, class) >= 0;
+    bool is_withheld = class && names_find(export->withheld, class) >= 0;
 
     if (is_withheld || slice_is(slice_text(opening), AUDIT_ERASED_OPENING))
         opening = NULL;
@@ -69,13 +69,14 @@ bool log_export_next(struct db *db, struct log_export *export, json_t **out, str
                              : json_pack("[{si ss sI}]", "format", EXPORT_FORMAT, "log",
                                          export->log, "size", (json_int_t)end);
     if (!db_all(db, &events, err,
-                "SELECT e.position, leaf, hashes, opening_json AS opening, classification"
+                "SELECT e.position, leaf, hashes, opening_json AS opening, task"
                 " FROM audit_events e"
                 " LEFT JOIN audit_details d ON d.log = e.log AND d.position = e.position"
-                " LEFT JOIN jobs ON jobs.id = d.job LEFT JOIN tasks ON tasks.id = jobs.task"
+                " LEFT JOIN jobs ON jobs.id = d.job"
                 " WHERE e.log = $1 AND e.position >= $2 AND e.position < $3"
                 " ORDER BY e.position LIMIT $4",
-                export->log, start, end, (int64_t)BATCH))
+                export->log, start, end, (int64_t)BATCH) ||
+        (export->classify && !export->classify(db, events, err)))
         return false;
     if (json_array_size(events) == BATCH)
         end = json_get_int(json_array_get(events, BATCH - 1), "position") + 1;

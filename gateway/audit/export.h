@@ -7,11 +7,13 @@
 
 enum { EXPORT_FORMAT = 1 };
 
-/* It starts zeroed but for its first three members. */
+/* It starts zeroed but for its first four members. */
 struct log_export {
     const char *log;
-    /* The classifications of the jobs whose events go without their openings; ends with NULL. */
+    /* The classifications of the jobs whose events go without their openings, and what gives each
+     * row with a "task" its "classification". With both NULL, nothing is withheld. */
     const char *const *withheld;
+    bool (*classify)(struct db *db, json_t *rows, struct error *err);
     uint64_t size; /* where it stops: see log_extent */
     uint64_t next;
     bool has_begun, is_done;

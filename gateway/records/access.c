@@ -1,5 +1,7 @@
 #include "records/access.h"
 
+#include "jobs/terms.h"
+
 void dossier_free(struct dossier *dossier)
 {
     task_free(&dossier->task);
@@ -9,6 +11,49 @@ void dossier_free(struct dossier *dossier)
 const char *const *classes_withheld(const struct principal *caller)
 {
     return classification_names + caller->clearance + 1;
+}
+
+/* As task_load has it, but with no need of a sound policy: a damaged store must still export. */
+static bool classify(struct db *db, const char *task, json_t *classes, struct error *err)
+{
+    enum classification class = CLASS_PUBLIC;
+    AUTO_JSON json_t *rows = NULL;
+    json_t *row;
+    size_t i;
+
+    if (!db_all(db, &rows, err,
+                "SELECT classification, terms_json FROM tasks"
+                " LEFT JOIN task_inputs ON task = tasks.id LEFT JOIN inputs ON inputs.id = input"
+                " WHERE tasks.id = $1",
+                task))
+        return false;
+    json_array_foreach (rows, i, row) {
+        const json_t *terms = json_object_get(row, "terms");
+
+        class = classification_max(
+            class, classification_or(json_get_text(row, "classification"), CLASS_RESTRICTED));
+        if (!json_is_null(terms))
+            class = classification_max(class, terms_classification(terms));
+    }
+    return json_put(classes, task, json_string(classification_names[class]), err);
+}
+
+bool rows_classify(struct db *db, json_t *rows, struct error *err)
+{
+    AUTO_JSON json_t *classes = json_object(); /* by task */
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row) {
+        const char *task = json_get_text(row, "task");
+
+        if (task &&
+            !((json_object_get(classes, task) || classify(db, task, classes, err)) &&
+              json_put(row, "classification", json_incref(json_object_get(classes, task)), err)))
+            return false;
+        json_object_del(row, "task");
+    }
+    return true;
 }
 
 static bool may_read(const struct dossier *dossier, const struct principal *caller,

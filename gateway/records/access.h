@@ -23,5 +23,9 @@ void dossier_free(struct dossier *dossier);
 MUST_USE bool dossier_open(struct store *store, const struct principal *caller, const char *id,
                            unsigned readers, struct dossier *out, struct error *err);
 
+/* Replaces each row's "task" with "classification": the task's class now, which an owner may have
+ * raised since. A row with no task gets none. */
+MUST_USE bool rows_classify(struct db *db, json_t *rows, struct error *err);
+
 /* The classifications above the caller's clearance. Ends with NULL. */
 const char *const *classes_withheld(const struct principal *caller);

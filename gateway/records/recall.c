@@ -11,7 +11,7 @@
 
 #define COLUMNS "id, tenant, kind, name, reason, created_by, created_at, lifted_at"
 #define DEPENDENT_JOBS                                                                             \
-    " FROM job_dependencies d JOIN jobs ON jobs.id = d.job JOIN tasks ON tasks.id = task"          \
+    " FROM job_dependencies d JOIN jobs ON jobs.id = d.job"                                        \
     " LEFT JOIN releases ON releases.job = jobs.id WHERE d.name = $1 AND d.kind = $2"
 
 #define SELECT_USED(kind)                                                                          \
@@ -180,11 +180,12 @@ bool recall_show(struct db *db, const struct principal *caller, const char *id, 
     int64_t lifted = json_get_int(*out, "lifted_at");
 
     if (!db_all(db, &jobs, err,
-                "SELECT d.job, state, classification, releases.id AS \"release\","
+                "SELECT d.job, state, task, releases.id AS \"release\","
                 " revoked_at" DEPENDENT_JOBS " AND jobs.tenant = $3 AND jobs.created_at <= $5"
                 " AND (state = 'released' OR code = $4) ORDER BY jobs.created_at",
                 json_get_text(*out, "name"), json_get_text(*out, "kind"), caller->tenant,
-                CODE_RECALLED, lifted ? lifted : INT64_MAX))
+                CODE_RECALLED, lifted ? lifted : INT64_MAX) ||
+        !rows_classify(db, jobs, err))
         return false;
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (!add_downloads(db, caller, json_array_get(jobs, i), err))

@@ -16,8 +16,9 @@
 MUST_USE bool recall_create(struct db *db, const struct principal *caller, const json_t *order,
                             json_t **out, struct error *err);
 
-/* The recall, with "jobs": [{job, state, release, revoked_at, downloads}]. A download is {person,
- * how, file, times, first_at, last_at}; `how` is the event's type, since a view counts too. */
+/* The recall, with "jobs": [{job, state, classification, release, revoked_at, downloads}]. A
+ * download is {person, how, file, times, first_at, last_at}; `how` is the event's type, since a
+ * view counts too. */
 MUST_USE bool recall_show(struct db *db, const struct principal *caller, const char *id,
                           json_t **out, struct error *err);
 MUST_USE bool recall_list(struct db *db, const struct principal *caller, json_t **out,

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "crypto/digest.h"
-#include "http/target.h"
+#include "crypto/encoding.h"
 #include "jobs/state.h"
 #include "records/access.h"
 
@@ -18,9 +18,9 @@
 /* `first` is one of the filters again, without its "or not given", so that an index serves it. */
 /* clang-format off */
 #define SELECT_EVENTS(first)                                                                       \
-    "SELECT d.position, d.at, d.type, d.actor, d.job, state AS outcome, classification,"           \
+    "SELECT d.position, d.at, d.type, d.actor, d.job, state AS outcome, task,"           \
     " opening_json FROM audit_details d"                                                           \
-    " LEFT JOIN jobs ON jobs.id = d.job LEFT JOIN tasks ON tasks.id = jobs.task"                   \
+    " LEFT JOIN jobs ON jobs.id = d.job"                   \
     " WHERE " first " AND d.position < $2"                                                         \
     " AND ($4 = '' OR " OF_JOB ") AND ($5 = '' OR " ABOUT("$5") ") AND ($6 = '' OR " ABOUT("$6") ")" \
     " AND ($7 = '' OR d.actor = $7) AND ($8 = '' OR state = $8) AND ($9 = '' OR d.type = $9)"      \
@@ -122,6 +122,8 @@ bool search_begin(const struct principal *caller, const json_t *query, struct se
                            .until = INT64_MAX,
                            .before = (int64_t)before};
     memcpy(out->log, caller->tenant, sizeof out->log);
+    if (caller->roles & ROLE_APPROVER)
+        memcpy(out->approver, caller->name, sizeof out->approver);
     for (const char *const *name = NAMES(SEARCH_FILTERS); *name; name++) {
         struct slice text = slice_trim(slice_text(json_get_text(query, *name)));
 
@@ -136,14 +138,30 @@ bool search_begin(const struct principal *caller, const json_t *query, struct se
            read_time(out, "to", true, &out->until, err);
 }
 
-/* A match on a digest would itself tell what is withheld, so such an event is left out. */
+/* Approvers judge apart, and while a job is held any vote on it is one in favour. */
+static bool is_sealed_vote(const struct search *search, const json_t *row)
+{
+    return search->approver[0] &&
+           names_find(NAMES("voted", "vote-lapsed"), json_get_text(row, "type")) >= 0 &&
+           json_text_is(json_object_get(row, "outcome"), job_state_names[JOB_HELD]) &&
+           !json_text_is(json_object_get(row, "actor"), search->approver);
+}
+
+/* A match on anything but an input's id would itself tell what is withheld. */
+static bool tests_a_guess(const struct search *search)
+{
+    struct slice input = slice_text(filter(search, "input"));
+
+    return filter(search, "digest")[0] || (input.len && !slice_starts_with(input, SLICE("in_")));
+}
+
 static bool add_event(const struct search *search, json_t *row, json_t *events, struct error *err)
 {
     const char *class = json_get_text(row, "classification");
     bool is_withheld = class && names_find(search->withheld, class) >= 0;
     json_t *details = json_object_get(json_object_get(row, "opening"), "details");
 
-    if (is_withheld && filter(search, "digest")[0])
+    if ((is_withheld && tests_a_guess(search)) || is_sealed_vote(search, row))
         return true;
     if (!(is_withheld || !details
               ? json_put(row, is_withheld ? "withheld" : "erased", json_true(), err)
@@ -154,13 +172,14 @@ static bool add_event(const struct search *search, json_t *row, json_t *events, 
     return json_push(events, json_incref(row), err);
 }
 
-bool search_next(struct db *db, struct search *search, int64_t limit, json_t **out,
-                 struct error *err)
+/* Adds what the caller may see of the next `limit` matches. */
+static bool add_matches(struct db *db, struct search *search, int64_t limit, json_t *events,
+                        struct error *err)
 {
     const struct db_value args[] = {
         db_text(search->log),
         db_integer(search->before),
-        db_integer(limit + 1),
+        db_integer(limit),
         db_text(filter(search, "job")),
         db_text(filter(search, "input")),
         db_text(filter(search, "digest")),
@@ -175,15 +194,34 @@ bool search_next(struct db *db, struct search *search, int64_t limit, json_t **o
 
     while (plan->filter && !filter(search, plan->filter)[0])
         plan++;
-    *out = json_array();
-    if (!db_query(db, &rows, err, plan->sql, args, COUNT(args)))
+    if (!db_query(db, &rows, err, plan->sql, args, COUNT(args)) || !rows_classify(db, rows, err))
         return false;
-    search->is_done = json_array_size(rows) <= (size_t)limit;
-    for (size_t i = 0; i < json_array_size(rows) && i < (size_t)limit; i++) {
+    search->is_done = json_array_size(rows) < (size_t)limit;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
         search->before = json_get_int(json_array_get(rows, i), "position");
-        if (!add_event(search, json_array_get(rows, i), *out, err))
+        if (!add_event(search, json_array_get(rows, i), events, err))
             return false;
     }
+    return true;
+}
+
+/* It reads on to the first event of the next page, to know whether there is one. */
+bool search_next(struct db *db, struct search *search, int64_t limit, json_t **out,
+                 struct error *err)
+{
+    size_t wanted = (size_t)limit;
+
+    *out = json_array();
+    do {
+        if (!add_matches(db, search, limit + 1, *out, err))
+            return false;
+    } while (!search->is_done && json_array_size(*out) <= wanted);
+    if (json_array_size(*out) <= wanted)
+        return true;
+    while (json_array_size(*out) > wanted)
+        json_array_remove(*out, json_array_size(*out) - 1);
+    search->before = json_get_int(json_array_get(*out, wanted - 1), "position");
+    search->is_done = false;
     return true;
 }
 
@@ -194,7 +232,7 @@ void search_write_query(const struct search *search, struct buffer *out)
 
     json_object_foreach (search->filters, name, value) {
         buffer_printf(out, "%s=", name);
-        url_encode(out, slice_text(json_string_value(value)), "");
+        percent_encode(out, slice_text(json_string_value(value)), "");
         buffer_add_byte(out, '&');
     }
 }

@@ -10,6 +10,7 @@
 /* It starts zeroed. */
 struct search {
     char log[NAME_MAX_BYTES + 1];
+    char approver[NAME_MAX_BYTES + 1]; /* the caller, if they have that role */
     const char *const *withheld;
     json_t *filters; /* {name: text}, of those that were given */
     int64_t from, until;
@@ -25,7 +26,8 @@ MUST_USE bool search_begin(const struct principal *caller, const json_t *query, 
                            struct error *err);
 
 /* [{position, at, type, actor, job, outcome, details}]. In place of details, an event may have
- * `withheld` or `erased`. */
+ * `withheld` or `erased`. One that the caller may not know of is left out, without a trace in the
+ * paging. */
 MUST_USE bool search_next(struct db *db, struct search *search, int64_t limit, json_t **out,
                           struct error *err);
 

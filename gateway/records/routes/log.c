@@ -122,6 +122,7 @@ bool log_download(struct exchange *exchange, struct error *err)
     source->feed.fill = fill;
     source->export.log = source->name;
     source->export.withheld = classes_withheld(&exchange->caller);
+    source->export.classify = rows_classify;
     if (!choose_size(exchange, &source->export.size, err))
         return false;
     feed_respond(exchange, &TAKE(source)->feed, "application/jsonl", "audit-log.jsonl");

@@ -7,7 +7,7 @@ import json
 import pytest
 
 from support.approvals import release_profile, run_job
-from support.audit import events, new_tenant, verify_log
+from support.audit import events, new_tenant, own_exports, verify_log
 from support.cli import PASS
 from support.service import LEDGER, expect
 
@@ -135,11 +135,37 @@ def test_an_auditor_sees_no_contents_and_no_names_above_their_clearance(service,
     assert "merger-with-acme" in story and "the price" not in story
     junior = service.add_user("auditor", clearance="internal")
     assert all(event["withheld"] for event in events(junior, job=job["id"]))
-    assert events(junior, digest=file["digest"]) == []
+    for name in ("digest", "input"):
+        guess = {name: file["digest"], "limit": 1}
+        assert len(events(service.auditor, **guess)) == 1
+        page = expect(junior.get("/v1/audit/events", params=guess), 200)
+        assert page == {"events": [], "next": None}
     for path in ("log", "events.csv", f"jobs/{job['id']}"):
         assert "merger-with-acme" not in junior.get(f"/v1/audit/{path}").text
     result = verify_log(junior, tmp_path)
     assert result.code == PASS and result.json["withheld"] > 0
+
+
+def test_raising_an_inputs_class_withholds_the_details_of_its_past_jobs(service, tmp_path):
+    task = service.task(exports=own_exports())
+    job, bank = task.run(), task.inputs["bank"]
+    report = service.reviewer.files(job)["report.csv"]
+    assert service.reviewer.get(report["url"]).ok
+    recall = expect(service.owner.post("/v1/recalls", json={"input": bank, "reason": "x"}), 201)
+
+    def sightings(auditor):
+        (recalled,) = expect(auditor.get(f"/v1/recalls/{recall['id']}"), 200)["jobs"]
+        return [
+            report["digest"] in str(events(auditor, job=job["id"])),
+            report["digest"] in auditor.get("/v1/audit/log").text,
+            recalled["downloads"][0]["file"] == "report.csv",
+        ]
+
+    assert all(sightings(service.auditor))
+    expect(service.owner.patch(f"/v1/inputs/{bank}", json={"classification": "restricted"}), 200)
+    assert not any(sightings(service.auditor))
+    assert all(sightings(service.add_user("auditor", clearance="restricted")))
+    assert verify_log(service.auditor, tmp_path).code == PASS
 
 
 def test_a_refused_download_is_part_of_the_story(service, released):
