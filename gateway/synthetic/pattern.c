@@ -5,7 +5,7 @@
 
 #include "base/utf8.h"
 
-enum { MAX_DEPTH = 32, MAX_STEPS = 100000, ASCII = 128 };
+enum { MAX_DEPTH = 32, MAX_STEPS = 100000, STEP_EFFORT = 8, ASCII = 128 };
 
 #define DIGITS "0123456789"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -42,6 +42,7 @@ struct set {
 struct maker {
     uint64_t ordinal; /* each choice takes a digit of it */
     unsigned repeats, steps;
+    int64_t *effort;
     struct buffer *out;
 };
 
@@ -203,7 +204,7 @@ static bool add_piece(struct maker *maker, struct slice *rest, unsigned depth)
     if (!is_read || !take_count(maker, rest, &count))
         return false;
     for (; count; count--)
-        if (++maker->steps > MAX_STEPS ||
+        if (++maker->steps > MAX_STEPS || (*maker->effort -= STEP_EFFORT) < 0 ||
             !(is_group ? add_match(maker, group, depth + 1) : add_one_of(maker, &set)))
             return false;
     return true;
@@ -214,6 +215,8 @@ static bool add_match(struct maker *maker, struct slice pattern, unsigned depth)
     struct slice rest = pattern, branch;
     size_t branches = 1;
 
+    if ((*maker->effort -= (int64_t)pattern.len) < 0)
+        return false;
     while (take_until(&rest, '|', &branch))
         branches++;
     for (size_t skipped = choose(maker, branches) + 1; skipped; skipped--)
@@ -224,9 +227,11 @@ static bool add_match(struct maker *maker, struct slice pattern, unsigned depth)
     return true;
 }
 
-bool pattern_example(struct slice pattern, uint64_t ordinal, unsigned repeats, struct buffer *out)
+bool pattern_example(struct slice pattern, uint64_t ordinal, unsigned repeats, int64_t *effort,
+                     struct buffer *out)
 {
     struct maker maker = {.ordinal = ordinal, .repeats = repeats, .out = out};
 
+    maker.effort = effort;
     return add_match(&maker, pattern, 0);
 }

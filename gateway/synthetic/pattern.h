@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 
 /* Appends a match. Different ordinals give different ones as far as the pattern has room, and
- * `repeats` is how often an open repetition is taken. False for syntax that it does not know. */
+ * `repeats` is how often an open repetition is taken. Its work is taken from `*effort`. False for
+ * syntax that it does not know, and once `*effort` is negative. */
 MUST_USE bool pattern_example(struct slice pattern, uint64_t ordinal, unsigned repeats,
-                              struct buffer *out);
+                              int64_t *effort, struct buffer *out);

@@ -13,7 +13,8 @@ enum { FULL_GROUPS = 4, LONE_ROWS = 2, MIN_GROUP_ROWS = 12, MAX_GROUP_ROWS = 120
 enum { CYCLE = 6, DIFFERS_AT = 0, ABSENT_AT = 2, TOLERATED_AT = 5 };
 enum { REPEATED_IN_ALL = 7, REPEATED_IN_FIRST = 9, EMPTY_EVERY = 11, PLAIN_VALUES = 7 };
 enum { AMOUNT_RANGE = 500000, COUNT_RANGE = 200, RULING_FACTOR = 50 };
-#define EXPORT_MAX_BYTES (64 * MIB)
+/* This runs in the gateway, so no policy may make it large or slow. A byte of a cell costs one. */
+enum { MAX_EFFORT = 64 * MIB, CELL_EFFORT = 32 };
 
 /* Zero, a refund, and amounts that binary floating point cannot hold. */
 static const int64_t awkward_amounts[] = {110, 150000, 0, -4510, 10, 20, 30, 1999, -1, 115};
@@ -22,6 +23,7 @@ struct plan {
     const struct policy *policy;
     struct roles roles;
     size_t group_rows, rows;
+    int64_t *effort;
 };
 
 static uint64_t scatter(const char *name, size_t row)
@@ -49,7 +51,7 @@ static struct wish plain_wish(const struct plan *plan, const struct field *field
 {
     int64_t tolerance = MIN(json_get_int(plan->roles.tolerances, field->name), INT32_MAX);
     struct wish wish = {scatter(field->name, row) % PLAIN_VALUES, false,
-                        amount_for(plan, field, row)};
+                        amount_for(plan, field, row), plan->effort};
 
     if (input && row % CYCLE == DIFFERS_AT) {
         wish.ordinal++;
@@ -88,7 +90,7 @@ static json_t *make_cell(const struct plan *plan, const struct field *field, siz
     int64_t role = json_get_int(plan->roles.by_name, field->name);
 
     if (role != COLUMN_PLAIN)
-        return value_make(field, &(struct wish){ordinals[role], true, 0});
+        return value_make(field, &(struct wish){ordinals[role], true, 0, plan->effort});
     if (!field->constraints.required && field->missing_values[0] &&
         row % EMPTY_EVERY == EMPTY_EVERY - 1)
         return json_string(field->missing_values[0]);
@@ -110,10 +112,13 @@ static json_t *make_table(const struct plan *plan, size_t input)
 
         field.constraints.required = schema->fields[column].constraints.required;
         field.missing_values = schema->fields[column].missing_values;
-        for (size_t row = 0; row < plan->rows; row++)
-            if (json_array_append_new(json_array_get(rows, row),
-                                      make_cell(plan, &field, input, row)) != 0)
+        for (size_t row = 0; row < plan->rows; row++) {
+            json_t *cell = make_cell(plan, &field, input, row);
+
+            *plan->effort -= CELL_EFFORT + (int64_t)json_string_length(cell);
+            if (json_array_append_new(json_array_get(rows, row), cell) != 0 || *plan->effort < 0)
                 return NULL;
+        }
     }
     return TAKE(rows);
 }
@@ -152,11 +157,12 @@ static void add_cell(struct buffer *out, size_t column, const char *text)
     buffer_add_byte(out, '"');
 }
 
-static json_t *as_csv(const struct schema *schema, const json_t *rows)
+/* Foreign keys have copied cells since they were paid for, so the bytes are counted again. */
+static json_t *as_csv(const struct schema *schema, const json_t *rows, int64_t *effort)
 {
-    AUTO_BUFFER struct buffer text = buffer_new(EXPORT_MAX_BYTES);
+    AUTO_BUFFER struct buffer text = buffer_new((size_t)*effort);
 
-    for (size_t line = 0; line <= json_array_size(rows); line++) {
+    for (size_t line = 0; line <= json_array_size(rows) && !text.failed; line++) {
         for (size_t column = 0; column < schema->field_count; column++)
             add_cell(&text, column,
                      line
@@ -164,6 +170,7 @@ static json_t *as_csv(const struct schema *schema, const json_t *rows)
                          : schema->names[column]);
         buffer_add_byte(&text, '\n');
     }
+    *effort = text.failed ? -1 : *effort - (int64_t)text.len;
     return text.failed ? NULL : json_string(buffer_text(&text));
 }
 
@@ -182,22 +189,38 @@ static bool make_tables(const struct plan *plan, json_t *tables, struct error *e
     return integrity_enforce(policy, tables, err);
 }
 
+static bool make_exports(const struct plan *plan, json_t *exports, struct error *err)
+{
+    const struct policy *policy = plan->policy;
+    AUTO_JSON json_t *tables = json_array();
+
+    if (!make_tables(plan, tables, err))
+        return false;
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (!json_push(exports,
+                       as_csv(&policy->inputs[i].schema, json_array_get(tables, i), plan->effort),
+                       err))
+            return false;
+    return true;
+}
+
 bool synthetic_exports(const struct policy *policy, json_t **out, struct error *err)
 {
     AUTO(roles_free) struct roles roles = {0};
-    AUTO_JSON json_t *tables = json_array();
     AUTO_JSON json_t *exports = json_array();
+    int64_t effort = MAX_EFFORT;
 
     if (!roles_find(policy, &roles, err))
         return false;
     size_t group_rows = MAX(MIN_GROUP_ROWS, 2 * MIN(roles.group_size, MAX_GROUP_ROWS / 2));
-    struct plan plan = {policy, roles, group_rows, FULL_GROUPS * group_rows + LONE_ROWS};
+    struct plan plan = {policy, roles, group_rows, FULL_GROUPS * group_rows + LONE_ROWS, &effort};
 
-    if (!make_tables(&plan, tables, err))
-        return false;
-    for (size_t i = 0; i < policy->input_count; i++)
-        if (!json_push(exports, as_csv(&policy->inputs[i].schema, json_array_get(tables, i)), err))
-            return false;
-    *out = TAKE(exports);
-    return true;
+    if (make_exports(&plan, exports, err)) {
+        *out = TAKE(exports);
+        return true;
+    }
+    return effort < 0 &&
+           fail_as(err, ERROR_CONFLICT,
+                   "no inputs could be made up for this policy: its inputs have too many columns, "
+                   "or values that must be too long. Submit the job without a rehearsal");
 }

@@ -12,5 +12,6 @@
 MUST_USE bool synthetic_policy(const struct policy *policy, bool is_strict, struct policy *out,
                                struct error *err);
 
-/* An array with the CSV text of each input, in the order of the policy's. */
+/* An array with the CSV text of each input, in the order of the policy's. Exports that would take
+ * too much time or memory are ERROR_CONFLICT. */
 MUST_USE bool synthetic_exports(const struct policy *policy, json_t **out, struct error *err);

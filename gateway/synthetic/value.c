@@ -91,7 +91,8 @@ static void make_matching(const struct field *field, const struct wish *wish, st
         unsigned repeats = i <= MAX_REPEATS ? i : MAX_REPEATS + 4 - i;
 
         buffer_clear(out);
-        if (!pattern_example(slice_text(limits->pattern), wish->ordinal, repeats, out))
+        if (!pattern_example(slice_text(limits->pattern), wish->ordinal, repeats, wish->effort,
+                             out))
             break;
         if (length_fits(limits, buffer_slice(out)))
             return;
@@ -133,7 +134,7 @@ static void make_text(const struct field *field, const struct wish *wish, struct
     buffer_clear(out);
     snprintf(pattern, sizeof pattern, "[A-Z]{%" PRIu64 "}",
              MAX(limits->min_length, MIN(limits->max_length, 8)));
-    out->failed |= !pattern_example(slice_text(pattern), wish->ordinal, 0, out);
+    out->failed |= !pattern_example(slice_text(pattern), wish->ordinal, 0, wish->effort, out);
 }
 
 /* Moves `*bound` to the constraint, if the field has it in either form. */
