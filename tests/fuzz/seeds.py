@@ -9,7 +9,9 @@ import hashlib
 import lzma
 import shutil
 import struct
+import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -44,6 +46,30 @@ def content():
             yield name + data.partition(b"\nxref")[0]
 
 
+def drive():
+    """Bitmaps are all ones at their ends, and nothing reads them, so they are left out too."""
+    features = "^has_journal,^metadata_csum,^resize_inode,"
+    with tempfile.TemporaryDirectory() as folder:
+        tree, image = Path(folder, "tree"), Path(folder, "image")
+        (tree / "out/charts").mkdir(parents=True)
+        (tree / "out/a.csv").write_text("id\n1\n")
+        (tree / "out/charts/b.txt").write_bytes(b"first" + bytes(3000) + b"last")
+        for more in ("extent", "inline_data", "^extent,^64bit"):
+            command = ["/usr/sbin/mke2fs", "-qF", "-t", "ext4", "-b", "1024", "-N", "16"]
+            command += ["-O", features + more, "-d", tree, image, "64k"]
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            cells = enumerate(struct.iter_unpack("16s", image.read_bytes()))
+            data = b"".join(struct.pack("<H", n) + c for n, (c,) in cells if set(c) - {0, 255})
+            yield from [data, data + b"\0"]
+
+
+def gateway():
+    for text in policy():
+        yield b"synthetic\n" + text
+    for path in ROOT.glob("policies/profiles/*.yaml"):
+        yield b"broker\n\n" + path.read_bytes()
+
+
 def office():
     for path in filter(zipfile.is_zipfile, samples(*OFFICE)):
         yield path.name.encode() + parts(path)
@@ -58,6 +84,12 @@ def policy():
     for path in [*ROOT.glob("policies/*.yaml"), *HERE.glob("policies/*.yaml")]:
         lines = path.read_bytes().splitlines(keepends=True)
         yield b"".join(line for line in lines if not line.lstrip().startswith(b"#"))
+
+
+def preview():
+    for path in samples("png", "jpeg", "csv", "text"):
+        yield path.read_bytes()
+    yield from table()
 
 
 def table():
@@ -77,7 +109,8 @@ def kept(target):
 
 
 def main(folder):
-    makers = {make.__name__: make for make in (archive, content, office, pack, policy, table)}
+    every = (archive, content, drive, gateway, office, pack, policy, preview, table)
+    makers = {make.__name__: make for make in every}
     makers["collect"] = archive
     for source in HERE.glob("targets/*.c"):
         out = folder / source.stem
