@@ -28,7 +28,8 @@ static void check_free(struct check *check)
     arena_free(&check->arena);
 }
 
-static bool stage(const struct arguments *args, struct check *check, struct error *err)
+static bool begin_staging(const struct arguments *args, struct check *check,
+                          struct stagers *stagers, struct error *err)
 {
     struct local_input inputs[POLICY_MAX_INPUTS + 1] = {0};
     struct slice name;
@@ -41,7 +42,7 @@ static bool stage(const struct arguments *args, struct check *check, struct erro
         if (!(inputs[i].name = arena_copy(&check->arena, name)))
             return fail_memory(err);
     }
-    return local_stage(&check->inspector, &check->policy, inputs, &check->staging, err);
+    return local_stage(&check->inspector, &check->policy, inputs, stagers, err);
 }
 
 static bool write_report(const char *folder, const struct deliverable *file, struct error *err)
@@ -80,18 +81,23 @@ static bool check_policy_compiles(const struct arguments *args, const struct che
 static bool run_stages(const struct arguments *args, struct check *check, struct error *err)
 {
     AUTO_PROGRESS struct progress *progress = progress_start("Reading the inputs");
+    AUTO_STAGERS struct stagers stagers = {.out = &check->staging};
     struct inspection_order order = {&check->policy, &check->staging, &check->snapshot,
                                      check->policy.classification,
                                      .render = args_has(args, "render")};
+    struct error fault;
 
-    if (!stage(args, check, err))
+    if (!begin_staging(args, check, &stagers, err))
         return false;
-    progress_activity(progress, "Collecting the outputs");
     if (!source_collect(&check->inspector, args_value(args, "from"), args_operand(args, 0),
-                        &check->snapshot, err))
-        return false;
+                        &check->snapshot, &fault))
+        return stage_await(&stagers, err) && fail_as(err, fault.kind, "%s", fault.text);
+    if (check->policy.require_observed)
+        reply_notice(&check->snapshot.collection, SLICE(""),
+                     "The policy has requireObserved, which only the service can check: it would "
+                     "reject these files unless it saw their producer isolated and stopped.");
     progress_activity(progress, "Checking");
-    return inspect_snapshot(&check->inspector, &order, &check->inspection, err);
+    return inspect_while_staging(&check->inspector, &order, &stagers, &check->inspection, err);
 }
 
 static bool inspect(const struct arguments *args, struct check *check, struct error *err)

@@ -106,7 +106,7 @@ static bool check_known(const struct policy *policy, const struct local_input *i
 }
 
 bool local_stage(const struct inspector *inspector, const struct policy *policy,
-                 const struct local_input *inputs, struct staging *out, struct error *err)
+                 const struct local_input *inputs, struct stagers *out, struct error *err)
 {
     AUTO(exports_close) struct exports exports = {0};
     const char *path;
@@ -117,5 +117,5 @@ bool local_stage(const struct inspector *inspector, const struct policy *policy,
         if (!find_path(inputs, policy->inputs[i].name, &path, err) ||
             !open_export(inspector, path, &exports, err))
             return false;
-    return stage_inputs(inspector, policy, exports.fds, false, out, err);
+    return stage_begin(inspector, policy, exports.fds, false, out, err);
 }

@@ -19,10 +19,10 @@ struct local_input {
     const char *path;
 };
 
-/* Stages every input of the policy, side by side. `*out` must start zeroed. A missing, unknown or
+/* stage_begin, for files named by path. A missing, unknown or
  * unreadable input is ERROR_INVALID or ERROR_BAD_INPUT. */
 MUST_USE bool local_stage(const struct inspector *inspector, const struct policy *policy,
-                          const struct local_input *inputs, struct staging *out, struct error *err);
+                          const struct local_input *inputs, struct stagers *out, struct error *err);
 
 /* The verdict's findings and notices, for people. */
 void print_findings(const json_t *verdict);

@@ -138,6 +138,16 @@ bool call_finish(struct call *call, struct reply *reply, struct error *err)
                                call->worker, err->text);
 }
 
+void call_abandon(struct call *call)
+{
+    AUTO_REPLY struct reply reply = {0};
+    struct error ignored;
+
+    call_cancel(call);
+    if (!call_finish(call, &reply, &ignored))
+        return;
+}
+
 bool call_worker(const struct inspector *inspector, const struct order *order, struct reply *reply,
                  struct error *err)
 {

@@ -55,5 +55,8 @@ void call_cancel(struct call *call);
  * belongs in a verdict, never in a log. */
 MUST_USE bool call_finish(struct call *call, struct reply *reply, struct error *err);
 
+/* Cancels and finishes a call whose result nobody wants. */
+void call_abandon(struct call *call);
+
 MUST_USE bool call_worker(const struct inspector *inspector, const struct order *order,
                           struct reply *reply, struct error *err);

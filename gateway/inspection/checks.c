@@ -17,14 +17,16 @@ enum step { PARSE, VALIDATE, INSPECT, RULES, SCAN, EXTRACT, SEARCH, STEP_COUNT }
 struct run {
     const struct inspector *inspector;
     const struct inspection_order *order;
+    struct stagers *stagers;
     struct verdict *verdict;
     int files[FILE_COUNT];
     const char *rule_checks[POLICY_MAX_RULES + 2];
     struct call calls[STEP_COUNT];
-    unsigned started, finished,
-        accepted;    /* sets of steps; accepted is finished with no rejection */
-    unsigned barred; /* only ever once the snapshot is rejected */
-    bool has_pdf;
+    /* Sets of steps. */
+    unsigned started, finished;
+    unsigned accepted; /* finished, and rejected nothing */
+    unsigned barred;   /* only ever once the snapshot is rejected */
+    bool has_pdf, has_inputs;
 };
 
 static bool has_output(const struct run *run, enum output_kind kind)
@@ -137,6 +139,7 @@ static void start_what_is_ready(struct run *run)
         needless |= applies(run, step) ? 0 : BIT(step);
     for (enum step step = 0; step < STEP_COUNT; step++)
         if (!((run->started | needless | run->barred) & BIT(step)) &&
+            (run->has_inputs || !(plans[step].reads & BIT(INPUTS))) &&
             !(plans[step].after & ~(run->finished | needless)) &&
             !(plans[step].accepted_by & ~(run->accepted | needless)))
             start(run, step);
@@ -166,6 +169,17 @@ static bool finish(struct run *run, enum step step, struct error *err)
            (step != SCAN || evidence_add_signatures(run->verdict, reply.data, err));
 }
 
+/* Staging keeps every processor busy and the rules leave one idle, so hashing starts here. */
+static bool await_inputs(struct run *run, struct error *err)
+{
+    if (!stage_await(run->stagers, err))
+        return false;
+    run->has_inputs = true;
+    start_what_is_ready(run);
+    fingerprints_start(run->order->staging->fingerprints);
+    return true;
+}
+
 static void close_files(struct run *run)
 {
     for (size_t i = SNAPSHOT + 1; i < FILE_COUNT; i++)
@@ -186,9 +200,10 @@ static bool open_files(struct run *run, struct error *err)
 }
 
 bool run_checks(const struct inspector *inspector, const struct inspection_order *order,
-                struct inspection *out, struct buffer *required, struct error *err)
+                struct stagers *stagers, struct inspection *out, struct buffer *required,
+                struct error *err)
 {
-    AUTO(close_files) struct run run = {inspector, order, .verdict = &out->verdict};
+    AUTO(close_files) struct run run = {inspector, order, stagers, .verdict = &out->verdict};
     bool recorded = true;
 
     /* With a file missing or astray, the rules would only report the same fault less clearly. */
@@ -196,10 +211,13 @@ bool run_checks(const struct inspector *inspector, const struct inspection_order
     run.rule_checks[0] = CHECK_FOREIGN_KEYS;
     for (size_t i = 0; i < POLICY_MAX_RULES && order->policy->rule_names[i]; i++)
         run.rule_checks[i + 1] = order->policy->rule_names[i];
+    run.has_inputs = !stagers;
     if (!open_files(&run, err))
         return false;
     for (enum step step = 0; step < STEP_COUNT; step++) {
         start_what_is_ready(&run);
+        if (plans[step].reads & BIT(INPUTS))
+            recorded = recorded && await_inputs(&run, err);
         if (run.started & BIT(step))
             recorded &= finish(&run, step, err);
         for (const char *const *name = checks_of(&run, step); *name && applies(&run, step); name++)

@@ -6,4 +6,5 @@
 /* Runs every check that applies into `out->verdict`, and appends their names to `required`, a
  * buffer of `const char *`. */
 MUST_USE bool run_checks(const struct inspector *inspector, const struct inspection_order *order,
-                         struct inspection *out, struct buffer *required, struct error *err);
+                         struct stagers *stagers, struct inspection *out, struct buffer *required,
+                         struct error *err);

@@ -1,7 +1,6 @@
 /* fingerprint.h: hashing exports in the background.
  *
- * Staging keeps every processor busy, and the rules leave one idle. Only the verdict needs the
- * digests, so the hashing runs beside the rules. */
+ * Only the verdict needs the digests, so the hashing runs beside the checks. */
 #pragma once
 
 #include "crypto/digest.h"

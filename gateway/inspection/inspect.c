@@ -22,13 +22,15 @@ static void require(struct buffer *required, const char *check)
 }
 
 static bool inspect_frozen(const struct inspector *inspector, const struct inspection_order *order,
-                           struct inspection *out, struct buffer *required, struct error *err)
+                           struct stagers *stagers, struct inspection *out, struct buffer *required,
+                           struct error *err)
 {
     AUTO_REPLY struct reply files = reply_new();
     struct verdict *verdict = &out->verdict;
 
     check_files(order->policy, order->snapshot, &files);
-    if (!verdict_add(verdict, &files, err) || !run_checks(inspector, order, out, required, err))
+    if (!verdict_add(verdict, &files, err) ||
+        !run_checks(inspector, order, stagers, out, required, err))
         return false;
     if (!order->render)
         return true;
@@ -37,26 +39,33 @@ static bool inspect_frozen(const struct inspector *inspector, const struct inspe
            render_deliverables(inspector, order, out, err);
 }
 
-bool inspect_snapshot(const struct inspector *inspector, const struct inspection_order *order,
-                      struct inspection *out, struct error *err)
+bool inspect_while_staging(const struct inspector *inspector, const struct inspection_order *order,
+                           struct stagers *stagers, struct inspection *out, struct error *err)
 {
     AUTO_BUFFER struct buffer required = buffer_new(64 * KIB);
     struct verdict *verdict = &out->verdict;
 
-    fingerprints_start(order->staging->fingerprints);
     require(&required, CHECK_SNAPSHOT);
     require(&required, CHECK_FILES);
     if (!verdict_open(verdict, err) || !evidence_add_subjects(verdict, order, err) ||
         !verdict_add(verdict, &order->snapshot->collection, err) ||
-        (order->snapshot->is_frozen && !inspect_frozen(inspector, order, out, &required, err)))
+        (order->snapshot->is_frozen &&
+         !inspect_frozen(inspector, order, stagers, out, &required, err)))
         return false;
     require(&required, NULL);
-    if (!buffer_ok(&required, err) || !evidence_add_inputs(verdict, order, err) ||
+    if (!buffer_ok(&required, err) || !stage_await(stagers, err) ||
+        !evidence_add_inputs(verdict, order, err) ||
         !verdict_close(verdict, &order->policy->release, (const char *const *)required.ptr, err))
         return false;
     if (verdict->outcome != OUTCOME_PASS)
         out->file_count = 0;
     return true;
+}
+
+bool inspect_snapshot(const struct inspector *inspector, const struct inspection_order *order,
+                      struct inspection *out, struct error *err)
+{
+    return inspect_while_staging(inspector, order, NULL, out, err);
 }
 
 static bool finish_lint(struct call *call, struct error *err)

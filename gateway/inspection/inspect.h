@@ -44,6 +44,11 @@ MUST_USE bool inspect_snapshot(const struct inspector *inspector,
                                const struct inspection_order *order, struct inspection *out,
                                struct error *err);
 
+/* The same while `stagers` are still filling `order->staging`. Their failure is passed on. */
+MUST_USE bool inspect_while_staging(const struct inspector *inspector,
+                                    const struct inspection_order *order, struct stagers *stagers,
+                                    struct inspection *out, struct error *err);
+
 /* Has the workers compile the policy's SQL, patterns and schemas. A fault is ERROR_INVALID. */
 MUST_USE bool inspect_policy(const struct inspector *inspector, const struct policy *policy,
                              struct error *err);

@@ -74,30 +74,57 @@ static bool finish(struct call *call, const char *name, struct staged_input *inp
     return json_array_extend(findings, reply.findings) == 0 || fail_memory(err);
 }
 
-bool stage_inputs(const struct inspector *inspector, const struct policy *policy,
-                  const int *exports, bool with_csv, struct staging *out, struct error *err)
+bool stage_begin(const struct inspector *inspector, const struct policy *policy, const int *exports,
+                 bool with_csv, struct stagers *stagers, struct error *err)
 {
-    struct call calls[POLICY_MAX_INPUTS];
-    struct error later;
-    size_t count = policy->input_count;
-    bool staged = true;
+    struct staging *out = stagers->out;
 
     if (!(out->findings = json_array()))
         return fail_memory(err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < policy->input_count; i++)
         if (!prepare(inspector, policy->inputs[i].name, exports[i], with_csv,
                      &out->inputs[out->count++], err))
             return false;
-    if (!fingerprints_open(exports, count, &out->fingerprints, err))
+    if (!fingerprints_open(exports, out->count, &out->fingerprints, err))
         return false;
-    for (size_t i = 0; i < count; i++)
-        start(inspector, policy, policy->inputs[i].name, exports[i], &out->inputs[i], &calls[i]);
-    for (size_t i = 0; i < count; i++)
-        staged &= finish(&calls[i], policy->inputs[i].name, &out->inputs[i], out->findings,
+    for (size_t i = 0; i < out->count; i++)
+        start(inspector, policy, policy->inputs[i].name, exports[i], &out->inputs[i],
+              &stagers->calls[i]);
+    stagers->policy = policy;
+    return true;
+}
+
+bool stage_await(struct stagers *stagers, struct error *err)
+{
+    if (!stagers || !stagers->policy)
+        return true;
+    const struct policy *policy = TAKE(stagers->policy);
+    struct staging *out = stagers->out;
+    struct error later;
+    bool staged = true;
+
+    for (size_t i = 0; i < out->count; i++)
+        staged &= finish(&stagers->calls[i], policy->inputs[i].name, &out->inputs[i], out->findings,
                          staged ? err : &later);
     if (staged && json_array_size(out->findings))
         return fail_as(err, ERROR_BAD_INPUT,
                        "the input %s cannot be read as the policy declares it",
                        json_get_text(json_array_get(out->findings, 0), "file"));
     return staged;
+}
+
+void stagers_free(struct stagers *stagers)
+{
+    for (size_t i = 0; stagers->policy && i < stagers->policy->input_count; i++)
+        call_abandon(&stagers->calls[i]);
+    stagers->policy = NULL;
+}
+
+bool stage_inputs(const struct inspector *inspector, const struct policy *policy,
+                  const int *exports, bool with_csv, struct staging *out, struct error *err)
+{
+    struct stagers stagers = {.out = out};
+
+    return stage_begin(inspector, policy, exports, with_csv, &stagers, err) &&
+           stage_await(&stagers, err);
 }

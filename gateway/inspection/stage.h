@@ -27,3 +27,20 @@ void staging_free(struct staging *staging);
 MUST_USE bool stage_inputs(const struct inspector *inspector, const struct policy *policy,
                            const int *exports, bool with_csv, struct staging *out,
                            struct error *err);
+
+/* The same in two halves, so that a job's files can be parsed meanwhile. The caller sets `out`,
+ * which nothing may read until stage_await has succeeded. */
+struct stagers {
+    struct staging *out;
+    const struct policy *policy; /* while they are at work */
+    struct call calls[POLICY_MAX_INPUTS];
+};
+
+#define AUTO_STAGERS AUTO(stagers_free)
+void stagers_free(struct stagers *stagers);
+
+MUST_USE bool stage_begin(const struct inspector *inspector, const struct policy *policy,
+                          const int *exports, bool with_csv, struct stagers *stagers,
+                          struct error *err);
+/* Does nothing for NULL, or when called again. */
+MUST_USE bool stage_await(struct stagers *stagers, struct error *err);

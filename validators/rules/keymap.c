@@ -106,21 +106,31 @@ static inline uint32_t *candidate(const struct keymap *map, uint32_t *slot, uint
     return slot;
 }
 
-__attribute__((flatten)) void keymap_hash_ahead(const struct keymap *map, struct hashed_key *keys,
-                                                size_t count)
+__attribute__((flatten)) void keymap_look_ahead(const struct keymap *map, struct hashed_key *keys,
+                                                size_t count, size_t step)
 {
-    for (struct hashed_key *key = keys; key < keys + count; key++) {
-        key->hash = hash_of(map, key->bytes);
-        __builtin_prefetch(home_slot(map, key->hash));
-    }
-    for (const struct hashed_key *key = keys; key < keys + count; key++) {
-        const uint32_t *slot = candidate(map, home_slot(map, key->hash), key->hash);
+    size_t earlier = step - KEYMAP_LEAD / 2; /* wraps round at first */
 
-        if (*slot) {
-            __builtin_prefetch(entry_in(map, slot));
-            __builtin_prefetch(&entry_in(map, slot)->values[map->value_count + 1]);
-        }
+    if (step < count) {
+        keys[step].hash = hash_of(map, keys[step].bytes);
+        __builtin_prefetch(home_slot(map, keys[step].hash));
     }
+    if (earlier < count) {
+        uint64_t hash = keys[earlier].hash;
+        const struct entry *entry = entry_in(map, candidate(map, home_slot(map, hash), hash));
+
+        __builtin_prefetch(entry);
+        __builtin_prefetch(&entry->values[map->value_count + 1]);
+    }
+}
+
+/* memcmp reads a whole vector, which for a short key may reach memory that was not fetched. */
+static inline bool same_key(struct slice a, struct slice b)
+{
+    if (a.len != b.len || a.len < WORD || a.len > 2 * WORD)
+        return slice_equal(a, b);
+    return memcmp(a.ptr, b.ptr, WORD) == 0 &&
+           memcmp(a.ptr + a.len - WORD, b.ptr + a.len - WORD, WORD) == 0;
 }
 
 /* The key's slot, or the free one where it belongs. */
@@ -128,7 +138,7 @@ static inline uint32_t *find_slot(const struct keymap *map, struct hashed_key ke
 {
     uint32_t *slot = candidate(map, home_slot(map, key.hash), key.hash);
 
-    while (*slot && !slice_equal(keymap_key(map, entry_in(map, slot)), key.bytes))
+    while (*slot && !same_key(keymap_key(map, entry_in(map, slot)), key.bytes))
         slot = candidate(map, next_slot(map, slot), key.hash);
     return slot;
 }

@@ -38,8 +38,12 @@ void keymap_free(struct keymap *map);
 
 struct hashed_key keymap_hash(const struct keymap *map, struct slice key);
 
-/* Sets the hash of each key, and starts to fetch the memory that looking it up will need. */
-void keymap_hash_ahead(const struct keymap *map, struct hashed_key *keys, size_t count);
+/* A look-up misses the cache twice. This sets the hash of `keys[step]`, and fetches memory for the
+ * keys before it. Call it for each step from 0, and `keys[step - KEYMAP_LEAD]` waits for neither.
+ */
+enum { KEYMAP_LEAD = 32 };
+void keymap_look_ahead(const struct keymap *map, struct hashed_key *keys, size_t count,
+                       size_t step);
 
 /* NULL if there is none. */
 struct entry *keymap_find(const struct keymap *map, struct hashed_key key);

@@ -2,8 +2,7 @@
 
 #include "validators/rules/key.h"
 
-/* Enough for the first key's memory to arrive while the last is hashed. */
-enum { BATCH_ROWS = 64 };
+enum { BATCH_ROWS = 512, BATCH_CELLS = 16384 };
 
 struct scan {
     struct keyed_table source;
@@ -11,6 +10,7 @@ struct scan {
     row_visitor *visit;
     void *context;
 
+    size_t batch_rows; /* fewer for a wide table */
     uint64_t lines[BATCH_ROWS];
     struct cell *cells; /* a row's worth for each line */
     struct hashed_key keys[BATCH_ROWS];
@@ -35,8 +35,25 @@ static bool read_batch(struct scan *scan, struct rows *rows, size_t count, struc
     for (size_t i = 0; i < count; i++, cells += width)
         if (!key_of(cells, key, &scan->key_bytes[i], &scan->keys[i].bytes, err))
             return false;
-    if (scan->map)
-        keymap_hash_ahead(scan->map, scan->keys, count);
+    return true;
+}
+
+static bool visit_batch(struct scan *scan, const struct table_part *part, size_t count,
+                        struct error *err)
+{
+    struct row row = {.file = part->file, .cells = scan->cells};
+
+    for (size_t step = 0; step < count + KEYMAP_LEAD; step++) {
+        if (scan->map)
+            keymap_look_ahead(scan->map, scan->keys, count, step);
+        if (step < KEYMAP_LEAD)
+            continue;
+        row.line = scan->lines[step - KEYMAP_LEAD];
+        row.key = scan->keys[step - KEYMAP_LEAD];
+        if (!scan->visit(scan->context, &row, err))
+            return false;
+        row.cells += part->rows.kinds.len;
+    }
     return true;
 }
 
@@ -45,17 +62,11 @@ static bool scan_part(struct scan *scan, const struct table_part *part, struct e
     struct rows rows = part->rows;
 
     while (rows.taken < rows.count) {
-        size_t count = rows.count - rows.taken < BATCH_ROWS ? rows.count - rows.taken : BATCH_ROWS;
-        struct row row = {.file = part->file, .cells = scan->cells};
+        size_t count =
+            rows.count - rows.taken < scan->batch_rows ? rows.count - rows.taken : scan->batch_rows;
 
-        if (!read_batch(scan, &rows, count, err))
+        if (!read_batch(scan, &rows, count, err) || !visit_batch(scan, part, count, err))
             return false;
-        for (size_t i = 0; i < count; i++, row.cells += rows.kinds.len) {
-            row.line = scan->lines[i];
-            row.key = scan->keys[i];
-            if (!scan->visit(scan->context, &row, err))
-                return false;
-        }
     }
     return rows_finished(&rows, err);
 }
@@ -66,8 +77,10 @@ bool scan_table(struct keyed_table source, const struct keymap *map, row_visitor
     const struct table *table = source.table;
     AUTO(scan_free)
     struct scan scan = {.source = source, .map = map, .visit = visit, .context = context};
+    size_t width = table->schema->field_count;
 
-    scan.cells = calloc(BATCH_ROWS * table->schema->field_count, sizeof *scan.cells);
+    scan.batch_rows = width * BATCH_ROWS > BATCH_CELLS ? 1 + BATCH_CELLS / (width + 1) : BATCH_ROWS;
+    scan.cells = calloc(scan.batch_rows * width, sizeof *scan.cells);
     if (!scan.cells)
         return fail_memory(err);
     for (size_t i = 0; i < BATCH_ROWS; i++)

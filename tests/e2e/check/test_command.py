@@ -26,6 +26,23 @@ def test_file_that_the_policy_does_not_name_or_that_is_missing_is_named(tmp_path
     assert [each["file"] for each in result.findings][:2] == ["Mismatches.csv", "mismatches.csv"]
 
 
+def test_fault_in_an_input_is_reported_whatever_the_outputs_are(tmp_path):
+    write_files(tmp_path, {"bank.csv": "invoice_id,amount\nA1,lots\n", "odd/a.exe": "MZ"})
+    (tmp_path / "refused").mkdir()
+    (tmp_path / "refused" / "link").symlink_to("/")
+    for outputs in CLEAN / "out", tmp_path / "odd", tmp_path / "refused", tmp_path / "absent":
+        result = check(RECONCILIATION, outputs, {**INPUTS, "bank": tmp_path / "bank.csv"})
+        assert (result.code, result.findings[0]["file"]) == (FAULT, "bank")
+
+
+def test_check_says_that_it_cannot_hold_files_to_require_observed(tmp_path):
+    strict = write_files(tmp_path, {"p": RECONCILIATION.read_text() + "requireObserved: true\n"})
+    for policy, is_noted in (strict / "p", True), (RECONCILIATION, False):
+        result = check(policy, CLEAN / "out", INPUTS)
+        assert result.code == PASS
+        assert ("requireObserved" in str(result.json["notices"])) == is_noted
+
+
 def test_input_can_come_through_a_pipe():
     inputs = {**INPUTS, "ledger": "/dev/stdin"}
     piped = check(RECONCILIATION, CLEAN / "out", inputs, input=INPUTS["ledger"].read_text())

@@ -42,10 +42,32 @@ static void test_keys_with_one_hash_stay_apart(void **state)
     assert_int_equal(keymap_find(&map, b)->values[0], 2);
 }
 
+static void test_keys_of_any_length_that_differ_in_one_byte_stay_apart(void **state)
+{
+    AUTO_KEYMAP struct keymap map = {0};
+    char bytes[20] = {0};
+    struct error err;
+
+    (void)state;
+    assert_true(keymap_init(&map, 0, 0, &err));
+    for (size_t len = 1; len <= sizeof bytes; len++) {
+        struct hashed_key key = {slice_of(bytes, len), 0};
+        const struct entry *entry = keymap_add(&map, key);
+
+        for (size_t at = 0; at < len; at++) {
+            bytes[at] = 1;
+            assert_null(keymap_find(&map, key));
+            bytes[at] = 0;
+        }
+        assert_ptr_equal(keymap_find(&map, key), entry);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_entries_survive_growth_and_keep_their_order),
+        cmocka_unit_test(test_keys_of_any_length_that_differ_in_one_byte_stay_apart),
         cmocka_unit_test(test_keys_with_one_hash_stay_apart),
     };
 

@@ -154,7 +154,7 @@ static void test_plain_number_agrees_with_the_general_reader(void **unused)
         int64_t fast, general = 0;
 
         for (size_t i = 0; i < text.len; i++)
-            bytes[i] = "0123456789999.-/"[below(&state, 16)];
+            bytes[i] = "01234567899990123456789.-/:\xb5"[below(&state, 28)];
         if (!number_read_plain(text, '.', scale, &fast))
             continue;
         assert_true(number_scan(text, &number) && !number_to_minor(&number, scale, &general));

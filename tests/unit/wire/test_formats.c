@@ -3,6 +3,7 @@
 #include "base/io.h"
 #include "wire/pack.h"
 #include "wire/rows.h"
+#include "wire/varint.h"
 
 static const uint8_t kinds[] = {CELL_TEXT, CELL_INTEGER};
 static const int64_t integers[] = {0, -1, 63, 64, INT64_MAX, INT64_MIN};
@@ -81,10 +82,30 @@ static void test_no_cut_pack_or_table_reads_as_whole(void **state)
         assert_false(reads_whole(slice_head(entry.bytes, len), slice_of(kinds, 2)));
 }
 
+static void test_varint_of_every_length_comes_back_wherever_its_bytes_end(void **state)
+{
+    (void)state;
+    for (unsigned i = 0; i < 2 * 64; i++) {
+        uint8_t bytes[2 * VARINT_MAX_BYTES];
+        uint64_t value = (UINT64_C(1) << i / 2) - i % 2, taken;
+
+        memset(bytes, 0xFF, sizeof bytes);
+        size_t len = (size_t)(varint_put(bytes, value) - bytes);
+
+        for (size_t offered = 0; offered <= sizeof bytes; offered++) {
+            struct slice rest = slice_of(bytes, offered);
+
+            assert_int_equal(varint_take(&rest, &taken), offered >= len);
+            assert_true(offered < len || (taken == value && rest.len == offered - len));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rows_come_back_as_they_were_written),
+        cmocka_unit_test(test_varint_of_every_length_comes_back_wherever_its_bytes_end),
         cmocka_unit_test(test_no_cut_pack_or_table_reads_as_whole),
     };
 
