@@ -1,9 +1,9 @@
-#include "web/audit.h"
-
+/* An auditor's search, and one job's story. */
 #include "jobs/state.h"
 #include "records/search.h"
 #include "records/story.h"
 #include "web/page.h"
+#include "web/pages.h"
 
 enum { EVENTS_PER_PAGE = 50, DETAIL_MAX_BYTES = 2000 };
 

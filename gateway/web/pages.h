@@ -23,3 +23,6 @@ handler_fn web_approvals, web_approval, web_approval_vote, web_preview, web_prev
 
 /* policies.c */
 handler_fn web_policies, web_policy;
+
+/* audit.c */
+handler_fn web_audit, web_audit_story;

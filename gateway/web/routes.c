@@ -2,7 +2,6 @@
 #include "records/routes/routes.h"
 #include "api/handlers.h"
 #include "web/assets.h"
-#include "web/audit.h"
 #include "web/page.h"
 #include "web/pages.h"
 #include "web/sign_in.h"
@@ -38,7 +37,7 @@ const struct route web_routes[] = {
     SHOW("/inputs",                 ROLE_REQUESTER, web_inputs),
     {"POST", "/inputs",             ROLE_REQUESTER | VIA_SESSION, inputs_upload, BODY_UPLOAD, NULL, NAMES("name")},
     SHOW("/tasks",                  ROLE_REQUESTER, web_tasks),
-    FORM("/tasks",                  ROLE_REQUESTER, web_task_create),
+    FORM("/tasks",                  ROLE_REQUESTER | STORES, web_task_create),
     SHOW("/tasks/new",              ROLE_REQUESTER, web_task_form),
     SHOW("/tasks/{id}",             ROLE_REQUESTER, web_task),
     SHOW("/jobs/{id}",              ROLE_REQUESTER, web_job),

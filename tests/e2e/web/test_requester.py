@@ -4,7 +4,7 @@ import re
 
 from support.cli import write_files
 from support.pages import signed_in
-from support.service import BANK, LEDGER, RECONCILE, Caller, Task, expect
+from support.service import BANK, LEDGER, RECONCILE, Caller, Task, eventually, expect
 
 
 def upload(browser, name, path):
@@ -83,6 +83,18 @@ def test_uploads_stream_past_the_request_limit_and_a_refusal_is_shown(
     browser.wait_for("large.csv was not uploaded: the body is larger than 4MiB")
     assert browser.texts("tbody td")[:3] == ["fits.csv", "confidential", "4.0 MB"]
     browser.audit("inputs")
+
+
+def test_form_makes_no_task_once_the_tenants_quota_is_full(new_service):
+    service = new_service(config={"quotas": {"main": 5000}}).start()
+    task, visitor = service.task(), signed_in(service.requester)
+    fields = {f"input.{name}": upload for name, upload in task.inputs.items()}
+    fields |= {"profile": "reconciliation@1", "recipient.reviewer": "on", "csrf": visitor.csrf}
+    assert visitor.post("/tasks", **fields).status_code == 201
+    assert task.run()["state"] == "released"  # its reports fill the quota
+    eventually(lambda: task.submit().status_code == 413)
+    reply = visitor.post("/tasks", **fields)
+    assert reply.status_code == 413 and "tenantBytes" in reply.text
 
 
 def test_long_list_is_paged_without_a_gap(service):
