@@ -67,6 +67,16 @@ bool case_open(struct db *db, const struct principal *caller, const char *job,
            fail_as(err, ERROR_GONE, "this job has been decided, and needs no vote from you");
 }
 
+bool case_file(const struct approval_case *found, const char *name, json_t **out, struct error *err)
+{
+    size_t i;
+
+    json_array_foreach (json_object_get(found->verdict, "files"), i, *out)
+        if (json_text_is(json_object_get(*out, "name"), name))
+            return true;
+    return fail_as(err, ERROR_NOT_FOUND, "the job has no such file");
+}
+
 static json_int_t count_of(const json_t *verdict, const char *list)
 {
     return (json_int_t)json_array_size(json_object_get(verdict, list));
@@ -86,29 +96,43 @@ static json_t *summarize(const struct approval_case *found)
                      "voted", found->has_voted, "created_at", json_object_get(row, "created_at"));
 }
 
-bool approval_queue(struct db *db, const struct principal *caller, struct page *page, json_t **out,
-                    struct error *err)
+/* Adds what the caller may judge among the next jobs of `scan`, until `queue` has one too many. */
+static bool extend_queue(struct db *db, const struct principal *caller, struct page *scan,
+                         json_t *queue, struct error *err)
 {
     AUTO_JSON json_t *rows = NULL;
-    json_t *row;
-    size_t i;
 
-    *out = json_array();
     if (!db_all(db, &rows, err,
                 SELECT_CASES " AND state = $3 AND tasks.requester <> $2"
                              " AND (jobs.created_at, jobs.id) < ($4, $5)"
                              " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $6",
-                caller->tenant, caller->user.text, job_state_names[JOB_HELD], page->before,
-                page->before_id.text, page->limit + 1))
+                caller->tenant, caller->user.text, job_state_names[JOB_HELD], scan->before,
+                scan->before_id.text, scan->limit + 1))
         return false;
-    page_trim(page, rows);
-    json_array_foreach (rows, i, row) {
-        AUTO_CASE struct approval_case found = {.row = json_incref(row)};
+    page_trim(scan, rows);
+    for (size_t i = 0; i < json_array_size(rows) && json_array_size(queue) <= (size_t)scan->limit;
+         i++) {
+        AUTO_CASE struct approval_case found = {.row = json_incref(json_array_get(rows, i))};
 
         if (!read_row(db, &found, err) ||
-            (!approver_problem(&found.task, caller) && !json_push(*out, summarize(&found), err)))
+            (!approver_problem(&found.task, caller) && !json_push(queue, summarize(&found), err)))
             return false;
     }
+    return true;
+}
+
+/* A job's class follows its inputs', so the query cannot leave out those above the caller's. */
+bool approval_queue(struct db *db, const struct principal *caller, struct page *page, json_t **out,
+                    struct error *err)
+{
+    struct page scan = *page;
+
+    *out = json_array();
+    do {
+        if (!extend_queue(db, caller, &scan, *out, err))
+            return false;
+    } while (scan.has_next && json_array_size(*out) <= (size_t)page->limit);
+    page_trim(page, *out);
     return true;
 }
 

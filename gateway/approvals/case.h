@@ -28,6 +28,10 @@ const char *approver_problem(const struct task *task, const struct principal *us
 MUST_USE bool case_open(struct db *db, const struct principal *caller, const char *job,
                         struct approval_case *out, struct error *err);
 
+/* The verdict's entry for one of the job's files, borrowed. */
+MUST_USE bool case_file(const struct approval_case *found, const char *name, json_t **out,
+                        struct error *err);
+
 /* The held jobs that the caller may judge, newest first: [{id, task, attempt, requester, policy,
  * classification, approvals_needed, file_count, finding_count, voted, created_at}]. `id` is the
  * job's, and `voted` is about the caller alone. */

@@ -11,17 +11,6 @@ void exhibit_free(struct exhibit *exhibit)
     close_fd(&exhibit->pack);
 }
 
-static const json_t *find_file(const json_t *verdict, const char *name)
-{
-    json_t *file;
-    size_t i;
-
-    json_array_foreach (json_object_get(verdict, "files"), i, file)
-        if (json_text_is(json_object_get(file, "name"), name))
-            return file;
-    return NULL;
-}
-
 static bool authorize(struct store *store, const struct principal *caller, const char *job,
                       const char *name, struct exhibit *out, struct error *err)
 {
@@ -34,9 +23,8 @@ static bool authorize(struct store *store, const struct principal *caller, const
         return fail_as(err, ERROR_GONE, "this job has been decided, so its previews are closed");
     if (!json_get_text(out->found.row, "snapshot_blob"))
         return fail_as(err, ERROR_GONE, "this job's files have been disposed of");
-    if (!(out->file = find_file(out->found.verdict, name)))
-        return fail_as(err, ERROR_NOT_FOUND, "the job has no such file");
-    return audit_record(
+    return case_file(&out->found, name, &out->file, err) &&
+           audit_record(
                db, &event,
                json_pack("{ss ss}", "name", name, "digest", json_get_text(out->file, "digest")),
                err) &&

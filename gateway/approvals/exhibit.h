@@ -6,8 +6,8 @@
 /* It starts zeroed, but for `pack`, which starts as -1. */
 struct exhibit {
     struct approval_case found;
-    const json_t *file; /* its entry in the verdict */
-    int pack;           /* holds that file alone */
+    json_t *file; /* its entry in the verdict */
+    int pack;     /* holds that file alone */
 };
 
 #define AUTO_EXHIBIT AUTO(exhibit_free)

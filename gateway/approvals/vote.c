@@ -4,6 +4,7 @@
 #include "jobs/release.h"
 #include "jobs/state.h"
 
+#define CODE_APPROVAL_REFUSED "approval_refused"
 enum { REASON_MAX_BYTES = 2000 };
 
 static bool approves(const struct ballot *ballot)

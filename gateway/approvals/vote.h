@@ -6,8 +6,6 @@
 
 #include "approvals/case.h"
 
-#define CODE_APPROVAL_REFUSED "approval_refused"
-
 /* As the caller sent it: any member may be NULL. */
 struct ballot {
     const char *decision; /* "approve" or "reject" */

@@ -87,22 +87,17 @@ static bool describe_file(struct exchange *exchange, const char *name, json_t **
     AUTO_CASE struct approval_case found = {0};
     AUTO_DB struct db *db = NULL;
     json_t *file;
-    size_t i;
 
     if (!db_connect(exchange->gateway->store, &db, err) ||
-        !case_open(db, &exchange->caller, exchange->params[0], &found, err))
+        !case_open(db, &exchange->caller, exchange->params[0], &found, err) ||
+        !case_file(&found, name, &file, err))
         return false;
-    json_array_foreach (json_object_get(found.verdict, "files"), i, file) {
-        const char *kind = preview_kind(json_get_text(file, "type"));
+    const char *kind = preview_kind(json_get_text(file, "type"));
 
-        if (!json_text_is(json_object_get(file, "name"), name))
-            continue;
-        *out = json_pack("{ss ss sO sb sb}", "job", found.job, "classification",
-                         classification_names[found.task.classification], "file", file, "is_image",
-                         strcmp(kind, "image") == 0, "is_table", strcmp(kind, "table") == 0);
-        return *out || fail_memory(err);
-    }
-    return fail_as(err, ERROR_NOT_FOUND, "the job has no such file");
+    *out = json_pack("{ss ss sO sb sb}", "job", found.job, "classification",
+                     classification_names[found.task.classification], "file", file, "is_image",
+                     strcmp(kind, "image") == 0, "is_table", strcmp(kind, "table") == 0);
+    return *out || fail_memory(err);
 }
 
 static json_t *span_of(const json_t *preview)

@@ -103,6 +103,19 @@ def test_only_a_cleared_approver_of_the_tenant_sees_or_decides(service):
     assert state_after(uncleared, job) == "held"
 
 
+def test_jobs_above_an_approvers_clearance_take_no_place_in_their_queue(service):
+    older, newer = held_job(service), held_job(service)
+    insider = service.add_user("requester,reviewer", clearance="restricted")
+    profile = service.publish_profile(policy="general-review", classification="restricted")
+    for _ in range(2):
+        held_job(service, profile=profile, requester=insider, recipients=[insider])
+    url = "/v1/approvals?limit=1"
+    for job in (newer, older):
+        page = expect(service.approver1.get(url), 200)
+        assert [entry["id"] for entry in page["approvals"]] == [job["id"]]
+        url = page["next"]
+
+
 def test_a_vote_needs_a_decision_a_reason_and_this_verdict(service):
     job = held_job(service)
     for change, status in [
