@@ -74,11 +74,17 @@ static bool has_rule(const struct policy *policy, enum rule_kind kind)
     return false;
 }
 
+/* Each line of the file is a paragraph. */
 static bool add_text(json_t *guide, const char *name, struct error *err)
 {
-    struct slice text = slice_trim(embedded_find(contract_texts, name)->bytes);
+    struct slice line;
 
-    return json_push(guide, json_stringn((const char *)text.ptr, text.len), err);
+    for (struct slice rest = embedded_find(contract_texts, name)->bytes; rest.len;) {
+        slice_split(&rest, '\n', &line);
+        if (!json_push(guide, json_stringn((const char *)line.ptr, line.len), err))
+            return false;
+    }
+    return true;
 }
 
 /* What the policy's words mean, for a reader who has no manual. */

@@ -1,6 +1,5 @@
 /* `lazaret task contract` and `lazaret task rehearse`. */
 #include "cli/job.h"
-#include "cli/local.h"
 
 static bool run_contract(const struct arguments *args, enum exit_code *code, struct error *err)
 {
@@ -23,8 +22,7 @@ static bool print_rehearsal(const struct arguments *args, json_t *result, struct
 {
     if (args_has(args, "json"))
         return print_json(result, err);
-    if (!job_print_members(args, result, NAMES("verdict", "code", "reason", "rehearsals_left"),
-                           err))
+    if (!print_members(args, result, NAMES("verdict", "code", "reason", "rehearsals_left"), err))
         return false;
     print_findings(result);
     job_print_logs(result);

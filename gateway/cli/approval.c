@@ -9,11 +9,8 @@
 
 static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_JSON json_t *queue = NULL;
-
     (void)code;
-    return remote_list(args, "/v1/approvals", "approvals", &queue, err) &&
-           print_reply(args, queue, err);
+    return remote_show_list(args, "/v1/approvals", "approvals", err);
 }
 
 const struct command command_approval_list = {
@@ -25,28 +22,10 @@ const struct command command_approval_list = {
     .run = run_list,
 };
 
-/* A line, or the cells of a row. The text is a job's, so it must not steer the terminal. */
-static bool print_row(const json_t *row, struct error *err)
-{
-    AUTO_BUFFER struct buffer line = buffer_new(16 * MIB);
-    json_t *cell;
-    size_t i;
-
-    utf8_add_visible(&line, slice_text(json_string_value(row)));
-    json_array_foreach (row, i, cell) {
-        buffer_add_text(&line, i ? "\t" : "");
-        utf8_add_visible(&line, slice_text(json_string_value(cell)));
-    }
-    return buffer_ok(&line, err) &&
-           (puts(buffer_text(&line)) >= 0 || fail_errno(err, "write the output"));
-}
-
 /* For people: the findings without the rest of the verdict, and then the code line by line. */
 static bool print_case(const struct arguments *args, json_t *view, struct error *err)
 {
-    json_t *source = json_object_get(view, "source");
-    AUTO_JSON json_t *code = json_incref(json_object_get(source, "code"));
-    struct slice rest = slice_text(json_string_value(code)), line;
+    AUTO_JSON json_t *code = json_incref(json_object_get(json_object_get(view, "source"), "code"));
 
     if (!json_put(view, "findings",
                   json_incref(json_object_get(json_object_get(view, "verdict"), "findings")), err))
@@ -58,13 +37,7 @@ static bool print_case(const struct arguments *args, json_t *view, struct error 
     if (!print_reply(args, view, err))
         return false;
     fputs(code ? "code:\n" : "", stdout);
-    while (rest.len) {
-        slice_split(&rest, '\n', &line);
-        AUTO_JSON json_t *shown = json_sprintf("  | %.*s", SLICE_ARGS(line));
-
-        if (!print_row(shown, err))
-            return false;
-    }
+    print_lines("  | ", json_string_value(code));
     return true;
 }
 
@@ -96,6 +69,22 @@ static bool save_image(const struct arguments *args, const char *path, struct er
     return io_memory_file(&fd, err) &&
            remote_call(args, &(struct api_call){"GET", path, .sink = &fd}, &problem, err) &&
            io_map(fd, &png, err) && io_write_path(args_value(args, "image"), png, err);
+}
+
+/* A line, or the cells of a row. The text is a job's, so it must not steer the terminal. */
+static bool print_row(const json_t *row, struct error *err)
+{
+    AUTO_BUFFER struct buffer line = buffer_new(16 * MIB);
+    json_t *cell;
+    size_t i;
+
+    utf8_add_visible(&line, slice_text(json_string_value(row)));
+    json_array_foreach (row, i, cell) {
+        buffer_add_text(&line, i ? "\t" : "");
+        utf8_add_visible(&line, slice_text(json_string_value(cell)));
+    }
+    return buffer_ok(&line, err) &&
+           (puts(buffer_text(&line)) >= 0 || fail_errno(err, "write the output"));
 }
 
 static bool print_page(const json_t *page, struct error *err)
@@ -152,12 +141,9 @@ const struct command command_approval_preview = {
 static bool vote(const struct arguments *args, const char *decision, struct error *err)
 {
     struct api_path path = api_path("/v1/approvals/", args_operand(args, 0), "/votes");
-    AUTO_JSON json_t *ballot =
-        json_pack("{ss ss ss}", "decision", decision, "reason", args_value(args, "reason"),
-                  "verdict", args_value(args, "verdict"));
 
-    return (ballot || fail_as(err, ERROR_INVALID, "--reason and --verdict must be UTF-8")) &&
-           remote_show(args, &(struct api_call){"POST", path.text, .json = ballot}, err);
+    return remote_post(args, path.text, json_pack("{ss}", "decision", decision),
+                       NAMES("reason", "verdict"), err);
 }
 
 static bool run_approve(const struct arguments *args, enum exit_code *code, struct error *err)
@@ -173,7 +159,7 @@ static bool run_reject(const struct arguments *args, enum exit_code *code, struc
 }
 
 static const struct option_spec vote_options[] = {
-    {"reason", "TEXT", "why, for the audit log", OPTION_REQUIRED},
+    OPTION_REASON,
     {"verdict", "DIGEST", "the verdict_digest that `approval show` gave you", OPTION_REQUIRED},
     REMOTE_OPTIONS,
     {0},

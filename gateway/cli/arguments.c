@@ -1,11 +1,15 @@
 #include "cli/arguments.h"
 
 #include "base/names.h"
+#include "cli/saved.h"
 
 enum { MAX_OPTIONS = 32 };
+#define READ_MAX_BYTES (4 * KIB)
 
 void arguments_free(struct arguments *args)
 {
+    for (size_t i = 0; i < args->count; i++)
+        buffer_free(&args->items[i].text);
     free(args->items);
     *args = (struct arguments){0};
 }
@@ -102,7 +106,7 @@ static bool take_option(const struct command *command, char *const **words, stru
         return fail_as(err, ERROR_INVALID, "--%s needs a value: %s", option->name, option->value);
     if (args_has(out, option->name) && !(option->flags & OPTION_REPEATS))
         return fail_as(err, ERROR_INVALID, "--%s is given twice", option->name);
-    out->items[out->count++] = (struct argument){option, value};
+    out->items[out->count++] = (struct argument){option, .value = value};
     return true;
 }
 
@@ -117,14 +121,30 @@ static bool check_complete(const struct command *command, const struct arguments
             return fail_as(err, ERROR_INVALID, "--%s %s is missing", option->name, option->value);
     for (; rest.len; index++) {
         slice_split(&rest, ' ', &word);
-        if (!args_operand(args, index) && !slice_starts_with(word, SLICE("[")))
-            return fail_as(err, ERROR_INVALID, "%.*s is missing", SLICE_ARGS(word));
+        const char *operand = args_operand(args, index);
+
+        if (operand ? !operand[0] : !slice_starts_with(word, SLICE("[")))
+            return fail_as(err, ERROR_INVALID, "%.*s is %s", SLICE_ARGS(word),
+                           operand ? "empty" : "missing");
         if (slice_find(word, SLICE("...")) != SLICE_NOWHERE)
             return true;
     }
     return !args_operand(args, index) ||
            fail_as(err, ERROR_INVALID, "\"%s\" is one argument too many",
                    args_operand(args, index));
+}
+
+static bool read_files(struct arguments *args, struct error *err)
+{
+    for (struct argument *item = args->items; item < args->items + args->count; item++) {
+        if (!item->option || !(item->option->flags & OPTION_READ))
+            continue;
+        item->text = buffer_new(READ_MAX_BYTES);
+        if (!saved_text_read(item->value, &item->text, err))
+            return false;
+        item->value = buffer_text(&item->text);
+    }
+    return true;
 }
 
 bool arguments_parse(const struct command *command, char *const *words, struct arguments *out,
@@ -141,7 +161,7 @@ bool arguments_parse(const struct command *command, char *const *words, struct a
         const char *word = *words;
 
         if (only_operands || word[0] != '-' || !word[1])
-            out->items[out->count++] = (struct argument){NULL, word};
+            out->items[out->count++] = (struct argument){.value = word};
         else if (strcmp(word, "--") == 0)
             only_operands = true;
         else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
@@ -151,5 +171,5 @@ bool arguments_parse(const struct command *command, char *const *words, struct a
         else if (!take_option(command, &words, out, err))
             return false;
     }
-    return out->wants_help || check_complete(command, out, err);
+    return out->wants_help || (check_complete(command, out, err) && read_files(out, err));
 }

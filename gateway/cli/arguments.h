@@ -6,6 +6,7 @@
 struct argument {
     const struct option_spec *option; /* NULL for an operand */
     const char *value;
+    struct buffer text; /* holds the value of an OPTION_READ */
 };
 
 struct arguments {

@@ -13,7 +13,13 @@ enum exit_code {
     EXIT_UNFINISHED = 3, /* there is no answer */
 };
 
-enum option_flags { OPTION_REQUIRED = 1 << 0, OPTION_REPEATS = 1 << 1 };
+enum option_flags {
+    OPTION_REQUIRED = 1 << 0,
+    OPTION_REPEATS = 1 << 1,
+    /* It names a small file, and its value is that file's text. It is read once, so a pipe will do.
+     */
+    OPTION_READ = 1 << 2,
+};
 
 struct option_spec {
     const char *name;  /* without the dashes */
@@ -55,10 +61,3 @@ MUST_USE bool args_split(const char *option, const char *text, struct slice *nam
 /* Each use of a repeatable option, split at commas, as an array of text; NULL if it is absent. */
 MUST_USE bool args_list(const struct arguments *args, const char *option, json_t **out,
                         struct error *err);
-
-/* With --json, print_json. Otherwise an indented outline for people, in which no text can steer the
- * terminal. */
-MUST_USE bool print_reply(const struct arguments *args, const json_t *value, struct error *err);
-
-/* One line of JSON on stdout. */
-MUST_USE bool print_json(const json_t *value, struct error *err);

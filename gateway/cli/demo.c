@@ -1,11 +1,10 @@
 /* `lazaret demo`: a state folder with one user for each role, a service, and a sample run. */
 #include "cli/demo.h"
 
-#include <linux/limits.h>
-
 #include "audit/audit.h"
 #include "auth/token.h"
 #include "auth/user.h"
+#include "base/path.h"
 #include "catalog/tenant.h"
 #include "cli/state.h"
 #include "service/service.h"
@@ -76,16 +75,16 @@ static bool prepare_state(const char *state, json_t *tokens, struct error *err)
     return db_commit(db, err);
 }
 
-static bool choose_state(const struct arguments *args, char *path, size_t size, struct error *err)
+static bool choose_state(const struct arguments *args, struct path *out, struct error *err)
 {
     const char *scratch = getenv("TMPDIR");
 
     if (args_has(args, "state")) {
-        snprintf(path, size, "%s", args_value(args, "state"));
+        *out = path_format("%s", args_value(args, "state"));
         return true;
     }
-    snprintf(path, size, "%s/lazaret-demo-XXXXXX", scratch && scratch[0] ? scratch : "/tmp");
-    return mkdtemp(path) || fail_errno(err, "make a state folder");
+    *out = path_format("%s/lazaret-demo-XXXXXX", scratch && scratch[0] ? scratch : "/tmp");
+    return mkdtemp(out->text) || fail_errno(err, "make a state folder");
 }
 
 static bool issue_links(struct gateway *gateway, json_t *links, struct error *err)
@@ -135,11 +134,11 @@ static bool run_demo(const struct arguments *args, enum exit_code *code, struct 
     AUTO(service_stop) struct service service = {0};
     AUTO_JSON json_t *tokens = json_object();
     AUTO_JSON json_t *links = json_object();
-    char state[PATH_MAX];
+    struct path state;
 
     (void)code;
-    if (!choose_state(args, state, sizeof state, err) || !prepare_state(state, tokens, err) ||
-        !service_start(state, listen, &service, err))
+    if (!choose_state(args, &state, err) || !prepare_state(state.text, tokens, err) ||
+        !service_start(state.text, listen, &service, err))
         return false;
     struct demo demo = {service.gateway.config.state, service.gateway.url, tokens,
                         args_has(args, "json") ? stderr : stdout};

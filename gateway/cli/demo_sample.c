@@ -12,7 +12,7 @@ static struct slice sample(const char *name)
 
 static struct client client_for(const struct demo *demo, const char *user)
 {
-    return (struct client){demo->url, json_get_text(demo->tokens, user), NULL};
+    return (struct client){demo->url, slice_text(json_get_text(demo->tokens, user)), NULL};
 }
 
 static bool upload(const struct demo *demo, const char *name, json_t **input, struct error *err)
@@ -49,7 +49,7 @@ static bool make_task(const struct demo *demo, json_t **task, struct error *err)
 static bool run_job(const struct demo *demo, const json_t *task, const char *code,
                     const char *expected, json_t **job, struct error *err)
 {
-    struct client agent = {demo->url, json_get_text(task, "agent_token"), NULL};
+    struct client agent = {demo->url, slice_text(json_get_text(task, "agent_token")), NULL};
     struct client requester = client_for(demo, "requester");
     AUTO_JSON json_t *order = json_pack("{ss}", "code", code);
     AUTO_JSON json_t *admitted = NULL;
@@ -91,8 +91,7 @@ static bool save_reports(const struct demo *demo, struct error *err)
 {
     struct client reviewer = client_for(demo, "reviewer");
     AUTO_JSON json_t *inbox = NULL;
-    struct saved_file saved;
-    char folder[PATH_MAX];
+    struct path folder = path_join(demo->state, "sample-report"), saved;
     json_t *file;
     size_t i;
 
@@ -100,12 +99,11 @@ static bool save_reports(const struct demo *demo, struct error *err)
         return false;
     const json_t *release = json_array_get(json_object_get(inbox, "releases"), 0);
 
-    snprintf(folder, sizeof folder, "%s/sample-report", demo->state);
     fputs("4. The reviewer downloads the report:\n", demo->story);
     json_array_foreach (json_object_get(release, "files"), i, file) {
-        if (!client_download(&reviewer, file, folder, &saved, err))
+        if (!client_download(&reviewer, file, folder.text, &saved, err))
             return false;
-        fprintf(demo->story, "   %s\n", saved.path);
+        fprintf(demo->story, "   %s\n", saved.text);
     }
     return true;
 }

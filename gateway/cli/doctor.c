@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/io.h"
-#include "cli/command.h"
+#include "cli/print.h"
 #include "environments/catalog.h"
 #include "sandbox/run.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "audit/checkpoint.h"
-#include "cli/command.h"
+#include "cli/print.h"
 
 /* clang-format off */
 #define OPTION_KEY {"key", "KEYS.pem", "the gateway's public keys, from /v1/keys/all.pem", OPTION_REQUIRED}

@@ -1,7 +1,6 @@
 /* `lazaret input`. */
 #include <stdio.h>
 
-#include "base/io.h"
 #include "base/names.h"
 #include "cli/remote.h"
 
@@ -16,7 +15,7 @@ static bool run_upload(const struct arguments *args, enum exit_code *code, struc
                             .body_file = &fd};
 
     (void)code;
-    if (!io_open_path(path, &fd, err) || !remote_call(args, &call, &input, err))
+    if (!remote_open_upload(path, &fd, err) || !remote_call(args, &call, &input, err))
         return false;
     if (args_has(args, "json") || !name_is_valid(json_get_text(input, "id")))
         return print_json(input, err);
@@ -36,11 +35,8 @@ const struct command command_input_upload = {
 
 static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_JSON json_t *inputs = NULL;
-
     (void)code;
-    return remote_list(args, "/v1/inputs", "inputs", &inputs, err) &&
-           print_reply(args, inputs, err);
+    return remote_show_list(args, "/v1/inputs", "inputs", err);
 }
 
 const struct command command_input_list = {

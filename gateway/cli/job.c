@@ -1,45 +1,16 @@
 /* `lazaret job`. */
 #include "cli/job.h"
 
-#include <stdio.h>
-
 #include "base/io.h"
 #include "base/utf8.h"
-#include "cli/local.h"
 #include "jobs/state.h"
 
 #define CODE_MAX_BYTES (16 * MIB)
 
-bool job_print_members(const struct arguments *args, json_t *reply, const char *const *names,
-                       struct error *err)
-{
-    AUTO_JSON json_t *summary = json_object();
-
-    for (; *names; names++)
-        json_object_set(summary, *names, json_object_get(reply, *names));
-    return print_reply(args, summary, err);
-}
-
-static void print_lines(const char *margin, struct slice text)
-{
-    while (text.len) {
-        AUTO_BUFFER struct buffer visible = buffer_new(8 * CODE_MAX_BYTES);
-        struct slice line, cell;
-
-        slice_split(&text, '\n', &line);
-        slice_strip_suffix(&line, SLICE("\r"));
-        for (bool has_tab = true; has_tab; buffer_add_text(&visible, has_tab ? "\t" : "")) {
-            has_tab = slice_split(&line, '\t', &cell);
-            utf8_add_visible(&visible, cell);
-        }
-        printf("%s%s\n", margin, buffer_text(&visible));
-    }
-}
-
 void job_print_logs(const json_t *reply)
 {
-    print_lines("stdout | ", slice_text(json_get_text(reply, "stdout")));
-    print_lines("stderr | ", slice_text(json_get_text(reply, "stderr")));
+    print_lines("stdout | ", json_get_text(reply, "stdout"));
+    print_lines("stderr | ", json_get_text(reply, "stderr"));
 }
 
 static bool print_job(const struct arguments *args, json_t *job, struct error *err)
@@ -48,7 +19,7 @@ static bool print_job(const struct arguments *args, json_t *job, struct error *e
 
     if (args_has(args, "json"))
         return print_json(job, err);
-    if (!job_print_members(
+    if (!print_members(
             args, job,
             NAMES("id", "state", "code", "reason", "advice", "waiting", "release", "attempt"), err))
         return false;
@@ -56,8 +27,8 @@ static bool print_job(const struct arguments *args, json_t *job, struct error *e
     return true;
 }
 
-bool job_follow(const struct arguments *args, const char *id, enum exit_code *code,
-                struct error *err)
+static bool follow(const struct arguments *args, const char *id, enum exit_code *code,
+                   struct error *err)
 {
     bool waits = args_has(args, "wait");
     struct api_path path = api_path("/v1/jobs/", id, waits ? "?wait=30" : "");
@@ -77,6 +48,22 @@ bool job_follow(const struct arguments *args, const char *id, enum exit_code *co
     }
 }
 
+bool job_submit(const struct arguments *args, const struct api_call *call, enum exit_code *code,
+                struct error *err)
+{
+    AUTO_JSON json_t *job = NULL;
+
+    if (!remote_call(args, call, &job, err))
+        return false;
+    const char *id = json_get_text(job, "id");
+
+    if (!id)
+        return fail(err, "the gateway's reply names no job");
+    return follow(args, id, code, err) ||
+           fail_within(
+               err, "%s was admitted, so see it with `lazaret job show`. Following it failed", id);
+}
+
 bool job_order_from_file(const char *path, json_t **order, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(CODE_MAX_BYTES);
@@ -94,17 +81,14 @@ bool job_order_from_file(const char *path, json_t **order, struct error *err)
 static bool run_submit(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     struct api_path path = api_path("/v1/tasks/", args_operand(args, 0), "/jobs");
-    const char *key = args_value(args, "idempotency-key");
-    AUTO_JSON json_t *header = key ? json_sprintf("Idempotency-Key: \"%s\"", key) : NULL;
     AUTO_JSON json_t *order = NULL;
-    AUTO_JSON json_t *job = NULL;
 
     if (!job_order_from_file(args_operand(args, 1), &order, err))
         return false;
-    struct api_call call = {"POST", path.text, .json = order, .header = json_string_value(header)};
+    struct api_call call = {"POST", path.text, .json = order,
+                            .idempotency_key = args_value(args, "idempotency-key")};
 
-    return remote_call(args, &call, &job, err) &&
-           job_follow(args, json_get_text(job, "id"), code, err);
+    return job_submit(args, &call, code, err);
 }
 
 const struct command command_job_submit = {
@@ -121,7 +105,7 @@ const struct command command_job_submit = {
 
 static bool run_show(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    return job_follow(args, args_operand(args, 0), code, err);
+    return follow(args, args_operand(args, 0), code, err);
 }
 
 const struct command command_job_show = {
@@ -163,14 +147,14 @@ static bool show_part(const struct arguments *args, const char *part,
     if (args_has(args, "json"))
         return print_json(reply, err);
     if (json_is_object(json_object_get(reply, "pull")))
-        return job_print_members(args, reply, NAMES("pull"), err);
+        return print_members(args, reply, NAMES("pull"), err);
     print(reply);
     return true;
 }
 
 static void print_code(const json_t *reply)
 {
-    print_lines("", slice_text(json_get_text(reply, "code")));
+    print_lines("", json_get_text(reply, "code"));
 }
 
 static bool run_code(const struct arguments *args, enum exit_code *code, struct error *err)

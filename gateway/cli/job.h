@@ -1,4 +1,4 @@
-/* job.h: following a job from the command line. */
+/* job.h: submitting and showing a job from the command line. */
 #pragma once
 
 #include "base/names.h"
@@ -8,15 +8,13 @@
 #define OPTION_WAIT {"wait", NULL, "wait for the outcome: exit 0 released or held, 1 rejected, 3 quarantined", 0}
 /* clang-format on */
 
-/* Prints the job. With --wait, that is once it has settled, and `*code` says how. */
-MUST_USE bool job_follow(const struct arguments *args, const char *id, enum exit_code *code,
-                         struct error *err);
+/* Makes a call that admits a job, and prints the job. With --wait, that is once it has settled, and
+ * `*code` says how. */
+MUST_USE bool job_submit(const struct arguments *args, const struct api_call *call,
+                         enum exit_code *code, struct error *err);
 
 /* {code}, from a Python file. */
 MUST_USE bool job_order_from_file(const char *path, json_t **order, struct error *err);
 
-/* Those of `names` that the reply has, for people. */
-MUST_USE bool job_print_members(const struct arguments *args, json_t *reply,
-                                const char *const *names, struct error *err);
 /* The reply's stdout and stderr, each line marked as the job's. */
 void job_print_logs(const json_t *reply);

@@ -1,7 +1,7 @@
 /* local.h: inspection with no server, for `check`, `inspect` and the policy tools. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/print.h"
 #include "inspection/inspect.h"
 
 #define OPTION_LIMIT                                                                               \
@@ -23,6 +23,3 @@ struct local_input {
  * unreadable input is ERROR_INVALID or ERROR_BAD_INPUT. */
 MUST_USE bool local_stage(const struct inspector *inspector, const struct policy *policy,
                           const struct local_input *inputs, struct stagers *out, struct error *err);
-
-/* The verdict's findings and notices, for people. */
-void print_findings(const json_t *verdict);

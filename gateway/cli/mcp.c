@@ -4,10 +4,10 @@
 
 static bool run(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_REMOTE struct remote remote = {0};
+    struct client client;
 
     (void)code;
-    return remote_open(args, &remote, err) && mcp_serve(&remote.client, err);
+    return remote_client(args, &client, err) && mcp_serve(&client, err);
 }
 
 const struct command command_mcp = {

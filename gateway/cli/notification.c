@@ -3,11 +3,8 @@
 
 static bool run(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_JSON json_t *messages = NULL;
-
     (void)code;
-    return remote_list(args, "/v1/notifications", "notifications", &messages, err) &&
-           print_reply(args, messages, err);
+    return remote_show_list(args, "/v1/notifications", "notifications", err);
 }
 
 const struct command command_notification_list = {

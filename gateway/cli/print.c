@@ -1,9 +1,12 @@
+#include "cli/print.h"
+
 #include <stdio.h>
 
+#include "base/names.h"
 #include "base/utf8.h"
-#include "cli/local.h"
 
 #define OUTPUT_MAX_BYTES (256 * MIB)
+enum { FLAT_LIST_MAX_BYTES = 80 };
 
 bool print_json(const json_t *value, struct error *err)
 {
@@ -15,20 +18,44 @@ bool print_json(const json_t *value, struct error *err)
            fail_errno(err, "write the output");
 }
 
-/* The text may have come from a server. */
-static void print_text(const char *text)
+static void print_visible(struct slice text)
 {
     AUTO_BUFFER struct buffer visible = buffer_new(OUTPUT_MAX_BYTES);
 
-    utf8_add_visible(&visible, slice_text(text));
+    utf8_add_visible(&visible, text);
     fputs(buffer_text(&visible), stdout);
 }
 
+static void print_text(const char *text)
+{
+    print_visible(slice_text(text));
+}
+
+void print_lines(const char *margin, const char *text)
+{
+    struct slice line, cell;
+
+    for (struct slice rest = slice_text(text); rest.len;) {
+        slice_split(&rest, '\n', &line);
+        slice_strip_suffix(&line, SLICE("\r"));
+        fputs(margin, stdout);
+        for (bool has_tab = true; has_tab; putchar(has_tab ? '\t' : '\n')) {
+            has_tab = slice_split(&line, '\t', &cell);
+            print_visible(cell);
+        }
+    }
+}
+
+/* Whether it needs lines of its own. */
 static bool is_nested(const json_t *value)
 {
     const json_t *first = json_array_get(value, 0);
+    size_t text_bytes = 0;
 
-    return json_object_size(value) > 0 || json_is_object(first) || json_is_array(first);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        text_bytes += json_string_length(json_array_get(value, i));
+    return json_object_size(value) > 0 || json_is_object(first) || json_is_array(first) ||
+           text_bytes > FLAT_LIST_MAX_BYTES;
 }
 
 static void print_flat(const json_t *value)
@@ -66,6 +93,12 @@ static void print_outline(const json_t *value, int indent, bool is_item)
     const char *key;
     json_t *member;
 
+    if (is_item && !is_nested(value)) {
+        printf("%*s- ", indent - 2, "");
+        print_flat(value);
+        putchar('\n');
+        return;
+    }
     for (size_t i = 0; i < json_array_size(value); i++)
         print_outline(json_array_get(value, i), indent + 2, true);
     for (int rank = 0; rank < 3; rank++)
@@ -87,9 +120,19 @@ bool print_reply(const struct arguments *args, const json_t *value, struct error
     return true;
 }
 
+bool print_members(const struct arguments *args, json_t *reply, const char *const *names,
+                   struct error *err)
+{
+    AUTO_JSON json_t *summary = json_object();
+
+    for (; *names; names++)
+        json_object_set(summary, *names, json_object_get(reply, *names));
+    return print_reply(args, summary, err);
+}
+
 /* "reject  mismatches.csv, row 2, column amount: MESSAGE [CHECK]" */
-static void print_line(const char *label, const json_t *item, const char *message,
-                       const char *check)
+static void print_finding(const char *label, const json_t *item, const char *message,
+                          const char *check)
 {
     const char *file = json_get_text(item, "file"), *column = json_get_text(item, "column");
     long long row = json_get_int(item, "row");
@@ -115,12 +158,13 @@ void print_findings(const json_t *verdict)
     json_array_foreach (json_object_get(verdict, "findings"), i, item) {
         const char *action = json_get_text(item, "action");
 
-        print_line(action ? action : "failed", item, json_get_text(item, "message"),
-                   json_get_text(item, "rule"));
+        print_finding(action ? action : "failed", item, json_get_text(item, "message"),
+                      json_get_text(item, "rule"));
     }
     json_array_foreach (json_object_get(verdict, "checks"), i, item)
         if (json_get_text(item, "reason"))
-            print_line("error", NULL, json_get_text(item, "reason"), json_get_text(item, "name"));
+            print_finding("error", NULL, json_get_text(item, "reason"),
+                          json_get_text(item, "name"));
     json_array_foreach (json_object_get(verdict, "notices"), i, item)
-        print_line("note", item, json_get_text(item, "message"), NULL);
+        print_finding("note", item, json_get_text(item, "message"), NULL);
 }

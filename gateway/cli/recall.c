@@ -1,13 +1,13 @@
 /* `lazaret recall`. */
 #include "records/recall.h"
-#include "cli/reasoned.h"
+#include "cli/remote.h"
 
 static bool run_add(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     json_t *order = json_pack("{sb}", "dry_run", args_has(args, "dry-run"));
 
     (void)code;
-    return post_options(args, "/v1/recalls", order, NAMES(RECALL_KINDS, "reason"), err);
+    return remote_post(args, "/v1/recalls", order, NAMES(RECALL_KINDS, "reason"), err);
 }
 
 const struct command command_recall_add = {
@@ -45,8 +45,8 @@ const struct command command_recall_list = {
 static bool run_lift(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     (void)code;
-    return post_options(args, api_path("/v1/recalls/", args_operand(args, 0), "/lift").text,
-                        json_object(), NAMES("reason"), err);
+    return remote_post(args, api_path("/v1/recalls/", args_operand(args, 0), "/lift").text,
+                       json_object(), NAMES("reason"), err);
 }
 
 const struct command command_recall_lift = {

@@ -1,14 +1,10 @@
 /* `lazaret release`. */
 #include "cli/remote.h"
-#include "client/download.h"
 
 static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_JSON json_t *releases = NULL;
-
     (void)code;
-    return remote_list(args, "/v1/releases", "releases", &releases, err) &&
-           print_reply(args, releases, err);
+    return remote_show_list(args, "/v1/releases", "releases", err);
 }
 
 const struct command command_release_list = {
@@ -35,29 +31,17 @@ static const json_t *choose(const json_t *releases, const char *id)
 
 static bool run_download(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    const char *folder = args_has(args, "to") ? args_value(args, "to") : ".";
-    AUTO_JSON json_t *result = json_pack("{s[]}", "saved");
     AUTO_JSON json_t *releases = NULL;
-    AUTO_REMOTE struct remote remote = {0};
-    struct saved_file saved;
-    json_t *file;
-    size_t i;
 
     (void)code;
-    if (!remote_open(args, &remote, err) ||
-        !remote_list(args, "/v1/releases", "releases", &releases, err))
+    if (!remote_list(args, "/v1/releases", "releases", &releases, err))
         return false;
     const json_t *release = choose(releases, args_operand(args, 0));
 
     if (!release)
         return fail_as(err, ERROR_NOT_FOUND,
                        "no such release is yours. See `lazaret release list`");
-    json_array_foreach (json_object_get(release, "files"), i, file)
-        if (!client_download(&remote.client, file, folder, &saved, err) ||
-            !json_push(json_object_get(result, "saved"),
-                       json_visible(slice_text(saved.path), sizeof saved.path), err))
-            return false;
-    return print_reply(args, result, err);
+    return remote_save(args, json_object_get(release, "files"), err);
 }
 
 const struct command command_release_download = {
@@ -65,17 +49,16 @@ const struct command command_release_download = {
     .operands = "[RELEASE]",
     .summary = "Save a release's files, checked against their digests (default: the newest)",
     .example = "lazaret release download --to reports",
-    .options = OPTIONS({"to", "DIR", "where to save them (default: here)", 0}, REMOTE_OPTIONS),
+    .options = OPTIONS(OPTION_TO, REMOTE_OPTIONS),
     .run = run_download,
 };
 
 static bool run_revoke(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     struct api_path path = api_path("/v1/releases/", args_operand(args, 0), "/revoke");
-    AUTO_JSON json_t *order = json_pack("{ss}", "reason", args_value(args, "reason"));
 
     (void)code;
-    return remote_show(args, &(struct api_call){"POST", path.text, .json = order}, err);
+    return remote_post(args, path.text, json_object(), NAMES("reason"), err);
 }
 
 const struct command command_release_revoke = {
@@ -83,6 +66,23 @@ const struct command command_release_revoke = {
     .operands = "RELEASE",
     .summary = "Stop every link of a release at once",
     .example = "lazaret release revoke --reason \"wrong quarter\" rel_5f0c...",
-    .options = OPTIONS({"reason", "TEXT", "for the audit log", OPTION_REQUIRED}, REMOTE_OPTIONS),
+    .options = OPTIONS(OPTION_REASON, REMOTE_OPTIONS),
     .run = run_revoke,
+};
+
+static bool run_renew(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/releases/", args_operand(args, 0), "/renew");
+
+    (void)code;
+    return remote_show(args, &(struct api_call){.method = "POST", .path = path.text}, err);
+}
+
+const struct command command_release_renew = {
+    .name = "release renew",
+    .operands = "RELEASE",
+    .summary = "Renew your expired link, where the policy allows it",
+    .example = "lazaret release renew rel_5f0c...",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_renew,
 };

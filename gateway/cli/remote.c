@@ -1,15 +1,11 @@
 #include "cli/remote.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/io.h"
-#include "cli/local.h"
+#include "client/download.h"
 #include "http/target.h"
-
-void remote_free(struct remote *remote)
-{
-    buffer_free(&remote->token);
-}
 
 static const char *setting(const struct arguments *args, const char *option, const char *variable)
 {
@@ -18,23 +14,25 @@ static const char *setting(const struct arguments *args, const char *option, con
     return value && value[0] ? value : NULL;
 }
 
-bool remote_open(const struct arguments *args, struct remote *out, struct error *err)
+bool remote_client(const struct arguments *args, struct client *out, struct error *err)
 {
-    AUTO_BUFFER struct buffer text = buffer_new(4 * KIB);
     const char *url = setting(args, "url", "LAZARET_URL");
 
-    if (!args_has(args, "token-file"))
-        buffer_add_text(&text, getenv("LAZARET_TOKEN"));
-    else if (!io_read_path(args_value(args, "token-file"), &text, err))
+    *out = (struct client){url ? url : "http://127.0.0.1:8700",
+                           slice_trim(slice_text(setting(args, "token-file", "LAZARET_TOKEN"))),
+                           setting(args, "ca-file", "LAZARET_CA_FILE")};
+    return out->token.len ||
+           fail_as(err, ERROR_INVALID, "there is no token. Set LAZARET_TOKEN, or use --token-file");
+}
+
+bool remote_open_upload(const char *path, int *fd, struct error *err)
+{
+    struct stat st;
+
+    if (!io_open_path(path, fd, err))
         return false;
-    out->token = buffer_new(text.max);
-    buffer_add(&out->token, slice_trim(buffer_slice(&text)));
-    if (out->token.len == 0)
-        return fail_as(err, ERROR_INVALID,
-                       "there is no token. Set LAZARET_TOKEN, or use --token-file");
-    out->client = (struct client){url ? url : "http://127.0.0.1:8700", buffer_text(&out->token),
-                                  setting(args, "ca-file", "LAZARET_CA_FILE")};
-    return true;
+    return fstat(*fd, &st) < 0 || !S_ISDIR(st.st_mode) ||
+           fail_as(err, ERROR_INVALID, "%s is a folder. Name one file", path);
 }
 
 struct api_path api_path(const char *before, const char *part, const char *after)
@@ -50,12 +48,12 @@ struct api_path api_path(const char *before, const char *part, const char *after
 bool remote_call(const struct arguments *args, const struct api_call *call, json_t **reply,
                  struct error *err)
 {
-    AUTO_REMOTE struct remote remote = {0};
+    struct client client;
     struct error ignored;
 
-    if (!remote_open(args, &remote, err))
+    if (!remote_client(args, &client, err))
         return false;
-    if (client_call(&remote.client, call, reply, err))
+    if (client_call(&client, call, reply, err))
         return true;
     if (*reply && !(args_has(args, "json") && print_json(*reply, &ignored)))
         print_findings(*reply);
@@ -67,6 +65,18 @@ bool remote_show(const struct arguments *args, const struct api_call *call, stru
     AUTO_JSON json_t *reply = NULL;
 
     return remote_call(args, call, &reply, err) && print_reply(args, reply, err);
+}
+
+bool remote_post(const struct arguments *args, const char *path, json_t *body,
+                 const char *const *options, struct error *err)
+{
+    AUTO_JSON json_t *owned = body;
+
+    for (; *options; options++)
+        if (args_has(args, *options) &&
+            !json_put(owned, *options, json_string(args_value(args, *options)), err))
+            return fail_as(err, ERROR_INVALID, "every argument must be text in UTF-8");
+    return remote_show(args, &(struct api_call){"POST", path, .json = owned}, err);
 }
 
 bool remote_list(const struct arguments *args, const char *path, const char *key, json_t **out,
@@ -85,4 +95,29 @@ bool remote_list(const struct arguments *args, const char *path, const char *key
         path = json_get_text(page, "next");
     }
     return true;
+}
+
+bool remote_show_list(const struct arguments *args, const char *path, const char *key,
+                      struct error *err)
+{
+    AUTO_JSON json_t *list = NULL;
+
+    return remote_list(args, path, key, &list, err) && print_reply(args, list, err);
+}
+
+bool remote_save(const struct arguments *args, const json_t *files, struct error *err)
+{
+    const char *folder = args_has(args, "to") ? args_value(args, "to") : ".";
+    AUTO_JSON json_t *result = json_pack("{s[]}", "saved");
+    struct client client;
+    struct path saved;
+
+    if (!remote_client(args, &client, err))
+        return false;
+    for (size_t i = 0; i < json_array_size(files); i++)
+        if (!client_download(&client, json_array_get(files, i), folder, &saved, err) ||
+            !json_push(json_object_get(result, "saved"),
+                       json_visible(slice_text(saved.text), sizeof saved.text), err))
+            return false;
+    return print_reply(args, result, err);
 }

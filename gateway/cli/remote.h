@@ -4,26 +4,25 @@
  * the machine could read it. */
 #pragma once
 
-#include "cli/command.h"
+#include "base/names.h"
+#include "cli/print.h"
 #include "client/client.h"
 
 /* clang-format off */
 #define REMOTE_OPTIONS                                                                             \
     {"url", "URL", "the gateway (default: $LAZARET_URL, or http://127.0.0.1:8700)", 0},            \
-    {"token-file", "FILE", "holds the token (default: the token in $LAZARET_TOKEN)", 0},           \
+    {"token-file", "FILE", "holds the token (default: $LAZARET_TOKEN)", OPTION_READ},           \
     {"ca-file", "FILE", "the CA that signed its certificate (default: $LAZARET_CA_FILE)", 0},      \
     OPTION_JSON
+#define OPTION_REASON {"reason", "TEXT", "why, for the audit log", OPTION_REQUIRED}
+#define OPTION_TO {"to", "DIR", "where to save them (default: here)", 0}
 /* clang-format on */
 
-/* It starts zeroed. */
-struct remote {
-    struct client client;
-    struct buffer token;
-};
+/* Borrows from `args` and the environment. */
+MUST_USE bool remote_client(const struct arguments *args, struct client *out, struct error *err);
 
-#define AUTO_REMOTE AUTO(remote_free)
-void remote_free(struct remote *remote);
-MUST_USE bool remote_open(const struct arguments *args, struct remote *out, struct error *err);
+/* Opens a file or a pipe, for a call's `body_file`. */
+MUST_USE bool remote_open_upload(const char *path, int *fd, struct error *err);
 
 struct api_path {
     char text[4096];
@@ -40,6 +39,16 @@ MUST_USE bool remote_call(const struct arguments *args, const struct api_call *c
 MUST_USE bool remote_show(const struct arguments *args, const struct api_call *call,
                           struct error *err);
 
+/* Posts `body`, which it takes over, with those of `options` that were given as further members,
+ * and prints the reply. */
+MUST_USE bool remote_post(const struct arguments *args, const char *path, json_t *body,
+                          const char *const *options, struct error *err);
+
 /* Every page of a list, as {KEY: [...]}. */
 MUST_USE bool remote_list(const struct arguments *args, const char *path, const char *key,
                           json_t **out, struct error *err);
+MUST_USE bool remote_show_list(const struct arguments *args, const char *path, const char *key,
+                               struct error *err);
+
+/* Downloads [{name, digest, url}] to where OPTION_TO says, and prints their paths. */
+MUST_USE bool remote_save(const struct arguments *args, const json_t *files, struct error *err);

@@ -1,6 +1,6 @@
 /* `lazaret hold` and `lazaret retention`. */
 #include "audit/audit.h"
-#include "cli/reasoned.h"
+#include "cli/remote.h"
 #include "cli/state.h"
 #include "retention/dispose.h"
 #include "store/blob.h"
@@ -8,8 +8,8 @@
 static bool run_hold_add(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     (void)code;
-    return post_options(args, "/v1/legal-holds",
-                        json_pack("{ss}", "subject", args_operand(args, 0)), NAMES("reason"), err);
+    return remote_post(args, "/v1/legal-holds", json_pack("{ss}", "subject", args_operand(args, 0)),
+                       NAMES("reason"), err);
 }
 
 const struct command command_hold_add = {
@@ -39,8 +39,8 @@ const struct command command_hold_list = {
 static bool run_hold_lift(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     (void)code;
-    return post_options(args, api_path("/v1/legal-holds/", args_operand(args, 0), "/lift").text,
-                        json_object(), NAMES("reason"), err);
+    return remote_post(args, api_path("/v1/legal-holds/", args_operand(args, 0), "/lift").text,
+                       json_object(), NAMES("reason"), err);
 }
 
 const struct command command_hold_lift = {
@@ -72,8 +72,8 @@ const struct command command_retention_show = {
 static bool run_dispose(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     (void)code;
-    return post_options(args, api_path("/v1/retention/", args_operand(args, 0), "/dispose").text,
-                        json_object(), NAMES("part", "reason"), err);
+    return remote_post(args, api_path("/v1/retention/", args_operand(args, 0), "/dispose").text,
+                       json_object(), NAMES("part", "reason"), err);
 }
 
 const struct command command_retention_dispose = {

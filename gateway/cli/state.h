@@ -2,7 +2,7 @@
  * operator. They can run while the service does. */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/print.h"
 #include "core/gateway.h"
 #include "store/db.h"
 

@@ -89,21 +89,19 @@ static int on_progress(void *context, curl_off_t down_total, curl_off_t down, cu
     return 0;
 }
 
-static bool add_header(struct transfer *transfer, const char *name, const char *value,
-                       struct error *err)
+static bool add_header(struct transfer *transfer, const char *start, struct slice value,
+                       const char *end, struct error *err)
 {
     AUTO_BUFFER struct buffer line = buffer_new(16 * KIB);
 
-    if (!value)
-        return true;
-    if (strpbrk(value, "\r\n"))
-        return fail_as(err, ERROR_INVALID, "a token or header cannot hold a line break");
-    buffer_printf(&line, "%s%s", name, value);
+    buffer_printf(&line, "%s%.*s%s", start, SLICE_ARGS(value), end);
+    if (line.failed || strpbrk(buffer_text(&line), "\r\n"))
+        return fail_as(err, ERROR_INVALID, "a token or a key must be one short line");
     struct curl_slist *longer = curl_slist_append(transfer->headers, buffer_text(&line));
 
     if (longer)
         transfer->headers = longer;
-    return buffer_ok(&line, err) && (longer || fail_memory(err));
+    return longer || fail_memory(err);
 }
 
 static bool set_body(struct transfer *transfer, struct error *err)
@@ -119,25 +117,26 @@ static bool set_body(struct transfer *transfer, struct error *err)
         curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_upload);
         curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
         curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)(is_sized ? st.st_size : -1));
-        return add_header(transfer, "Content-Type: ", call->type, err);
+        return add_header(transfer, "Content-Type: ", slice_text(call->type), "", err);
     }
     if (!call->json)
         return true;
     if (!json_write(call->json, &transfer->request, err))
         return false;
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, buffer_text(&transfer->request));
-    return add_header(transfer, "Content-Type: ", "application/json", err);
+    return add_header(transfer, "Content-Type: ", SLICE("application/json"), "", err);
 }
 
 static bool configure(const struct client *client, struct transfer *transfer, struct error *err)
 {
+    const char *key = transfer->call->idempotency_key;
     CURL *curl = transfer->curl = curl_easy_init();
 
     if (!curl)
         return fail_memory(err);
     if (!build_url(client, transfer->call->path, &transfer->url, err) || !set_body(transfer, err) ||
-        !add_header(transfer, "Authorization: Bearer ", client->token, err) ||
-        !add_header(transfer, "", transfer->call->header, err))
+        !add_header(transfer, "Authorization: Bearer ", client->token, "", err) ||
+        (key && !add_header(transfer, "Idempotency-Key: \"", slice_text(key), "\"", err)))
         return false;
     if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&transfer->url)) ||
         curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") ||

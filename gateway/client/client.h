@@ -9,7 +9,7 @@
 /* Borrows its text. */
 struct client {
     const char *url;
-    const char *token;   /* or NULL */
+    struct slice token;
     const char *ca_file; /* or NULL for the system's */
 };
 
@@ -19,8 +19,8 @@ struct api_call {
     const json_t *json;   /* the body, or else: */
     const char *type;     /* the type of a body that is read from */
     const int *body_file; /* this descriptor, to its end */
-    const char *header;   /* one more, or NULL */
     const int *sink;      /* where a successful reply's bytes go, if they are not JSON */
+    const char *idempotency_key; /* or NULL */
 };
 
 /* A problem comes back as an error of the matching kind. `*reply` is the parsed body, or the

@@ -33,39 +33,44 @@ static bool fetch(const struct client *client, const json_t *file, const struct 
                   const char *path, struct error *err)
 {
     AUTO_JSON json_t *problem = NULL;
-    char draft[PATH_MAX];
+    struct path copy = path_format("%s", path);
+    const char *folder = dirname(copy.text);
+    /* Not named after the file, whose name may be as long as one can be. */
+    struct path draft = path_join(folder, "lazaret-partial.XXXXXX");
 
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
+    if (!io_make_folder(folder, err))
+        return false;
+    AUTO_CLOSE int fd = mkostemp(draft.text, O_CLOEXEC);
     struct api_call call = {"GET", json_get_text(file, "url"), .sink = &fd};
 
     if (fd < 0)
         return fail_as(err, ERROR_INVALID, "cannot write %s: %m", path);
     bool saved = client_call(client, &call, &problem, err) &&
                  (has_digest(fd, digest) || fail(err, "the download does not match its digest")) &&
-                 (rename(draft, path) == 0 || fail_errno(err, "save %s", path));
+                 (rename(draft.text, path) == 0 || fail_errno(err, "save %s", path));
 
     if (!saved)
-        unlink(draft);
+        unlink(draft.text);
     return saved;
 }
 
 bool client_download(const struct client *client, const json_t *file, const char *folder,
-                     struct saved_file *out, struct error *err)
+                     struct path *out, struct error *err)
 {
     struct digest digest;
 
     if (!stays_inside(json_get_text(file, "name")) || !json_get_text(file, "url") ||
         !digest_parse(json_get_text(file, "digest"), &digest))
         return fail(err, "the gateway describes a file in a way that is not safe to save");
-    snprintf(out->path, sizeof out->path, "%s/%s", folder, json_get_text(file, "name"));
-    AUTO_CLOSE int existing = open(out->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct saved_file parent = *out;
+    *out = path_join(folder, json_get_text(file, "name"));
+    if (!out->text[0])
+        return fail_as(err, ERROR_INVALID,
+                       "a file's path would be too long. Choose another folder");
+    AUTO_CLOSE int existing = open(out->text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
     if (existing >= 0)
         return has_digest(existing, &digest) ||
                fail_as(err, ERROR_INVALID,
-                       "%s is there already, and differs. Choose another folder", out->path);
-    return io_make_folder(dirname(parent.path), err) &&
-           fetch(client, file, &digest, out->path, err);
+                       "%s is there already, and differs. Choose another folder", out->text);
+    return fetch(client, file, &digest, out->text, err);
 }

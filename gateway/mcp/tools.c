@@ -69,14 +69,13 @@ static bool rehearse(const struct client *client, const json_t *arguments, json_
 static bool submit(const struct client *client, const json_t *arguments, json_t **reply,
                    struct error *err)
 {
-    const char *key = json_get_text(arguments, "idempotency_key");
     AUTO_JSON json_t *order = json_pack("{sO* sO*}", "code", json_object_get(arguments, "code"),
                                         "pull", json_object_get(arguments, "pull"));
-    AUTO_JSON json_t *header = key ? json_sprintf("Idempotency-Key: \"%s\"", key) : NULL;
-    struct api_call call = {"POST", .json = order, .header = json_string_value(header)};
+    struct api_call call = {"POST", .json = order,
+                            .idempotency_key = json_get_text(arguments, "idempotency_key")};
     AUTO_JSON json_t *view = NULL;
 
-    if (!order || (key && !header))
+    if (!order)
         return fail_memory(err);
     if (!call_on_task(client, "/jobs", call, reply, err))
         return false;
