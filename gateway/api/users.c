@@ -1,5 +1,4 @@
-/* A tenant's admin manages its users, but cannot issue tokens: that would let them act as anyone.
- */
+/* An admin manages a tenant's users, but cannot issue tokens and so act as one of them. */
 #include "api/handlers.h"
 #include "auth/user.h"
 

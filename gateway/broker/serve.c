@@ -7,8 +7,7 @@
 
 #define CALL_MAX_BYTES (64 * KIB)
 #define ANSWER_MAX_BYTES (128 * MIB)
-/* Calls are served one at a time, so a connection that stalls must not hold up the next for long.
- */
+/* Calls are served one at a time, so a stalled one must not hold up the next for long. */
 #define PATIENCE_MS (5 * SECOND_MS)
 
 struct broker {

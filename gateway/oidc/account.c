@@ -5,6 +5,7 @@
 
 #include "auth/user.h"
 
+#define ACTOR_PROVIDER "(provider)"
 enum { SUFFIX_BYTES = 6 };
 
 struct person {
@@ -92,8 +93,7 @@ static bool set_standing(struct db *db, const struct person *person, const json_
                    json_text_is(json_object_get(user, "clearance"), change.clearance) &&
                    (!email || json_text_is(json_object_get(user, "email"), email));
 
-    return (roles && groups ? true : fail_memory(err)) &&
-           (is_same || user_update(db, &change, err));
+    return ((roles && groups) || fail_memory(err)) && (is_same || user_update(db, &change, err));
 }
 
 struct user_name account_plain_name(const char *claimed)

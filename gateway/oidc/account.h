@@ -7,8 +7,6 @@
 #include "auth/principal.h"
 #include "oidc/settings.h"
 
-#define ACTOR_PROVIDER "(provider)"
-
 struct admission {
     struct id user;
     const char *refusal; /* why they cannot sign in, or NULL */

@@ -43,8 +43,7 @@ static json_t *describe(const struct policy *policy, uint64_t version)
         units_format(UNIT_MILLISECONDS, release->link_lifetime_ms).text, "text", text);
 }
 
-/* NAME shows the newest version and counts the jobs of all; NAME@VERSION is about that one alone.
- */
+/* NAME shows the newest version and counts the jobs of all. NAME@VERSION is about that one. */
 bool web_policy(struct exchange *exchange, struct error *err)
 {
     const char *tenant = exchange->caller.tenant;

@@ -42,8 +42,7 @@ bool web_inbox(struct exchange *exchange, struct error *err)
                            entries, err);
 }
 
-/* Only a file that we rendered is called by its format. An original is whatever the job named it.
- */
+/* Only a file that we rendered is called by its format: a job chose an original's name. */
 static const char *format_of(const json_t *file)
 {
     struct slice name = slice_text(json_get_text(file, "name"));

@@ -63,11 +63,6 @@ static json_t *options_for(const json_t *uploads, const struct task *task, const
     return TAKE(options);
 }
 
-static json_t *columns_of(const struct input *input)
-{
-    return json_string(names_join(input->schema.names).text);
-}
-
 static bool add_inputs(struct db *db, const struct exchange *exchange, const struct task *task,
                        json_t *values, struct error *err)
 {
@@ -82,8 +77,9 @@ static bool add_inputs(struct db *db, const struct exchange *exchange, const str
         const char *chosen = sent(exchange, INPUT_PREFIX, input->name);
 
         if (!json_push(inputs,
-                       json_pack("{ss so so}", "name", input->name, "columns", columns_of(input),
-                                 "options", options_for(uploads, task, chosen)),
+                       json_pack("{ss ss so}", "name", input->name, "columns",
+                                 names_join(input->schema.names).text, "options",
+                                 options_for(uploads, task, chosen)),
                        err))
             return false;
     }

@@ -6,27 +6,12 @@ from support.service import expect
 HOSTILE = '<b class="planted">wrong</b>'
 
 
-def test_auditor_finds_a_download_and_reads_its_jobs_story(service, browser):
-    reviewer = service.add_user("reviewer")
-    job = service.task(recipients=[reviewer]).run()
-    reviewer.get(reviewer.files(job)["report.csv"]["url"])
-    browser.sign_in(service.auditor)
-    browser.fill("[name=person]", reviewer.name)
-    browser.fill("[name=type]", "downloaded")
-    browser.follow("Search")
-    assert browser.texts("tbody b") == ["downloaded"]
-    browser.audit("audit")
-    browser.follow("Story")
-    assert browser.path == f"/audit/{job['id']}" and "The receipt verifies" in browser.text
-    assert "amount_differs" not in browser.driver.page_source
-    browser.audit("story")
-
-
 def test_an_auditor_goes_from_a_digest_to_the_story(service, browser):
-    task = service.task()
+    reviewer = service.add_user("reviewer")
+    task = service.task(recipients=[reviewer])
     job = task.run()
-    report = service.reviewer.files(job)["report.csv"]
-    assert service.reviewer.get(report["url"]).status_code == 200
+    report = reviewer.files(job)["report.csv"]
+    assert reviewer.get(report["url"]).status_code == 200
     expect(
         service.owner.post("/v1/recalls", json={"input": task.inputs["bank"], "reason": HOSTILE}),
         201,
@@ -38,19 +23,23 @@ def test_an_auditor_goes_from_a_digest_to_the_story(service, browser):
     assert browser.path == "/audit"
     browser.audit("audit")
     browser.fill("[name=digest]", report["digest"])
-    browser.fill("[name=person]", "reviewer")
+    browser.fill("[name=person]", reviewer.name)
+    browser.fill("[name=type]", "downloaded")
     browser.follow("Search")
-    assert "downloaded" in browser.texts("tbody b")[0].lower()
+    assert browser.texts("tbody b") == ["downloaded"]
+    browser.audit("audit-found")
     browser.follow("Story")
+    assert browser.path == f"/audit/{job['id']}"
     for words in (
         "The receipt verifies",
         "input was recalled",
-        "by reviewer",
+        f"by {reviewer.name}",
         report["digest"],
         HOSTILE,
     ):
         assert words in browser.text
     assert "1500.00" not in browser.text and "20.10" not in browser.text
+    assert "amount_differs" not in browser.driver.page_source
     browser.audit("audit-story")
 
 

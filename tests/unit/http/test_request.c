@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "http/header.h"
 #include "http/range.h"
 #include "http/target.h"
 
@@ -58,12 +59,33 @@ static void test_target_that_two_readers_could_see_differently_is_refused(void *
     }
 }
 
+static void test_cookie_is_found_only_by_its_whole_name(void **state)
+{
+    struct slice header = SLICE("my_id=1; id2=2;  id=a=b ; id=4");
+
+    (void)state;
+    assert_true(slice_is(header_cookie(header, SLICE("id")), "a=b"));
+    assert_int_equal(header_cookie(header, SLICE("d")).len, 0);
+}
+
+static void test_files_name_cannot_leave_its_quotes(void **state)
+{
+    AUTO_BUFFER struct buffer value = buffer_new(KIB);
+
+    (void)state;
+    header_add_disposition(&value, SLICE("a/b/\";\r\nü.csv"));
+    assert_string_equal(buffer_text(&value), "attachment; filename=\"_____.csv\"; "
+                                             "filename*=UTF-8''%22%3B%0D%0A%C3%BC.csv");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_range_stays_inside_the_file),
         cmocka_unit_test(test_escaped_slash_stays_inside_its_segment),
         cmocka_unit_test(test_target_that_two_readers_could_see_differently_is_refused),
+        cmocka_unit_test(test_cookie_is_found_only_by_its_whole_name),
+        cmocka_unit_test(test_files_name_cannot_leave_its_quotes),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
