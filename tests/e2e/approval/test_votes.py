@@ -50,6 +50,24 @@ def test_a_vote_leaves_no_trace_for_the_other_approver_until_both_have_voted(ser
     ]
 
 
+def test_an_approver_who_can_read_the_log_finds_no_vote_there_until_the_job_is_decided(service):
+    job, both = held_job(service), service.add_user("approver,auditor")
+    owner = service.add_user("approver,owner")
+    story, query = f"/v1/audit/jobs/{job['id']}", f"?job={job['id']}"
+    paths = [story, *(f"/v1/audit/events{kind}{query}" for kind in ("", ".csv", ".jsonl"))]
+
+    def sees(reader, where):
+        replies = [reader.get(path) for path in where]
+        assert all(reply.ok for reply in replies)
+        return {"approver1" in reply.text for reply in replies}
+
+    state_after(service.approver1, job)
+    assert sees(service.auditor, paths) == {True}
+    assert sees(both, paths) == sees(owner, [story]) == {False}
+    state_after(both, job)
+    assert sees(both, paths) == sees(owner, [story]) == {True}
+
+
 @pytest.mark.parametrize("approved_first", [False, True])
 def test_one_refusal_rejects_for_good(service, approved_first):
     job, third = held_job(service), service.add_user("approver")
