@@ -1,5 +1,6 @@
 #include "api/handlers.h"
 #include "api/paging.h"
+#include "crypto/encoding.h"
 #include "jobs/link.h"
 #include "jobs/release.h"
 
@@ -12,7 +13,7 @@ static bool add_urls(const char *base, json_t *release, struct error *err)
         AUTO_BUFFER struct buffer url = buffer_new(TARGET_MAX_BYTES);
 
         buffer_printf(&url, "%s/v1/links/%s/", base, json_get_text(release, "link"));
-        url_encode(&url, slice_text(json_get_text(file, "name")), "/");
+        percent_encode(&url, slice_text(json_get_text(file, "name")), "/");
         if (!buffer_ok(&url, err) || !json_put(file, "url", json_string(buffer_text(&url)), err) ||
             !json_put(file, "expires_at", json_incref(json_object_get(release, "expires_at")), err))
             return false;

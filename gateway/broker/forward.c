@@ -31,7 +31,7 @@ static bool has_body(const struct broker_operation *operation)
 static void add_value(struct buffer *target, const json_t *value)
 {
     if (json_is_string(value))
-        peer_add_encoded(target, slice_text(json_string_value(value)), "");
+        percent_encode(target, slice_text(json_string_value(value)), "");
     else if (json_is_integer(value))
         buffer_printf(target, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else

@@ -5,6 +5,7 @@
 #include "base/io.h"
 #include "base/utf8.h"
 #include "cli/remote.h"
+#include "crypto/encoding.h"
 #include "http/target.h"
 
 static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
@@ -115,11 +116,12 @@ static bool run_preview(const struct arguments *args, enum exit_code *code, stru
     buffer_add_text(&path, api_path("/v1/approvals/", args_operand(args, 0),
                                     is_image ? "/images/" : "/previews/")
                                .text);
-    url_encode(&path, slice_text(args_operand(args, 1)), "/");
+    percent_encode(&path, slice_text(args_operand(args, 1)), "/");
     if (is_image)
         return buffer_ok(&path, err) && save_image(args, buffer_text(&path), err);
     buffer_add_text(&path, args_has(args, "text") ? "?view=text&offset=" : "?offset=");
-    url_encode(&path, slice_text(args_has(args, "offset") ? args_value(args, "offset") : "0"), "");
+    percent_encode(&path, slice_text(args_has(args, "offset") ? args_value(args, "offset") : "0"),
+                   "");
     return buffer_ok(&path, err) &&
            remote_call(args, &(struct api_call){.method = "GET", .path = buffer_text(&path)}, &page,
                        err) &&

@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "cli/evidence.h"
 #include "cli/remote.h"
+#include "crypto/encoding.h"
 #include "http/target.h"
 #include "records/search.h"
 
@@ -23,7 +24,7 @@ static bool write_path(const struct arguments *args, const char *format, struct 
         if (!args_has(args, *name))
             continue;
         buffer_printf(out, "%c%s=", separator, *name);
-        url_encode(out, slice_text(args_value(args, *name)), "");
+        percent_encode(out, slice_text(args_value(args, *name)), "");
         separator = '&';
     }
     return !out->failed || fail_as(err, ERROR_INVALID, "the filters are too long");

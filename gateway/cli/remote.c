@@ -5,7 +5,7 @@
 
 #include "base/io.h"
 #include "client/download.h"
-#include "http/target.h"
+#include "crypto/encoding.h"
 
 static const char *setting(const struct arguments *args, const char *option, const char *variable)
 {
@@ -40,7 +40,7 @@ struct api_path api_path(const char *before, const char *part, const char *after
     AUTO_BUFFER struct buffer encoded = buffer_new(sizeof(struct api_path));
     struct api_path path;
 
-    url_encode(&encoded, slice_text(part), "");
+    percent_encode(&encoded, slice_text(part), "");
     snprintf(path.text, sizeof path.text, "%s%s%s", before, buffer_text(&encoded), after);
     return path;
 }

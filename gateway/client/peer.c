@@ -1,6 +1,5 @@
 #include "client/peer.h"
 
-#include <ctype.h>
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -257,16 +256,4 @@ const char *peer_header(struct peer *peer, const char *name)
     struct curl_header *header;
 
     return curl_easy_header(peer->curl, name, 0, CURLH_HEADER, -1, &header) ? NULL : header->value;
-}
-
-void peer_add_encoded(struct buffer *out, struct slice text, const char *kept)
-{
-    for (size_t i = 0; i < text.len; i++) {
-        uint8_t byte = text.ptr[i];
-
-        if (byte && byte < 0x80 && (isalnum(byte) || strchr("-._~", byte) || strchr(kept, byte)))
-            buffer_add_byte(out, byte);
-        else
-            buffer_printf(out, "%%%02X", byte);
-    }
 }

@@ -34,7 +34,7 @@ struct peer_body {
 
 struct peer_request {
     const char *method;
-    /* "/path?query", encoded with peer_add_encoded. To be signed, the query must be sorted by name,
+    /* "/path?query", encoded with percent_encode. To be signed, the query must be sorted by name,
      * and every name must have its '='. */
     const char *target;
     const char *const *headers; /* "Name: value", ending with NULL; or NULL */
@@ -62,6 +62,3 @@ MUST_USE bool peer_call(struct peer *peer, const struct peer_request *request, l
                         struct error *err);
 /* A header of the last reply, borrowed until the next call to either function; or NULL. */
 const char *peer_header(struct peer *peer, const char *name);
-
-/* Percent-encodes all but unreserved characters and those in `kept`. */
-void peer_add_encoded(struct buffer *out, struct slice text, const char *kept);

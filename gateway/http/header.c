@@ -1,6 +1,6 @@
 #include "http/header.h"
 
-#include "http/target.h"
+#include "crypto/encoding.h"
 
 bool header_bearer(struct slice header, struct slice *token)
 {
@@ -40,5 +40,5 @@ void header_add_disposition(struct buffer *out, struct slice path)
             buffer_add_byte(out, byte < ' ' || byte > '~' || strchr("\"\\%;", byte) ? '_' : byte);
     }
     buffer_add_text(out, "\"; filename*=UTF-8''");
-    url_encode(out, name, "");
+    percent_encode(out, name, "");
 }

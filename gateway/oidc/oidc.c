@@ -82,7 +82,7 @@ static bool write_query(const struct oidc_settings *settings, const struct flow 
         if (strcmp(*scope, "openid") == 0)
             continue;
         buffer_add_text(query, "%20");
-        url_encode(query, slice_text(*scope), "");
+        percent_encode(query, slice_text(*scope), "");
     }
     return add_challenge(query, flow->verifier.text, err) && buffer_ok(query, err);
 }

@@ -1,7 +1,7 @@
 #include "oidc/provider.h"
 
 #include "client/outbound.h"
-#include "http/target.h"
+#include "crypto/encoding.h"
 #include "oidc/id_token.h"
 
 #define METADATA_LIFETIME_MS (5 * MINUTE_MS)
@@ -11,7 +11,7 @@
 void form_add(struct buffer *form, const char *name, const char *value)
 {
     buffer_printf(form, "%s%s=", form->len ? "&" : "", name);
-    url_encode(form, slice_text(value), "");
+    percent_encode(form, slice_text(value), "");
 }
 
 /* An OAuth error code, if it is one plain word. */
@@ -106,8 +106,8 @@ static bool request_tokens(const struct oidc_settings *settings, const json_t *m
     form_add(&form, "code_verifier", redemption->verifier);
     form_add(&form, "redirect_uri", redemption->redirect_uri);
     if (settings->client_secret && takes_basic(metadata)) {
-        url_encode(&user, slice_text(settings->client_id), "");
-        url_encode(&password, slice_text(settings->client_secret), "");
+        percent_encode(&user, slice_text(settings->client_id), "");
+        percent_encode(&password, slice_text(settings->client_secret), "");
         order.user = buffer_text(&user);
         order.password = buffer_text(&password);
     } else {

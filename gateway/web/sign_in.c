@@ -2,6 +2,7 @@
 
 #include "audit/audit.h"
 #include "auth/token.h"
+#include "crypto/encoding.h"
 #include "web/page.h"
 #include "web/session.h"
 
@@ -31,13 +32,13 @@ static void add_target(struct buffer *out, const struct target *target)
 
     json_array_foreach (target->segments, i, value) {
         buffer_add_byte(out, '/');
-        url_encode(out, slice_text(json_string_value(value)), "");
+        percent_encode(out, slice_text(json_string_value(value)), "");
     }
     json_object_foreach (target->query, key, value) {
         buffer_add_text(out, joint);
-        url_encode(out, slice_text(key), "");
+        percent_encode(out, slice_text(key), "");
         buffer_add_byte(out, '=');
-        url_encode(out, slice_text(json_string_value(value)), "");
+        percent_encode(out, slice_text(json_string_value(value)), "");
         joint = "&";
     }
 }
@@ -51,7 +52,7 @@ bool sign_in_instead(struct exchange *exchange, struct error *err)
         return show(exchange, 403, "/", "you were signed out, so nothing was changed", err);
     if (slice_starts_with(slice_text(exchange->route->pattern), SLICE("/v1/links/"))) {
         buffer_add_text(&next, "/reports/"); /* a page, where a download would leave this one up */
-        url_encode(&next, slice_text(exchange->params[0]), "");
+        percent_encode(&next, slice_text(exchange->params[0]), "");
     } else {
         add_target(&next, &exchange->target);
     }
