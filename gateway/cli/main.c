@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "base/json.h"
 #include "base/names.h"
 #include "base/utf8.h"
 #include "cli/arguments.h"
@@ -97,6 +98,19 @@ static void allow_many_descriptors(void)
     }
 }
 
+/* Jansson goes on after some failed allocations, without a member or a character of what it builds
+ * or reads. That could be a verdict or a receipt, and a crash loses nothing that was committed. */
+static void *allocate_json(size_t size)
+{
+    void *memory = malloc(size);
+
+    if (!memory) {
+        fputs("lazaret: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
 int main(int argc, char **argv)
 {
     char *const *words = argv + 1;
@@ -110,6 +124,7 @@ int main(int argc, char **argv)
         return EXIT_PASS;
     }
     signal(SIGPIPE, SIG_IGN);
+    json_set_alloc_funcs(allocate_json, free);
     allow_many_descriptors();
     const struct command *command = find_command(&words);
 
