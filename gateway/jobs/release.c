@@ -95,7 +95,8 @@ bool release_create(struct db *db, const struct task *task, const char *job, jso
     AUTO_JSON json_t *details = json_pack("{ss ss sO sO*}", "release", id.text, "verdict", verdict,
                                           "files", files, "approvals", approvals);
 
-    return job_advance(db, job, &(struct job_change){EVENT_RELEASED, .details = details}, err) &&
+    return (details || fail_memory(err)) &&
+           job_advance(db, job, &(struct job_change){EVENT_RELEASED, .details = details}, err) &&
            db_run(db, err,
                   "INSERT INTO releases (id, tenant, job, verdict_digest, created_at, scanned_with)"
                   " VALUES ($1, $2, $3, $4, $5, $6)",

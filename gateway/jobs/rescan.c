@@ -39,6 +39,9 @@ static bool stamp_signatures(const struct config *config, struct digest *out, st
     DIR *folder = strcmp(source, "test") != 0 ? opendir(source) : NULL;
     struct hasher hasher = {0};
 
+    /* A stamp without the files would stay the same when they change. */
+    if (!folder && strcmp(source, "test") != 0 && errno != ENOENT)
+        return fail_errno(err, "list the malware signatures");
     hasher_add(&hasher, SLICE(LAZARET_VERSION));
     hasher_add(&hasher, slice_text(source));
     if (folder) {

@@ -190,7 +190,8 @@ static bool record_verdict(struct db *db, struct work *work, const struct inspec
                                           "outcome", json_get_text(document, "verdict"), "snapshot",
                                           json_object_get(document, "snapshot"));
 
-    return db_run(db, err,
+    return (details || fail_memory(err)) &&
+           db_run(db, err,
                   "UPDATE jobs SET verdict_json = $2, verdict_digest = $3, tables_blob = $4"
                   " WHERE id = $1",
                   work->job.text, document, digest_format(&digest).text,
