@@ -1,7 +1,6 @@
 #include "jobs/work.h"
 
 #include "backends/observed.h"
-#include "backends/pull.h"
 #include "base/io.h"
 #include "jobs/settle.h"
 #include "jobs/tries.h"
@@ -134,7 +133,7 @@ static bool produce(struct work *work, struct error *err)
 {
     int64_t began = clock_monotonic();
 
-    if (work->state == JOB_RUNNING && work->backend != &pull_backend)
+    if (work->state == JOB_RUNNING && !work->backend->is_remote)
         return instance_reject(&work->instance, CODE_INTERRUPTED,
                                "the gateway stopped while it ran");
     if (work->state > JOB_RUNNING)
@@ -142,8 +141,7 @@ static bool produce(struct work *work, struct error *err)
     work->assignment.record_start = record_start;
     work->assignment.work = work;
     work->assignment.may_wait = json_get_int(work->row, "retries") < START_MAX_TRIES;
-    if ((work->state == JOB_ADMITTED && work->backend == &pull_backend &&
-         !record_start(work, err)) ||
+    if ((work->state == JOB_ADMITTED && work->backend->is_remote && !record_start(work, err)) ||
         !work->backend->stop(&work->assignment, &work->instance, err))
         return false;
     time_stage(work, STAGE_RUN, began);
@@ -221,7 +219,7 @@ static bool obtain(struct work *work, bool *is_put_off, struct error *err)
     if (stored)
         return blob_open(work->gateway->store, stored, &pack, err) &&
                snapshot_of_pack(&work->gateway->inspector, pack, &work->snapshot, err);
-    return work->backend == &pull_backend ? try_pull(work, is_put_off, err) : collect(work, err);
+    return work->backend->is_remote ? try_pull(work, is_put_off, err) : collect(work, err);
 }
 
 static bool inspect(struct work *work, struct error *err)
@@ -247,7 +245,7 @@ static bool inspect(struct work *work, struct error *err)
 /* A pull's reference may be in use for a later job by now, so it is not deleted twice. */
 static bool dispose(struct work *work, struct error *err)
 {
-    bool is_done = work->backend == &pull_backend && work->state == JOB_QUARANTINED &&
+    bool is_done = work->backend->is_remote && work->state == JOB_QUARANTINED &&
                    json_get_text(work->row, "snapshot_blob");
 
     return is_done || work->backend->dispose(&work->assignment, &work->instance, err);
