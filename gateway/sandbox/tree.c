@@ -1,11 +1,14 @@
 #include "sandbox/tree.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
+
+enum { MAX_DEPTH = 128 };
 
 /* `below` is the entry's path from the top: empty, or starting with '/'. */
 typedef bool visitor(void *context, const FTSENT *entry, const char *below, struct error *err);
@@ -97,18 +100,57 @@ static bool hash_contents(void *hasher, const FTSENT *entry, const char *below, 
     return true;
 }
 
-static bool hash_status(void *hasher, const FTSENT *entry, const char *below, struct error *err)
+static void close_folder(DIR **folder)
 {
-    const struct stat *st = entry->fts_statp;
-    int64_t marks[] = {(int64_t)st->st_ino, st->st_size, st->st_ctim.tv_sec, st->st_ctim.tv_nsec};
-
-    (void)err;
-    add_text(hasher, below);
-    hasher_add(hasher, slice_of(marks, sizeof marks));
-    return true;
+    if (*folder)
+        closedir(*folder);
 }
 
-static bool hash_parts(json_t *parts, visitor *visit, struct digest *out, struct error *err)
+/* This runs before every job, so it looks each name up in its own folder, and sorts nothing: a
+ * folder that lists in another order only costs a fresh digest. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
+static bool stamp_entry(int parent, const char *name, unsigned depth, struct hasher *hasher)
+{
+    struct stat st;
+
+    if (fstatat(parent, name, &st, depth ? AT_SYMLINK_NOFOLLOW : 0) < 0)
+        return false;
+    int64_t marks[] = {depth, (int64_t)st.st_ino, st.st_size, st.st_ctim.tv_sec,
+                       st.st_ctim.tv_nsec};
+
+    hasher_add(hasher, slice_of(marks, sizeof marks));
+    add_text(hasher, name);
+    if (!S_ISDIR(st.st_mode))
+        return true;
+    errno = ELOOP;
+    AUTO_CLOSE int fd =
+        depth < MAX_DEPTH ? openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    AUTO(close_folder) DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+
+    if (!folder)
+        return false;
+    int here = take_fd(&fd);
+
+    for (const struct dirent *entry; errno = 0, (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+            !stamp_entry(here, entry->d_name, depth + 1, hasher))
+            return false;
+    return errno == 0;
+}
+
+typedef bool part_hasher(const char *path, struct hasher *hasher, struct error *err);
+
+static bool digest_part(const char *path, struct hasher *hasher, struct error *err)
+{
+    return walk(path, hash_contents, hasher, err);
+}
+
+static bool stamp_part(const char *path, struct hasher *hasher, struct error *err)
+{
+    return stamp_entry(AT_FDCWD, path, 0, hasher) || fail_errno(err, "read %s", path);
+}
+
+static bool hash_parts(json_t *parts, part_hasher *hash, struct digest *out, struct error *err)
 {
     AUTO_HASHER struct hasher hasher = {0};
     const char *name;
@@ -120,7 +162,7 @@ static bool hash_parts(json_t *parts, visitor *visit, struct digest *out, struct
     json_object_foreach (parts, name, path) {
         add_text(&hasher, "part");
         add_text(&hasher, name);
-        if (!walk(json_string_value(path), visit, &hasher, err))
+        if (!hash(json_string_value(path), &hasher, err))
             return false;
     }
     return hasher_finish(&hasher, out, err);
@@ -128,12 +170,12 @@ static bool hash_parts(json_t *parts, visitor *visit, struct digest *out, struct
 
 bool tree_digest(json_t *parts, struct digest *out, struct error *err)
 {
-    return hash_parts(parts, hash_contents, out, err);
+    return hash_parts(parts, digest_part, out, err);
 }
 
 bool tree_stamp(json_t *parts, struct digest *out, struct error *err)
 {
-    return hash_parts(parts, hash_status, out, err);
+    return hash_parts(parts, stamp_part, out, err);
 }
 
 static bool make_folder(const char *path)
