@@ -64,21 +64,21 @@ static const struct format *format_named(const char *name)
     return NULL;
 }
 
-bool render_reports(void *state, const struct request *request, struct reply *reply,
-                    struct error *err)
+/* It starts from the rows as they came, so that no format depends on one written before it. */
+static bool write_format(struct fonts *fonts, const struct request *request, const char *name,
+                         const char *file, struct reply *reply, struct error *err)
 {
-    const struct format *format = format_named(json_get_text(request->args, "format"));
+    const struct format *format = format_named(name);
     const char *marking = json_get_text(request->args, "classification");
     int classification = marking ? names_find(classification_names, marking) : -1;
     AUTO_POLICY struct policy policy = {0};
     struct writer out;
-    struct rendering rendering = {.policy = &policy, .fonts = state, .reply = reply, .out = &out};
+    struct rendering rendering = {.policy = &policy, .fonts = fonts, .reply = reply, .out = &out};
     int fd;
 
     if (!format || classification < 0)
         return fail(err, "it was asked for an unknown format or classification");
-    if (!request_file(request, "reports", &fd, err) ||
-        !load(request, &policy, &rendering.tables, err) ||
+    if (!request_file(request, file, &fd, err) || !load(request, &policy, &rendering.tables, err) ||
         !arrange(&rendering, format->order, &policy.arena, err))
         return false;
     AUTO_JSON json_t *overview = overview_make(&policy, (enum classification)classification,
@@ -89,8 +89,24 @@ bool render_reports(void *state, const struct request *request, struct reply *re
     for (size_t i = 0; marking[i] && i + 1 < sizeof rendering.marking; i++)
         rendering.marking[i] = (char)toupper(marking[i]);
     writer_init(&out, fd);
-    reply_check(reply, CHECK_RENDER, RENDER_VERSION);
     return format->write(&rendering, err) && writer_flush(&out, err);
+}
+
+bool render_reports(void *state, const struct request *request, struct reply *reply,
+                    struct error *err)
+{
+    const json_t *names = json_object_get(request->args, "formats"), *name;
+    size_t i;
+
+    reply_check(reply, CHECK_RENDER, RENDER_VERSION);
+    if (!names)
+        return write_format(state, request, json_get_text(request->args, "format"), "reports",
+                            reply, err);
+    json_array_foreach (names, i, name)
+        if (!write_format(state, request, json_string_value(name), json_string_value(name), reply,
+                          err))
+            return false;
+    return true;
 }
 
 bool render_page(void *state, const struct request *request, struct reply *reply, struct error *err)

@@ -113,3 +113,13 @@ json_t *json_visible(struct slice bytes, size_t max)
         buffer_add_text(&text, "…");
     return text.failed ? NULL : json_string(buffer_text(&text));
 }
+
+json_t *json_array_of_texts(const char *const *texts)
+{
+    json_t *array = json_array();
+
+    for (; *texts; texts++)
+        if (json_array_append_new(array, json_string(*texts)) != 0)
+            json_release(&array);
+    return array;
+}

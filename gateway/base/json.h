@@ -37,5 +37,8 @@ bool json_array_has_text(const json_t *array, const char *text);
 MUST_USE bool json_put(json_t *object, const char *key, json_t *value, struct error *err);
 MUST_USE bool json_push(json_t *array, json_t *value, struct error *err);
 
+/* `texts` ends with NULL. NULL when memory runs out. */
+json_t *json_array_of_texts(const char *const *texts);
+
 /* A string from any bytes, by way of utf8_add_visible, cut to about `max` bytes. */
 json_t *json_visible(struct slice bytes, size_t max);

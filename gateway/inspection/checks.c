@@ -75,7 +75,7 @@ static const struct plan {
                BIT(PARSE) | BIT(VALIDATE)},
     [SCAN] = {"scan", "scan", NAMES(CHECK_MALWARE), NULL, BIT(SNAPSHOT) | BIT(MEMBERS), 0,
               BIT(INSPECT), 0},
-    [EXTRACT] = {"pdftext", "extract", NAMES("pdf-text"), has_pdf, BIT(SNAPSHOT) | BIT(MEMBERS),
+    [EXTRACT] = {"pdftext", "extract", NAMES(CHECK_PDF_TEXT), has_pdf, BIT(SNAPSHOT) | BIT(MEMBERS),
                  BIT(PDF_TEXT), BIT(INSPECT), 0},
     [SEARCH] = {"sensitive", "search", NAMES(CHECK_SENSITIVE), NULL,
                 BIT(INPUTS) | BIT(TABLES) | BIT(TEXT) | BIT(PDF_TEXT) | BIT(SNAPSHOT), 0,

@@ -4,10 +4,20 @@
 
 static const char *const render_checks[] = {CHECK_RENDER, NULL};
 
+/* Up to this size of typed rows, starting a worker costs more than most formats do. */
+#define SMALL_TABLES_BYTES (64 * KIB)
+
 struct rendering {
-    struct call call;
-    int pack;
+    const char *const *formats;
+    int packs[INSPECTION_MAX_FORMATS]; /* one for each format */
+    size_t count;
 };
+
+static void rendering_free(struct rendering *rendering)
+{
+    while (rendering->count)
+        close_fd(&rendering->packs[--rendering->count]);
+}
 
 static bool is_original(const struct policy *policy, const struct snapshot_file *file)
 {
@@ -28,69 +38,94 @@ static bool has_rendered_table(const struct inspection_order *order)
     return false;
 }
 
-static bool start(const struct inspector *inspector, const struct inspection_order *order,
-                  const char *format, int tables, struct rendering *rendering, struct error *err)
+/* One worker, for `count` formats from `first` on. */
+static void start(const struct inspector *inspector, const struct inspection_order *order,
+                  int tables, const struct rendering *rendering, size_t first, size_t count,
+                  struct call *call)
 {
-    AUTO_JSON json_t *args = json_pack("{ss ss}", "format", format, "classification",
-                                       classification_names[order->classification]);
+    struct named_fd packs[INSPECTION_MAX_FORMATS + 1] = {0};
+    const char *formats[INSPECTION_MAX_FORMATS + 1] = {0};
 
-    if (!io_scratch_file(inspector->scratch, &rendering->pack, err))
-        return false;
-    struct order call = {
+    for (size_t i = 0; i < count; i++) {
+        formats[i] = rendering->formats[first + i];
+        packs[i] = (struct named_fd){formats[i], rendering->packs[first + i]};
+    }
+    AUTO_JSON json_t *args =
+        json_pack("{so ss}", "formats", json_array_of_texts(formats), "classification",
+                  classification_names[order->classification]);
+    struct order work = {
         .worker = "render",
         .operation = "render",
         .checks = render_checks,
         .policy = order->policy,
         .args = args,
         .reads = FILES({"tables", tables}),
-        .writes = FILES({"reports", rendering->pack}),
+        .writes = packs,
     };
 
-    call_start(inspector, &call, &rendering->call);
-    return true;
+    call_start(inspector, &work, call);
+}
+
+static bool finish(struct call *call, struct reply *merged, struct error *err)
+{
+    AUTO_REPLY struct reply reply = {0};
+
+    if (!call_finish(call, &reply, err))
+        return false;
+    return (json_object_update(merged->checks, reply.checks) == 0 &&
+            json_array_extend(merged->findings, reply.findings) == 0 &&
+            json_array_extend(merged->notices, reply.notices) == 0) ||
+           fail_memory(err);
+}
+
+/* Large tables get a worker for each format, side by side. */
+static bool run_workers(const struct inspector *inspector, const struct inspection_order *order,
+                        int tables, const struct rendering *rendering, struct reply *merged,
+                        struct error *err)
+{
+    struct call calls[INSPECTION_MAX_FORMATS];
+    struct error later;
+    bool rendered = true;
+    uint64_t size;
+
+    if (!io_size(tables, &size, err))
+        return false;
+    size_t each = size <= SMALL_TABLES_BYTES ? rendering->count : 1;
+
+    for (size_t i = 0; i < rendering->count; i += each)
+        start(inspector, order, tables, rendering, i, each, &calls[i]);
+    for (size_t i = 0; i < rendering->count; i += each)
+        rendered &= finish(&calls[i], merged, rendered ? err : &later);
+    return rendered;
 }
 
 /* The renderer's files get the same scrutiny of names as a job's, and are hashed here. */
-static bool finish(const struct inspector *inspector, struct rendering *rendering,
-                   struct reply *merged, struct snapshot *reports, struct error *err)
+static bool freeze(const struct inspector *inspector, int pack, struct snapshot *reports,
+                   struct error *err)
 {
-    AUTO_CLOSE int pack = rendering->pack;
-    AUTO_REPLY struct reply reply = {0};
     struct inspector roomy = *inspector;
 
     roomy.limits.snapshot_bytes = inspector->limits.worker_file_bytes;
-    if (!call_finish(&rendering->call, &reply, err))
-        return false;
-    if (json_object_update(merged->checks, reply.checks) != 0 ||
-        json_array_extend(merged->findings, reply.findings) != 0 ||
-        json_array_extend(merged->notices, reply.notices) != 0)
-        return fail_memory(err);
-    if (reply_has(&reply, ACTION_REJECT))
-        return true;
     if (!snapshot_of_pack(&roomy, pack, reports, err))
         return false;
     return (reports->is_frozen && reports->file_count > 0) ||
            fail(err, "the render worker wrote no report, or one with a name that is not allowed");
 }
 
-/* Every format at once. */
 static bool render_reports(const struct inspector *inspector, const struct inspection_order *order,
                            struct inspection *out, struct reply *merged, struct error *err)
 {
-    const char *const *formats = order->policy->release.formats;
-    struct rendering renderings[INSPECTION_MAX_FORMATS];
-    struct error later;
-    size_t count = 0;
-    bool rendered = true;
+    AUTO(rendering_free) struct rendering rendering = {.formats = order->policy->release.formats};
 
-    while (rendered && count < INSPECTION_MAX_FORMATS && formats[count]) {
-        rendered = start(inspector, order, formats[count], out->tables, &renderings[count], err);
-        count += rendered;
-    }
-    for (size_t i = 0; i < count; i++)
-        rendered &=
-            finish(inspector, &renderings[i], merged, &out->reports[i], rendered ? err : &later);
-    return rendered;
+    while (rendering.count < INSPECTION_MAX_FORMATS && rendering.formats[rendering.count])
+        if (!io_scratch_file(inspector->scratch, &rendering.packs[rendering.count++], err))
+            return false;
+    if (!run_workers(inspector, order, out->tables, &rendering, merged, err))
+        return false;
+    for (size_t i = 0; i < rendering.count && !reply_has(merged, ACTION_REJECT); i++)
+        if (!freeze(inspector, rendering.packs[i], &out->reports[i], err))
+            return false;
+    return true;
 }
 
 static void deliver(struct inspection *out, const struct snapshot *from,

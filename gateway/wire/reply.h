@@ -22,6 +22,7 @@ extern const char *const action_names[]; /* "reject", "hold", "warn", NULL */
 #define CHECK_SCHEMA "schema"
 #define CHECK_FOREIGN_KEYS "foreign-keys"
 #define CHECK_SENSITIVE "sensitive-data"
+#define CHECK_PDF_TEXT "pdf-text"
 #define CHECK_MALWARE "malware"
 #define CHECK_RENDER "render"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.calls import Workers, pack
+from support.calls import Workers, pack, unpack
 from support.cli import PASS, RECONCILIATION, check, write_files
 from support.reports import FORMATS, MISMATCHES, Page, Renderer, csv_rows, pdf_pages
 from support.reports import text_fields, workbook
@@ -102,6 +102,16 @@ def test_malformed_rows_are_an_error(renderer):
     assert "does not declare" in renderer.page()["error"]
     tables.write_bytes(good)
     assert renderer.page()["total"] == 4
+
+
+def test_formats_from_one_worker_are_the_same_as_from_a_worker_each(workers, tmp_path):
+    rows = [[f"A{n * 7 % 50}", "amount_differs", n, 100, n - 100] for n in range(50)]
+    renderer = Renderer(workers, tmp_path).load(rows)
+    alone = {format: renderer.files(format) for format in FORMATS}
+    for formats in list(FORMATS), list(FORMATS)[::-1]:
+        args = {"formats": formats, "classification": "restricted"}
+        renderer.call("render", args, writes={format: tmp_path / format for format in formats})
+        assert {format: unpack((tmp_path / format).read_bytes()) for format in formats} == alone
 
 
 def test_check_renders_every_format_and_each_is_passive(workers, tmp_path):
