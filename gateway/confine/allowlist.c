@@ -3,6 +3,7 @@
 #include <seccomp.h>
 
 #include "base/io.h"
+#include "confine/filter.h"
 
 /* A call that this architecture lacks has a negative number. */
 static bool add_rules(scmp_filter_ctx filter, const json_t *names, const struct call_condition *c)
@@ -26,8 +27,10 @@ bool allowlist_compile(const json_t *names, const struct call_condition *conditi
     if (!io_memory_file(fd, err))
         return false;
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
-    bool compiled = filter && add_rules(filter, names, conditions) &&
-                    seccomp_export_bpf(filter, *fd) == 0 && lseek(*fd, 0, SEEK_SET) == 0;
+    bool compiled = filter &&
+                    seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, FILTER_AS_TREE) == 0 &&
+                    add_rules(filter, names, conditions) && seccomp_export_bpf(filter, *fd) == 0 &&
+                    lseek(*fd, 0, SEEK_SET) == 0;
 
     seccomp_release(filter);
     return compiled || fail(err, "cannot compile the job's seccomp filter");

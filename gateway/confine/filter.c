@@ -136,7 +136,7 @@ bool filter_compile(const struct confinement *confinement, struct buffer *progra
         confinement->readable || confinement->grants & (GRANT_TMP | GRANT_FOLDER | GRANT_NETWORK);
     AUTO_CLOSE int fd = -1;
 
-    if (!filter ||
+    if (!filter || seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, FILTER_AS_TREE) ||
         add_groups(filter, confinement->grants | ALWAYS | (has_paths ? WITH_PATHS : 0)) ||
         add_memory(filter) || add_fcntl(filter) ||
         (confinement->grants & WITH_THREADS && add_threads(filter)) ||

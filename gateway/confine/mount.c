@@ -11,6 +11,13 @@ int mount_detach(const char *path)
     return open_tree(AT_FDCWD, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE);
 }
 
+bool mount_restrict(int at, const char *path, uint64_t flags)
+{
+    struct mount_attr attr = {.attr_set = flags};
+
+    return mount_setattr(at, path, AT_EMPTY_PATH | AT_RECURSIVE, &attr, sizeof attr) == 0;
+}
+
 static bool make_mount_point(char *path, bool is_folder)
 {
     for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {

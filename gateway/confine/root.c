@@ -39,8 +39,6 @@ static void exhibits_free(struct exhibits *exhibits)
 static bool gather(struct exhibits *exhibits, const char *const *paths, uint64_t restrictions,
                    struct error *err)
 {
-    struct mount_attr attr = {.attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | restrictions};
-
     for (; paths && *paths; paths++) {
         if (access(*paths, F_OK) < 0)
             continue;
@@ -49,7 +47,8 @@ static bool gather(struct exhibits *exhibits, const char *const *paths, uint64_t
         int tree = mount_detach(*paths);
 
         exhibits->all[exhibits->count++] = (struct exhibit){*paths, tree};
-        if (tree < 0 || mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &attr, sizeof attr))
+        if (tree < 0 ||
+            !mount_restrict(tree, "", MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | restrictions))
             return fail_errno(err, "show %s to the worker", *paths);
     }
     return true;

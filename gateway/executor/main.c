@@ -4,12 +4,13 @@
  * descendant dies. It parses nothing that the job wrote. */
 #include "executor/run.h"
 #include "executor/survey.h"
+#include "executor/syscalls.h"
 
 int main(void)
 {
     static const struct operation operations[] = {
         {"run", executor_run}, {"survey", executor_survey}, {0}};
-    static const struct worker worker = {{.grants = GRANT_SUPERVISE}, NULL, operations};
+    static const struct worker worker = {{.grants = GRANT_SUPERVISE}, syscalls_prepare, operations};
 
     return worker_main(&worker);
 }

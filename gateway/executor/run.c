@@ -148,7 +148,7 @@ static void report(const struct watch *watch, struct reply *reply)
 bool executor_run(void *state, const struct request *request, struct reply *reply,
                   struct error *err)
 {
-    AUTO(launch_free) struct launch launch = {request->args, .fd = -1};
+    AUTO(launch_free) struct launch launch = {request->args, *(const int *)state, .fd = -1};
     struct cgroup cgroup = cgroup_from_json(json_object_get(request->args, "cgroup"));
     struct watch watch = {
         .streams = {{.room = request->limits.log_bytes}, {.room = request->limits.log_bytes}},
@@ -156,7 +156,6 @@ bool executor_run(void *state, const struct request *request, struct reply *repl
     };
     struct workspace workspace;
 
-    (void)state;
     if (!request_file(request, "stdout", &watch.streams[STREAM_OUT].file, err) ||
         !request_file(request, "stderr", &watch.streams[STREAM_ERR].file, err) ||
         !request_file(request, "handback", &watch.handback, err) ||

@@ -9,6 +9,7 @@
 /* The arrays hold text. */
 struct launch {
     const json_t *args;  /* of the request */
+    int filter;          /* the job's seccomp program, borrowed */
     json_t *job;         /* the command to run inside */
     json_t *environment; /* NAME=VALUE, and all that the job gets */
     json_t *command;     /* holds the runtime's program; a runtime_fn adds the rest */

@@ -49,9 +49,12 @@ json_t *syscalls_oci(void)
     return json_pack("{ss so}", "defaultAction", "SCMP_ACT_TRACE", "syscalls", rules);
 }
 
-bool syscalls_bpf(int *fd, struct error *err)
+bool syscalls_prepare(void **state, struct error *err)
 {
+    if (*state)
+        return true;
     AUTO_JSON json_t *names = plain_names();
+    int *fd = *state = malloc(sizeof *fd);
 
-    return allowlist_compile(names, conditions, fd, err);
+    return fd ? allowlist_compile(names, conditions, fd, err) : fail_memory(err);
 }

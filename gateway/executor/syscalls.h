@@ -6,5 +6,5 @@
 /* The `linux.seccomp` object of an OCI configuration. NULL if out of memory. */
 json_t *syscalls_oci(void);
 
-/* A file that holds the same list as a BPF program, open at its start. */
-MUST_USE bool syscalls_bpf(int *fd, struct error *err);
+/* A worker's `prepare`. Its state is the descriptor of a file that holds the same list as BPF. */
+MUST_USE bool syscalls_prepare(void **state, struct error *err);

@@ -113,12 +113,10 @@ static bool copy_files(const struct request *request, struct error *err)
            workspace_write(WORKSPACE_ROOT "/code/start.py", executor_file("start.py"), err);
 }
 
-/* bubblewrap adds nosuid and nodev by itself, and runsc cannot remount a root that has them. */
+/* nosuid and nodev are left to the runtime: runsc cannot remount a root that has them. */
 static bool seal_root(struct error *err)
 {
-    struct mount_attr sealed = {.attr_set = MOUNT_ATTR_RDONLY};
-
-    return mount_setattr(AT_FDCWD, WORKSPACE_ROOT, AT_RECURSIVE, &sealed, sizeof sealed) == 0 ||
+    return mount_restrict(AT_FDCWD, WORKSPACE_ROOT, MOUNT_ATTR_RDONLY) ||
            fail_errno(err, "make the job's root read-only");
 }
 

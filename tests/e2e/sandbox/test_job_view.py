@@ -55,6 +55,19 @@ print(json.dumps([works(socket.create_connection, place) for place in places]))"
             listener.accept()
 
 
+def test_under_bubblewrap_only_the_devices_are_devices_and_only_its_folders_are_writable(host):
+    code = """
+mounts = {line.split()[4]: line.split()[5].split(",") for line in open("/proc/self/mountinfo")}
+lacking = {flag: sorted(path for path in mounts if flag not in mounts[path])
+           for flag in ["nosuid", "nodev", "ro"]}
+open("/dev/null", "w").write("gone")
+print(json.dumps([lacking, len(open("/dev/urandom", "rb").read(5)), os.isatty(os.openpty()[1])]))"""
+    devices = [f"/dev/{name}" for name in "full null pts random tty urandom zero".split()]
+    writable = ["/dev/pts", "/dev/shm", "/outputs", "/proc", "/tmp"]
+    seen = observe(host, host.publish_profile(executor=BUBBLEWRAP), code)
+    assert seen == [{"nosuid": [], "nodev": devices, "ro": writable}, 5, True]
+
+
 def test_job_inherits_nothing_and_sees_only_its_python(host, profile):
     code = f"""{TRY}
 import importlib.util

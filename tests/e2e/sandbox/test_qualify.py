@@ -113,8 +113,8 @@ def test_weakened_sandbox_fails(new_service, public_folder, options, broken):
 
 def test_sandbox_with_no_filter_and_the_hosts_files_fails(new_service, public_folder):
     script = 'words=" $* "; words=${words/ --seccomp 3 / }\n'
-    script += "set -- ${words/ --ro-bind \\/tmp\\/root \\/ / $(for p in /tmp/root/*; do "
-    script += "echo --ro-bind $p ${p#/tmp/root}; done) --ro-bind /var/tmp /var/tmp }"
+    script += "set -- ${words/ --dev-bind \\/tmp\\/root \\/ / $(for p in /tmp/root/*; do "
+    script += "echo --dev-bind $p ${p#/tmp/root}; done) --ro-bind /var/tmp /var/tmp }"
     runtime = write_runtime(public_folder, script)
     result = qualify(new_service(config={"executor": {"bubblewrap": runtime}}))
     broken = {"privileges", "planted-credential", "file-socket", "read-only"}
