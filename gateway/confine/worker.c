@@ -82,6 +82,16 @@ static bool answer_launcher(struct parent *parent, struct error *err)
     return spawn_send_birth(SPAWN_CONTROL_FD, pidfd, forked ? NULL : &problem, err) && forked;
 }
 
+/* jansson goes on after some failed allocations, with a value that lacks a part. */
+static void *allocate_json(size_t size)
+{
+    void *memory = malloc(size);
+
+    if (!memory)
+        _exit(SPAWN_OUT_OF_MEMORY);
+    return memory;
+}
+
 int worker_main(const struct worker *worker)
 {
     struct parent parent = {.worker = worker};
@@ -92,6 +102,7 @@ int worker_main(const struct worker *worker)
         fputs("This program is part of Lazaret, which starts it. Run `lazaret --help`.\n", stderr);
         return 2;
     }
+    json_set_alloc_funcs(allocate_json, free);
     while (answer_launcher(&parent, &err))
         continue;
     return 0;

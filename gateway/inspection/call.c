@@ -102,6 +102,8 @@ static bool ended_cleanly(const struct ending *ending, struct error *err)
         return fail(err, "it was killed for a forbidden system call");
     if (ending->kind == ENDING_KILLED)
         return fail(err, "it crashed with signal %d", ending->code);
+    if (ending->code == SPAWN_OUT_OF_MEMORY)
+        return fail(err, "out of memory (the limit workerMemory)");
     return ending->code == 0 || fail(err, "it exited with code %d", ending->code);
 }
 

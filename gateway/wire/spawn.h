@@ -13,6 +13,9 @@
 /* Where the launcher and each template find the socket to whoever started them. */
 enum { SPAWN_CONTROL_FD = 3, SPAWN_STATUS_INDEX = 0 };
 
+/* The exit code of a worker that could not even build its reply. */
+enum { SPAWN_OUT_OF_MEMORY = 71 };
+
 /* Borrows its name and descriptors. */
 struct spawn {
     const char *worker;
