@@ -9,12 +9,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 from exports import write_exports
-from measure import family, medians, memory, peak_memory, row, seconds
+from measure import family, medians, memory, peak_memory, row
 from support.cli import LAZARET, RECONCILIATION, TOOLS, environment, write_files
 from support.service import RECONCILE, Service, eventually
 
@@ -44,7 +45,7 @@ def peak(command, folder):
 
 def check(scratch):
     folder = exports(scratch, 1_000_000)
-    times = medians(11, runner(CHECK, folder), runner(DUCKDB, folder, "\n0\n"))
+    times = medians(21, runner(CHECK, folder), runner(DUCKDB, folder, "\n0\n"))
     row("`check`, 1,000,000 rows; DuckDB", *times, "ms", ("at most", 0.5), 1e3)
     row("Its memory", peak(CHECK, folder), peak(DUCKDB, folder), "MB", ("at most", 1), 1e-6)
 
@@ -65,10 +66,11 @@ def serving(scratch, **options):
         service.stop()
 
 
-def job_runner(service, folder):
+def job_runner(service, folder, code=RECONCILE, **profile):
     """Submits and waits, over a client light enough not to be what is measured."""
     files = {name: (folder / f"{name}.csv").read_bytes() for name in ("ledger", "bank")}
-    task = service.task(service.publish_profile(attempts=100_000, budgets={"cpus": 2}), files)
+    profile = service.publish_profile(attempts=100_000, budgets={"cpus": 2}, **profile)
+    task = service.task(profile, files)
 
     def call(client, caller, method, path, body=None):
         client.request(method, path, body, {"Authorization": f"Bearer {caller.token}"})
@@ -76,7 +78,7 @@ def job_runner(service, folder):
 
     def run(_=None):
         client = http.client.HTTPConnection(service.url.removeprefix("http://"))
-        order = json.dumps({"code": RECONCILE}).encode()
+        order = json.dumps({"code": code}).encode()
         job = call(client, task.agent, "POST", f"/v1/tasks/{task.id}/jobs", order)
         job = call(client, task.requester, "GET", f"/v1/jobs/{job['id']}?wait=120")
         client.close()
@@ -105,7 +107,7 @@ def jobs(scratch):
         job, bare = job_runner(service, folder), bare_runner(folder)
         times = medians(31, job, bare)
         row("Submit to released, 4,000 rows; bare python3", *times, "ms", ("at most", 3), 1e3)
-        times = medians(3, together(job, 60, 6), together(bare, 60, 2))
+        times = medians(5, together(job, 60, 6), together(bare, 60, 2))
         row("Small jobs; the bare script", *(60 / each for each in times), "/s", ("at least", 0.4))
 
 
@@ -192,21 +194,31 @@ def downloads(scratch):
             )
 
 
+def holdings(service):
+    """Memory, descriptors, disk besides the database, and the database."""
+    pid, database = service.process.pid, service.state / "lazaret.db"
+    eventually(lambda: not service.sql("SELECT 1 FROM jobs WHERE stdout_blob IS NOT NULL"))
+    time.sleep(10)  # for blobs to be swept, and idle connections closed
+    descriptors = sum(len(list(Path(f"/proc/{p}/fd").iterdir())) for p in family(pid))
+    files = (path for path in service.state.rglob("*") if path.is_file() and path != database)
+    disk = sum(path.stat().st_blocks * 512 for path in files)
+    return memory(pid) / 1e6, descriptors, disk / 1e6, database.stat().st_size / 1e6
+
+
 def soak(scratch):
-    """What a service holds after 10,000 jobs, beside what it held after 1,000."""
+    """Each job leaves a log of its own, which retention must take away. Its records stay."""
+    policy = RECONCILIATION.read_text() + "retention: {snapshots: 2s, logs: 2s, reports: 2s}\n"
+    code = RECONCILE + "import os; print(os.urandom(4000).hex())"
     with serving(scratch) as service:
-        job, pid = job_runner(service, exports(scratch, 400)), service.process.pid
-
-        def holdings(count):
-            rate = count / seconds(together(job, count, 4))
-            loose = (p for p in service.state.rglob("*") if p.is_file() and p.name != "lazaret.db")
-            descriptors = sum(len(list(Path(f"/proc/{p}/fd").iterdir())) for p in family(pid))
-            return rate, memory(pid) / 1e6, descriptors, sum(p.stat().st_size for p in loose) / 1e6
-
-        early, late = holdings(1_000), holdings(9_000)
-        names = ["Jobs", "Memory", "Descriptors", "Disk besides the database"]
-        for name, unit, after, before in zip(names, ["/s", "MB", "", "MB"], late, early):
-            row(f"{name} after 10,000 jobs; after 1,000", after, before, unit, None)
+        policy = service.publish_policy(policy.replace("invoice-reconciliation", "soak"))["name"]
+        job = job_runner(service, exports(scratch, 100), code, policy=policy)
+        together(job, 1_000, 4)()
+        early = holdings(service)
+        together(job, 9_000, 4)()
+        late = holdings(service)
+    figures = [("Memory", "MB", 1.1), ("Descriptors", "", 1.1), ("Files", "MB", 1.1)]
+    for (name, unit, most), after, before in zip([*figures, ("Database", "MB", 10)], late, early):
+        row(f"{name} after 10,000 jobs; after 1,000", after, before, unit, ("at most", most))
 
 
 def main(names):
