@@ -35,20 +35,28 @@ static bool read_jobs(struct db *db, const struct task *task, struct allowance *
     AUTO_JSON json_t *rows = NULL;
     json_t *row;
     size_t i;
+    uint64_t charged = out->closed_cpu_ms = (uint64_t)json_get_int(task->row, "closed_cpu_ms");
 
-    if (!db_all(db, &rows, err, "SELECT id, state, cpu_ms, cpu_budget_ms FROM jobs WHERE task = $1",
-                task->id))
+    out->closed_jobs = (uint64_t)json_get_int(task->row, "closed_jobs");
+    if (!db_all(db, &rows, err,
+                "SELECT id, state, cpu_ms, cpu_budget_ms FROM jobs WHERE task = $1 AND attempt > $2"
+                " ORDER BY attempt",
+                task->id, (int64_t)out->closed_jobs))
         return false;
-    out->attempts_left = less(task->profile.attempts, json_array_size(rows));
-    out->cpu_left_ms = task->profile.cpu_total_ms;
+    out->attempts_left = less(task->profile.attempts, out->closed_jobs + json_array_size(rows));
     json_array_foreach (rows, i, row) {
         if (!glance_at(db, &viewer, json_get_text(row, "id"), &glance, err))
             return false;
-        out->cpu_left_ms = less(out->cpu_left_ms, charge(&task->profile, &viewer, row, &glance));
+        charged += charge(&task->profile, &viewer, row, &glance);
         out->jobs_under_way += !glance.stopped_at;
         out->jobs_seem_queued += glance.state == JOB_ADMITTED &&
                                  job_state_of(json_get_text(row, "state")) != JOB_ADMITTED;
+        if (!out->jobs_under_way) {
+            out->closed_jobs++;
+            out->closed_cpu_ms = charged;
+        }
     }
+    out->cpu_left_ms = less(task->profile.cpu_total_ms, charged);
     return true;
 }
 
@@ -65,6 +73,13 @@ bool allowance_read(struct db *db, const struct task *task, struct allowance *ou
     out->rehearsals_left = less(task->profile.rehearsals, (uint64_t)json_get_int(row, "used"));
     out->is_rehearsing = json_get_int(row, "ends_at") > clock_now();
     return read_jobs(db, task, out, err);
+}
+
+bool allowance_keep(struct db *db, const struct task *task, const struct allowance *allowance,
+                    struct error *err)
+{
+    return db_run(db, err, "UPDATE tasks SET closed_jobs = $2, closed_cpu_ms = $3 WHERE id = $1",
+                  task->id, (int64_t)allowance->closed_jobs, (int64_t)allowance->closed_cpu_ms);
 }
 
 /* A part is granted only while nothing is held, so what is left can never grow past it again. */

@@ -13,10 +13,15 @@ struct allowance {
     uint64_t jobs_under_way;   /* not yet seen to have stopped */
     uint64_t jobs_seem_queued; /* started, but not yet seen to have */
     bool is_rehearsing;
+    uint64_t closed_jobs, closed_cpu_ms; /* its first jobs, whose charges can no longer change */
 };
 
 MUST_USE bool allowance_read(struct db *db, const struct task *task, struct allowance *out,
                              struct error *err);
+
+/* Stores the closed jobs' sum, so that no later reading has to look at them. */
+MUST_USE bool allowance_keep(struct db *db, const struct task *task,
+                             const struct allowance *allowance, struct error *err);
 
 /* The vCPU time that the task's next job gets, never more than an earlier one got. With too little
  * left it is ERROR_CONFLICT. */

@@ -1,0 +1,32 @@
+"""A task's vCPU time is the same whether it is read from its running sum or from every job."""
+
+from support.agent import SLEEP, agent_view, cancel, contract, quick_profile
+from support.service import expect
+
+
+def submit(task, code):
+    return expect(task.submit(code=code), 202)["id"]
+
+
+def test_sum_stops_at_a_job_under_way_and_a_database_from_before_it_gives_the_same(new_service):
+    service = new_service().start()
+    task = service.task(quick_profile(service, attempts=9, budgets={"cpuTime": "100s"}))
+    agent_view(task, submit(task, "pass"))
+    sleeper = submit(task, SLEEP)
+    for _ in range(2):
+        agent_view(task, submit(task, "pass"))
+    assert service.sql("SELECT closed_jobs FROM tasks") == [(1,)]
+    assert 700_000 < contract(task)["cpu_ms_left"] < 800_000
+    cancel(task, sleeper)
+    agent_view(task, sleeper)
+    agent_view(task, submit(task, "pass"))
+    assert service.sql("SELECT closed_jobs FROM tasks") == [(4,)]
+    left = contract(task)
+    assert left["attempts_left"] == 4 and left["cpu_ms_left"] < 900_000
+
+    service.stop()
+    for column in "closed_jobs", "closed_cpu_ms":
+        service.sql(f"ALTER TABLE tasks DROP COLUMN {column}")
+    service.sql("DELETE FROM migrations WHERE name = '0008-charges.sql'")
+    service.start()
+    assert contract(task) == left
