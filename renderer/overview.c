@@ -63,7 +63,7 @@ static json_t *line_texts(const struct table *table, const struct summary_line *
 static json_t *summary_of(const struct table *table, const struct summary *summary)
 {
     size_t by = table->layout->summary_by;
-    const struct field *group = by == REPORT_NO_COLUMN ? NULL : &table->schema->fields[by];
+    const struct field *group = by == NO_COLUMN ? NULL : &table->schema->fields[by];
     json_t *columns = json_pack(
         "[oo]", group ? column(group->name, group->title, false) : column("", "Summary", false),
         column("", "Rows", true));
@@ -98,7 +98,7 @@ static json_t *chart_title(const struct table *table, const struct field *value)
 static json_t *chart_of(const struct table *table, const struct summary *summary)
 {
     size_t at = table->layout->chart.value;
-    const struct field *field = at == REPORT_NO_COLUMN ? NULL : &table->schema->fields[at];
+    const struct field *field = at == NO_COLUMN ? NULL : &table->schema->fields[at];
     sum_t low = 0, high = 0;
 
     if (!table->layout->chart.shown || summary->count == 1)

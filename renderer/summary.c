@@ -61,7 +61,7 @@ bool summary_make(const struct table *table, struct arena *arena, struct summary
         out->lines[i].sums = sums;
     tally.others = (struct summary_line){.label = "All others", .sums = sums};
     tally.total = (struct summary_line){.label = "Total", .sums = sums + width};
-    tally.by = by == REPORT_NO_COLUMN ? NULL : &table->schema->fields[by];
+    tally.by = by == NO_COLUMN ? NULL : &table->schema->fields[by];
     for (size_t row = 0; row < table->row_count; row++) {
         const struct cell *cells = table_row(table, row);
 

@@ -176,6 +176,15 @@ bool io_reopen_readonly(int fd, int *out, struct error *err)
     return *out >= 0 || fail_errno(err, "reopen a file read-only");
 }
 
+void io_close_folder(DIR **folder)
+{
+    int saved = errno;
+
+    if (*folder)
+        closedir(TAKE(*folder));
+    errno = saved;
+}
+
 bool io_map(int fd, struct slice *out, struct error *err)
 {
     uint64_t size;

@@ -1,6 +1,8 @@
 /* io.h: whole reads and writes on descriptors, and files with no name. */
 #pragma once
 
+#include <dirent.h>
+
 #include "base/buffer.h"
 
 /* Reads until `len` bytes or the end of the stream. */
@@ -28,6 +30,9 @@ MUST_USE bool io_scratch_file(const char *folder, int *fd, struct error *err);
 
 /* A second, read-only descriptor for the same file, with an offset of its own. */
 MUST_USE bool io_reopen_readonly(int fd, int *out, struct error *err);
+
+void io_close_folder(DIR **folder);
+#define AUTO_FOLDER AUTO(io_close_folder)
 
 /* Maps the whole file read-only. */
 MUST_USE bool io_map(int fd, struct slice *out, struct error *err);

@@ -74,6 +74,14 @@ bool unicode_is_bidi_control(uint32_t code)
     return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
+bool utf8_is_plain_line(struct slice s)
+{
+    for (uint32_t code; utf8_take(&s, &code);)
+        if (unicode_is_control(code) || unicode_is_bidi_control(code))
+            return false;
+    return s.len == 0;
+}
+
 void utf8_add_visible(struct buffer *out, struct slice s)
 {
     uint32_t code;

@@ -20,6 +20,9 @@ bool unicode_is_control(uint32_t code);
 /* Embeddings, overrides and isolates: they reorder the text around them. */
 bool unicode_is_bidi_control(uint32_t code);
 
+/* Well-formed, with no control or bidirectional character: it cannot steer a terminal. */
+bool utf8_is_plain_line(struct slice s);
+
 /* Appends `s` as one harmless line: a malformed byte becomes \xNN, and a control or bidirectional
  * character \uNNNN. */
 void utf8_add_visible(struct buffer *out, struct slice s);

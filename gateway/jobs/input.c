@@ -13,16 +13,11 @@ enum { NAME_BYTES = 255 };
 
 bool input_check_name(const char *name, struct error *err)
 {
-    struct slice rest = slice_text(name);
-    uint32_t code = ' ';
+    struct slice text = slice_text(name);
 
-    if (rest.len == 0)
+    if (text.len == 0)
         return fail_as(err, ERROR_INVALID, "the upload needs a name: add ?name=FILE");
-    while (!unicode_is_control(code) && !unicode_is_bidi_control(code))
-        if (!utf8_take(&rest, &code))
-            break;
-    if (rest.len || unicode_is_control(code) || unicode_is_bidi_control(code) ||
-        strlen(name) > NAME_BYTES)
+    if (text.len > NAME_BYTES || !utf8_is_plain_line(text))
         return fail_as(err, ERROR_INVALID,
                        "the name must be at most %d bytes of UTF-8, with no control character",
                        NAME_BYTES);

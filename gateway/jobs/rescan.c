@@ -1,6 +1,5 @@
 #include "jobs/rescan.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -36,8 +35,8 @@ static void stamp_file(struct hasher *hasher, int folder, const char *name)
 static bool stamp_signatures(const struct config *config, struct digest *out, struct error *err)
 {
     const char *source = signature_source(config);
-    DIR *folder = strcmp(source, "test") != 0 ? opendir(source) : NULL;
-    struct hasher hasher = {0};
+    AUTO_FOLDER DIR *folder = strcmp(source, "test") != 0 ? opendir(source) : NULL;
+    AUTO_HASHER struct hasher hasher = {0};
 
     /* A stamp without the files would stay the same when they change. */
     if (!folder && strcmp(source, "test") != 0 && errno != ENOENT)
@@ -45,10 +44,11 @@ static bool stamp_signatures(const struct config *config, struct digest *out, st
     hasher_add(&hasher, SLICE(LAZARET_VERSION));
     hasher_add(&hasher, slice_text(source));
     if (folder) {
-        for (const struct dirent *entry; (entry = readdir(folder));)
+        for (const struct dirent *entry; errno = 0, (entry = readdir(folder));)
             if (strcmp(entry->d_name, "..") != 0)
                 stamp_file(&hasher, dirfd(folder), entry->d_name);
-        closedir(folder);
+        if (errno)
+            return fail_errno(err, "list the malware signatures");
     }
     return hasher_finish(&hasher, out, err);
 }

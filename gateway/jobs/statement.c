@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "crypto/digest.h"
 #include "crypto/random.h"
+#include "jobs/state.h"
 
 #define STATEMENT_MAX_BYTES (8 * MIB)
 
@@ -150,7 +151,7 @@ static bool describe_rejection(const json_t *details, json_t *facts, json_t *sub
 static bool write_statement(struct db *db, const struct audit_event *event, const json_t *details,
                             int64_t now, struct buffer *out, struct error *err)
 {
-    bool is_release = member(details, "release") != NULL;
+    bool is_release = strcmp(event->type, job_state_names[JOB_RELEASED]) == 0;
     AUTO_JSON json_t *subjects = json_array();
     AUTO_JSON json_t *facts = NULL;
     struct secret salt;
@@ -181,7 +182,7 @@ bool statement_record(struct db *db, const struct audit_event *event, json_t *de
     struct digest digest;
     uint64_t position;
 
-    return write_statement(db, event, owned, now, &text, err) &&
+    return (owned || fail_memory(err)) && write_statement(db, event, owned, now, &text, err) &&
            digest_bytes(buffer_slice(&text), &digest, err) &&
            audit_record_decision(db, event, TAKE(owned), digest_format(&digest).text, &position,
                                  err) &&

@@ -1,6 +1,5 @@
 #include "sandbox/tree.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
@@ -100,12 +99,6 @@ static bool hash_contents(void *hasher, const FTSENT *entry, const char *below, 
     return true;
 }
 
-static void close_folder(DIR **folder)
-{
-    if (*folder)
-        closedir(*folder);
-}
-
 /* This runs before every job, so it looks each name up in its own folder, and sorts nothing: a
  * folder that lists in another order only costs a fresh digest. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
@@ -125,7 +118,7 @@ static bool stamp_entry(int parent, const char *name, unsigned depth, struct has
     errno = ELOOP;
     AUTO_CLOSE int fd =
         depth < MAX_DEPTH ? openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    AUTO(close_folder) DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    AUTO_FOLDER DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 
     if (!folder)
         return false;

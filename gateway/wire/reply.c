@@ -129,14 +129,8 @@ json_t *reply_encode_error(const struct error *err)
 static bool is_line(const json_t *value)
 {
     struct slice text = slice_text(json_string_value(value));
-    uint32_t code;
 
-    if (!json_is_string(value) || text.len > DECODED_MAX_TEXT)
-        return false;
-    while (utf8_take(&text, &code))
-        if (unicode_is_control(code) || unicode_is_bidi_control(code))
-            return false;
-    return true;
+    return json_is_string(value) && text.len <= DECODED_MAX_TEXT && utf8_is_plain_line(text);
 }
 
 static bool is_line_or_null(const json_t *value)
