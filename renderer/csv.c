@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/scan.h"
 #include "renderer/format.h"
 #include "renderer/naming.h"
 
@@ -10,28 +11,15 @@
 static const struct naming file_naming = {
     .max_bytes = 100, .forbidden = "/\\:*?\"<>|", .joint = "-"};
 
-static bool take_digits(struct slice *text)
-{
-    size_t count = 0;
-
-    while (count < text->len && isdigit(text->ptr[count]))
-        count++;
-    *text = slice_skip(*text, count);
-    return count > 0;
-}
-
 static bool is_negative_number(struct slice text)
 {
-    if (!slice_strip_prefix(&text, SLICE("-")) || !take_digits(&text))
+    if (!scan_byte(&text, '-') || !scan_while(&text, is_digit).len ||
+        (scan_byte(&text, '.') && !scan_while(&text, is_digit).len))
         return false;
-    if (slice_strip_prefix(&text, SLICE(".")) && !take_digits(&text))
-        return false;
-    if (slice_strip_prefix(&text, SLICE("e")) || slice_strip_prefix(&text, SLICE("E"))) {
-        if (!slice_strip_prefix(&text, SLICE("-")))
-            slice_strip_prefix(&text, SLICE("+"));
-        return take_digits(&text) && !text.len;
-    }
-    return !text.len;
+    if (!scan_byte(&text, 'e') && !scan_byte(&text, 'E'))
+        return !text.len;
+    scan_sign(&text);
+    return scan_while(&text, is_digit).len && !text.len;
 }
 
 /* Some importers trim a cell before they look at it. */

@@ -1,1 +1,1 @@
-lazaret_program(rules USES confine policy PACKAGES sqlite3 libxxhash)
+lazaret_program(rules USES confine policy keys PACKAGES sqlite3)

@@ -1,6 +1,6 @@
 #include "validators/rules/scan.h"
 
-#include "validators/rules/key.h"
+#include "validators/keys/key.h"
 
 enum { BATCH_ROWS = 512, BATCH_CELLS = 16384 };
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "validators/keys/keymap.h"
 #include "validators/rules/evidence.h"
-#include "validators/rules/keymap.h"
 
 /* It lasts until the visitor returns. The cells' text lasts as long as the table. */
 struct row {

@@ -1,27 +1,9 @@
 #include "validators/rules/sql_functions.h"
 
-#include <ctype.h>
-
 #include "base/decimal.h"
+#include "base/scan.h"
 
 enum { MAX_EXPONENT = 1000 };
-
-static bool take_minus(struct slice *text)
-{
-    return !slice_strip_prefix(text, SLICE("+")) && slice_strip_prefix(text, SLICE("-"));
-}
-
-static struct slice take_digits(struct slice *text)
-{
-    size_t len = 0;
-
-    while (len < text->len && isdigit(text->ptr[len]))
-        len++;
-    struct slice digits = slice_head(*text, len);
-
-    *text = slice_skip(*text, len);
-    return digits;
-}
 
 static bool read_exponent(struct slice text, int64_t *out)
 {
@@ -30,7 +12,7 @@ static bool read_exponent(struct slice text, int64_t *out)
     *out = 0;
     if (!slice_strip_prefix(&text, SLICE("e")) && !slice_strip_prefix(&text, SLICE("E")))
         return text.len == 0;
-    bool is_negative = take_minus(&text);
+    bool is_negative = scan_sign(&text);
 
     if (!slice_to_u64(text, &size) || size > MAX_EXPONENT)
         return false;
@@ -38,12 +20,13 @@ static bool read_exponent(struct slice text, int64_t *out)
     return true;
 }
 
-bool number_to_minor(struct slice text, unsigned scale, int64_t *minor)
+bool sql_minor(struct slice text, unsigned scale, int64_t *minor)
 {
     text = slice_trim(text);
-    int sign = take_minus(&text) ? -1 : 1;
-    struct slice whole = take_digits(&text);
-    struct slice fraction = slice_strip_prefix(&text, SLICE(".")) ? take_digits(&text) : SLICE("");
+    int sign = scan_sign(&text) ? -1 : 1;
+    struct slice whole = scan_while(&text, is_digit);
+    struct slice fraction =
+        slice_strip_prefix(&text, SLICE(".")) ? scan_while(&text, is_digit) : SLICE("");
     int64_t written = (int64_t)(whole.len + fraction.len), exponent;
 
     if (written == 0 || !read_exponent(text, &exponent))
@@ -90,7 +73,7 @@ static void call_minor(sqlite3_context *call, int count, sqlite3_value **argumen
         sqlite3_result_error(call, SQL_BAD_SCALE, -1);
     else if (!text_argument(call, arguments[0], &text))
         return;
-    else if (number_to_minor(text, (unsigned)scale, &minor))
+    else if (sql_minor(text, (unsigned)scale, &minor))
         sqlite3_result_int64(call, minor);
     else
         sqlite3_result_text(call, "not exact", -1, SQLITE_STATIC);

@@ -15,4 +15,4 @@ int sql_functions_add(sqlite3 *handle);
 
 /* Reads a number as JSON or XML writes it, exponent and all. False unless it is a whole count of
  * the smallest unit that fits in 64 bits. */
-MUST_USE bool number_to_minor(struct slice text, unsigned scale, int64_t *minor);
+MUST_USE bool sql_minor(struct slice text, unsigned scale, int64_t *minor);

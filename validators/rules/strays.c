@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-#include "validators/rules/key.h"
+#include "validators/keys/key.h"
 
 enum cause { CAUSE_UNKNOWN, CAUSE_ZEROS, CAUSE_FLOAT, CAUSE_SPELLING, CAUSES };
 

@@ -7,7 +7,7 @@
 
 #include "base/decimal.h"
 #include "base/utf8.h"
-#include "validators/rules/key.h"
+#include "validators/keys/key.h"
 
 enum { QUOTED_BYTES = 60, QUOTED_CELLS = 8, MASK_ENDS = 4 };
 

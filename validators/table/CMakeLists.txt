@@ -1,1 +1,1 @@
-lazaret_program(table USES confine policy wire base safexml unpack csv m)
+lazaret_program(table USES confine policy wire base keys safexml unpack csv m)

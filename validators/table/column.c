@@ -1,10 +1,10 @@
 #include "validators/table/column.h"
 
 #include "base/names.h"
+#include "base/scan.h"
 #include "validators/table/calendar.h"
 #include "validators/table/formats.h"
 #include "validators/table/heading.h"
-#include "validators/table/scan.h"
 #include "validators/table/spelling.h"
 #include "validators/table/structured.h"
 #include "validators/xml/pattern.h"

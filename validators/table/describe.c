@@ -4,11 +4,11 @@
  * Each column is then read as several types at once, and gets the first that fits every value. */
 #include "base/decimal.h"
 #include "base/names.h"
+#include "base/scan.h"
 #include "validators/table/header.h"
 #include "validators/table/inference.h"
 #include "validators/table/keys.h"
 #include "validators/table/operations.h"
-#include "validators/table/scan.h"
 #include "validators/table/spelling.h"
 #include "validators/table/totals.h"
 
@@ -188,7 +188,7 @@ static bool on_record(void *context, const struct record *record)
             continue;
         profile->values++;
         try_value(profile, text, record_is_native(record, i), record->line);
-        if (!profile->repeats && survey->rows * survey->width <= UNIQUE_CELLS)
+        if (!survey->failed && !profile->repeats && survey->rows * survey->width <= UNIQUE_CELLS)
             survey->failed |= !keys_add(&profile->seen, &(struct cell){CELL_TEXT, 0, text},
                                         record->line, &earlier);
         profile->repeats |= earlier > 0;

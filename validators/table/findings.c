@@ -4,9 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/scan.h"
 #include "base/utf8.h"
 #include "validators/table/csv.h"
-#include "validators/table/scan.h"
 
 /* No card number or IBAN has fewer digits, and no well-known credential fewer characters. */
 enum { SECRET_DIGITS = 12, SECRET_BYTES = 20, WORDS_BYTES = 48, SHOWN_BYTES = 6 };

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "validators/table/scan.h"
+#include "base/scan.h"
 
 static bool is_alphanumeric_or(uint8_t byte, const char *others)
 {

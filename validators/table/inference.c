@@ -1,9 +1,9 @@
 #include "validators/table/inference.h"
 
 #include "base/names.h"
+#include "base/scan.h"
 #include "validators/table/heading.h"
 #include "validators/table/number.h"
-#include "validators/table/scan.h"
 #include "validators/table/spelling.h"
 
 static void narrow(struct inference *inference, const struct field *field, unsigned open)

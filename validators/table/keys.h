@@ -1,16 +1,13 @@
-/* keys.h: the values that some columns have had, to find a row that repeats one.
- *
- * The values are untrusted, so the hash has a random seed. */
+/* keys.h: the values that some columns have had, to find a row that repeats one. */
 #pragma once
 
-#include "policy/schema.h"
+#include "validators/keys/key.h"
+#include "validators/keys/keymap.h"
 
 struct keys {
     struct columns columns;
-    struct buffer entries;
-    struct key_slot *slots;
-    size_t count, capacity;
-    uint64_t seed[2];
+    struct keymap lines; /* on which each key was first seen */
+    struct buffer scratch;
 };
 
 MUST_USE bool keys_open(struct columns columns, struct keys *out, struct error *err);

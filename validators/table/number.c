@@ -2,11 +2,6 @@
 
 enum { MAX_EXPONENT = 400, NOISE_DIGITS = 3 };
 
-static bool scan_sign(struct slice *text)
-{
-    return !scan_byte(text, '+') && scan_byte(text, '-');
-}
-
 bool number_scan(struct slice text, struct number *out)
 {
     *out = (struct number){.negative = scan_sign(&text)};

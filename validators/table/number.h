@@ -4,8 +4,8 @@
 #include <endian.h>
 
 #include "base/buffer.h"
+#include "base/scan.h"
 #include "validators/table/cause.h"
-#include "validators/table/scan.h"
 
 /* Borrows from the text that it was read from. */
 struct number {

@@ -1,7 +1,7 @@
 /* Signs, currencies and separators. */
 #include "base/names.h"
+#include "base/scan.h"
 #include "validators/table/record.h"
-#include "validators/table/scan.h"
 #include "validators/table/spelling.h"
 
 /* Where one begins or ends another, the longer comes first. */
@@ -60,8 +60,7 @@ static bool add_exponent(struct slice text, struct spelling *out)
 
     if (!scan_byte(&rest, 'e') && !scan_byte(&rest, 'E'))
         return false;
-    if (!scan_byte(&rest, '+'))
-        scan_byte(&rest, '-');
+    scan_sign(&rest);
     out->habits |= HABIT_EXPONENT;
     return scan_while(&rest, is_digit).len && rest.len == 0 && spelling_add(out, text);
 }
@@ -86,7 +85,7 @@ bool respell_separators(struct slice text, const char *decimal, const char *cons
                         struct spelling *out)
 {
     *out = (struct spelling){0};
-    if (!scan_byte(&text, '+') && scan_byte(&text, '-'))
+    if (scan_sign(&text))
         out->bytes[out->len++] = '-';
     return add_digits(text, decimal, groups, out);
 }

@@ -1,7 +1,7 @@
 /* The order of day, month and year, the names of months, and the twelve-hour clock. */
 #include "base/names.h"
+#include "base/scan.h"
 #include "validators/table/calendar.h"
-#include "validators/table/scan.h"
 #include "validators/table/spelling.h"
 
 enum { FIRST_SHORT_YEAR = 69 }; /* as in POSIX: 69 is 1969, and 68 is 2068 */

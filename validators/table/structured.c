@@ -4,7 +4,7 @@
 
 #include "validators/table/number.h"
 
-enum { SHORT_DIGITS = 15 };
+enum { SHORT_DIGITS = 15, EXACT_DIGITS = 17 };
 
 static bool write_degrees(struct slice text, double limit, struct buffer *out)
 {
@@ -99,17 +99,23 @@ static bool has_shape(const struct field *field, const json_t *value)
            json_is_array(json_object_get(value, "arcs"));
 }
 
+static char *spell_json(const json_t *value, int digits)
+{
+    return json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION((size_t)digits));
+}
+
 /* With fewer digits where they say the same, so that 0.1 stays 0.1. */
 static bool write_json(const json_t *value, struct buffer *out)
 {
-    AUTO_FREE char *text =
-        json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION(SHORT_DIGITS));
+    AUTO_FREE char *brief = spell_json(value, SHORT_DIGITS);
+    AUTO_FREE char *exact = NULL;
     AUTO_JSON json_t *again = NULL;
     struct error ignored;
+    bool is_same = json_parse(slice_text(brief), &again, &ignored) && json_equal(value, again);
 
-    if (!json_parse(slice_text(text), &again, &ignored) || !json_equal(value, again))
-        return json_write(value, out, &ignored);
-    buffer_add_text(out, text);
+    if (!is_same && !(exact = spell_json(value, EXACT_DIGITS)))
+        return false;
+    buffer_add_text(out, is_same ? brief : exact);
     return true;
 }
 

@@ -67,9 +67,10 @@ void table_finish_row(struct table *table, uint64_t line)
 {
     for (size_t i = 0; i < table->key_count; i++) {
         struct unique_key *key = &table->keys[i];
-        uint64_t earlier;
+        uint64_t earlier = 0;
 
-        table->out_of_memory |= !keys_add(&key->seen, table->row, line, &earlier);
+        table->out_of_memory =
+            table->out_of_memory || !keys_add(&key->seen, table->row, line, &earlier);
         if (!earlier)
             continue;
         if (!key->repeats.count)

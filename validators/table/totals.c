@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/scan.h"
 #include "validators/table/heading.h"
 #include "validators/table/number.h"
-#include "validators/table/scan.h"
 
 static const char *const words[] = {
     "total", "totals", "grand total",   "subtotal",    "sum",

@@ -49,7 +49,7 @@ HOMES = {
     # The gateway's database, and the owner's SQL in a worker: one on each side of the wall.
     "sqlite3": ["gateway/store", "validators/rules"],
     "xlsxwriter": ["renderer/xlsx"],
-    "xxhash": ["validators/rules"],
+    "xxhash": ["validators/keys"],
     "yaml.h": ["gateway/policy"],
     "zlib": ["validators/archive"],
 }

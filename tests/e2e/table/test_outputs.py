@@ -64,6 +64,7 @@ VALUES = [
     (typed("geopoint", format="object"), {'{"lat": 2, "lon": 1}': "1,2"}, ['{"lat": 2}']),
     (typed("geojson"), {POINT: POINT}, ['{"type":"Point"}', POINT.replace("Point", "Polygon")]),
     (typed("object"), {'{"b": 1, "a": 0.1}': '{"a":0.1,"b":1}'}, ["[]", "{'a': 1}"]),
+    (typed("array"), {"[0.30000000000000004]": "[0.30000000000000004]"}, ["[1e999]"]),
     (typed("array"), {"[1, null]": "[1,null]"}, ["{}", "[" * 200 + "]" * 200]),
     (typed("any"), {"x": "x"}, []),
     (limited("string", required=True), {"x": "x"}, [""]),

@@ -23,7 +23,7 @@ static void test_every_spelling_of_an_exact_number_is_read(void **state)
 
     (void)state;
     for (size_t i = 0; i < COUNT(cases); i++) {
-        assert_true(number_to_minor(slice_text(cases[i].text), 2, &minor));
+        assert_true(sql_minor(slice_text(cases[i].text), 2, &minor));
         assert_int_equal(minor, cases[i].minor);
     }
 }
@@ -36,7 +36,7 @@ static void test_nothing_is_rounded_or_guessed(void **state)
     for (const char *const *text = NAMES("12.505", "1e-3", "1e-999", "92233720368547758.08", "1e30",
                                          "", ".", "-", "1,5", "1e", "--1", "0x10", "NaN", "1 2");
          *text; text++)
-        assert_false(number_to_minor(slice_text(*text), 2, &minor));
+        assert_false(sql_minor(slice_text(*text), 2, &minor));
 }
 
 int main(void)

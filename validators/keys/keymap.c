@@ -1,4 +1,4 @@
-#include "validators/rules/keymap.h"
+#include "validators/keys/keymap.h"
 
 #include <sys/mman.h>
 #include <sys/random.h>

@@ -1,7 +1,7 @@
 /* A cell is its kind in one byte, then an integer's bytes, or a length and text. The last cell
  * needs no length, and seldom its kind. Keys never leave the process, so numbers are in the
  * machine's own order. */
-#include "validators/rules/key.h"
+#include "validators/keys/key.h"
 
 static inline void encode_cell(const struct cell *cell, bool is_last, struct buffer *out)
 {

@@ -22,6 +22,12 @@ static inline bool scan_byte(struct slice *s, uint8_t byte)
     return true;
 }
 
+/* Drops a plus or minus sign if one comes next, and says whether it was a minus. */
+static inline bool scan_sign(struct slice *s)
+{
+    return !scan_byte(s, '+') && scan_byte(s, '-');
+}
+
 /* Takes the longest run of bytes that `belongs` accepts, which may be empty. */
 static inline struct slice scan_while(struct slice *s, bool (*belongs)(uint8_t))
 {

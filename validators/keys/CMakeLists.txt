@@ -1,0 +1,1 @@
+lazaret_library(keys USES policy PACKAGES libxxhash)
