@@ -80,3 +80,22 @@ bool audit_record(struct db *db, const struct audit_event *event, json_t *detail
 
     return audit_record_decision(db, event, details, NULL, &position, err);
 }
+
+bool audit_record_everywhere(struct db *db, const char *type, const char *actor, json_t *details,
+                             struct error *err)
+{
+    AUTO_JSON json_t *owned = details;
+    AUTO_JSON json_t *tenants = NULL;
+    json_t *tenant;
+    size_t i;
+
+    if (!db_all(db, &tenants, err, "SELECT name FROM tenants"))
+        return false;
+    json_array_foreach (tenants, i, tenant) {
+        struct audit_event event = {json_get_text(tenant, "name"), type, actor, NULL};
+
+        if (!audit_record(db, &event, json_incref(owned), err))
+            return false;
+    }
+    return true;
+}

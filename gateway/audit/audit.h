@@ -26,6 +26,10 @@ struct audit_event {
 MUST_USE bool audit_record(struct db *db, const struct audit_event *event, json_t *details,
                            struct error *err);
 
+/* The same in every tenant's log. */
+MUST_USE bool audit_record_everywhere(struct db *db, const char *type, const char *actor,
+                                      json_t *details, struct error *err);
+
 /* The same for a decision, whose leaf also holds the digest of its receipt's statement. */
 MUST_USE bool audit_record_decision(struct db *db, const struct audit_event *event, json_t *details,
                                     const char *statement_digest, uint64_t *position,

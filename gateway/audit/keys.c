@@ -1,10 +1,8 @@
 #include "audit/keys.h"
 
-#include <linux/limits.h>
-#include <stdio.h>
-
 #include "audit/audit.h"
 #include "base/io.h"
+#include "base/path.h"
 
 #define PEM_MAX_BYTES MIB
 #define KEYS_CREATED "keys-created"
@@ -12,16 +10,9 @@
 
 static const char *const purposes[] = {[KEY_P256] = "receipt_key", [KEY_ED25519] = "log_key"};
 
-struct key_path {
-    char text[PATH_MAX];
-};
-
-static struct key_path path_of(const char *state, unsigned generation)
+static struct path path_of(const char *state, unsigned generation)
 {
-    struct key_path path;
-
-    snprintf(path.text, sizeof path.text, "%s/keys/%u.pem", state, generation);
-    return path;
+    return path_format("%s/keys/%u.pem", state, generation);
 }
 
 static unsigned count_generations(const char *state)
@@ -91,23 +82,6 @@ bool keyring_write_public(const struct keyring *ring, struct buffer *out, struct
     return true;
 }
 
-static bool announce(struct db *db, const char *type, const char *actor, json_t *details,
-                     struct error *err)
-{
-    AUTO_JSON json_t *tenants = NULL;
-    json_t *tenant;
-    size_t i;
-
-    if (!db_all(db, &tenants, err, "SELECT name FROM tenants"))
-        return false;
-    json_array_foreach (tenants, i, tenant)
-        if (!audit_record(db,
-                          &(struct audit_event){json_get_text(tenant, "name"), type, actor, NULL},
-                          json_incref(details), err))
-            return false;
-    return true;
-}
-
 static bool add_key(enum key_kind kind, struct buffer *pem, json_t *description, struct error *err)
 {
     AUTO_KEY struct key key = {0};
@@ -123,13 +97,12 @@ static bool add_generation(struct db *db, const char *state, unsigned generation
                            json_t **out, struct error *err)
 {
     AUTO(buffer_wipe) struct buffer pem = buffer_new(PEM_MAX_BYTES);
-    char folder[PATH_MAX];
 
-    snprintf(folder, sizeof folder, "%s/keys", state);
     *out = json_pack("{si}", "generation", (int)generation);
     return add_key(KEY_P256, &pem, *out, err) && add_key(KEY_ED25519, &pem, *out, err) &&
-           announce(db, generation == 1 ? KEYS_CREATED : KEYS_ROTATED, actor, *out, err) &&
-           io_make_folder(folder, err) &&
+           audit_record_everywhere(db, generation == 1 ? KEYS_CREATED : KEYS_ROTATED, actor,
+                                   json_incref(*out), err) &&
+           io_make_folder(path_join(state, "keys").text, err) &&
            io_write_path(path_of(state, generation).text, buffer_slice(&pem), err);
 }
 
@@ -172,7 +145,7 @@ static bool retire(const char *state, unsigned generation, struct error *err)
 {
     AUTO_BUFFER struct buffer pem = buffer_new(PEM_MAX_BYTES);
     AUTO_KEYRING struct keyring ring = {0};
-    struct key_path path = path_of(state, generation);
+    struct path path = path_of(state, generation);
 
     return keyring_read_path(path.text, &ring, err) && keyring_write_public(&ring, &pem, err) &&
            io_write_path(path.text, buffer_slice(&pem), err);
@@ -188,5 +161,10 @@ bool keys_rotate(struct db *db, const char *state, const char *actor, json_t **o
     if ((size_t)(count + 1) * COUNT(purposes) >= KEYRING_MAX)
         return fail_as(err, ERROR_CONFLICT, "%u generations of keys are the most there can be",
                        count);
-    return add_generation(db, state, count + 1, actor, out, err) && retire(state, count, err);
+    if (!add_generation(db, state, count + 1, actor, out, err))
+        return false;
+    for (; count; count--) /* all of them, since an earlier rotation may have been cut off */
+        if (!retire(state, count, err))
+            return false;
+    return true;
 }

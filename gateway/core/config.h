@@ -4,8 +4,10 @@
 #include "base/limits.h"
 #include "policy/node.h"
 
+#define CONFIG_FILE "lazaret.yaml"
+
 struct config {
-    const char *state; /* the folder */
+    const char *state; /* the folder: an absolute path, with no link in it */
     const char *listen;
     const char *public_url;                /* or NULL */
     const char *tls_certificate, *tls_key; /* both paths, or both NULL */

@@ -125,22 +125,13 @@ static bool open_saved(const char *folder, const json_t *manifest, const char *w
 /* Whoever compares a log with a later checkpoint will find why they differ. */
 static bool record_restore(struct store *store, const json_t *manifest, struct error *err)
 {
-    AUTO_JSON json_t *tenants = NULL;
+    const char *made_at = json_get_text(manifest, "created_at");
     AUTO_DB struct db *db = NULL;
-    json_t *tenant;
-    size_t i;
 
-    if (!db_begin(store, &db, err) || !db_all(db, &tenants, err, "SELECT name FROM tenants"))
-        return false;
-    json_array_foreach (tenants, i, tenant) {
-        struct audit_event event = {json_get_text(tenant, "name"), "restored", ACTOR_CONSOLE, NULL};
-
-        if (!audit_record(db, &event,
-                          json_pack("{ss?}", "backup_at", json_get_text(manifest, "created_at")),
-                          err))
-            return false;
-    }
-    return db_commit(db, err);
+    return db_begin(store, &db, err) &&
+           audit_record_everywhere(db, "restored", ACTOR_CONSOLE,
+                                   json_pack("{ss?}", "backup_at", made_at), err) &&
+           db_commit(db, err);
 }
 
 static bool restore_store(const char *folder, const json_t *manifest, const char *state,
@@ -170,7 +161,7 @@ static bool restore_files(const char *folder, const char *state, const char *con
     return folder_copy(path_join(folder, FILES_FOLDER).text, state, not_files, err) &&
            (!configuration ||
             (io_read_path(configuration, &text, err) &&
-             io_write_path(path_join(state, "lazaret.yaml").text, buffer_slice(&text), err)));
+             io_write_path(path_join(state, CONFIG_FILE).text, buffer_slice(&text), err)));
 }
 
 bool backup_restore(const char *folder, const char *state, const char *configuration, json_t **out,

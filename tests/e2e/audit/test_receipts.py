@@ -182,6 +182,18 @@ def test_old_receipts_verify_after_a_rotation_that_needs_no_restart(lab, tmp_pat
     assert "PRIVATE" not in old.keys.read_text()
 
 
+def test_a_rotation_destroys_a_private_key_that_an_earlier_one_left(new_service):
+    service = new_service().start()
+    first = service.state / "keys" / "1.pem"
+    private = first.read_text()
+    service.console("keys", "rotate")
+    first.write_text(private)  # as if that rotation had been cut off
+    service.console("keys", "rotate")
+    assert [file.name for file in first.parent.iterdir() if "PRIVATE" in file.read_text()] == [
+        "3.pem"
+    ]
+
+
 def test_a_statement_altered_in_the_database_is_never_signed(lab):
     job = lab.task().run()
     assert facts(lab.auditor, job)["requester"] == "requester"
