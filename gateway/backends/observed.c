@@ -2,28 +2,40 @@
 
 #include "wire/fetch.h"
 
-static bool was_observed(const struct assignment *job, const struct instance *instance,
-                         const char *what)
+/* `origin` has "code" if the bundled executor ran the job. */
+static bool was_observed(const json_t *origin, const json_t *producer, const char *what)
 {
-    return json_object_get(job->source, "code") ||
-           json_get_bool(json_object_get(instance->producer, "observed"), what);
+    return json_object_get(origin, "code") ||
+           json_get_bool(json_object_get(producer, "observed"), what);
 }
 
 json_t *observed_describe(const struct assignment *job, const struct instance *instance)
 {
-    return json_pack("{sb sb}", "stop", was_observed(job, instance, "stop"), "isolation",
-                     was_observed(job, instance, "isolation"));
+    return json_pack("{sb sb}", "stop", was_observed(job->source, instance->producer, "stop"),
+                     "isolation", was_observed(job->source, instance->producer, "isolation"));
+}
+
+static void check(const struct policy *policy, const json_t *origin, const json_t *producer,
+                  struct snapshot *snapshot)
+{
+    if (!policy->require_observed)
+        return;
+    reply_check(&snapshot->collection, CHECK_OBSERVED, "lazaret " LAZARET_VERSION);
+    if (!was_observed(origin, producer, "stop") || !was_observed(origin, producer, "isolation"))
+        reply_finding(&snapshot->collection, &(struct finding){.rule = CHECK_OBSERVED},
+                      "the policy has requireObserved, and this backend only tells Lazaret that "
+                      "the producer was isolated and stopped. Submit code, or pull from a "
+                      "container");
 }
 
 void observed_check(const struct assignment *job, const struct instance *instance,
                     struct snapshot *snapshot)
 {
-    if (!job->policy->require_observed)
-        return;
-    reply_check(&snapshot->collection, CHECK_OBSERVED, "lazaret " LAZARET_VERSION);
-    if (!was_observed(job, instance, "stop") || !was_observed(job, instance, "isolation"))
-        reply_finding(&snapshot->collection, &(struct finding){.rule = CHECK_OBSERVED},
-                      "the policy has requireObserved, and this backend only tells Lazaret that "
-                      "the producer was isolated and stopped. Submit code, or pull from a "
-                      "container");
+    check(job->policy, job->source, instance->producer, snapshot);
+}
+
+void observed_check_again(const struct policy *policy, const json_t *facts,
+                          struct snapshot *snapshot)
+{
+    check(policy, facts, json_object_get(facts, "producer"), snapshot);
 }

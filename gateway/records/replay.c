@@ -1,5 +1,6 @@
 #include "records/replay.h"
 
+#include "backends/observed.h"
 #include "inspection/inspect.h"
 #include "jobs/dependencies.h"
 #include "receipts/receipt.h"
@@ -92,6 +93,7 @@ static bool inspect_again(struct replay *replay, struct error *err)
     struct inspection_order order = {replay->policy, &replay->staging, &replay->snapshot,
                                      classification_or(class, CLASS_RESTRICTED), true};
 
+    observed_check_again(replay->policy, replay->proven.predicate, &replay->snapshot);
     return replay->are_inputs_refused ||
            (inspect_snapshot(&replay->gateway->inspector, &order, &replay->inspection, err) &&
             (replay->inspection.verdict.outcome != OUTCOME_ERROR ||

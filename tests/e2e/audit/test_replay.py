@@ -4,6 +4,7 @@ import yaml
 
 from support.audit import events, own_exports, profile_for, reconciliation
 from support.cli import FAIL, PASS
+from support.sandboxes import Upload, tar_of
 from support.service import RECONCILE, expect
 
 WRONG = RECONCILE + "\nopen('/outputs/mismatches.csv', 'a').write('Z9,missing_in_bank,1,,1\\n')"
@@ -28,6 +29,17 @@ def test_a_replay_confirms_a_rejection_and_quotes_nothing(service):
         "before any snapshot"
         in expect(service.auditor.post(f"/v1/audit/jobs/{crashed['id']}/replay"), 410)["detail"]
     )
+
+
+def test_a_replay_knows_whether_the_producer_was_observed(service):
+    service.publish_policy(yaml.safe_dump(policy := reconciliation(requireObserved=True)))
+    task = service.task(service.publish_profile(policy=policy["name"], backends=["upload"]))
+    watched = task.run()
+    report = service.reviewer.get(service.reviewer.files(watched)["report.csv"]["url"])
+    told = Upload(tar_of).deliver(task, {"mismatches.csv": report.content})
+    for job, failed in ((watched, []), (told, ["observed"])):
+        result = expect(service.auditor.post(f"/v1/audit/jobs/{job['id']}/replay"), 200)
+        assert result["confirmed"] and result["replayed"]["failed_checks"] == failed, result
 
 
 def test_a_replay_catches_a_swapped_snapshot(lab):
