@@ -40,8 +40,10 @@ static bool dispose(struct pull *pull, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     return db_begin(pull->job->gateway->store, &db, err) &&
-           db_run(db, err, "UPDATE uploads SET spent_at = $3 WHERE id = $1 AND task = $2",
-                  pull->ref, pull->job->task, clock_now()) &&
+           db_run(db, err,
+                  "UPDATE uploads SET spent_at = $3, job = COALESCE(job, $4)"
+                  " WHERE id = $1 AND task = $2",
+                  pull->ref, pull->job->task, clock_now(), pull->job->job) &&
            db_commit(db, err);
 }
 

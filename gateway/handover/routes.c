@@ -8,7 +8,8 @@
 #include "http/attachment.h"
 #include "jobs/admit.h"
 #include "jobs/allowance.h"
-#include "retention/blobs.h"
+#include "jobs/dependencies.h"
+#include "retention/dispose.h"
 
 #define STAGED_SUFFIX ".csv"
 
@@ -20,7 +21,8 @@ static bool load_own(struct db *db, const struct exchange *exchange, struct task
             fail_as(err, ERROR_NOT_FOUND, "there is no such task"));
 }
 
-/* [{name, input, digest, size, url}], if the caller may use every one of them now. */
+/* [{name, input, digest, size, url}], if the caller may use every one of them now. That a
+ * blob is there says nothing: another input may have the same bytes. */
 static bool list_staged(struct db *db, const struct exchange *exchange, json_t **files,
                         struct error *err)
 {
@@ -31,13 +33,16 @@ static bool list_staged(struct db *db, const struct exchange *exchange, json_t *
     if (!load_own(db, exchange, &task, err) || !task_authorize(db, &task, &exchange->caller, err) ||
         !db_all(db, files, err,
                 "SELECT name || '" STAGED_SUFFIX "' AS name, input, digest, size FROM task_inputs"
-                " JOIN blobs ON digest = csv_blob WHERE task = $1 ORDER BY 1",
+                " JOIN blobs ON digest = csv_blob WHERE task = $1"
+                " AND NOT EXISTS (SELECT 1 FROM disposals WHERE subject = input"
+                " AND disposed_at IS NOT NULL) ORDER BY 1",
                 task.id))
         return false;
     if (json_array_size(*files) != task.policy.input_count)
         return fail_as(err, ERROR_GONE, "the task's inputs have been disposed of");
     json_array_foreach (*files, i, file)
-        if (!json_put(file, "url",
+        if (!dependencies_check_input(db, json_get_text(file, "input"), err) ||
+            !json_put(file, "url",
                       json_sprintf("%s/v1/tasks/%s/inputs/%s", exchange->gateway->url, task.id,
                                    json_get_text(file, "name")),
                       err))
@@ -135,17 +140,11 @@ static bool keep_upload(struct exchange *exchange, const char *ref, struct error
 static bool assign_upload(const struct exchange *exchange, const char *ref, const char *job,
                           struct error *err)
 {
-    const char *blob = exchange->upload.blob.name.text;
     AUTO_DB struct db *db = NULL;
-    bool is_needed;
 
-    if (!db_begin(exchange->gateway->store, &db, err))
-        return false;
-    if (job)
-        return db_run(db, err, "UPDATE uploads SET job = $2 WHERE id = $1", ref, job) &&
-               db_commit(db, err);
-    return db_run(db, err, "DELETE FROM uploads WHERE id = $1", ref) &&
-           blob_is_needed(db, blob, &is_needed, err) && (is_needed || blob_remove(db, blob, err)) &&
+    return db_begin(exchange->gateway->store, &db, err) &&
+           (job ? db_run(db, err, "UPDATE uploads SET job = $2 WHERE id = $1", ref, job)
+                : dispose_of_upload(db, ref, err)) &&
            db_commit(db, err);
 }
 

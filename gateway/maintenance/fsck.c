@@ -135,7 +135,8 @@ static bool files_match(const json_t *files, const json_t *deliverables)
     return json_array_size(files) == json_array_size(deliverables);
 }
 
-/* A verdict that retention has disposed of leaves nothing to compare. */
+/* An erased verdict leaves nothing to compare. One whose findings and notices went with the
+ * snapshot no longer has its digest. */
 static bool check_release(struct fsck *fsck, const json_t *release, struct error *err)
 {
     const json_t *verdict = json_object_get(release, "verdict");
@@ -151,7 +152,11 @@ static bool check_release(struct fsck *fsck, const json_t *release, struct error
                 " ORDER BY position",
                 id))
         return false;
-    if (!json_text_is(json_object_get(release, "verdict_digest"), digest_format(&digest).text) ||
+    bool is_unchanged =
+        json_get_int(release, "disposed_at") ||
+        json_text_is(json_object_get(release, "verdict_digest"), digest_format(&digest).text);
+
+    if (!is_unchanged ||
         !json_text_is(json_object_get(verdict, "verdict"), outcome_names[OUTCOME_PASS]))
         return note(fsck, "release", id, "it rests on no passing verdict", err);
     return files_match(files, json_object_get(verdict, "deliverables")) ||
@@ -164,9 +169,10 @@ static bool check_releases(struct fsck *fsck, struct error *err)
         AUTO_JSON json_t *release = NULL;
 
         if (!db_one(fsck->db, &release, err,
-                    "SELECT releases.id, releases.verdict_digest, verdict_json FROM releases"
-                    " JOIN jobs ON jobs.id = job WHERE releases.id > $1 ORDER BY releases.id"
-                    " LIMIT 1",
+                    "SELECT releases.id, releases.verdict_digest, verdict_json, disposed_at"
+                    " FROM releases JOIN jobs ON jobs.id = job"
+                    " LEFT JOIN disposals ON subject = job AND part = 'snapshot'"
+                    " WHERE releases.id > $1 ORDER BY releases.id LIMIT 1",
                     last ? json_get_text(last, "id") : ""))
             return false;
         if (!release)

@@ -1,6 +1,7 @@
 #include "retention/blobs.h"
 
 #include "jobs/dependencies.h"
+#include "store/blob.h"
 
 #define KEPT(subject, part)                                                                        \
     " NOT EXISTS (SELECT 1 FROM disposals WHERE subject = " subject " AND part = '" part "'"       \
@@ -20,14 +21,11 @@
         " AND kind = '" DEPENDENCY_REPORT "' AND" KEPT("job", "reports")
 /* clang-format on */
 
-bool blob_is_needed(struct db *db, const char *digest, bool *out, struct error *err)
+bool blob_let_go(struct db *db, const char *digest, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JSON json_t *use = NULL;
 
-    if (!db_one(db, &row, err, USES("= $1"), digest))
-        return false;
-    *out = row != NULL;
-    return true;
+    return db_one(db, &use, err, USES("= $1"), digest) && (use || blob_remove(db, digest, err));
 }
 
 bool blobs_needed(struct db *db, const char *after, int64_t limit, json_t **out, struct error *err)

@@ -4,7 +4,8 @@
 
 #include "store/db.h"
 
-MUST_USE bool blob_is_needed(struct db *db, const char *digest, bool *out, struct error *err);
+/* Removes the blob, unless something still refers to it. */
+MUST_USE bool blob_let_go(struct db *db, const char *digest, struct error *err);
 
 /* [{digest}]: at most `limit` that sort after `after`, in order. Start from "". */
 MUST_USE bool blobs_needed(struct db *db, const char *after, int64_t limit, json_t **out,

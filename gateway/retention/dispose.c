@@ -5,7 +5,6 @@
 #include "jobs/dependencies.h"
 #include "jobs/release.h"
 #include "retention/blobs.h"
-#include "store/blob.h"
 
 /* Each of these lets go of one part, and gives the blobs that it named, as [{digest}]. */
 
@@ -88,13 +87,10 @@ static const struct part {
 /* The event does not say which blobs were spared: that would tell of other tenants' files. */
 static bool remove_unneeded(struct db *db, const json_t *blobs, struct error *err)
 {
-    bool is_needed;
-
     for (size_t i = 0; i < json_array_size(blobs); i++) {
         const char *digest = json_get_text(json_array_get(blobs, i), "digest");
 
-        if (digest && !(blob_is_needed(db, digest, &is_needed, err) &&
-                        (is_needed || blob_remove(db, digest, err))))
+        if (digest && !blob_let_go(db, digest, err))
             return false;
     }
     return true;
@@ -193,6 +189,15 @@ bool dispose_of_details(struct db *db, const struct disposal *disposal, int64_t 
                db, &disposal->subject, AUDIT_ERASURE, disposal->actor,
                json_pack("{sI ss}", "events", (json_int_t)*erased, "reason", disposal->reason),
                err);
+}
+
+bool dispose_of_upload(struct db *db, const char *id, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    return db_one(db, &row, err, "DELETE FROM uploads WHERE id = $1 AND job IS NULL RETURNING blob",
+                  id) &&
+           (!row || blob_let_go(db, json_get_text(row, "blob"), err));
 }
 
 bool disposals_of(struct db *db, const char *subject, json_t **out, struct error *err)

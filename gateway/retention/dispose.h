@@ -1,8 +1,8 @@
 /* dispose.h: destroying data, and recording that it was.
  *
  * An input has the one part "input"; a job has "snapshot", "logs" and "reports". Nothing under a
- * legal hold, or still in use, is disposed of: that is ERROR_CONFLICT. Call blob_sweep after the
- * commit. */
+ * legal hold, or still in use, is disposed of: that is ERROR_CONFLICT. The bytes go with the
+ * next blob_sweep. */
 #pragma once
 
 #include "retention/hold.h"
@@ -25,6 +25,9 @@ MUST_USE bool dispose(struct db *db, const struct disposal *disposal, struct err
  * stay, so the log still verifies. `*erased` is how many events lost their details. */
 MUST_USE bool dispose_of_details(struct db *db, const struct disposal *disposal, int64_t *erased,
                                  struct error *err);
+
+/* Lets go of an agent's archive, unless a job has it. */
+MUST_USE bool dispose_of_upload(struct db *db, const char *id, struct error *err);
 
 /* [{part, due_at, disposed_at}]. A part with neither time is kept. */
 MUST_USE bool disposals_of(struct db *db, const char *subject, json_t **out, struct error *err);

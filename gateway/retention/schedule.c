@@ -9,6 +9,7 @@
 #include "store/blob.h"
 
 enum { BATCH = 100 };
+#define UNCLAIMED_UPLOAD_MS DAY_MS
 
 /* clang-format off */
 #define SELECT_DUE                                                                                 \
@@ -90,23 +91,49 @@ static bool expire(struct store *store, const json_t *row, struct error *err)
              dispose(db, &disposal, err) && db_commit(db, err)));
 }
 
+/* A crash between storing an archive and admitting its job leaves one. */
+static bool drop_unclaimed(struct store *store, const json_t *row, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(store, &db, err) && dispose_of_upload(db, json_get_text(row, "id"), err) &&
+           db_commit(db, err);
+}
+
+typedef bool duty_fn(struct store *store, const json_t *row, struct error *err);
+
+/* A row that fails holds up no other. */
+static bool for_each(struct store *store, const json_t *rows, duty_fn *duty, struct error *err)
+{
+    bool all_done = true;
+
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        all_done &= duty(store, json_array_get(rows, i), err);
+    return all_done;
+}
+
+/* It always sweeps, since a crash or an outage may have cut an earlier sweep off. */
 bool retention_enforce(struct store *store, struct error *err)
 {
     AUTO_JSON json_t *tasks = NULL;
     AUTO_JSON json_t *due = NULL;
+    AUTO_JSON json_t *uploads = NULL;
     AUTO_DB struct db *db = NULL;
-    bool all_done = true;
+    int64_t now = clock_now();
 
     if (!db_connect(store, &db, err) ||
         !db_all(db, &tasks, err,
                 "SELECT id FROM tasks WHERE needs_schedule = 1 ORDER BY created_at LIMIT $1",
-                (int64_t)BATCH) ||
-        !db_all(db, &due, err, SELECT_DUE " ORDER BY due_at LIMIT $2", clock_now(), (int64_t)BATCH))
+                BATCH) ||
+        !db_all(db, &due, err, SELECT_DUE " ORDER BY due_at LIMIT $2", now, BATCH) ||
+        !db_all(db, &uploads, err,
+                "SELECT id FROM uploads WHERE job IS NULL AND created_at < $1 LIMIT $2",
+                now - UNCLAIMED_UPLOAD_MS, BATCH))
         return false;
     db_release(&db);
-    for (size_t i = 0; i < json_array_size(tasks); i++)
-        all_done &= schedule(store, json_array_get(tasks, i), err);
-    for (size_t i = 0; i < json_array_size(due); i++)
-        all_done &= expire(store, json_array_get(due, i), err);
-    return (json_array_size(due) == 0 || blob_sweep(store, err)) && all_done;
+    bool all_done = for_each(store, tasks, schedule, err);
+
+    all_done &= for_each(store, due, expire, err);
+    all_done &= for_each(store, uploads, drop_unclaimed, err);
+    return blob_sweep(store, err) && all_done;
 }

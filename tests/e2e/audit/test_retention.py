@@ -5,6 +5,7 @@ import hashlib
 from support.approvals import held_job
 from support.audit import events, own_exports, profile_for, reconciliation, verify_log
 from support.cli import PASS
+from support.sandboxes import Upload, tar_of
 from support.service import RECONCILE, eventually, expect
 
 JOB_PARTS = {"snapshot", "logs", "reports"}
@@ -144,6 +145,50 @@ def test_nothing_is_disposed_of_by_the_wrong_person_or_while_in_use(service, rel
     for caller in (service.requester, service.auditor, service.stranger):
         expect(caller.post(f"/v1/retention/{released['id']}/dispose", json={"reason": "x"}), 404)
     assert gone(service, released["id"]) == set()
+
+
+def test_a_disposed_or_recalled_input_is_not_handed_out_though_its_bytes_are_kept(service):
+    exports = own_exports()
+    disposed, recalled, _ = tasks = [service.task(exports=exports) for _ in range(3)]
+    dispose(service, disposed.inputs["bank"])
+    order = {"input": recalled.inputs["bank"], "reason": "wrong quarter"}
+    expect(service.owner.post("/v1/recalls", json=order), 201)
+    for path in ("inputs", "inputs/bank.csv"):
+        replies = [service.requester.get(f"/v1/tasks/{task.id}/{path}") for task in tasks]
+        assert [reply.status_code for reply in replies] == [410, 409, 200]
+
+
+def test_fsck_accepts_a_release_whose_notices_went_with_its_snapshot(new_service):
+    service = new_service().start()
+    job = service.task(exports={side: text + ",\n" for side, text in own_exports().items()}).run()
+    assert job["state"] == "released" and job["verdict"]["notices"]
+    dispose(service, job["id"], part="snapshot")
+    assert service.console("fsck", "--json", check=False).json["problems"] == []
+    service.sql("UPDATE release_files SET size = 1")
+    assert service.console("fsck", "--json", check=False).json["problem_count"] == 1
+
+
+def test_bytes_that_a_crash_left_half_removed_go_without_another_disposal(new_service):
+    service, name = new_service().start(), digest("half removed")
+    service.sql("DELETE FROM inputs WHERE id = $1", service.requester.upload("half removed"))
+    service.stop()
+    service.sql("DELETE FROM blobs")
+    service.sql("INSERT INTO blob_trash VALUES ($1)", name)
+    assert service.blob_places(name)
+    service.start().stop()
+    assert not service.blob_places(name)
+
+
+def test_an_archive_that_a_crash_left_with_no_job_goes_after_a_day(new_service):
+    service = new_service().start()
+    task = service.task(service.publish_profile(policy="general-review", backends=["upload"]), {})
+    jobs = [Upload(tar_of).deliver(task, {"a.txt": f"{n}\n"})["id"] for n in range(3)]
+    blobs = dict(service.sql("SELECT job, blob FROM uploads"))
+    service.stop()
+    service.sql("UPDATE uploads SET created_at = 1 WHERE job <> $1", jobs[0])
+    service.sql("UPDATE uploads SET job = NULL WHERE job <> $1", jobs[1])
+    service.start().stop()
+    assert [bool(service.blob_places(blobs[job])) for job in jobs] == [True, True, False]
 
 
 def test_the_log_outlives_a_jobs_erased_details(service, tmp_path):
