@@ -29,18 +29,16 @@ static bool is_boolean(const struct parameter *parameter, const json_t *value)
     return json_is_boolean(value);
 }
 
-/* Spelling it again leaves each day one form. */
+/* Spelling it again leaves each day one form, and moves one that the calendar lacks. */
 static bool is_date(const struct parameter *parameter, const json_t *value)
 {
-    static const int days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     const char *text = json_string_value(value);
     struct tm day = {0};
     char again[32];
 
     (void)parameter;
-    if (!text || !strptime(text, "%Y-%m-%d", &day) || day.tm_mday > days[day.tm_mon])
-        return false;
-    return strftime(again, sizeof again, "%Y-%m-%d", &day) == 10 && strcmp(again, text) == 0;
+    return text && strptime(text, "%Y-%m-%d", &day) && timegm(&day) != -1 &&
+           strftime(again, sizeof again, "%Y-%m-%d", &day) == 10 && strcmp(again, text) == 0;
 }
 
 static const struct {
