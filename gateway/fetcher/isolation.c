@@ -21,6 +21,7 @@ static bool has_no_extras(const json_t *container, const json_t *host)
     (void)container;
     return !json_array_size(json_object_get(host, "CapAdd")) &&
            !json_array_size(json_object_get(host, "Devices")) &&
+           !json_array_size(json_object_get(host, "DeviceRequests")) &&
            !json_array_size(json_object_get(host, "DeviceCgroupRules"));
 }
 
@@ -33,8 +34,10 @@ static bool has_own_namespaces(const json_t *container, const json_t *host)
            names_find(NAMES("", "private", "shareable", "none"), ipc) >= 0;
 }
 
+/* Docker reports systempaths=unconfined only as an empty list of masked paths. */
 static bool keeps_confinement(const json_t *container, const json_t *host)
 {
+    const json_t *masked = json_object_get(host, "MaskedPaths");
     json_t *option;
     size_t i;
 
@@ -46,7 +49,7 @@ static bool keeps_confinement(const json_t *container, const json_t *host)
             slice_starts_with(text, SLICE("unmask")))
             return false;
     }
-    return true;
+    return !json_is_array(masked) || json_array_size(masked) > 0;
 }
 
 static const struct {
@@ -55,7 +58,8 @@ static const struct {
 } conditions[] = {
     {is_offline, "has a network. Start it with --network none"},
     {is_unprivileged, "is privileged. Start it without --privileged"},
-    {has_no_extras, "has added capabilities or devices. Start it without --cap-add or --device"},
+    {has_no_extras,
+     "has added capabilities or devices. Start it without --cap-add, --device or --gpus"},
     {has_own_namespaces, "shares its processes or IPC. Start it without --pid or --ipc"},
     {keeps_confinement, "has its confinement turned off. Start it without that --security-opt"},
 };

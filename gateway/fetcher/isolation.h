@@ -1,7 +1,7 @@
 /* isolation.h: whether a container was as closed as the bundled executor's sandbox is.
  *
- * Whoever started the container chose its settings, and may have been the agent. A setting that
- * the engine does not report counts against it. */
+ * Whoever started the container chose its settings, and may have been the agent. The engine must
+ * report its network, privilege and namespaces; a list that it leaves out counts as its default. */
 #pragma once
 
 #include "fetcher/engine.h"
