@@ -1,37 +1,15 @@
 #include "core/config.h"
 
-#include <linux/limits.h>
-#include <stdio.h>
+#include <sys/param.h>
 
 #include "base/embed.h"
 #include "base/io.h"
+#include "base/path.h"
 
-#define FILE_NAME "lazaret.yaml"
 enum { CONFIG_FORMAT = 1, MAX_SLOTS = 64 };
+enum { SPARE_SLOTS = 2 }; /* they keep the processors busy while other jobs wait for the disk */
 
 extern const struct embedded_file config_template[];
-
-static const char *const keys[] = {"format",
-                                   "listen",
-                                   "publicUrl",
-                                   "tls",
-                                   "behindProxy",
-                                   "signatures",
-                                   "allowTestSignatures",
-                                   "slots",
-                                   "limits",
-                                   "logRequests",
-                                   "quotas",
-                                   "publicMetrics",
-                                   "executor",
-                                   "backends",
-                                   "upstreams",
-                                   "oidc",
-                                   "notifications",
-                                   "database",
-                                   "blobs",
-                                   "node",
-                                   NULL};
 
 void config_free(struct config *config)
 {
@@ -42,15 +20,14 @@ void config_free(struct config *config)
 bool config_create(const char *state, const char *extra, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(DOCUMENT_MAX_BYTES);
-    char path[PATH_MAX];
+    struct path path = path_join(state, CONFIG_FILE);
 
-    snprintf(path, sizeof path, "%s/" FILE_NAME, state);
-    if (access(path, F_OK) == 0)
+    if (access(path.text, F_OK) == 0)
         return fail_as(err, ERROR_CONFLICT, "%s is a state folder already", state);
     buffer_add(&text, config_template[0].bytes);
     buffer_add_text(&text, extra);
     return buffer_ok(&text, err) && io_make_folder(state, err) &&
-           io_write_path(path, buffer_slice(&text), err);
+           io_write_path(path.text, buffer_slice(&text), err);
 }
 
 struct node config_section(const struct config *config, const char *key)
@@ -60,10 +37,7 @@ struct node config_section(const struct config *config, const char *key)
 
 static const char *join(struct arena *arena, const char *folder, const char *name)
 {
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return arena_copy(arena, slice_text(path));
+    return arena_copy(arena, slice_text(path_join(folder, name).text));
 }
 
 bool config_path(const struct config *config, struct node node, struct arena *arena,
@@ -135,6 +109,10 @@ static bool read_front(struct node root, struct config *config, struct error *er
 
 static bool read_keys(struct node root, struct config *config, struct error *err)
 {
+    const char *const *keys = NAMES(
+        "format", "listen", "publicUrl", "tls", "behindProxy", "signatures", "allowTestSignatures",
+        "slots", "limits", "logRequests", "quotas", "publicMetrics", "executor", "backends",
+        "upstreams", "oidc", "notifications", "database", "blobs", "node");
     uint64_t format = CONFIG_FORMAT;
 
     return node_mapping(root, keys, err) &&
@@ -152,7 +130,7 @@ static bool read_keys(struct node root, struct config *config, struct error *err
 bool config_load(const char *state, struct config *out, struct error *err)
 {
     AUTO_FREE char *folder = realpath(state, NULL);
-    const char *path = join(&out->arena, state, FILE_NAME);
+    const char *path = join(&out->arena, state, CONFIG_FILE);
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
 
     if (!path)
@@ -164,7 +142,7 @@ bool config_load(const char *state, struct config *out, struct error *err)
     if (!(out->state = arena_copy(&out->arena, slice_text(folder))))
         return fail_memory(err);
     out->listen = "127.0.0.1:8700";
-    out->slots = processors < 1 ? 1 : processors > MAX_SLOTS ? MAX_SLOTS : (uint64_t)processors;
+    out->slots = (uint64_t)MIN(MAX(processors, 1) + SPARE_SLOTS, MAX_SLOTS);
     out->limits = limits_default();
     out->log_requests = true;
     return document_load(path, &out->document, err) &&

@@ -21,7 +21,7 @@ format: 1
 # Allows the bundled test signatures, which find no real malware. For trials only.
 #allowTestSignatures: false
 
-# How many jobs run at once. By default, one for each processor.
+# How many jobs run at once. By default, the number of processors plus 2.
 #slots: 4
 
 # Where the programs that run jobs are, and what else a job must fail to reach: docs/containment.md.
@@ -69,6 +69,7 @@ format: 1
 #  email: {url: "smtp://mail.example.com:587", from: lazaret@example.com}
 #  webhooks:
 #    - {name: chat, url: "https://hooks.example.com/lazaret", secretFile: secrets/chat}
+
 # PostgreSQL and S3 in place of the embedded store, for several nodes: docs/cluster.md.
 # After setting both, run `lazaret migrate`.
 #database:

@@ -1,11 +1,11 @@
 #include "core/storage.h"
 
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/file.h>
 
 #include "base/io.h"
+#include "base/path.h"
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 enum { PREFIX_MAX_BYTES = 256 };
@@ -123,10 +123,7 @@ bool storage_read(struct config *config, struct shared_store *out, struct error 
 
 static bool has_file(const struct config *config, const char *name)
 {
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/%s", config->state, name);
-    return access(path, F_OK) == 0;
+    return access(path_join(config->state, name).text, F_OK) == 0;
 }
 
 bool storage_has_embedded(const struct config *config)
