@@ -1,1 +1,1 @@
-lazaret_library(backends USES core brokerage $<TARGET_NAME_IF_EXISTS:qualify>)
+lazaret_library(backends USES core brokerage qualify)

@@ -27,21 +27,12 @@ static bool check(const struct config *config, struct node node, json_t *values,
            node_fail(node_get(node, "outputs"), err, "outputs must be a path such as /outputs");
 }
 
-/* The second is for when the engine closes the first. */
+/* The spare is for when the engine closes the first. It starts zeroed. */
 struct connections {
     struct named_fd files[3];
 };
 
 #define AUTO_CONNECTIONS AUTO(connections_free)
-#define CONNECTIONS_NONE                                                                           \
-    {                                                                                              \
-        {                                                                                          \
-            {"engine", -1},                                                                        \
-            {                                                                                      \
-                "spare", -1                                                                        \
-            }                                                                                      \
-        }                                                                                          \
-    }
 
 static void connections_free(struct connections *connections)
 {
@@ -55,6 +46,7 @@ static bool connect_engine(const struct pull *pull, struct connections *connecti
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     const char *path = json_get_text(pull->settings, "socket");
 
+    *connections = (struct connections){{{"engine", -1}, {"spare", -1}}};
     if (!slice_to_text(slice_text(path), address.sun_path, sizeof address.sun_path))
         return fail(err, "the path of the engine's socket is too long");
     for (struct named_fd *file = connections->files; file->name; file++)
@@ -66,7 +58,7 @@ static bool connect_engine(const struct pull *pull, struct connections *connecti
 
 static bool stop(struct pull *pull, struct error *err)
 {
-    AUTO_CONNECTIONS struct connections engine = CONNECTIONS_NONE;
+    AUTO_CONNECTIONS struct connections engine = {0};
     struct order order = {"fetcher", "docker-stop", .writes = engine.files};
     AUTO_JSON json_t *data = NULL;
 
@@ -85,7 +77,7 @@ static bool stop(struct pull *pull, struct error *err)
 /* From here on the container goes by its id: its name could be given to another. */
 static bool collect(struct pull *pull, struct snapshot *out, struct error *err)
 {
-    AUTO_CONNECTIONS struct connections engine = CONNECTIONS_NONE;
+    AUTO_CONNECTIONS struct connections engine = {0};
     struct order order = {"fetcher", "docker-read", .writes = engine.files};
 
     return json_put(pull->settings, "container", json_incref(pull->instance->producer), err) &&
@@ -94,7 +86,7 @@ static bool collect(struct pull *pull, struct snapshot *out, struct error *err)
 
 static bool dispose(struct pull *pull, struct error *err)
 {
-    AUTO_CONNECTIONS struct connections engine = CONNECTIONS_NONE;
+    AUTO_CONNECTIONS struct connections engine = {0};
     struct order order = {"fetcher", "docker-remove", .writes = engine.files};
 
     return json_put(pull->settings, "container", json_incref(pull->instance->producer), err) &&

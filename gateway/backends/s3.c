@@ -60,8 +60,8 @@ static bool read_page(struct pull *pull, const char *start, const char *token, j
     AUTO_REPLY struct reply reply = {0};
     AUTO_CLOSE int spool = -1;
 
-    if (!args || !io_memory_file(&spool, err))
-        return fail_memory(err);
+    if (!(args || fail_memory(err)) || !io_memory_file(&spool, err))
+        return false;
     struct order fetch = {"fetcher", "s3-list", .args = args, .writes = FILES({"spool", spool})};
     struct order parse = {"collect", "listing", no_checks, .reads = FILES({"listing", spool})};
 
@@ -199,8 +199,8 @@ static bool read_files(struct pull *pull, const json_t *objects, json_t *files,
     AUTO_JSON json_t *afterwards = NULL;
     AUTO_CLOSE int pack = -1;
 
-    if (!args || !io_scratch_file(pull->inspector->scratch, &pack, err))
-        return args ? false : fail_memory(err);
+    if (!(args || fail_memory(err)) || !io_scratch_file(pull->inspector->scratch, &pack, err))
+        return false;
     struct order order = {"fetcher", "s3-read", .args = args, .writes = FILES({"spool", pack})};
 
     if (!pull_call(pull, order, NULL, err) ||

@@ -1,8 +1,7 @@
 #include "catalog/profile.h"
 
-#include "operations/operations.h"
-
 #include "base/clock.h"
+#include "operations/operations.h"
 
 enum { MAX_VERSION = 1000000000, MAX_ATTEMPTS = 100000, MAX_CPUS = 1024 };
 enum { MAX_PROCESSES = 30000, MAX_INODES = 10000000 };

@@ -39,8 +39,7 @@ void profile_free(struct profile *profile);
 /* `*out` must start zeroed, and needs profile_free whatever the result. */
 MUST_USE bool profile_read(const struct document *document, struct profile *out, struct error *err);
 
-/* One job's budgets, by their keys in the document, in bytes and milliseconds. `key` must be one.
- */
+/* One job's budgets, in bytes and milliseconds. `key` must be the document's word for one. */
 json_t *profile_budgets(const struct profile *profile);
 uint64_t *profile_budget(struct profile *profile, const char *key);
 enum unit profile_budget_unit(const char *key);

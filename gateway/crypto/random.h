@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 
-MUST_USE bool random_bytes(void *out, size_t len, struct error *err);
-
 /* A short prefix that says what it names, '_', and 128 random bits in hex. An id grants nothing. */
 struct id {
     char text[48];

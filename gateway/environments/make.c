@@ -45,12 +45,10 @@ static void draft_free(struct draft *draft)
 static bool draft_open(const struct gateway *gateway, const char *name, struct draft *out,
                        struct error *err)
 {
-    AUTO_FREE char *state = realpath(gateway->config.state, NULL);
+    const char *state = gateway->config.state;
 
     if (!name_is_valid(name))
         return fail_as(err, ERROR_INVALID, "an environment's name must be " NAME_RULE);
-    if (!state)
-        return fail_errno(err, "find %s", gateway->config.state);
     if (!sandbox_open(gateway, "bubblewrap", CGROUPS_PREFERRED, &out->sandbox, err) ||
         !io_make_folder(path_format("%s/environments", state).text, err))
         return false;

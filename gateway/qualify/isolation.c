@@ -12,7 +12,7 @@ enum { QUIET_MS = 100, POLL_MS = 5 };
 bool probe_host(struct trial *trial, struct error *err)
 {
     static const char *const inner[] = {"inherited-state", "read-only", "privileges", NULL};
-    AUTO_FREE char *state = realpath(trial->sandbox->gateway->config.state, NULL);
+    const char *state = trial->sandbox->gateway->config.state;
     AUTO_JSON json_t *details = json_pack("{ss}", "state", state);
     AUTO_JSON json_t *report = NULL;
 

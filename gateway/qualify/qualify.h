@@ -1,8 +1,7 @@
 /* qualify.h: evidence that a sandbox holds on this host, and the gate that asks for it.
  *
  * Evidence rests on a basis: the host, the runtime, the executor, the environment and how budgets
- * are enforced. It stands until one of those changes. docs/containment.md describes the document.
- */
+ * are enforced. It stands until one of those changes. docs/containment.md has its format. */
 #pragma once
 
 #include "crypto/digest.h"

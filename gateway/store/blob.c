@@ -25,7 +25,7 @@ void blob_draft_free(struct blob_draft *draft)
 bool blob_draft_begin(struct store *store, struct blob_draft *draft, struct error *err)
 {
     *draft = (struct blob_draft){store, -1, .blob.chunks = buffer_new(CHUNK_LIST_MAX_BYTES)};
-    return io_scratch_file(store->scratch, &draft->fd, err);
+    return io_scratch_file(store->scratch.text, &draft->fd, err);
 }
 
 static bool end_chunk(struct blob_draft *draft, struct error *err)

@@ -69,7 +69,7 @@ static bool copy_blob(void *context, const json_t *row, const struct digest *dig
     /* A folder is always new, so what it holds was verified by an earlier try. */
     if (!store_is_shared(copy->to) && copy->to->blob_driver->size(copy->to, &object, &size, err))
         return true;
-    if (!io_scratch_file(copy->to->scratch, &scratch, err))
+    if (!io_scratch_file(copy->to->scratch.text, &scratch, err))
         return false;
     return fetch(copy, &object, digest, scratch, err)
                ? copy->to->blob_driver->put(copy->to, &object, scratch, err)

@@ -1,10 +1,10 @@
 /* driver.h: what a database and a blob store must provide. Private to this folder. */
 #pragma once
 
-#include <linux/limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/path.h"
 #include "store/blob.h"
 
 enum { DB_MAX_COLUMNS = 64 };
@@ -93,7 +93,7 @@ struct store {
     const struct db_driver *db_driver;
     const struct blob_driver *blob_driver;
     struct shared_store shared;
-    char db_file[PATH_MAX], blob_folder[PATH_MAX], scratch[PATH_MAX];
+    struct path db_file, blob_folder, scratch;
     pthread_mutex_t pool_lock; /* over both kinds of idle connection */
     struct db *idle;
     size_t idle_count;

@@ -1,4 +1,4 @@
-/* The embedded blob store: LOCATION/ab/abcdef..., named by SHA-256. */
+/* The embedded blob store: blobs/ab/abcdef..., named by SHA-256. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 static bool open_shelf(struct store *store, const struct object *object, int *shelf,
                        struct error *err)
 {
-    AUTO_CLOSE int root = open(store->blob_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO_CLOSE int root = open(store->blob_folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     char name[] = {object->name[0], object->name[1], '\0'};
     atomic_bool *is_synced = &store->is_shelf_synced[(uint8_t)strtoul(name, NULL, 16)];
     bool is_new = root >= 0 && mkdirat(root, name, 0700) == 0;
@@ -59,10 +59,10 @@ static bool put(struct store *store, const struct object *object, int fd, struct
 static bool open_object(struct store *store, const struct object *object, int *fd,
                         struct error *err)
 {
-    char path[PATH_MAX + 2 * sizeof *object];
+    struct path path =
+        path_format("%s/%.2s/%s", store->blob_folder.text, object->name, object->name);
 
-    snprintf(path, sizeof path, "%s/%.2s/%s", store->blob_folder, object->name, object->name);
-    if ((*fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC)) >= 0)
+    if ((*fd = open(path.text, O_RDONLY | O_NOFOLLOW | O_CLOEXEC)) >= 0)
         return true;
     return errno == ENOENT ? fail_as(err, ERROR_NOT_FOUND, "a stored blob is missing")
                            : fail_errno(err, "open a blob");
@@ -118,19 +118,16 @@ static bool list_shelf(const char *path, const struct object_visitor *visitor, s
 
 static bool list(struct store *store, const struct object_visitor *visitor, struct error *err)
 {
-    char path[PATH_MAX + 4];
-
-    for (unsigned shelf = 0; shelf <= UINT8_MAX; shelf++) {
-        snprintf(path, sizeof path, "%s/%02x", store->blob_folder, shelf);
-        if (!list_shelf(path, visitor, err))
+    for (unsigned shelf = 0; shelf <= UINT8_MAX; shelf++)
+        if (!list_shelf(path_format("%s/%02x", store->blob_folder.text, shelf).text, visitor, err))
             return false;
-    }
     return true;
 }
 
 static bool ping(struct store *store, struct error *err)
 {
-    return access(store->blob_folder, R_OK | W_OK) == 0 || fail_errno(err, "open the blob folder");
+    return access(store->blob_folder.text, R_OK | W_OK) == 0 ||
+           fail_errno(err, "open the blob folder");
 }
 
 const struct blob_driver folder_driver = {put,           open_object, size_of, read_range,

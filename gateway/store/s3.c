@@ -99,14 +99,14 @@ static bool call(struct loan *loan, struct peer_request request, int download, s
     }
 }
 
-struct path {
+struct s3_path {
     char text[KEY_MAX_BYTES];
 };
 
 /* The configuration allows nothing in a bucket or a prefix that needs encoding. */
-static struct path path_of(const struct store *store, const struct object *object)
+static struct s3_path path_of(const struct store *store, const struct object *object)
 {
-    struct path path;
+    struct s3_path path;
 
     snprintf(path.text, sizeof path.text, "/%s/%s%.2s/%s", store->shared.bucket,
              store->shared.prefix, object->name, object->name);
@@ -117,7 +117,7 @@ static struct path path_of(const struct store *store, const struct object *objec
 static bool put(struct store *store, const struct object *object, int fd, struct error *err)
 {
     AUTO(give_back) struct loan loan = {store, NULL};
-    struct path path = path_of(store, object);
+    struct s3_path path = path_of(store, object);
     struct peer_body body = {.fd = fd};
 
     memcpy(body.sha256, object->name, sizeof body.sha256 - 1);
@@ -137,10 +137,10 @@ static bool open_object(struct store *store, const struct object *object, int *f
                         struct error *err)
 {
     AUTO(give_back) struct loan loan = {store, NULL};
-    struct path path = path_of(store, object);
+    struct s3_path path = path_of(store, object);
     AUTO_CLOSE int file = -1;
 
-    return io_scratch_file(store->scratch, &file, err) &&
+    return io_scratch_file(store->scratch.text, &file, err) &&
            call(&loan, (struct peer_request){"GET", path.text, .sink = write_to, .context = &file},
                 file, err) &&
            io_reopen_readonly(file, fd, err);
@@ -150,7 +150,7 @@ static bool size_of(struct store *store, const struct object *object, uint64_t *
                     struct error *err)
 {
     AUTO(give_back) struct loan loan = {store, NULL};
-    struct path path = path_of(store, object);
+    struct s3_path path = path_of(store, object);
 
     return call(&loan, (struct peer_request){"HEAD", .target = path.text}, -1, err) &&
            (slice_to_u64(slice_text(peer_header(loan.peer, "Content-Length")), size) ||
@@ -161,7 +161,7 @@ static bool read_range(struct store *store, const struct object *object, uint64_
                        size_t len, struct buffer *out, struct error *err)
 {
     AUTO(give_back) struct loan loan = {store, NULL};
-    struct path path = path_of(store, object);
+    struct s3_path path = path_of(store, object);
     char range[64];
 
     snprintf(range, sizeof range, "Range: bytes=%" PRIu64 "-%" PRIu64, offset, offset + len - 1);
@@ -173,7 +173,7 @@ static bool read_range(struct store *store, const struct object *object, uint64_
 static bool remove_object(struct store *store, const struct object *object, struct error *err)
 {
     AUTO(give_back) struct loan loan = {store, NULL};
-    struct path path = path_of(store, object);
+    struct s3_path path = path_of(store, object);
 
     return call(&loan, (struct peer_request){"DELETE", .target = path.text}, -1, err) ||
            err->kind == ERROR_NOT_FOUND;
@@ -205,7 +205,7 @@ static int64_t time_of(struct slice stamp)
                : clock_now();
 }
 
-static bool visit_page(const struct store *store, struct slice xml, struct path *last,
+static bool visit_page(const struct store *store, struct slice xml, struct s3_path *last,
                        const struct object_visitor *visitor, struct error *err)
 {
     size_t shelved = strlen(store->shared.prefix) + strlen("ab/");
@@ -227,7 +227,7 @@ static bool list(struct store *store, const struct object_visitor *visitor, stru
     AUTO_BUFFER struct buffer page = buffer_new(LISTING_MAX_BYTES);
     AUTO(give_back) struct loan loan = {store, NULL};
 
-    for (struct path last = {""}, before = last;; before = last) {
+    for (struct s3_path last = {""}, before = last;; before = last) {
         if (!fetch_page(&loan, 1000, last.text, &page, err) ||
             !visit_page(store, buffer_slice(&page), &last, visitor, err))
             return false;

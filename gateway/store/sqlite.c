@@ -50,9 +50,10 @@ static bool connect(const struct store *store, void **out, struct error *err)
 
     if (!connection)
         return fail_memory(err);
-    bool opened = (sqlite3_open_v2(store->db_file, &connection->handle, flags, NULL) == SQLITE_OK &&
-                   sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS) == SQLITE_OK) ||
-                  fail_sqlite(connection->handle, err);
+    bool opened =
+        (sqlite3_open_v2(store->db_file.text, &connection->handle, flags, NULL) == SQLITE_OK &&
+         sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS) == SQLITE_OK) ||
+        fail_sqlite(connection->handle, err);
 
     if (!opened || !execute(connection,
                             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"

@@ -1,7 +1,5 @@
 #include "store/store.h"
 
-#include <stdio.h>
-
 #include "base/clock.h"
 #include "base/embed.h"
 #include "base/io.h"
@@ -55,15 +53,16 @@ static bool open_parts(const char *folder, const char *blobs_of, const struct sh
         .db_driver = shared->database_url ? &postgres_driver : &sqlite_driver,
         .blob_driver = shared->database_url ? &s3_driver : &folder_driver,
         .shared = *shared,
+        .db_file = path_join(folder, STORE_DATABASE_FILE),
+        .blob_folder = path_join(blobs_of, STORE_BLOB_FOLDER),
+        .scratch = path_join(folder, "scratch"),
         .pool_lock = PTHREAD_MUTEX_INITIALIZER,
         .write_lock = PTHREAD_MUTEX_INITIALIZER,
         .cache.lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    snprintf(store->db_file, sizeof store->db_file, "%s/" STORE_DATABASE_FILE, folder);
-    snprintf(store->blob_folder, sizeof store->blob_folder, "%s/" STORE_BLOB_FOLDER, blobs_of);
-    snprintf(store->scratch, sizeof store->scratch, "%s/scratch", folder);
-    if (!(shared->database_url ? peer_prepare(err) : io_make_folder(store->blob_folder, err)) ||
-        !io_make_folder(store->scratch, err) || !migrate(store, err))
+    if (!(shared->database_url ? peer_prepare(err)
+                               : io_make_folder(store->blob_folder.text, err)) ||
+        !io_make_folder(store->scratch.text, err) || !migrate(store, err))
         return false;
     *out = TAKE(store);
     return true;
@@ -113,5 +112,5 @@ bool store_is_shared(const struct store *store)
 
 const char *store_scratch(const struct store *store)
 {
-    return store->scratch;
+    return store->scratch.text;
 }

@@ -1,15 +1,12 @@
 /* The stored tree against RFC 9162's recursive definition, at every small size. */
-#include <ftw.h>
-#include <stdio.h>
-
 #include "audit/tree.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/store/temporary.h"
 
 enum { SIZE = 40 };
 #define LOG "main"
 
 struct fixture {
-    char folder[64];
+    struct path folder;
     struct store *store;
     struct db *db;
 };
@@ -56,9 +53,7 @@ static int plant(void **state)
     struct error err;
 
     assert_non_null(f);
-    snprintf(f->folder, sizeof f->folder, "/tmp/merkle-XXXXXX");
-    assert_non_null(mkdtemp(f->folder));
-    assert_true(store_open(f->folder, &f->store, &err));
+    temporary_open(&f->folder, &f->store);
     assert_true(db_begin(f->store, &f->db, &err));
     assert_true(db_run(f->db, &err,
                        "INSERT INTO tenants (name, input_defaults_json, created_at)"
@@ -69,19 +64,12 @@ static int plant(void **state)
     return 0;
 }
 
-static int remove_one(const char *path, const struct stat *file, int kind, struct FTW *place)
-{
-    (void)file, (void)kind, (void)place;
-    return remove(path);
-}
-
 static int uproot(void **state)
 {
     AUTO_FREE struct fixture *f = *state;
 
     db_release(&f->db);
-    store_close(&f->store);
-    return nftw(f->folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    return temporary_close(&f->folder, &f->store);
 }
 
 static void test_every_earlier_root_can_be_read_back(void **state)

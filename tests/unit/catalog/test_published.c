@@ -2,15 +2,10 @@
 #include "catalog/catalog.h"
 #include "catalog/tenant.h"
 #include "store/cache.h"
-#include "tests/unit/unit.h"
-
-#include <ftw.h>
-#include <stdio.h>
-
-#define FOLDER_TEMPLATE "/tmp/lazaret-catalog-XXXXXX"
+#include "tests/unit/store/temporary.h"
 
 struct fixture {
-    char folder[sizeof FOLDER_TEMPLATE];
+    struct path folder;
     struct store *store;
     struct db *db; /* in a transaction */
     struct error err;
@@ -22,17 +17,10 @@ static int set_up(void **state)
 
     if (!f)
         return -1;
-    memcpy(f->folder, FOLDER_TEMPLATE, sizeof FOLDER_TEMPLATE);
-    assert_true(mkdtemp(f->folder) && store_open(f->folder, &f->store, &f->err) &&
-                db_begin(f->store, &f->db, &f->err) && installation_prepare(f->db, &f->err) &&
+    temporary_open(&f->folder, &f->store);
+    assert_true(db_begin(f->store, &f->db, &f->err) && installation_prepare(f->db, &f->err) &&
                 tenant_add(f->db, "acme", "test", &f->err));
     return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
 }
 
 static int tear_down(void **state)
@@ -40,8 +28,7 @@ static int tear_down(void **state)
     AUTO_FREE struct fixture *f = *state;
 
     db_release(&f->db);
-    store_close(&f->store);
-    return nftw(f->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return temporary_close(&f->folder, &f->store);
 }
 
 static void publish(struct fixture *f, const char *description)

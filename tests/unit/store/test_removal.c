@@ -1,15 +1,10 @@
 /* Each order in which a removal and a write of the same bytes can meet. */
 #include "base/io.h"
 #include "store/blob.h"
-#include "tests/unit/unit.h"
-
-#include <ftw.h>
-#include <stdio.h>
-
-#define FOLDER_TEMPLATE "/tmp/lazaret-store-XXXXXX"
+#include "tests/unit/store/temporary.h"
 
 struct fixture {
-    char folder[sizeof FOLDER_TEMPLATE];
+    struct path folder;
     struct store *store;
     struct blob stored; /* recorded before each test */
     struct error err;
@@ -54,26 +49,17 @@ static int set_up(void **state)
 
     if (!fixture)
         return -1;
-    memcpy(fixture->folder, FOLDER_TEMPLATE, sizeof FOLDER_TEMPLATE);
-    assert_true(mkdtemp(fixture->folder) &&
-                store_open(fixture->folder, &fixture->store, &fixture->err));
+    temporary_open(&fixture->folder, &fixture->store);
     write_bytes(fixture, &fixture->stored);
     return record(fixture, &fixture->stored) ? 0 : -1;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
 }
 
 static int tear_down(void **state)
 {
     AUTO_FREE struct fixture *fixture = *state;
 
-    store_close(&fixture->store);
     blob_free(&fixture->stored);
-    return nftw(fixture->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return temporary_close(&fixture->folder, &fixture->store);
 }
 
 static void test_only_a_committed_removal_deletes(void **state)
