@@ -42,11 +42,7 @@ static json_t *describe_host(void)
 static json_t *describe_basis(const struct sandbox *sandbox, const struct profile *profile)
 {
     const json_t *survey = sandbox->survey, *environment = sandbox->environment;
-    json_t *unreachable = json_array();
 
-    for (const char *const *text = sandbox->settings.unreachable; *text; text++)
-        if (json_array_append_new(unreachable, json_string(*text)) != 0)
-            json_release(&unreachable);
     return json_pack(
         "{so s{ss ss ss} ss s{ss? ss ss} so sb so}", "host", describe_host(), "runtime", "name",
         sandbox->runtime, "version", json_get_text(survey, "runtime_version"), "digest",
@@ -55,7 +51,7 @@ static json_t *describe_basis(const struct sandbox *sandbox, const struct profil
         json_get_text(environment, "name"), "digest", json_get_text(environment, "digest"),
         "python", json_get_text(environment, "python_version"), "enforced_by",
         sandbox_enforcement(sandbox), "broker", profile->broker != NULL, "unreachable",
-        unreachable);
+        json_array_of_texts(sandbox->settings.unreachable));
 }
 
 static bool digest_text_of(const json_t *value, struct digest_text *out, struct error *err)
