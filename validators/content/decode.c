@@ -49,7 +49,13 @@ static bool screen(struct slice text, struct error *err)
     return !problem || refuse(err, "line %zu has %s", line_at(text, position), problem);
 }
 
-bool join_surrogates(uint32_t high, uint32_t low, uint32_t *code)
+static bool is_surrogate(uint32_t unit)
+{
+    return unit >= 0xd800 && unit <= 0xdfff;
+}
+
+/* False if the two are not a pair. */
+static bool join_surrogates(uint32_t high, uint32_t low, uint32_t *code)
 {
     if (high >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10)
         return false;

@@ -16,11 +16,3 @@ MUST_USE bool decode_utf8(struct slice bytes, struct slice *text, struct error *
 
 /* Why this well-formed text is unsafe, or NULL. Sets `*position` to the first such character. */
 const char *text_problem(struct slice text, size_t *position);
-
-/* Joins a UTF-16 surrogate pair. False if the two are not one. */
-bool join_surrogates(uint32_t high, uint32_t low, uint32_t *code);
-
-static inline bool is_surrogate(uint32_t unit)
-{
-    return unit >= 0xd800 && unit <= 0xdfff;
-}

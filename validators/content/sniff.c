@@ -89,7 +89,8 @@ static bool looks_like_text(struct slice bytes)
     return true;
 }
 
-const char *sniff_media_type(struct sniffer *sniffer, struct slice bytes)
+/* Borrowed until the next call. */
+static const char *media_type_of(struct sniffer *sniffer, struct slice bytes)
 {
     struct slice head =
         slice_head(bytes, looks_like_text(bytes) ? TEXT_HEAD_BYTES : BINARY_HEAD_BYTES);
@@ -117,7 +118,7 @@ static const char *type_of_text(struct sniffer *sniffer, struct slice bytes)
     for (const struct text_type *t = text_types; t < text_types + COUNT(text_types); t++) {
         if (!starts_with(bytes, t->start))
             continue;
-        type = type ? type : sniff_media_type(sniffer, bytes);
+        type = type ? type : media_type_of(sniffer, bytes);
         if (starts_with(slice_text(type), t->media_type))
             return type;
     }
@@ -141,10 +142,10 @@ bool sniff_conflict(struct sniffer *sniffer, const struct format *format, struct
         return may_look_forbidden(format, bytes) || refuse(err, "it is %s", forbidden);
     if (!format)
         return refuse(err, "its name is of no known type (the content looks like %s). Use: %s",
-                      sniff_media_type(sniffer, bytes), names_join(file_type_names).text);
+                      media_type_of(sniffer, bytes), names_join(file_type_names).text);
     const char *type = format->traits & FORMAT_TEXT && looks_like_text(bytes)
                            ? type_of_text(sniffer, bytes)
-                           : sniff_media_type(sniffer, bytes);
+                           : media_type_of(sniffer, bytes);
 
     if (!type || strcmp(type, "application/octet-stream") == 0 ||
         starts_with_any(slice_text(type), format->media_types))

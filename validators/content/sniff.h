@@ -11,9 +11,6 @@ struct sniffer;
 MUST_USE bool sniffer_open(struct sniffer **out, struct error *err);
 int sniffer_version(void);
 
-/* Borrowed until the next call. */
-const char *sniff_media_type(struct sniffer *sniffer, struct slice bytes);
-
 /* "an executable" and the like for the kinds of file that are never released, otherwise NULL. */
 const char *sniff_forbidden(struct slice bytes);
 

@@ -40,19 +40,14 @@ bool ends_with_any(struct slice s, const char *const *suffixes)
     return false;
 }
 
-size_t find_word(struct slice s, const char *word)
+bool contains(struct slice s, const char *word)
 {
     int first = tolower((uint8_t)word[0]);
 
     for (size_t i = 0; i < s.len; i++)
         if (tolower(s.ptr[i]) == first && starts_with(slice_skip(s, i), word))
-            return i;
-    return SLICE_NOWHERE;
-}
-
-bool contains(struct slice s, const char *word)
-{
-    return find_word(s, word) != SLICE_NOWHERE;
+            return true;
+    return false;
 }
 
 struct slice after_last(struct slice s, uint8_t separator)

@@ -10,9 +10,6 @@ bool is_any(struct slice s, const char *const *words);
 bool starts_with(struct slice s, const char *prefix);
 bool starts_with_any(struct slice s, const char *const *prefixes);
 bool ends_with_any(struct slice s, const char *const *suffixes);
-
-/* The position, or SLICE_NOWHERE. */
-size_t find_word(struct slice s, const char *word);
 bool contains(struct slice s, const char *word);
 
 /* What follows the last `separator`, or all of `s`. */

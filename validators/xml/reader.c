@@ -302,10 +302,24 @@ bool xml_read(struct slice bytes, const struct xml_handlers *handlers, void *con
            xml_finish(reader, err);
 }
 
+struct slice xml_attribute_in(const struct xml_element *element, struct slice space,
+                              const char *local)
+{
+    for (size_t i = 0; i < element->attribute_count; i++) {
+        const struct xml_attribute *attribute = &element->attributes[i];
+
+        if (slice_is(attribute->name.local, local) && slice_equal(attribute->name.space, space))
+            return attribute->value;
+    }
+    return (struct slice){0};
+}
+
 struct slice xml_attribute(const struct xml_element *element, const char *local)
 {
-    for (size_t i = 0; i < element->attribute_count; i++)
+    struct slice value = xml_plain_attribute(element, local);
+
+    for (size_t i = 0; !value.ptr && i < element->attribute_count; i++)
         if (slice_is(element->attributes[i].name.local, local))
-            return element->attributes[i].value;
-    return (struct slice){0};
+            value = element->attributes[i].value;
+    return value;
 }

@@ -59,5 +59,15 @@ MUST_USE bool xml_finish(struct xml_reader *reader, struct error *err);
 MUST_USE bool xml_read(struct slice bytes, const struct xml_handlers *handlers, void *context,
                        uint64_t max_depth, struct error *err);
 
-/* The first attribute with this local name, in any namespace. A missing one has a NULL `ptr`. */
+/* An attribute's value. A missing one has a NULL `ptr`. Programs read only the one in the namespace
+ * that they expect, so a namesake in another must not be able to hide it. */
+struct slice xml_attribute_in(const struct xml_element *element, struct slice space,
+                              const char *local);
+
+static inline struct slice xml_plain_attribute(const struct xml_element *element, const char *local)
+{
+    return xml_attribute_in(element, SLICE(""), local);
+}
+
+/* The one in no namespace, or else the first in any. */
 struct slice xml_attribute(const struct xml_element *element, const char *local);

@@ -111,6 +111,12 @@ def test_a_part_is_judged_by_its_bytes_and_its_relationships(tmp_path):
     assert_features(tmp_path, "xlsx", cases)
 
 
+def test_a_png_chunk_is_known_only_in_its_own_case(tmp_path):
+    cases = [(b"tEXt", ""), (b"teXt", "embedded-object"), (b"idAT", "embedded-object")]
+    files = [(images.png(images.chunk(kind, b"Title\0a")), found) for kind, found in cases]
+    assert_features(tmp_path, "png", files)
+
+
 def test_word_fields_are_read_across_runs(tmp_path):
     begin, end = ooxml.field("|").split("<w:r><w:instrText>|</w:instrText></w:r>")
     cases = [

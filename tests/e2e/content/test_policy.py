@@ -69,6 +69,7 @@ def files_with(number):
         "title.xlsx": ooxml.workbook(links=[("core-properties", "/core.xml")], parts=properties),
         "slide.pptx": ooxml.presentation(f"<a:t>{number}</a:t>"),
         "span.odt": odf.odf("odt", f"<text:p>{head}<text:span>{tail}</text:span></text:p>"),
+        "comment.odt": odf.odf("odt", f"<text:p>a<!--{number}-->b</text:p>"),
         "page.pdf": pdf.pdf(text=number),
         "title.pdf": pdf.pdf(more=[f"<< /Title ({number}) >>".encode()], trailer="/Info 5 0 R"),
         "attached.pdf": pdf.with_attachment("a.txt", number.encode()),

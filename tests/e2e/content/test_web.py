@@ -16,6 +16,9 @@ def test_html_is_read_as_a_browser_reads_it(tmp_path):
         ("<template><img src=# onerror=1></template>", "script"),
         ("<iframe srcdoc='&lt;script>1&lt;/script>'></iframe>", "script"),
         ("<iframe src='data:text/html,a'></iframe>", "script embedded-object"),
+        (f"<iframe src='data:{' ' * 70}text/html,a'></iframe>", "script embedded-object"),
+        ("<iframe src='da\tta:image/svg+xml,a'></iframe>", "script embedded-object"),
+        ("<img src='data:image/svg+xml,a'>", "embedded-object"),
         ("<p><noscript><p title='</noscript><img onerror=1>'></noscript>", "script"),
         ("<select><img onerror=1></select>", "form script"),
         ("<!--[if IE]><script>1</script><![endif]-->", "script"),
@@ -40,8 +43,10 @@ def test_html_is_read_as_a_browser_reads_it(tmp_path):
 def test_no_escape_or_comment_hides_a_url_in_css(tmp_path):
     fetching = ["a{b:\\75 r\\6c( x )}", "@\\69mport/**/'x';", "a{b:image-set('x' 1x)}"]
     fetching += ["a{b:'/*';c:url(x)}", "a{b:url(#/*);c:url(x)}", "a{b:'x\n;c:URL(x)}"]
+    fetching += ["a{b:url('%sx')}" % (blank * 300) for blank in (" ", "\\9 ", "\\ ")]
+    fetching += ["a{--c:'x';b:image-set(var(--c) 1x)}"]
     inert = ["/* url(x) */", "a{content:'url(x)'}", f"@namespace url({SITE});", "a{b:url('#x')}"]
-    inert += ["a{scroll-behavior:smooth;b:url(data:image/png;base64,AA==)}"]
+    inert += ["a{scroll-behavior:smooth;b:url(data:image/png;base64,AA==)}", "a{b:var(--c)}"]
     assert_features(tmp_path, "css", [(c, FETCH) for c in fetching] + [(c, "") for c in inert])
 
 
@@ -58,6 +63,19 @@ def test_svg_is_active_wherever_a_browser_would_act(tmp_path):
     ]
     wrapped = [(f"<svg xmlns='http://www.w3.org/2000/svg'>{c}</svg>", f) for c, f in cases]
     assert_features(tmp_path, "svg", wrapped)
+
+
+def test_a_namesake_in_another_namespace_hides_no_attribute(tmp_path):
+    html = "xmlns='http://www.w3.org/1999/xhtml'"
+    cases = [
+        ("<a><set x:attributeName='y' attributeName='href' to='javascript:1'/></a>", "script"),
+        ("<a><set x:attributeName='href' attributeName='y' to='1'/></a>", ""),
+        (f"<link {html} x:rel='me' rel='stylesheet' href='{SITE}'/>", FETCH),
+        (f"<link {html} x:rel='stylesheet' rel='me' href='{SITE}'/>", ""),
+        (f"<meta {html} x:http-equiv='a' http-equiv='refresh' content='0;{SITE}'/>", FETCH),
+    ]
+    page = "<svg xmlns='http://www.w3.org/2000/svg' xmlns:x='urn:x'>{}</svg>"
+    assert_features(tmp_path, "svg", [(page.format(body), found) for body, found in cases])
 
 
 def test_markdown_is_read_as_the_page_that_it_becomes(tmp_path):

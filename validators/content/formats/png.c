@@ -21,6 +21,14 @@ struct decoder {
     struct error *err;
 };
 
+/* Case matters: "teXt" is a private chunk, which libpng passes over. */
+static bool is_known(struct slice type)
+{
+    char name[5];
+
+    return slice_to_text(type, name, sizeof name) && names_find(KNOWN_CHUNKS, name) >= 0;
+}
+
 static bool read_chunks(const struct subject *subject, struct error *err)
 {
     struct slice rest = slice_skip(subject->bytes, SIGNATURE_BYTES), type = {0}, data;
@@ -30,10 +38,10 @@ static bool read_chunks(const struct subject *subject, struct error *err)
         if (!slice_take_be(&rest, 4, &len) || !slice_take(&rest, 4, &type) ||
             !slice_take(&rest, len + CRC_BYTES, &data))
             return refuse(err, "it is cut short, or not a PNG image");
-        if (!is_any(type, KNOWN_CHUNKS))
+        if (!is_known(type))
             subject_feature(subject, FEATURE_EMBEDDED_OBJECT, "an unknown chunk, %.*s",
                             SLICE_ARGS(type));
-        if (!is_any(type, KNOWN_CHUNKS) || slice_is(type, "eXIf"))
+        if (!is_known(type) || slice_is(type, "eXIf"))
             subject_strings(subject, slice_head(data, len));
     }
     return rest.len == 0 || refuse(err, "it has %zu bytes after the end of the image", rest.len);

@@ -6,7 +6,6 @@
 #include "validators/content/office/ooxml.h"
 #include "validators/content/words.h"
 
-#define INERT FEATURE_COUNT
 /* Text runs on across these, since one word may be split into several runs. */
 #define RUN_ELEMENTS                                                                               \
     NAMES("t", "r", "proofErr", "bookmarkStart", "bookmarkEnd", "lastRenderedPageBreak", "ins",    \
@@ -51,24 +50,12 @@ static void report(struct markup *m, enum feature feature, const char *what, str
     subject_feature(m->subject, feature, "%s: %s%.*s", where(m), what, EXCERPT(detail));
 }
 
-/* Office reads only the attribute in no namespace, so a namesake in another must not hide it. */
-static struct slice plain(const struct xml_element *element, const char *local)
-{
-    for (size_t i = 0; i < element->attribute_count; i++)
-        if (!element->attributes[i].name.space.len &&
-            slice_is(element->attributes[i].name.local, local))
-            return element->attributes[i].value;
-    return (struct slice){0};
-}
-
 /* Word's attributes are in the element's own namespace. */
 static struct slice own(const struct xml_element *element, const char *local)
 {
-    for (size_t i = 0; i < element->attribute_count; i++)
-        if (slice_equal(element->attributes[i].name.space, element->name.space) &&
-            slice_is(element->attributes[i].name.local, local))
-            return element->attributes[i].value;
-    return plain(element, local);
+    struct slice value = xml_attribute_in(element, element->name.space, local);
+
+    return value.ptr ? value : xml_plain_attribute(element, local);
 }
 
 static bool is_zero(struct slice value)
@@ -86,7 +73,7 @@ static void capture(struct markup *m, const struct xml_element *element, enum ca
 
 static void on_cell(struct markup *m, const struct xml_element *element)
 {
-    if (!slice_to_text(plain(element, "r"), m->cell, sizeof m->cell))
+    if (!slice_to_text(xml_plain_attribute(element, "r"), m->cell, sizeof m->cell))
         m->cell[0] = '\0';
 }
 
@@ -102,7 +89,7 @@ static void on_condition(struct markup *m, const struct xml_element *element)
 
 static void on_defined_name(struct markup *m, const struct xml_element *element)
 {
-    struct slice name = after_last(plain(element, "name"), '.');
+    struct slice name = after_last(xml_plain_attribute(element, "name"), '.');
 
     if (starts_with_any(name, NAMES("Auto_Open", "Auto_Close", "Auto_Activate")))
         report(m, FEATURE_MACRO, "the name ", name);
@@ -111,20 +98,20 @@ static void on_defined_name(struct markup *m, const struct xml_element *element)
 
 static void on_row(struct markup *m, const struct xml_element *element)
 {
-    if (is_true(plain(element, "hidden")) || is_zero(plain(element, "ht")))
-        report(m, FEATURE_HIDDEN_CONTENT, "hidden row ", plain(element, "r"));
+    if (is_true(xml_plain_attribute(element, "hidden")) || is_zero(xml_plain_attribute(element, "ht")))
+        report(m, FEATURE_HIDDEN_CONTENT, "hidden row ", xml_plain_attribute(element, "r"));
 }
 
 static void on_column(struct markup *m, const struct xml_element *element)
 {
-    if (is_true(plain(element, "hidden")) || is_zero(plain(element, "width")))
-        report(m, FEATURE_HIDDEN_CONTENT, "hidden column ", plain(element, "min"));
+    if (is_true(xml_plain_attribute(element, "hidden")) || is_zero(xml_plain_attribute(element, "width")))
+        report(m, FEATURE_HIDDEN_CONTENT, "hidden column ", xml_plain_attribute(element, "min"));
 }
 
 static void on_sheet(struct markup *m, const struct xml_element *element)
 {
-    struct slice name = plain(element, "name"), id = xml_attribute(element, "id");
-    struct slice state = plain(element, "state");
+    struct slice name = xml_plain_attribute(element, "name"), id = xml_attribute(element, "id");
+    struct slice state = xml_plain_attribute(element, "state");
     const json_t *position =
         id.len ? json_object_getn(m->document->main_targets, (const char *)id.ptr, id.len) : NULL;
     struct part *part = position ? &m->document->parts[json_integer_value(position)] : NULL;
@@ -137,7 +124,7 @@ static void on_sheet(struct markup *m, const struct xml_element *element)
 
 static void on_sheet_comment(struct markup *m, const struct xml_element *element)
 {
-    report(m, FEATURE_HIDDEN_CONTENT, "a comment on ", plain(element, "ref"));
+    report(m, FEATURE_HIDDEN_CONTENT, "a comment on ", xml_plain_attribute(element, "ref"));
 }
 
 static void end_field(struct markup *m)
@@ -201,13 +188,13 @@ static void on_simple_field(struct markup *m, const struct xml_element *element)
 
 static void on_slide(struct markup *m, const struct xml_element *element)
 {
-    if (plain(element, "show").ptr && !is_true(plain(element, "show")))
+    if (xml_plain_attribute(element, "show").ptr && !is_true(xml_plain_attribute(element, "show")))
         report(m, FEATURE_HIDDEN_CONTENT, "a hidden slide", SLICE(""));
 }
 
 static void on_action(struct markup *m, const struct xml_element *element)
 {
-    struct slice action = plain(element, "action");
+    struct slice action = xml_plain_attribute(element, "action");
 
     if (contains(action, "://program"))
         report(m, FEATURE_LAUNCH_ACTION, "", action);

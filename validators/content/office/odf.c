@@ -6,7 +6,6 @@
 #include "validators/content/words.h"
 
 #define MEDIA_TYPE "application/vnd.oasis.opendocument."
-#define INERT FEATURE_COUNT
 
 enum { MEDIA_TYPE_BYTES = 128 };
 

@@ -3,8 +3,6 @@
 
 #include "validators/content/office/package.h"
 
-#define ODF_SPACE "urn:oasis:names:tc:opendocument:xmlns:"
-
 /* Reports the features and the text of one XML part. */
 MUST_USE bool odf_read_markup(const struct subject *subject, const struct zip_entry *entry,
                               struct error *err);

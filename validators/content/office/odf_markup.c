@@ -6,6 +6,7 @@
 #include "validators/content/office/odf.h"
 #include "validators/content/words.h"
 
+#define TEXT_SPACE "urn:oasis:names:tc:opendocument:xmlns:text:1.0"
 #define CELLS NAMES("table-cell", "covered-table-cell")
 #define RUN_ELEMENTS                                                                               \
     NAMES("span", "a", "s", "bookmark", "bookmark-start", "bookmark-end", "soft-page-break")
@@ -152,7 +153,7 @@ static void apply_rules(struct markup *m, const struct xml_element *element)
     for (size_t i = 0; i < COUNT(element_rules); i++)
         if (is_any(name, element_rules[i].names) && !contains(element->name.space, "MathML"))
             report(m, element_rules[i].feature, "the element ", name);
-    if (is_word(name, "script") && slice_is(element->name.space, ODF_SPACE "text:1.0"))
+    if (is_word(name, "script") && slice_is(element->name.space, TEXT_SPACE))
         report(m, FEATURE_SCRIPT, "the element ", name);
     /* Charts and equations are part of the document. Another document is not. */
     if (element->depth == 3 && contains(m->part, "/") &&
@@ -197,6 +198,13 @@ static bool on_text(void *context, struct slice text, struct error *err)
     return true;
 }
 
+static bool on_comment(void *context, struct slice text, struct error *err)
+{
+    (void)err;
+    subject_aside(((struct markup *)context)->subject, text);
+    return true;
+}
+
 /* Macro modules and old manifests name a DTD that is beside the program. */
 static bool on_declaration(void *context, bool is_entity, struct slice system_id, struct error *err)
 {
@@ -212,7 +220,7 @@ bool odf_read_markup(const struct subject *subject, const struct zip_entry *entr
     static const struct xml_handlers handlers = {.start = on_start,
                                                  .end = on_end,
                                                  .text = on_text,
-                                                 .comment = on_text,
+                                                 .comment = on_comment,
                                                  .declaration = on_declaration};
     AUTO_JSON json_t *hiding_styles = json_object();
     struct markup m = {

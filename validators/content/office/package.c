@@ -30,10 +30,11 @@ bool package_open(const struct subject *subject, struct zip *out, struct error *
         return false;
     shared->bytes = own.bytes;
     subject_strings(subject, out->comment);
-    for (size_t i = 0; i < out->count; i++)
-        if (out->entries[i].member.is_folder &&
-            !zip_extract(&out->entries[i], sink_discard, NULL, err))
+    for (const struct zip_entry *part = out->entries; part < out->entries + out->count; part++) {
+        subject_strings(subject, part->comment);
+        if (part->member.is_folder && !zip_extract(part, sink_discard, NULL, err))
             return false;
+    }
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include "validators/content/subject.h"
 #include "validators/xml/reader.h"
 
+#define INERT FEATURE_COUNT /* in a table of rules: no feature */
+
 /* A part that has several roles is read in the last of them. */
 enum role {
     ROLE_UNKNOWN,  /* reported as embedded-object */

@@ -1,7 +1,6 @@
 #include "validators/content/office/ooxml.h"
 #include "validators/content/words.h"
 
-#define INERT FEATURE_COUNT
 #define KNOWN_SCHEMAS                                                                              \
     NAMES("http://schemas.openxmlformats.org/", "http://purl.oclc.org/ooxml/",                     \
           "http://schemas.microsoft.com/office/")

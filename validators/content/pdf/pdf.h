@@ -8,8 +8,8 @@
 
 struct pdf {
     const struct subject *subject;
-    json_t
-        *objects; /* {"obj:12 0 R": {"value": ...} or {"stream": {"dict": ...}}, "trailer": ...} */
+    /* {"obj:12 0 R": {"value": ...} or {"stream": {"dict": ...}}, "trailer": ...} */
+    json_t *objects;
     json_t *attachments; /* {"obj:12 0 R": the file's name} */
 };
 

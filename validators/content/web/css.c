@@ -10,6 +10,8 @@ enum { TOKEN_BYTES = 256 }; /* enough to tell what a name or URL is */
 #define NAME_BYTES LETTERS DIGITS "-_\\"
 /* In these a bare string is a URL. */
 #define URL_FUNCTIONS NAMES("url", "src", "image", "image-set", "-webkit-image-set")
+/* These, and a sheet's own functions, can put a string there from anywhere. */
+#define SUBSTITUTIONS NAMES("var", "env", "attr", "inherit")
 
 struct tokenizer {
     struct spot spot;
@@ -36,25 +38,31 @@ static void advance_one(struct tokenizer *t)
     advance(t, slice_starts_with(t->rest, SLICE("\r\n")) ? 2 : 1);
 }
 
+/* A browser drops the blanks before a URL, so they must not use up the token's room. */
+static bool is_kept(const struct tokenizer *t, uint32_t code)
+{
+    return t->token.len ? t->token.len < TOKEN_BYTES : code > ' ';
+}
+
 /* Adds one byte or one escape to the token. */
 static void take_character(struct tokenizer *t)
 {
     bool is_escape = slice_strip_prefix(&t->rest, SLICE("\\"));
     struct slice hex = leading(slice_head(t->rest, is_escape ? 6 : 0), DIGITS "abcdefABCDEF");
-    bool has_room = t->token.len < TOKEN_BYTES;
     char digits[8];
 
     if (hex.len && slice_to_text(hex, digits, sizeof digits)) {
         uint32_t code = (uint32_t)strtoul(digits, NULL, 16);
 
-        if (has_room)
-            utf8_add(&t->token, code && code < 0x80 ? code : 0xfffd);
+        code = code && code < 0x80 ? code : 0xfffd;
+        if (is_kept(t, code))
+            utf8_add(&t->token, code);
         advance(t, hex.len);
         if (next_is(t, SPACES))
             advance_one(t);
         return;
     }
-    if (has_room && !(is_escape && next_is(t, "\r\n\f")))
+    if (t->rest.len && is_kept(t, t->rest.ptr[0]) && !(is_escape && next_is(t, "\r\n\f")))
         buffer_add(&t->token, slice_head(t->rest, 1));
     advance_one(t);
 }
@@ -118,6 +126,8 @@ static void read_name(struct tokenizer *t)
     t->depth++;
     if (is_word(name, "expression"))
         spot_feature(t->spot, FEATURE_SCRIPT, "a CSS ", name);
+    if (t->url_depth && (is_any(name, SUBSTITUTIONS) || starts_with(name, "--")))
+        spot_feature(t->spot, FEATURE_EXTERNAL_REFERENCE, "a URL that comes from ", name);
     if (!t->url_depth && is_any(name, URL_FUNCTIONS))
         t->url_depth = t->depth;
 }

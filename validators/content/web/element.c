@@ -23,12 +23,10 @@ typedef void attribute_fn(struct spot spot, const struct xml_element *element, s
 
 static void fetched(struct spot spot, const struct xml_element *element, struct slice url)
 {
-    struct slice start = slice_trim(url);
-
-    web_url(spot, FEATURE_EXTERNAL_REFERENCE, url);
-    if (is_any(element->name.local, FRAMES) && starts_with(start, "data:") &&
-        contains(slice_head(start, 32), "xml"))
-        spot_feature(spot, FEATURE_SCRIPT, "a frame that can hold scripts: ", start);
+    if (is_any(element->name.local, FRAMES))
+        web_frame_url(spot, url);
+    else
+        web_url(spot, FEATURE_EXTERNAL_REFERENCE, url);
 }
 
 static void linked(struct spot spot, const struct xml_element *element, struct slice url)
@@ -37,7 +35,7 @@ static void linked(struct spot spot, const struct xml_element *element, struct s
 
     if (is_any(name, LINKS) || slice_is(element->name.space, SPACE_MATHML))
         web_url(spot, FEATURE_HYPERLINK, url);
-    else if (!is_word(name, "link") || !is_any(xml_attribute(element, "rel"), DESCRIPTIVE_LINKS))
+    else if (!is_word(name, "link") || !is_any(xml_plain_attribute(element, "rel"), DESCRIPTIVE_LINKS))
         fetched(spot, element, url);
 }
 
@@ -87,7 +85,7 @@ static void fetched_set(struct spot spot, const struct xml_element *element, str
 /* An SVG animation can give any attribute a new value. */
 static void animated(struct spot spot, const struct xml_element *element, struct slice values)
 {
-    struct slice target = after_last(slice_trim(xml_attribute(element, "attributeName")), ':');
+    struct slice target = after_last(slice_trim(xml_plain_attribute(element, "attributeName")), ':');
 
     if (!is_any(element->name.local, ANIMATIONS))
         return;
@@ -103,7 +101,7 @@ static void animated(struct spot spot, const struct xml_element *element, struct
 /* <meta http-equiv="refresh" content="5; url=..."> */
 static void refreshed(struct spot spot, const struct xml_element *element, struct slice content)
 {
-    if (!is_any(slice_trim(xml_attribute(element, "http-equiv")), NAMES("refresh", "link")))
+    if (!is_any(slice_trim(xml_plain_attribute(element, "http-equiv")), NAMES("refresh", "link")))
         return;
     struct slice url = slice_skip(content, leading(content, SPACES DIGITS ".;,").len);
 
@@ -159,16 +157,10 @@ static bool read_attribute(struct spot spot, const struct xml_element *element,
     return !is_word(name, "srcdoc") || web_inner_html(spot, attribute->value, err);
 }
 
-/* Only a `type` in no namespace counts, as in a browser. */
 static bool is_data_block(const struct xml_element *element)
 {
-    for (size_t i = 0; i < element->attribute_count; i++) {
-        const struct xml_attribute *attribute = &element->attributes[i];
-
-        if (slice_is(attribute->name.local, "type") && attribute->name.space.len == 0)
-            return is_word(element->name.local, "script") && is_any(attribute->value, DATA_BLOCKS);
-    }
-    return false;
+    return is_word(element->name.local, "script") &&
+           is_any(xml_plain_attribute(element, "type"), DATA_BLOCKS);
 }
 
 bool web_element(struct spot spot, const struct xml_element *element, struct error *err)

@@ -16,21 +16,25 @@ void spot_feature(struct spot spot, enum feature feature, const char *what, stru
                     EXCERPT(detail));
 }
 
-/* The start of a URL as a browser sees it: without leading blanks, or any tab or line end. */
+/* The start of a URL as a browser sees it: without leading blanks, any tab or line end, or blanks
+ * before a media type. */
 static struct slice cleaned_head(struct slice url, uint8_t head[HEAD_BYTES])
 {
     size_t len = 0;
 
-    for (size_t i = 0; i < url.len && len < HEAD_BYTES; i++)
-        if (len ? !is_one_of(url.ptr[i], "\t\r\n") : url.ptr[i] > ' ')
+    for (size_t i = 0; i < url.len && len < HEAD_BYTES; i++) {
+        bool drops_blanks = len == 0 || is_word(slice_of(head, len), "data:");
+
+        if (drops_blanks ? url.ptr[i] > ' ' : !is_one_of(url.ptr[i], "\t\r\n"))
             head[len++] = url.ptr[i];
+    }
     return slice_of(head, len);
 }
 
-/* `rest` follows "data:". */
-static void read_data_url(struct spot spot, enum feature use, struct slice rest)
+/* `rest` follows "data:". An SVG runs its scripts as a page, and not as an image. */
+static void read_data_url(struct spot spot, bool is_page, struct slice rest)
 {
-    struct slice type = leading(slice_trim(rest), LETTERS DIGITS "/+-.");
+    struct slice type = leading(rest, LETTERS DIGITS "/+-.");
 
     if (is_any(type, RASTER_TYPES)) {
         spot.subject->account->has_pixels = true;
@@ -40,11 +44,11 @@ static void read_data_url(struct spot spot, enum feature use, struct slice rest)
         return;
     spot_feature(spot, FEATURE_EMBEDDED_OBJECT, "a data: URL of type ", type);
     if (contains(type, "html") || contains(type, "script") ||
-        (contains(type, "xml") && use == FEATURE_HYPERLINK))
+        (contains(type, "xml") && is_page))
         spot_feature(spot, FEATURE_SCRIPT, "a data: URL that can hold scripts, of type ", type);
 }
 
-void web_url(struct spot spot, enum feature use, struct slice url)
+static void read_url(struct spot spot, enum feature use, bool is_page, struct slice url)
 {
     uint8_t storage[HEAD_BYTES];
     struct slice head = cleaned_head(url, storage);
@@ -52,7 +56,17 @@ void web_url(struct spot spot, enum feature use, struct slice url)
     if (head.len == 0 || head.ptr[0] == '#' || is_word(head, "about:blank"))
         return;
     if (starts_with(head, "data:"))
-        read_data_url(spot, use, slice_skip(head, strlen("data:")));
+        read_data_url(spot, is_page, slice_skip(head, strlen("data:")));
     else
         spot_feature(spot, starts_with_any(head, SCRIPT_SCHEMES) ? FEATURE_SCRIPT : use, "", url);
+}
+
+void web_url(struct spot spot, enum feature use, struct slice url)
+{
+    read_url(spot, use, use == FEATURE_HYPERLINK, url);
+}
+
+void web_frame_url(struct spot spot, struct slice url)
+{
+    read_url(spot, FEATURE_EXTERNAL_REFERENCE, true, url);
 }

@@ -20,6 +20,8 @@ void spot_feature(struct spot spot, enum feature feature, const char *what, stru
 
 /* `use` is the feature that it is if the URL leaves the document. */
 void web_url(struct spot spot, enum feature use, struct slice url);
+/* One that loads as a page of its own, with no click. */
+void web_frame_url(struct spot spot, struct slice url);
 void web_css(struct spot spot, struct slice css);
 /* An element of HTML, SVG or MathML, with its attributes. */
 MUST_USE bool web_element(struct spot spot, const struct xml_element *element, struct error *err);
