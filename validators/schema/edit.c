@@ -6,12 +6,12 @@
 #include "validators/schema/operations.h"
 #include "validators/schema/value.h"
 #include "validators/xml/reader.h"
-#include "validators/xml/xsd.h"
+#include "validators/xml/edit.h"
 #include "wire/pack.h"
 
 struct editor {
     struct slice target;
-    enum xsd_edit edit;
+    enum edit edit;
     struct slice value;
     struct buffer path, *out;
     bool changed;
@@ -34,7 +34,7 @@ static void add_key(struct slice key, struct buffer *out)
     buffer_add_byte(out, ':');
 }
 
-static bool is_here(struct editor *editor, enum xsd_edit edit)
+static bool is_here(struct editor *editor, enum edit edit)
 {
     bool here = editor->edit == edit && slice_equal(buffer_slice(&editor->path), editor->target);
 
@@ -45,7 +45,7 @@ static bool is_here(struct editor *editor, enum xsd_edit edit)
 /* A new value keeps the old one's type where it can, so that it tests the rules and not `type`. */
 static void add_scalar(struct editor *editor, const struct value *value)
 {
-    struct slice text = is_here(editor, XSD_SET) ? editor->value : value->text;
+    struct slice text = is_here(editor, EDIT_SET) ? editor->value : value->text;
     bool is_literal = (text.len && number_length(text) == text.len) || slice_is(text, "true") ||
                       slice_is(text, "false") || slice_is(text, "null");
 
@@ -65,7 +65,7 @@ static void add_value(struct editor *editor, const struct value *value)
         return;
     }
     buffer_add_byte(editor->out, is_object ? '{' : '[');
-    if (is_object && is_here(editor, XSD_ADD)) {
+    if (is_object && is_here(editor, EDIT_ADD)) {
         add_key(editor->value, editor->out);
         add_string(editor->value, editor->out);
         written++;
@@ -73,7 +73,7 @@ static void add_value(struct editor *editor, const struct value *value)
     FOR_CHILDREN (child, value) {
         pointer_add_step(value, child, index++, &editor->path);
         int copies =
-            is_here(editor, XSD_DROP) ? 0 : 1 + (!is_object && is_here(editor, XSD_REPEAT));
+            is_here(editor, EDIT_DROP) ? 0 : 1 + (!is_object && is_here(editor, EDIT_REPEAT));
 
         for (; copies; copies--) {
             buffer_add_text(editor->out, written++ ? "," : "");
@@ -120,12 +120,12 @@ bool schema_edit(void *state, const struct request *request, struct reply *reply
         (edit = names_find(NAMES("set", "drop", "repeat", "add"), action)) < 0 ||
         !pack_find(snapshot, slice_text(file), &entry) || !policy_output(&policy, entry.name))
         return fail(err, "the edit is malformed, or its file is not in the snapshot");
-    struct editor editor = {slice_text(path), (enum xsd_edit)edit, slice_text(value),
+    struct editor editor = {slice_text(path), (enum edit)edit, slice_text(value),
                             .out = &edited};
     uint64_t depth = request->limits.nesting;
     bool is_done = policy_output(&policy, entry.name)->kind == OUTPUT_XML
                        ? xml_read(entry.bytes, &(struct xml_handlers){0}, NULL, depth, err) &&
-                             xsd_edit(entry.bytes, editor.target, editor.edit, value, &edited, err)
+                             xml_edit(entry.bytes, editor.target, editor.edit, value, &edited, err)
                        : edit_json(entry.bytes, depth, editor, err);
 
     reply_check(reply, CHECK_SCHEMA, SCHEMA_VERSION);

@@ -1,12 +1,11 @@
 #include "validators/xml/xsd.h"
 
-#include <libxml/parser.h>
 #include <libxml/xmlschemas.h>
-#include <limits.h>
 #include <stdio.h>
 
 #include "base/names.h"
 #include "validators/xml/reader.h"
+#include "validators/xml/tree.h"
 
 enum { SCHEMA_MAX_DEPTH = 128 };
 
@@ -22,27 +21,6 @@ void xsd_free(struct xsd **xsd)
         xmlFreeDoc((*xsd)->document);
     }
     free(TAKE(*xsd));
-}
-
-static void free_document(xmlDocPtr *document)
-{
-    xmlFreeDoc(*document);
-}
-
-/* libxml2 may return a tree that it cut short, so any error counts. */
-static bool build_tree(struct slice bytes, xmlDocPtr *out, struct error *err)
-{
-    const int options = XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_COMPACT | XML_PARSE_HUGE |
-                        XML_PARSE_NOERROR | XML_PARSE_NOWARNING;
-    xmlParserCtxtPtr parser = bytes.len <= INT_MAX ? xmlNewParserCtxt() : NULL;
-
-    *out = parser ? xmlCtxtReadMemory(parser, (const char *)bytes.ptr, (int)bytes.len, NULL, NULL,
-                                      options)
-                  : NULL;
-    bool is_whole = *out && (parser->errNo == XML_ERR_OK || parser->errNo == XML_WAR_NS_URI);
-
-    xmlFreeParserCtxt(parser);
-    return is_whole || fail(err, "an XML file is too large for the limit workerMemory");
 }
 
 /* libxml2 only warns of a schema that it could not load, and then validates without it. */
@@ -78,7 +56,7 @@ bool xsd_compile(struct slice text, struct xsd **out, struct error *err)
 
     if (!xsd)
         return fail_memory(err);
-    if (!build_tree(text, &xsd->document, err))
+    if (!xml_tree_build(text, &xsd->document, err))
         return false;
     xmlSchemaParserCtxtPtr parser = xmlSchemaNewDocParserCtxt(xsd->document);
 
@@ -144,10 +122,10 @@ static void count_fault(void *context, xmlErrorPtr error)
 bool xsd_validate(const struct xsd *xsd, struct slice bytes, struct xsd_faults *out,
                   struct error *err)
 {
-    AUTO(free_document) xmlDocPtr document = NULL;
+    AUTO_XML_TREE xmlDocPtr document = NULL;
 
     out->count = 0;
-    if (!build_tree(bytes, &document, err))
+    if (!xml_tree_build(bytes, &document, err))
         return false;
     xmlSchemaValidCtxtPtr validator = xmlSchemaNewValidCtxt(xsd->schema);
 
@@ -159,66 +137,4 @@ bool xsd_validate(const struct xsd *xsd, struct slice bytes, struct xsd_faults *
     xmlSchemaFreeValidCtxt(validator);
     return status == 0 || (status > 0 && out->count) ||
            fail(err, "libxml2 could not finish validating an XML file");
-}
-
-static xmlNodePtr follow_step(xmlNodePtr parent, struct slice step)
-{
-    bool is_attribute = slice_strip_prefix(&step, SLICE("@"));
-    uint64_t position = 1;
-    struct slice name;
-
-    if (slice_split(&step, '[', &name) &&
-        !(slice_strip_suffix(&step, SLICE("]")) && slice_to_u64(step, &position)))
-        return NULL;
-    if (is_attribute && parent->type != XML_ELEMENT_NODE)
-        return NULL;
-    for (xmlNodePtr node = is_attribute ? (xmlNodePtr)parent->properties : parent->children; node;
-         node = node->next)
-        if ((is_attribute || node->type == XML_ELEMENT_NODE) &&
-            slice_is(name, (const char *)node->name) && --position == 0)
-            return node;
-    return NULL;
-}
-
-static bool change(xmlNodePtr node, enum xsd_edit edit, const xmlChar *value)
-{
-    if (edit == XSD_SET) {
-        xmlNodeSetContent(node, NULL);
-        return xmlAddChild(node, xmlNewDocText(node->doc, value)) != NULL;
-    }
-    if (edit == XSD_DROP) {
-        xmlUnlinkNode(node);
-        xmlFreeNode(node);
-        return true;
-    }
-    if (node->type != XML_ELEMENT_NODE)
-        return false;
-    return edit == XSD_REPEAT ? xmlAddNextSibling(node, xmlCopyNode(node, 1)) != NULL
-                              : xmlNewTextChild(node, NULL, value, value) != NULL;
-}
-
-bool xsd_edit(struct slice bytes, struct slice path, enum xsd_edit edit, const char *value,
-              struct buffer *out, struct error *err)
-{
-    AUTO(free_document) xmlDocPtr document = NULL;
-    xmlChar *text = NULL;
-    struct slice step;
-    int len = 0;
-
-    if (!build_tree(bytes, &document, err))
-        return false;
-    xmlNodePtr node = slice_strip_prefix(&path, SLICE("/")) ? (xmlNodePtr)document : NULL;
-
-    while (node && path.len) {
-        slice_split(&path, '/', &step);
-        node = follow_step(node, step);
-    }
-    if (!node || node->type == XML_DOCUMENT_NODE || !change(node, edit, (const xmlChar *)value))
-        return true;
-    xmlDocDumpMemoryEnc(document, &text, &len, "UTF-8");
-    if (!text)
-        return fail_memory(err);
-    buffer_add(out, slice_of(text, (size_t)len));
-    xmlFree(text);
-    return buffer_ok(out, err);
 }

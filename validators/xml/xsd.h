@@ -4,7 +4,8 @@
  * libxml2 builds a tree of it. Nothing is fetched: a schema is one self-contained document. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/error.h"
+#include "base/slice.h"
 
 struct xsd;
 
@@ -29,10 +30,3 @@ struct xsd_faults {
 /* `bytes` must have passed xml_read. The document is valid if this leaves no fault. */
 MUST_USE bool xsd_validate(const struct xsd *xsd, struct slice bytes, struct xsd_faults *out,
                            struct error *err);
-
-enum xsd_edit { XSD_SET, XSD_DROP, XSD_REPEAT, XSD_ADD };
-
-/* For testing a policy: appends `bytes`, which must have passed xml_read, with one change to the
- * element or attribute at a path such as /a/b[2]/@c. Appends nothing if there is none. */
-MUST_USE bool xsd_edit(struct slice bytes, struct slice path, enum xsd_edit edit, const char *value,
-                       struct buffer *out, struct error *err);
