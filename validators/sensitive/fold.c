@@ -27,10 +27,20 @@ static const struct mapping look_alikes[] = {
     {0xE0000, 0xE007F, DROPPED, false},
 };
 
+/* Sorted. Turkish pairs I with U+0131 and U+0130 with i, so all four count as one letter. */
 static const struct mapping capitals[] = {
     {'A', 'Z', 'a', true},          {0x00C0, 0x00D6, 0x00E0, true}, {0x00D8, 0x00DE, 0x00F8, true},
-    {0x0391, 0x03A9, 0x03B1, true}, {0x03C2, 0x03C2, 0x03C3, true}, {0x0400, 0x040F, 0x0450, true},
-    {0x0410, 0x042F, 0x0430, true},
+    {0x0130, 0x0131, 'i', false},   {0x0178, 0x0178, 0x00FF, true}, {0x0391, 0x03A9, 0x03B1, true},
+    {0x03C2, 0x03C2, 0x03C3, true}, {0x0400, 0x040F, 0x0450, true}, {0x0410, 0x042F, 0x0430, true},
+};
+
+/* Runs that start with a capital, and in which each is followed by its small letter. Sorted. */
+static const struct {
+    uint32_t first, last;
+} pairs[] = {
+    {0x0100, 0x012F}, {0x0132, 0x0137}, {0x0139, 0x0148}, {0x014A, 0x0177}, {0x0179, 0x017E},
+    {0x01A0, 0x01A5}, {0x01AF, 0x01B0}, {0x01CD, 0x01DC}, {0x01F8, 0x021F}, {0x048A, 0x04BF},
+    {0x04D0, 0x052F}, {0x1E00, 0x1E95}, {0x1EA0, 0x1EFF},
 };
 
 static uint32_t map(const struct mapping *table, size_t count, uint32_t code)
@@ -103,12 +113,8 @@ void fold_text(struct slice text, struct buffer *out)
 
 uint32_t fold_case(uint32_t code)
 {
-    /* Latin Extended-A pairs each capital with the next code point, but shifts by one twice. */
-    bool odd_capitals = (code >= 0x0139 && code <= 0x0148) || (code >= 0x0179 && code <= 0x017E);
-
-    if (odd_capitals)
-        return code + (code & 1);
-    if (code >= 0x0100 && code <= 0x0177)
-        return code | 1;
+    for (size_t i = 0; i < COUNT(pairs) && pairs[i].first <= code; i++)
+        if (code <= pairs[i].last)
+            return pairs[i].first + ((code - pairs[i].first) | 1);
     return map(capitals, COUNT(capitals), code);
 }

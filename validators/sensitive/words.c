@@ -3,7 +3,7 @@
 #include "base/utf8.h"
 #include "validators/sensitive/fold.h"
 
-enum class { GAP, LETTER, DIGIT, IDEOGRAPH };
+enum kind { GAP, LETTER, DIGIT, IDEOGRAPH };
 
 #define HASH_START UINT64_C(0xCBF29CE484222325)
 
@@ -13,21 +13,25 @@ static uint64_t hash_more(uint64_t hash, uint32_t code)
     return hash ^ (hash >> 32);
 }
 
-static enum class class_of_wide(uint32_t code) {
-    static const struct {uint32_t last; enum class class;}
-ranges[] = {
-    {0x00BF, GAP},       {0x0DFF, LETTER}, {0x0EFF, IDEOGRAPH}, {0x1FFF, LETTER},     {0x303F, GAP},
-    {0xD7FF, IDEOGRAPH}, {0xFFEF, LETTER}, {0x1FFFF, GAP},      {0x3FFFF, IDEOGRAPH},
-};
+static enum kind kind_of_wide(uint32_t code)
+{
+    static const struct {
+        uint32_t last;
+        enum kind kind;
+    } ranges[] = {
+        {0x00BF, GAP},    {0x0DFF, LETTER}, {0x0EFF, IDEOGRAPH},
+        {0x1FFF, LETTER}, {0x303F, GAP},    {0xD7FF, IDEOGRAPH},
+        {0xFFEF, LETTER}, {0x1FFFF, GAP},   {0x3FFFF, IDEOGRAPH},
+    };
 
-for (size_t i = 0; i < COUNT(ranges); i++)
-    if (code <= ranges[i].last)
-        return ranges[i].class;
-return GAP;
+    for (size_t i = 0; i < COUNT(ranges); i++)
+        if (code <= ranges[i].last)
+            return ranges[i].kind;
+    return GAP;
 }
 
 struct character {
-    enum class class;
+    enum kind kind;
     uint32_t code;
     size_t end;
 };
@@ -47,7 +51,7 @@ static inline struct character character_at(struct slice text, size_t at)
 
     if (byte < 0x80 || !utf8_take(&rest, &code))
         return (struct character){GAP, byte, at + 1};
-    return (struct character){class_of_wide(code), fold_case(code), text.len - rest.len};
+    return (struct character){kind_of_wide(code), fold_case(code), text.len - rest.len};
 }
 
 bool word_next(struct slice text, size_t from, struct word *out)
@@ -58,17 +62,17 @@ bool word_next(struct slice text, size_t from, struct word *out)
         if (from >= text.len)
             return false;
         next = character_at(text, from);
-        if (next.class != GAP)
+        if (next.kind != GAP)
             break;
     }
-    enum class class = next.class;
+    enum kind kind = next.kind;
 
     *out = (struct word){HASH_START, {from, from}};
     do {
         out->hash = hash_more(out->hash, next.code);
         out->span.end = next.end;
         next = character_at(text, next.end);
-    } while (next.class == class && class != IDEOGRAPH);
+    } while (next.kind == kind && kind != IDEOGRAPH);
     return true;
 }
 

@@ -139,6 +139,17 @@ static void test_values_are_found_whatever_their_case_and_punctuation(void **sta
                   "Acme Tools, 7 at 12:50 or 112.50");
 }
 
+static void test_capitals_beyond_western_europe_hide_no_value(void **state)
+{
+    const char *const *values = NAMES("Nguyễn Dương", "Ștefan", "Işık", "Ґанна", "Łukasz");
+
+    (void)state;
+    assert_masked(NULL, values, "NGUYỄN DƯƠNG", "****************");
+    assert_masked(NULL, values, "șTEFAN, IŞIK, ҐАННА, łUKASZ",
+                  "*******, *****, **********, *******");
+    assert_masked(NULL, values, "NGUYỆN DƯƠNG", "NGUYỆN DƯƠNG");
+}
+
 static void test_a_value_is_found_inside_a_partial_match_of_another(void **state)
 {
     (void)state;
@@ -163,6 +174,7 @@ int main(void)
         cmocka_unit_test(test_ibans_need_their_length_and_check_digits),
         cmocka_unit_test(test_credentials_need_their_format),
         cmocka_unit_test(test_values_are_found_whatever_their_case_and_punctuation),
+        cmocka_unit_test(test_capitals_beyond_western_europe_hide_no_value),
         cmocka_unit_test(test_a_value_is_found_inside_a_partial_match_of_another),
         cmocka_unit_test(test_patterns_see_both_spellings),
     };
