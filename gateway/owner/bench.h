@@ -7,7 +7,7 @@ enum { BENCH_MAX_LEAKS = 32 };
 
 /* A value from an input, for trying to smuggle it out. */
 struct leak {
-    const char *damage; /* "put a value of INPUT.COLUMN in" */
+    const char *damage; /* "put in a value of INPUT.COLUMN" */
     const char *text;
 };
 
@@ -31,8 +31,7 @@ struct damage {
     const char *what;
 };
 
-/* Inspects the snapshot with `bytes` as the file, or for NULL without it, and records the result.
- */
+/* Inspects the snapshot with `bytes` as the file, or without it for NULL. Records the result. */
 MUST_USE bool bench_try(struct bench *bench, struct damage damage, const struct slice *bytes,
                         struct error *err);
 

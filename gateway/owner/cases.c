@@ -1,9 +1,9 @@
 #include "owner/cases.h"
 
 #include <dirent.h>
-#include <limits.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "owner/paths.h"
 #include "policy/node.h"
 
@@ -44,11 +44,11 @@ static bool list(const char *folder, struct listing *out, struct error *err)
 static bool join(struct arena *arena, const char *folder, const char *name, const char **out,
                  struct error *err)
 {
-    AUTO_BUFFER struct buffer path = buffer_new(PATH_MAX);
+    struct path path = path_join(folder, name);
 
-    buffer_printf(&path, "%s/%s", folder, name);
-    *out = arena_copy(arena, buffer_slice(&path));
-    return buffer_ok(&path, err) && (*out || fail_memory(err));
+    if (!path.text[0])
+        return fail_as(err, ERROR_INVALID, "the path of %s is too long", name);
+    return (*out = arena_copy(arena, slice_text(path.text))) || fail_memory(err);
 }
 
 static bool is_folder(const char *path)
@@ -144,13 +144,12 @@ void cases_free(struct cases *cases)
 bool cases_load(const char *policy_path, const char *folder, const struct policy *policy,
                 struct cases *out, struct error *err)
 {
-    AUTO_BUFFER struct buffer usual = buffer_new(PATH_MAX);
     AUTO(listing_free) struct listing listing = {0};
     const char *file = path_base(policy_path), *path;
+    struct path usual = path_format("%.*scases/%.*s", (int)(file - policy_path), policy_path,
+                                    SLICE_ARGS(path_stem(file)));
 
-    buffer_printf(&usual, "%.*scases/%.*s", (int)(file - policy_path), policy_path,
-                  SLICE_ARGS(path_stem(file)));
-    if (!list(folder ? folder : buffer_text(&usual), &listing, err))
+    if (!list(folder ? folder : usual.text, &listing, err))
         return false;
     if (!(out->all = arena_alloc(&out->arena, (size_t)listing.count, sizeof *out->all)))
         return fail_memory(err);

@@ -81,10 +81,13 @@ static struct node follow_pointer(struct node node, struct slice message)
 static void add_place(const char *path, struct error *err)
 {
     AUTO_DOCUMENT struct document document = {0};
-    struct error problem = *err;
+    struct error problem = *err, ignored;
 
-    if (!document_load(path, &document, err))
+    /* A pipe cannot be read again. */
+    if (!document_load(path, &document, &ignored)) {
+        error_prefix(err, "%s", path);
         return;
+    }
     struct node root = node_root(&document);
     struct search search = {slice_text(problem.text), .best = {.document = &document}};
 

@@ -106,6 +106,11 @@ bool schema_describe(void *state, const struct request *request, struct reply *r
     else if (err->kind == ERROR_BAD_INPUT)
         reply_finding(reply, &(struct finding){.rule = CHECK_INPUT, .row = tree.line}, "%s",
                       err->text);
+    else if (err->kind == ERROR_TOO_LARGE)
+        reply_finding(reply, &(struct finding){.rule = CHECK_INPUT, .row = tree.line},
+                      "it nests more than %d deep, or has a very long number. Write its jsonSchema "
+                      "by hand",
+                      MAX_DEPTH);
     else
         return false;
     reply_check(reply, CHECK_INPUT, SCHEMA_VERSION);

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 import yaml
 
 from support.cli import FAIL, FAULT, PASS, check, lazaret, write_files
@@ -44,8 +45,11 @@ def test_draft_closes_the_json_that_it_saw(tmp_path):
     assert result.code == FAIL and "/more" in result.messages
 
 
-def test_unreadable_sample_is_named(tmp_path):
-    write_files(tmp_path, {"a.json": "{'a': 1}"})
+@pytest.mark.parametrize(
+    "text, advice", [("{'a': 1}", "double quotes"), ("[" * 21 + "]" * 21, "jsonSchema by hand")]
+)
+def test_unreadable_sample_is_named(tmp_path, text, advice):
+    write_files(tmp_path, {"a.json": text})
     result = lazaret("policy", "init", tmp_path / "a.json")
     assert (result.code, result.stdout) == (FAULT, "")
-    assert "a.json" in result.stderr and "double quotes" in result.stderr
+    assert "a.json" in result.stderr and advice in result.stderr

@@ -1,6 +1,8 @@
+import subprocess
+
 import pytest
 
-from support.cli import FAULT, PASS, RECONCILIATION, lazaret
+from support.cli import FAULT, LAZARET, PASS, RECONCILIATION, environment, lazaret
 
 POLICY = """\
 name: example
@@ -53,6 +55,13 @@ def test_mistake_has_its_line_and_column(tmp_path, right, wrong, place, advice):
     assert result.code == FAULT
     assert result.stderr.startswith(f"p.yaml:{place}: ")
     assert advice in result.stderr
+
+
+def test_mistake_in_a_piped_policy_is_still_named():
+    command = [LAZARET, "policy", "lint", "/dev/stdin"]
+    text = POLICY.replace("amount > 9", "amonut > 9")
+    done = subprocess.run(command, input=text, text=True, capture_output=True, env=environment({}))
+    assert done.returncode == FAULT and "Did you mean amount?" in done.stderr
 
 
 def test_one_bad_file_does_not_hide_the_others(tmp_path):
