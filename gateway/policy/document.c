@@ -4,7 +4,6 @@
 #include <yaml.h>
 
 #include "base/io.h"
-#include "base/utf8.h"
 
 struct loader {
     yaml_parser_t parser;
@@ -70,7 +69,7 @@ static bool advance(struct loader *loader, struct error *err)
                    err);
 }
 
-/* A decimal becomes a JSON real only if it comes back digit for digit; others stay text. */
+/* A decimal becomes a JSON real only if a double keeps all its digits; longer ones stay text. */
 static json_t *typed_scalar(struct slice text)
 {
     enum { EXACT_DIGITS = 15 };
@@ -164,9 +163,12 @@ static bool load_value(struct loader *loader, unsigned depth, json_t **out, stru
                       err);
     if (depth == JSON_MAX_DEPTH)
         return refuse(loader, "this is nested more than 128 deep", err);
-    if (loader->event.type == YAML_SEQUENCE_START_EVENT)
-        return load_items(loader, depth + 1, *out = json_array(), err);
-    return load_members(loader, depth + 1, *out = json_object(), err);
+    bool is_list = loader->event.type == YAML_SEQUENCE_START_EVENT;
+
+    if (is_list ? loader->event.data.sequence_start.tag : loader->event.data.mapping_start.tag)
+        return refuse(loader, "YAML tags are not supported. Remove this one", err);
+    return is_list ? load_items(loader, depth + 1, *out = json_array(), err)
+                   : load_members(loader, depth + 1, *out = json_object(), err);
 }
 
 static bool load_stream(struct loader *loader, struct error *err)

@@ -60,8 +60,7 @@ static bool build(struct document *document, const char *folder, struct policy *
            release_parse(root, out, err);
 }
 
-/* Every request to a worker carries the whole document, which has grown by the files that it names.
- */
+/* Every request to a worker carries the whole document, with the files that it names. */
 static bool check_size(const struct document *document, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(POLICY_MAX_BYTES);

@@ -1,15 +1,13 @@
 /* Schemas that a policy keeps in other files. They are copied into the document, so that its
  * digest covers them and no worker needs a path. */
-#include <limits.h>
-#include <stdio.h>
-
 #include "base/io.h"
+#include "base/path.h"
 #include "policy/parse.h"
 
 struct reference {
     struct node node;
     enum table_role role;
-    char path[PATH_MAX];
+    struct path path;
     struct slice text;
 };
 
@@ -20,7 +18,7 @@ static bool load_table_schema(const struct reference *reference, json_t **out, s
     AUTO_ARENA struct arena arena = {0};
     struct schema schema;
 
-    if (!document_parse(reference->text, reference->path, &document, err) ||
+    if (!document_parse(reference->text, reference->path.text, &document, err) ||
         !schema_parse_standalone(node_root(&document), reference->role, &arena, &schema, err))
         return false;
     *out = json_incref(document.root);
@@ -32,7 +30,7 @@ static bool load_json_schema(const struct reference *reference, json_t **out, st
     struct error cause;
 
     return json_parse(reference->text, out, &cause) ||
-           node_fail(reference->node, err, "%s: %s", reference->path, cause.text);
+           node_fail(reference->node, err, "%s: %s", reference->path.text, cause.text);
 }
 
 static bool load_xsd(const struct reference *reference, json_t **out, struct error *err)
@@ -42,7 +40,7 @@ static bool load_xsd(const struct reference *reference, json_t **out, struct err
     if (slice_starts_with(slice_trim(text), SLICE("<")) &&
         slice_find(text, SLICE("\0")) == SLICE_NOWHERE)
         *out = json_stringn((const char *)text.ptr, text.len);
-    return *out || node_fail(reference->node, err, "%s is not XML in UTF-8", reference->path);
+    return *out || node_fail(reference->node, err, "%s is not XML in UTF-8", reference->path.text);
 }
 
 static const struct referring_key {
@@ -72,9 +70,10 @@ static bool inline_one(struct node table, enum table_role role, const struct ref
                          key->key);
     if (file[0] == '/' || strstr(file, "://"))
         return node_fail(reference.node, err, "%s must be a path relative to the policy", key->key);
-    if (snprintf(reference.path, PATH_MAX, "%s/%s", folder, file) >= PATH_MAX)
+    reference.path = path_join(folder, file);
+    if (!reference.path.text[0])
         return node_fail(reference.node, err, "this path is too long");
-    if (!io_read_path(reference.path, &text, &cause))
+    if (!io_read_path(reference.path.text, &text, &cause))
         return node_fail(reference.node, err, "%s", cause.text);
     reference.text = buffer_slice(&text);
     slice_strip_prefix(&reference.text, SLICE("\xEF\xBB\xBF"));

@@ -1,6 +1,6 @@
 #include "policy/report.h"
 
-#include "policy/policy.h"
+#include "policy/parse.h"
 
 #define TABLE_KEYS "title", "columns", "totals", "summaryBy", "chart"
 
@@ -22,23 +22,6 @@ static bool read_title(struct node node, const char **out, struct error *err)
            node_fail(node, err, "a title must have 1 to %d bytes", TITLE_MAX_BYTES);
 }
 
-static bool read_column(const struct reading *reading, struct node node, size_t *out,
-                        struct error *err)
-{
-    const char *name = NULL;
-
-    if (!node_text(node, &name, err))
-        return false;
-    if (!name)
-        return true;
-    int position = names_find(reading->schema->names, name);
-
-    if (position < 0)
-        return node_fail_unknown(node, "column", name, reading->schema->names, err);
-    *out = (size_t)position;
-    return true;
-}
-
 /* With `complete`, the columns that the list leaves out follow it: a report hides nothing. */
 static bool read_columns(const struct reading *reading, struct node list, bool complete,
                          struct columns *out, struct error *err)
@@ -52,7 +35,7 @@ static bool read_columns(const struct reading *reading, struct node list, bool c
         return false;
     *out = (struct columns){at, 0};
     for (size_t i = 0; i < count; i++) {
-        if (!read_column(reading, node_at(list, i), &column, err))
+        if (!column_parse(node_at(list, i), reading->schema, &column, err))
             return false;
         if (columns_have(*out, column))
             return node_fail(node_at(list, i), err, "%s lists \"%s\" twice", list.key,
@@ -73,7 +56,7 @@ static bool read_totals(const struct reading *reading, struct node list, struct 
     for (size_t i = 0; i < out->count; i++) {
         const struct field *field = &reading->schema->fields[out->at[i]];
 
-        if (field_cell_kind(field) != CELL_INTEGER || field->type == FIELD_BOOLEAN)
+        if (!field_is_amount(field))
             return node_fail(node_at(list, i), err,
                              "\"%s\" cannot be summed exactly. A total needs an integer, or a "
                              "number with a scale",
@@ -89,13 +72,13 @@ static bool read_chart(const struct reading *reading, struct node node, struct r
     struct node value = node_get(node, "value");
     unsigned type = 0;
 
-    *chart = (struct report_chart){.shown = node.value != NULL, .value = REPORT_NO_COLUMN};
+    *chart = (struct report_chart){.shown = node.value != NULL, .value = NO_COLUMN};
     if (!node_mapping(node, NAMES("type", "title", "value"), err) ||
         !node_choice(node_get(node, "type"), NAMES("bar"), &type, err) ||
         !read_title(node_get(node, "title"), &chart->title, err) ||
-        !read_column(reading, value, &chart->value, err))
+        !column_parse(value, reading->schema, &chart->value, err))
         return false;
-    if (chart->shown && table->summary_by == REPORT_NO_COLUMN)
+    if (chart->shown && table->summary_by == NO_COLUMN)
         return node_fail(node, err, "a chart draws the summary. Add summaryBy, naming a column");
     return !value.value || columns_have(table->totals, chart->value) ||
            node_fail(value, err, "a chart draws a total. Add \"%s\" to totals",
@@ -107,10 +90,10 @@ static bool read_table(struct node node, struct arena *arena, struct report_tabl
 {
     struct reading reading = {&table->output->schema, arena};
 
-    table->summary_by = REPORT_NO_COLUMN;
+    table->summary_by = NO_COLUMN;
     return read_columns(&reading, node_get(node, "columns"), true, &table->columns, err) &&
            read_totals(&reading, node_get(node, "totals"), &table->totals, err) &&
-           read_column(&reading, node_get(node, "summaryBy"), &table->summary_by, err) &&
+           column_parse(node_get(node, "summaryBy"), reading.schema, &table->summary_by, err) &&
            read_chart(&reading, node_get(node, "chart"), table, err);
 }
 

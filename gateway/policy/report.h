@@ -12,13 +12,13 @@ extern const char *const report_formats[];
 /* For the gateway's own pages. No policy may list it. */
 #define REPORT_FORMAT_JSON "json"
 
-#define REPORT_NO_COLUMN SIZE_MAX
+#define REPORT_NO_COLUMN NO_COLUMN
 
 /* One bar for each line of the summary. */
 struct report_chart {
     bool shown;
     const char *title; /* NULL to name it after its columns */
-    size_t value;      /* one of the totals, or REPORT_NO_COLUMN for the number of rows */
+    size_t value;      /* one of the totals, or NO_COLUMN for the number of rows */
 };
 
 struct report_table {
@@ -26,7 +26,7 @@ struct report_table {
     const char *title;      /* NULL to name it after its file */
     struct columns columns; /* every field once, in the order shown */
     struct columns totals;  /* each holds CELL_INTEGER numbers */
-    size_t summary_by;      /* or REPORT_NO_COLUMN */
+    size_t summary_by;      /* or NO_COLUMN */
     struct report_chart chart;
 };
 

@@ -89,7 +89,5 @@ static inline bool field_is_amount(const struct field *field)
 
 static inline enum cell_kind field_cell_kind(const struct field *field)
 {
-    bool whole = field->type == FIELD_INTEGER || field->type == FIELD_BOOLEAN;
-
-    return whole || (field->type == FIELD_NUMBER && field->has_scale) ? CELL_INTEGER : CELL_TEXT;
+    return field_is_amount(field) || field->type == FIELD_BOOLEAN ? CELL_INTEGER : CELL_TEXT;
 }

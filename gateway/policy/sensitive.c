@@ -116,14 +116,7 @@ static bool read_column(struct reader *reader, struct node item, struct exemptio
         return node_fail(node_get(item, "file"), err,
                          "only a column of a table can be exempted, and \"%.100s\" has no fields",
                          output->pattern);
-    const char **columns =
-        arena_alloc(reader->arena, output->schema.field_count + 1, sizeof *columns);
-
-    if (!columns)
-        return fail_memory(err);
-    for (size_t i = 0; i < output->schema.field_count; i++)
-        columns[i] = output->schema.fields[i].name;
-    return read_position(node_get(item, "column"), columns, &out->field, err);
+    return read_position(node_get(item, "column"), output->schema.names, &out->field, err);
 }
 
 static bool read_exemptions(struct reader *reader, struct node list, struct error *err)

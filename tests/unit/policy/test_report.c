@@ -17,7 +17,7 @@ static void test_a_policy_with_no_report_gets_a_plain_one(void **state)
 
     assert_string_equal(policy.report.title, "sample");
     assert_int_equal(table->columns.count, 2);
-    assert_true(table->summary_by == REPORT_NO_COLUMN && !table->chart.shown);
+    assert_true(table->summary_by == NO_COLUMN && !table->chart.shown);
 }
 
 static void test_each_of_several_tables_has_its_own_section(void **state)
