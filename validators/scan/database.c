@@ -3,13 +3,13 @@
 #include <clamav.h>
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/names.h"
+#include "base/path.h"
 #include "validators/scan/data.h"
 
 #define SYSTEM_FOLDER "/var/lib/clamav"
@@ -77,11 +77,10 @@ static bool walk(const char *folder, visit_fn *visit, struct listing *listing, s
 
     for (int i = 0; i < count; i++) {
         AUTO_FREE struct dirent *entry = entries[i];
-        char path[PATH_MAX];
-        struct file file = {.path = path, .name = entry->d_name};
+        struct path path = path_join(folder, entry->d_name);
+        struct file file = {.path = path.text, .name = entry->d_name};
 
-        snprintf(path, sizeof path, "%s/%s", folder, file.name);
-        if (ok && stat(path, &file.status) == 0 && S_ISREG(file.status.st_mode))
+        if (ok && stat(file.path, &file.status) == 0 && S_ISREG(file.status.st_mode))
             ok = visit(&file, listing, err);
     }
     return ok && buffer_ok(&listing->lines, err);

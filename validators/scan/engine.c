@@ -2,10 +2,10 @@
 
 #include <clamav.h>
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <stdio.h>
 
 #include "base/io.h"
+#include "base/path.h"
 #include "validators/scan/data.h"
 
 enum {
@@ -85,16 +85,14 @@ static bool load_path(struct cl_engine *clam, const char *path, unsigned *count,
 static bool load_embedded(struct cl_engine *clam, const char *name, unsigned *count,
                           struct error *err)
 {
-    char path[PATH_MAX];
-    int suffix = snprintf(path, sizeof path, "/tmp/lazaret-XXXXXX-%s", name) -
-                 (int)strlen("/tmp/lazaret-XXXXXX");
-    AUTO_CLOSE int fd = mkostemps(path, suffix, O_CLOEXEC);
+    struct path path = path_format("/tmp/lazaret-XXXXXX-%s", name);
+    AUTO_CLOSE int fd = mkostemps(path.text, (int)strlen(name) + 1, O_CLOEXEC);
 
     if (fd < 0)
         return fail_errno(err, "write the bundled signatures to /tmp");
-    bool loaded = io_write(fd, data_file(name), err) && load_path(clam, path, count, err);
+    bool loaded = io_write(fd, data_file(name), err) && load_path(clam, path.text, count, err);
 
-    unlink(path);
+    unlink(path.text);
     return loaded;
 }
 

@@ -34,7 +34,7 @@ static void check_target(struct slice raw)
 
         HOLDS(text.len == json_string_length(segment) && utf8_valid(text));
         buffer_add_byte(&encoded, '/');
-        url_encode(&encoded, text, "");
+        percent_encode(&encoded, text, "");
     }
     if (encoded.len && encoded.len < TARGET_MAX_BYTES) {
         SUCCEEDS(target_parse(buffer_slice(&encoded), &again, &err), err);
