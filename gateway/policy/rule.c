@@ -15,9 +15,9 @@ const struct rule_syntax *const rule_syntaxes[RULE_KINDS] = {
 };
 
 static const char *const built_in_checks[] = {
-    CHECK_POLICY,   CHECK_INPUT,  CHECK_SNAPSHOT,     CHECK_FILES,     CHECK_TYPE,    CHECK_CONTENT,
-    CHECK_TABLE,    CHECK_SCHEMA, CHECK_FOREIGN_KEYS, CHECK_SENSITIVE, CHECK_MALWARE, CHECK_RENDER,
-    CHECK_OBSERVED, "pdf-text", NULL};
+    CHECK_POLICY,  CHECK_INPUT,  CHECK_SNAPSHOT, CHECK_FILES,        CHECK_TYPE,
+    CHECK_CONTENT, CHECK_TABLE,  CHECK_SCHEMA,   CHECK_FOREIGN_KEYS, CHECK_SENSITIVE,
+    CHECK_MALWARE, CHECK_RENDER, CHECK_OBSERVED, CHECK_PDF_TEXT,     NULL};
 
 static bool parse_name(struct node node, const struct policy *policy, const char **out,
                        struct error *err)

@@ -4,7 +4,5 @@
 
 #include "confine/worker.h"
 
-#define CHECK_PDF_TEXT "pdf-text"
-
 MUST_USE bool pdftext_prepare(void **state, struct error *err);
 operation_fn pdftext_extract;

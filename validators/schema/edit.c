@@ -1,4 +1,5 @@
 /* The operation `edit`: a JSON or XML file with one change, for `policy test --mutate`. */
+#include "validators/xml/edit.h"
 #include "base/io.h"
 #include "base/names.h"
 #include "policy/policy.h"
@@ -6,7 +7,6 @@
 #include "validators/schema/operations.h"
 #include "validators/schema/value.h"
 #include "validators/xml/reader.h"
-#include "validators/xml/edit.h"
 #include "wire/pack.h"
 
 struct editor {
@@ -120,8 +120,7 @@ bool schema_edit(void *state, const struct request *request, struct reply *reply
         (edit = names_find(NAMES("set", "drop", "repeat", "add"), action)) < 0 ||
         !pack_find(snapshot, slice_text(file), &entry) || !policy_output(&policy, entry.name))
         return fail(err, "the edit is malformed, or its file is not in the snapshot");
-    struct editor editor = {slice_text(path), (enum edit)edit, slice_text(value),
-                            .out = &edited};
+    struct editor editor = {slice_text(path), (enum edit)edit, slice_text(value), .out = &edited};
     uint64_t depth = request->limits.nesting;
     bool is_done = policy_output(&policy, entry.name)->kind == OUTPUT_XML
                        ? xml_read(entry.bytes, &(struct xml_handlers){0}, NULL, depth, err) &&

@@ -35,7 +35,7 @@ static bool change(xmlNodePtr node, enum edit edit, const xmlChar *value)
     if (node->type != XML_ELEMENT_NODE)
         return false;
     return edit == EDIT_REPEAT ? xmlAddNextSibling(node, xmlCopyNode(node, 1)) != NULL
-                              : xmlNewTextChild(node, NULL, value, value) != NULL;
+                               : xmlNewTextChild(node, NULL, value, value) != NULL;
 }
 
 bool xml_edit(struct slice bytes, struct slice path, enum edit edit, const char *value,

@@ -98,13 +98,15 @@ static void on_defined_name(struct markup *m, const struct xml_element *element)
 
 static void on_row(struct markup *m, const struct xml_element *element)
 {
-    if (is_true(xml_plain_attribute(element, "hidden")) || is_zero(xml_plain_attribute(element, "ht")))
+    if (is_true(xml_plain_attribute(element, "hidden")) ||
+        is_zero(xml_plain_attribute(element, "ht")))
         report(m, FEATURE_HIDDEN_CONTENT, "hidden row ", xml_plain_attribute(element, "r"));
 }
 
 static void on_column(struct markup *m, const struct xml_element *element)
 {
-    if (is_true(xml_plain_attribute(element, "hidden")) || is_zero(xml_plain_attribute(element, "width")))
+    if (is_true(xml_plain_attribute(element, "hidden")) ||
+        is_zero(xml_plain_attribute(element, "width")))
         report(m, FEATURE_HIDDEN_CONTENT, "hidden column ", xml_plain_attribute(element, "min"));
 }
 

@@ -35,7 +35,8 @@ static void linked(struct spot spot, const struct xml_element *element, struct s
 
     if (is_any(name, LINKS) || slice_is(element->name.space, SPACE_MATHML))
         web_url(spot, FEATURE_HYPERLINK, url);
-    else if (!is_word(name, "link") || !is_any(xml_plain_attribute(element, "rel"), DESCRIPTIVE_LINKS))
+    else if (!is_word(name, "link") ||
+             !is_any(xml_plain_attribute(element, "rel"), DESCRIPTIVE_LINKS))
         fetched(spot, element, url);
 }
 
@@ -85,7 +86,8 @@ static void fetched_set(struct spot spot, const struct xml_element *element, str
 /* An SVG animation can give any attribute a new value. */
 static void animated(struct spot spot, const struct xml_element *element, struct slice values)
 {
-    struct slice target = after_last(slice_trim(xml_plain_attribute(element, "attributeName")), ':');
+    struct slice target =
+        after_last(slice_trim(xml_plain_attribute(element, "attributeName")), ':');
 
     if (!is_any(element->name.local, ANIMATIONS))
         return;

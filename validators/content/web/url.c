@@ -43,8 +43,7 @@ static void read_data_url(struct spot spot, bool is_page, struct slice rest)
     if (slice_is(rest, ",")) /* the usual way to ask for no icon */
         return;
     spot_feature(spot, FEATURE_EMBEDDED_OBJECT, "a data: URL of type ", type);
-    if (contains(type, "html") || contains(type, "script") ||
-        (contains(type, "xml") && is_page))
+    if (contains(type, "html") || contains(type, "script") || (contains(type, "xml") && is_page))
         spot_feature(spot, FEATURE_SCRIPT, "a data: URL that can hold scripts, of type ", type);
 }
 
