@@ -73,6 +73,8 @@ bool job_advance(struct db *db, const char *job, const struct job_change *change
         change->reason ? json_visible(slice_text(change->reason), REASON_MAX_BYTES) : NULL;
     AUTO_JSON json_t *row = NULL;
 
+    if (change->reason && !reason)
+        return fail_memory(err);
     if (!db_one(db, &row, err, "SELECT tenant, state FROM jobs WHERE id = $1", job))
         return false;
     enum job_state state = job_state_of(json_get_text(row, "state"));
