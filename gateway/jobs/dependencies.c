@@ -96,6 +96,17 @@ bool dependencies_note(struct db *db, const char *job, struct error *err)
            note_digests(&notes, facts);
 }
 
+bool dependencies_note_disposal(struct db *db, const char *job, struct error *err)
+{
+    return db_run(db, err,
+                  "INSERT INTO job_dependencies (job, kind, name) SELECT job, '" DEPENDENCY_DIGEST
+                  "', name"
+                  " FROM job_dependencies WHERE job = $1 AND kind = $2 ON CONFLICT DO NOTHING",
+                  job, DEPENDENCY_REPORT) &&
+           db_run(db, err, "DELETE FROM job_dependencies WHERE job = $1 AND kind = $2", job,
+                  DEPENDENCY_REPORT);
+}
+
 static bool refuse_recalled(const json_t *recall, struct error *err)
 {
     return !recall ||

@@ -18,6 +18,10 @@
 /* Notes all that the job's row shows so far. */
 MUST_USE bool dependencies_note(struct db *db, const char *job, struct error *err);
 
+/* The job's reports are gone. A search still finds it by their digests, but whoever asks who needs
+ * those bytes no longer has to pass over it. */
+MUST_USE bool dependencies_note_disposal(struct db *db, const char *job, struct error *err);
+
 /* ERROR_CONFLICT if anything that was noted for the job stands recalled. */
 MUST_USE bool dependencies_check_recalls(struct db *db, const char *job, struct error *err);
 

@@ -19,6 +19,11 @@ def medians(runs, *works):
     return [statistics.median(times) for times in zip(*rounds)]
 
 
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def family(pid):
     try:
         tasks = list(Path(f"/proc/{pid}/task").iterdir())

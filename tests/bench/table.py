@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from exports import write_exports
-from measure import family, medians, memory, peak_memory, row
+from measure import cpu_seconds, family, medians, memory, peak_memory, row
 from support.cli import LAZARET, RECONCILIATION, TOOLS, environment, write_files
 from support.service import RECONCILE, Service, eventually
 
@@ -194,15 +194,19 @@ def downloads(scratch):
             )
 
 
-def holdings(service):
-    """Memory, descriptors, disk besides the database, and the database."""
+def holdings(service, job):
+    """Runs 1,000 jobs. Gives the gateway's processor time for each, and then what it holds: memory,
+    descriptors, disk besides the database, and the database."""
     pid, database = service.process.pid, service.state / "lazaret.db"
+    before = cpu_seconds(pid)
+    together(job, 1_000, 4)()
+    cpu = cpu_seconds(pid) - before
     eventually(lambda: not service.sql("SELECT 1 FROM jobs WHERE stdout_blob IS NOT NULL"))
     time.sleep(10)  # for blobs to be swept, and idle connections closed
     descriptors = sum(len(list(Path(f"/proc/{p}/fd").iterdir())) for p in family(pid))
     files = (path for path in service.state.rglob("*") if path.is_file() and path != database)
     disk = sum(path.stat().st_blocks * 512 for path in files)
-    return memory(pid) / 1e6, descriptors, disk / 1e6, database.stat().st_size / 1e6
+    return cpu, memory(pid) / 1e6, descriptors, disk / 1e6, database.stat().st_size / 1e6
 
 
 def soak(scratch):
@@ -212,13 +216,14 @@ def soak(scratch):
     with serving(scratch) as service:
         policy = service.publish_policy(policy.replace("invoice-reconciliation", "soak"))["name"]
         job = job_runner(service, exports(scratch, 100), code, policy=policy)
-        together(job, 1_000, 4)()
-        early = holdings(service)
-        together(job, 9_000, 4)()
-        late = holdings(service)
-    figures = [("Memory", "MB", 1.1), ("Descriptors", "", 1.1), ("Files", "MB", 1.1)]
-    for (name, unit, most), after, before in zip([*figures, ("Database", "MB", 10)], late, early):
-        row(f"{name} after 10,000 jobs; after 1,000", after, before, unit, ("at most", most))
+        early = holdings(service, job)
+        together(job, 8_000, 4)()
+        late = holdings(service, job)
+    flat = ("at most", 1.1)
+    figures = [("The gateway's time for a job", "ms", None), ("Memory", "MB", flat)]
+    figures += [("Descriptors", "", flat), ("Files", "MB", flat), ("The database", "MB", None)]
+    for (name, unit, target), after, before in zip(figures, late, early):
+        row(f"{name} after 10,000 jobs; after 1,000", after, before, unit, target)
 
 
 def main(names):

@@ -27,6 +27,6 @@ def test_sum_stops_at_a_job_under_way_and_a_database_from_before_it_gives_the_sa
     service.stop()
     for column in "closed_jobs", "closed_cpu_ms":
         service.sql(f"ALTER TABLE tasks DROP COLUMN {column}")
-    service.sql("DELETE FROM migrations WHERE name = '0008-charges.sql'")
+    service.sql("DELETE FROM migrations WHERE name >= '0008'")
     service.start()
     assert contract(task) == left
