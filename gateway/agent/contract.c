@@ -145,16 +145,6 @@ static json_t *describe_limits(const struct profile *profile)
     return object;
 }
 
-static json_t *describe_backends(const struct profile *profile)
-{
-    json_t *names = json_array();
-
-    for (const char *const *name = profile->backends; *name; name++)
-        if (json_array_append_new(names, json_string(*name)) != 0)
-            json_release(&names);
-    return names;
-}
-
 static bool add_means(struct db *db, const struct profile *profile, json_t *contract,
                       struct error *err)
 {
@@ -166,7 +156,7 @@ static bool add_means(struct db *db, const struct profile *profile, json_t *cont
            json_put(contract, "environment", environment ? environment : json_null(), err) &&
            operations_from_json(profile->broker, &operations, err) &&
            json_put(contract, "broker", operations_describe(&operations), err) &&
-           json_put(contract, "backends", describe_backends(profile), err) &&
+           json_put(contract, "backends", json_array_of_texts(profile->backends), err) &&
            json_put(contract, "limits", profile->runtime ? describe_limits(profile) : json_null(),
                     err);
 }

@@ -41,7 +41,7 @@ static bool fail_unavailable(struct error *err)
 
 static bool read_overview(struct grid *grid, struct error *err)
 {
-    AUTO_JSON json_t *args = json_pack("{ss ss}", "format", "json", "classification",
+    AUTO_JSON json_t *args = json_pack("{s[s] ss}", "formats", "json", "classification",
                                        classification_names[grid->task->classification]);
     AUTO_BUFFER struct buffer text = buffer_new(OVERVIEW_MAX_BYTES);
     AUTO_SNAPSHOT struct snapshot written = {0};
@@ -56,7 +56,7 @@ static bool read_overview(struct grid *grid, struct error *err)
                           &grid->task->policy,
                           args,
                           .reads = FILES({"tables", grid->tables}),
-                          .writes = FILES({"reports", pack})};
+                          .writes = FILES({"json", pack})};
 
     if (!call_worker(grid->inspector, &order, &reply, err) ||
         !snapshot_of_pack(grid->inspector, pack, &written, err) || !written.is_frozen)

@@ -21,26 +21,17 @@ bool web_policies(struct exchange *exchange, struct error *err)
                         json_pack("{sO}", "rows", rows), err);
 }
 
-static json_t *list_of(const char *const *names)
-{
-    AUTO_JSON json_t *list = json_array();
-
-    for (; *names; names++)
-        if (json_array_append_new(list, json_string(*names)) < 0)
-            return NULL;
-    return TAKE(list);
-}
-
 static json_t *describe(const struct policy *policy, uint64_t version)
 {
     const struct release_rules *release = &policy->release;
     AUTO_FREE char *text = json_dumps(policy->document, JSON_INDENT(2));
 
-    return json_pack(
-        "{ss ss? sI ss so si ss ss}", "name", policy->name, "description", policy->description,
-        "version", (json_int_t)version, "class", classification_names[policy->classification],
-        "rules", list_of(policy->rule_names), "approvals", (int)release->approvals, "link_lifetime",
-        units_format(UNIT_MILLISECONDS, release->link_lifetime_ms).text, "text", text);
+    return json_pack("{ss ss? sI ss so si ss ss}", "name", policy->name, "description",
+                     policy->description, "version", (json_int_t)version, "class",
+                     classification_names[policy->classification], "rules",
+                     json_array_of_texts(policy->rule_names), "approvals", (int)release->approvals,
+                     "link_lifetime",
+                     units_format(UNIT_MILLISECONDS, release->link_lifetime_ms).text, "text", text);
 }
 
 /* NAME shows the newest version and counts the jobs of all. NAME@VERSION is about that one. */
