@@ -86,15 +86,3 @@ bool target_parse(struct slice raw, struct target *out, struct error *err)
     }
     return form_parse(raw, &out->query, err);
 }
-
-void url_encode(struct buffer *out, struct slice text, const char *also)
-{
-    for (size_t i = 0; i < text.len; i++) {
-        uint8_t byte = text.ptr[i];
-
-        if (byte && (isalnum(byte) || strchr("-._~", byte) || strchr(also, byte)))
-            buffer_add_byte(out, byte);
-        else
-            buffer_printf(out, "%%%02X", byte);
-    }
-}

@@ -19,6 +19,3 @@ MUST_USE bool target_parse(struct slice raw, struct target *out, struct error *e
 
 /* Reads application/x-www-form-urlencoded into an object. A repeated name is an error. */
 MUST_USE bool form_parse(struct slice raw, json_t **out, struct error *err);
-
-/* Percent-encodes every byte but letters, digits, "-._~" and those in `also`. */
-void url_encode(struct buffer *out, struct slice text, const char *also);
