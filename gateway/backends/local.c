@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 
 #include "backends/type.h"
+#include "base/io.h"
 
 enum { REMOVE_MAX_DEPTH = 128, REF_BYTES = 256 };
 
@@ -99,7 +100,7 @@ static bool remove_tree(int parent, const char *name, int depth, int64_t deadlin
         return false;
     }
     AUTO_CLOSE int fd = open_beneath(parent, name, O_RDONLY | O_DIRECTORY, RESOLVE_NO_XDEV);
-    DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
+    AUTO_FOLDER DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
     bool emptied = true;
 
     if (!listing)
@@ -108,7 +109,6 @@ static bool remove_tree(int parent, const char *name, int depth, int64_t deadlin
     for (const struct dirent *entry; emptied && (entry = readdir(listing));)
         emptied = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
                   remove_tree(dirfd(listing), entry->d_name, depth + 1, deadline);
-    closedir(listing);
     return emptied && unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 

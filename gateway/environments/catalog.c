@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "audit/audit.h"
+#include "base/io.h"
 #include "sandbox/memo.h"
 
 enum { DESCRIPTION_FORMAT = 1 };
@@ -25,16 +26,10 @@ static bool find(struct db *db, const char *name, json_t **row, struct error *er
                            name);
 }
 
-static void close_folder(DIR **folder)
-{
-    if (*folder)
-        closedir(*folder);
-}
-
 bool environment_parts(const char *tree, json_t **out, struct error *err)
 {
     AUTO_FREE char *absolute = realpath(tree, NULL);
-    AUTO(close_folder) DIR *folder = absolute ? opendir(absolute) : NULL;
+    AUTO_FOLDER DIR *folder = absolute ? opendir(absolute) : NULL;
     AUTO_JSON json_t *parts = json_object();
 
     if (!folder)

@@ -95,15 +95,9 @@ static bool remove_object(struct store *store, const struct object *object, stru
             fail_errno(err, "remove a blob"));
 }
 
-static void close_folder(DIR **folder)
-{
-    if (*folder)
-        closedir(*folder);
-}
-
 static bool list_shelf(const char *path, const struct object_visitor *visitor, struct error *err)
 {
-    AUTO(close_folder) DIR *shelf = opendir(path);
+    AUTO_FOLDER DIR *shelf = opendir(path);
     struct stat status;
 
     if (!shelf)
