@@ -1,7 +1,6 @@
 """The HTTP front, against clients that are slow, idle, ambiguous or greedy."""
 
 import json
-import socket
 from contextlib import ExitStack
 
 import pytest
@@ -9,12 +8,8 @@ import pytest
 from support.service import eventually, expect
 
 
-def connect(service):
-    return socket.create_connection(("127.0.0.1", int(service.url.rsplit(":", 1)[1])), timeout=60)
-
-
 def status_of(service, head, body=b""):
-    with connect(service) as client:
+    with service.connect() as client:
         client.sendall(head.replace("\n", "\r\n").encode() + b"\r\n" + body)
         return int(client.makefile("rb").readline().split()[1])
 
@@ -61,7 +56,7 @@ def test_dripping_and_idle_clients_are_cut_off_and_a_waiting_one_is_not(new_serv
     service = new_service(config={"limits": {"clientTime": "1s"}}).start()
     body_head = upload_head(service, "Host: a", "Content-Length: 100000", "").replace("\n", "\r\n")
     for start, drip in [("", b""), ("GET /healthz HTTP/1.1\r\nX: ", b"x"), (body_head, b"x")]:
-        with connect(service) as client:
+        with service.connect() as client:
             client.sendall(start.encode())
             eventually(lambda: is_cut_off(client, drip), seconds=20)
     assert expect(service.requester.get("/v1/inputs"), 200)["inputs"] == []
@@ -71,7 +66,7 @@ def test_dripping_and_idle_clients_are_cut_off_and_a_waiting_one_is_not(new_serv
 def test_idle_sockets_lock_nobody_out(new_service):
     service = new_service(config={"limits": {"connections": 20, "clientTime": "1h"}}).start()
     with ExitStack() as stack:
-        idle = [stack.enter_context(connect(service)) for _ in range(400)]
+        idle = [stack.enter_context(service.connect()) for _ in range(400)]
         assert service.requester.get("/v1/me").status_code == 200
         assert idle[0].recv(1) == b""
 

@@ -1,12 +1,11 @@
 """From two exports to a report in one reviewer's hands."""
 
-import csv
 import hashlib
-import io
 
 import pytest
 
 from support.cli import SHARED
+from support.reports import csv_rows
 from support.service import EXAMPLE, RECONCILE, expect
 
 DAMAGE = {
@@ -19,10 +18,6 @@ DAMAGE = {
 
 def damaged(how):
     return RECONCILE.replace('with open("/outputs', DAMAGE[how] + '\nwith open("/outputs')
-
-
-def rows_of(data):
-    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
 def exports_in(folder):
@@ -56,7 +51,7 @@ def test_right_job_reaches_the_reviewer_and_nobody_else(service):
     assert [event["type"] for event in job["events"]] == lifecycle
     assert [kind for kind in service.audit_types(job) if kind in lifecycle] == lifecycle
     file = service.reviewer.files(job)["report.csv"]
-    assert rows_of(assert_only_the_reviewer_downloads(service, task, file)) == [
+    assert csv_rows(assert_only_the_reviewer_downloads(service, task, file)) == [
         ["invoice_id", "status", "ledger_amount", "bank_amount", "difference"],
         ["A2", "amount_differs", "20.10", "20.00", "0.10"],
         ["A4", "missing_in_bank", "7.00", "", "7.00"],
@@ -98,8 +93,8 @@ if SHARED:
         folder = SHARED / "spend" / quarter
         task = service.task(exports=exports_in(folder))
         file = service.reviewer.files(task.run())["report.csv"]
-        expected = rows_of((folder / "out" / "mismatches.csv").read_bytes())
-        assert rows_of(assert_only_the_reviewer_downloads(service, task, file)) == expected
+        expected = csv_rows((folder / "out" / "mismatches.csv").read_bytes())
+        assert csv_rows(assert_only_the_reviewer_downloads(service, task, file)) == expected
         task = service.task(exports=exports_in(folder))
         for how in DAMAGE:
             assert_rejected(service, task.run(damaged(how)))

@@ -7,23 +7,16 @@ import os
 import pytest
 import requests
 
+from support.approvals import release_profile
 from support.service import eventually, expect
 
-ORIGINALS = """
-name: %s
-outputs:
-  "**": {types: [text], required: false}
-release: {linkLifetime: %s}
-"""
 BIG = "open('/outputs/big.txt', 'w').write('%s\\n' + 'some words, and more\\n' * 150_000)"
 
 
-def release_original(service, code, lifetime="1h", recipient=None):
-    recipient = recipient or service.reviewer
-    policy = service.publish_policy(ORIGINALS % (f"originals-{lifetime}", lifetime))["name"]
-    job = service.task(service.publish_profile(policy=policy), {}, [recipient]).run(code)
+def release_original(service, code, lifetime="1h"):
+    job = service.task(release_profile(service, linkLifetime=lifetime), {}).run(code)
     assert job["state"] == "released", job
-    (file,) = recipient.files(job).values()
+    (file,) = service.reviewer.files(job).values()
     return job, file
 
 

@@ -1,12 +1,12 @@
 """Setting a service up, publishing to it, and using it from the command line."""
 
-import json
 import os
 import subprocess
 
 import pytest
 
 from support.cli import FAIL, FAULT, LAZARET, PASS, RECONCILIATION, environment, lazaret
+from support.pages import running_demo
 from support.service import EXAMPLE, Caller, expect
 
 
@@ -67,13 +67,6 @@ def test_only_an_operator_publishes_a_profile_and_it_never_changes(service, tmp_
     assert "Raise its version" in service.operator.cli("profile", "publish", path).stderr
 
 
-def test_upload_past_the_limit_is_refused_by_name(new_service):
-    requester = new_service(config={"limits": {"inputBytes": 1000}}).start().requester
-    assert requester.upload(b"x" * 1000)
-    for body in (b"x" * 1001, iter([b"x" * 600] * 2)):
-        assert "inputBytes" in expect(requester.post("/v1/inputs?name=a", data=body), 413)["detail"]
-
-
 @pytest.mark.parametrize(
     "config, args, message",
     [
@@ -113,24 +106,16 @@ def test_state_from_a_newer_version_is_not_opened(new_service):
 
 
 def test_demo_serves_its_users_and_serve_opens_the_same_folder(tmp_path):
-    def running(*args):
-        command = [LAZARET, *args, "--state", tmp_path / "state", "--listen", "127.0.0.1:0"]
-        return subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, text=True)
-
     def inbox(url, token):
         env = {"LAZARET_URL": url, "LAZARET_TOKEN": token}
         return lazaret("release", "list", "--json", env=env).json["releases"]
 
-    with running("demo", "--json") as demo:
-        try:
-            ready = json.loads(demo.stdout.readline())
-            tokens = ready["tokens"]
-            assert [len(inbox(ready["url"], tokens[n])) for n in ("reviewer", "outsider")] == [1, 0]
-        finally:
-            demo.terminate()
-    assert demo.returncode == 0
+    with running_demo(tmp_path) as ready:
+        tokens = ready["tokens"]
+        assert [len(inbox(ready["url"], tokens[n])) for n in ("reviewer", "outsider")] == [1, 0]
     assert {"requester", "approver1", "approver2", "auditor", "stranger"} <= set(tokens)
-    with running("serve") as serve:
+    command = [LAZARET, "serve", "--state", tmp_path / "demo", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, text=True) as serve:
         try:
             assert len(inbox(serve.stdout.readline().split()[-1], tokens["reviewer"])) == 1
         finally:

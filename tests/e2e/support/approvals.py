@@ -1,15 +1,13 @@
 """Held jobs, and votes on them."""
 
-import os
-
-import yaml
-
+from support.audit import profile_for
+from support.cli import as_bytes
 from support.service import expect
 
 
 def writing(files):
     """Code that writes {name: text or bytes} as its outputs."""
-    raw = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
+    raw = {name: as_bytes(content) for name, content in files.items()}
     return (
         "import pathlib\n"
         f"for name, content in {raw!r}.items():\n"
@@ -21,11 +19,8 @@ def writing(files):
 
 def release_profile(service, **release):
     """A profile that lets any passive file out under these release rules."""
-    name = f"policy-{os.urandom(4).hex()}"
     outputs = {"**": {"required": True, "original": True}}
-    policy = {"name": name, "classification": "confidential", "outputs": outputs}
-    service.publish_policy(yaml.safe_dump(policy | {"release": release}))
-    return service.publish_profile(policy=name)
+    return profile_for(service, {"outputs": outputs, "release": release})
 
 
 def run_job(service, profile, files=None, **options):

@@ -59,9 +59,11 @@ def reconciliation(**keys):
     return yaml.safe_load(RECONCILIATION.read_text()) | {"name": f"p-{os.urandom(4).hex()}"} | keys
 
 
-def profile_for(service, policy):
+def profile_for(service, policy, **keys):
+    """Publishes a policy, under a new name unless it has one, and a profile for it."""
+    policy = {"name": f"policy-{os.urandom(4).hex()}", **policy}
     service.publish_policy(yaml.safe_dump(policy))
-    return service.publish_profile(policy=policy["name"])
+    return service.publish_profile(policy=policy["name"], **keys)
 
 
 def own_exports():

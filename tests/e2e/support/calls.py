@@ -4,13 +4,9 @@ import json
 import struct
 import subprocess
 
-from support.cli import BUILD, environment
+from support.cli import BUILD, as_bytes, environment
 
 INTEGER, TEXT = 1, 2
-
-
-def as_bytes(value):
-    return value.encode() if isinstance(value, str) else value
 
 
 def pack(files):

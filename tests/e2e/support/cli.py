@@ -58,13 +58,17 @@ def lazaret(*args, env=None, program=LAZARET, timeout=120, **options):
     return Result(done.returncode, done.stdout, done.stderr)
 
 
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
 def write_files(folder, files):
     """Writes {name: text or bytes} under `folder`, and returns the folder."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        path.write_bytes(as_bytes(content))
     return folder
 
 

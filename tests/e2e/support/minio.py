@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import requests
 
-from support.cli import TOOLS
+from support.cli import TOOLS, as_bytes
 from support.service import eventually
 
 REGION = "us-east-1"
@@ -108,7 +108,7 @@ class Minio:
         return name
 
     def put(self, bucket, key, data):
-        self.call("PUT", f"/{bucket}/{key}", data=data.encode() if isinstance(data, str) else data)
+        self.call("PUT", f"/{bucket}/{key}", data=as_bytes(data))
 
     def get(self, bucket, key):
         return self.call("GET", f"/{bucket}/{key}").content

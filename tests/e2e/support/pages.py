@@ -59,3 +59,4 @@ def running_demo(folder):
             yield json.loads(demo.stdout.readline())
         finally:
             demo.terminate()
+    assert demo.returncode == 0

@@ -4,22 +4,11 @@ import hashlib
 import os
 from urllib.parse import urlsplit
 
+from support.sandbox import named
 from support.service import RECONCILE, eventually, expect
-from support.stores import descendants
 
 # The sleeping process takes a name that the host can see.
 NAP = "import ctypes, time\nctypes.CDLL(None).prctl(15, b'napping', 0, 0, 0)\ntime.sleep({})\n"
-
-
-def nappers(node):
-    def name(pid):
-        try:
-            with open(f"/proc/{pid}/comm") as file:
-                return file.read().strip()
-        except OSError:
-            return None
-
-    return [pid for pid in descendants(node.process.pid) if name(pid) == "napping"]
 
 
 def control_groups(node):
@@ -31,7 +20,7 @@ def control_groups(node):
 def start_napping(task, node, seconds=600):
     """Submits a right job that sleeps first. Returns its id and its process, on `node`."""
     job = expect(task.submit(code=NAP.format(seconds) + RECONCILE), 202)["id"]
-    return job, eventually(lambda: nappers(node))[0]
+    return job, eventually(lambda: named(node, "napping"))[0]
 
 
 def settled(node, job):

@@ -59,8 +59,8 @@ class Renderer:
         return self.reply
 
     def files(self, format):
-        args = {"format": format, "classification": "restricted"}
-        reply = self.call("render", args, writes={"reports": self.folder / "reports"})
+        args = {"formats": [format], "classification": "restricted"}
+        reply = self.call("render", args, writes={format: self.folder / "reports"})
         assert "error" not in reply, reply["error"]
         return unpack((self.folder / "reports").read_bytes())
 

@@ -1,9 +1,11 @@
 """Looking at running jobs from the host, and at what a job saw."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from support.service import RECONCILE, eventually, expect
+from support.stores import descendants
 
 BUBBLEWRAP = {"runtime": "bubblewrap"}
 RLIMITS = {"runtime": "bubblewrap", "cgroups": "never"}
@@ -31,24 +33,13 @@ def observe(service, profile, code):
     return json.loads(said["stdout"])
 
 
-def descendants(pid):
-    """{pid: name} of every living process beneath `pid`."""
-    table = {}
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            head, _, tail = path.read_text().rpartition(")")
-        except OSError:
-            continue
-        table[int(path.parent.name)] = (head.partition("(")[2], int(tail.split()[1]))
-    found, parents = {}, {pid}
-    while parents:
-        parents = {child for child, (_, parent) in table.items() if parent in parents}
-        found.update({child: table[child][0] for child in parents})
-    return found
-
-
 def named(service, name):
-    return [pid for pid, each in descendants(service.process.pid).items() if each == name]
+    """The service's processes that have this name."""
+    found = []
+    for pid in descendants(service.process.pid):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            found += [pid] if Path(f"/proc/{pid}/comm").read_text().strip() == name else []
+    return found
 
 
 def start_waiter(service, profile="reconciliation@1"):

@@ -11,7 +11,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.cli import write_files
+from support.cli import as_bytes, write_files
 from support.minio import Minio
 from support.service import eventually, expect
 
@@ -21,10 +21,6 @@ class Link:
     """In place of a file's content: a symbolic link."""
 
     target: str
-
-
-def as_bytes(content):
-    return content.encode() if isinstance(content, str) else content
 
 
 def write_tree(folder, files):
@@ -49,12 +45,12 @@ def tar_of(files, mode="w"):
 
 def zip_of(files):
     out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
             member = zipfile.ZipInfo(name)
             if isinstance(content, Link):
                 member.external_attr, content = 0o120777 << 16, content.target
-            archive.writestr(member, content)
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return out.getvalue()
 
 

@@ -5,6 +5,7 @@ import os
 import select
 import shutil
 import signal
+import socket
 import sqlite3
 import subprocess
 import time
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 import requests
 import yaml
 
-from support.cli import BUILD, LAZARET, ROOT, environment, lazaret
+from support.cli import BUILD, LAZARET, ROOT, as_bytes, environment, lazaret
 from support.openapi import check_reply
 
 EXAMPLE = ROOT / "examples" / "reconciliation"
@@ -89,8 +90,8 @@ class Caller:
         return lazaret(*args, env=env, **options)
 
     def upload(self, content, name="export.csv"):
-        data = content.encode() if isinstance(content, str) else content
-        return expect(self.post("/v1/inputs", params={"name": name}, data=data), 201)["id"]
+        reply = self.post("/v1/inputs", params={"name": name}, data=as_bytes(content))
+        return expect(reply, 201)["id"]
 
     def releases(self):
         return expect(self.get("/v1/releases"), 200)["releases"]
@@ -167,6 +168,10 @@ class Service:
             process.communicate(timeout=120)
             assert how != signal.SIGTERM or process.returncode == 0, self.log.read_text()
 
+    def connect(self):
+        """A bare socket, for what a client library would not send."""
+        return socket.create_connection(("127.0.0.1", int(self.url.rsplit(":", 1)[1])), timeout=60)
+
     def add_user(self, roles, name=None, tenant="main", clearance="confidential", options=()):
         name = name or f"user-{os.urandom(4).hex()}"
         standing = ["--role", roles, "--clearance", clearance, *options]
@@ -224,10 +229,3 @@ class Service:
         rows = self.sql("SELECT leaf FROM audit_events ORDER BY position")
         leaves = (json.loads(leaf) for (leaf,) in rows)
         return [leaf["type"] for leaf in leaves if leaf.get("job") == job["id"]]
-
-    def change_blob(self, digest, change):
-        """Replaces a stored blob's bytes with change(bytes), as a bad disk would."""
-        name = digest.removeprefix("sha256:")
-        path = self.state / "blobs" / name[:2] / name
-        path.chmod(0o600)
-        path.write_bytes(change(path.read_bytes()))
