@@ -14,7 +14,6 @@ ELSEWHERE = {
     "queuedJobsPerTenant": QUEUE,
     "rehearsalsAtOnce": "agent/test_rehearsal.py::test_running_rehearsal_holds_its_place",
     "signatureAge": "scan/test_scan.py::test_old_signatures_are_an_unavailable_scanner",
-    "tenantBytes": "service/test_front.py::test_each_tenant_has_a_storage_quota",
 }
 
 

@@ -1,14 +1,12 @@
 """The limits of an inspection, at their values and one past. The defaults are used where a file of
 that size is quick to make."""
 
-import io
 import json
-import tarfile
-import zipfile
 
 import pytest
 
 from support.cli import FAIL, FAULT, PASS, UNFINISHED
+from support.sandboxes import tar_of, zip_of
 
 MIB = 1 << 20
 TABLE = {"outputs": {"a.csv": {"fields": [{"name": "id"}]}}}
@@ -21,22 +19,8 @@ def assert_edge(under, over, words, code=FAIL):
     assert over.code == code and words in over.stdout + over.stderr, over.stdout[:2000]
 
 
-def zipped(files):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return out.getvalue()
-
-
 def tarred(files):
-    out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode="w:gz") as archive:
-        for name, content in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(content)
-            archive.addfile(member, io.BytesIO(content))
-    return out.getvalue()
+    return tar_of(files, "w:gz")
 
 
 def lines(size):
@@ -70,21 +54,21 @@ def test_snapshot_depth(judge):
 
 def test_archive_depth(judge):
     def nested(depth):
-        return {"a.zip": zipped(nested(depth - 1))} if depth else {"a.txt": "a"}
+        return {"a.zip": zip_of(nested(depth - 1))} if depth else {"a.txt": "a"}
 
     assert_edge(judge(nested(3)), judge(nested(4)), "archiveDepth")
 
 
-@pytest.mark.parametrize("name, make", [("a.zip", zipped), ("a.tgz", tarred)])
+@pytest.mark.parametrize("name, make", [("a.zip", zip_of), ("a.tgz", tarred)])
 def test_archive_bytes(judge, name, make):
     def run(size):
-        files = {name: make({"a.txt": lines(size - 7)}), "b.zip": zipped({"b.txt": lines(7)})}
+        files = {name: make({"a.txt": lines(size - 7)}), "b.zip": zip_of({"b.txt": lines(7)})}
         return judge(files, archiveBytes="1MiB")
 
     assert_edge(run(MIB), run(MIB + 1), "archiveBytes")
 
 
-@pytest.mark.parametrize("name, make", [("a.zip", zipped), ("a.tgz", tarred)])
+@pytest.mark.parametrize("name, make", [("a.zip", zip_of), ("a.tgz", tarred)])
 def test_archive_members(judge, name, make):
     def run(count):
         return judge({name: make({f"{i}.txt": b"" for i in range(count)})}, archiveMembers=500)
@@ -164,9 +148,15 @@ def test_worker_file_bytes(judge):
 
     def run(size):
         member = "1".ljust(size - 16 - len("a.zip/a.json"))
-        return judge({"a.zip": zipped({"a.json": member})}, workerFileBytes="1MiB")
+        return judge({"a.zip": zip_of({"a.json": member})}, workerFileBytes="1MiB")
 
     assert_edge(run(MIB), run(MIB + 1), "workerFileBytes", UNFINISHED)
+
+
+def test_length_of_a_name(judge):
+    """In bytes, and from an archive, since no folder can hold the longer one."""
+    results = (judge({"é" * 125 + "a" * n + ".txt": "a"}, as_tar=True) for n in (1, 2))
+    assert_edge(*results, "255")
 
 
 def test_length_of_a_path(judge):
@@ -182,6 +172,16 @@ def test_size_of_a_policy(judge):
         return judge(ONE_ROW, json.dumps({"name": "limits", **TABLE}).ljust(size, "\n"))
 
     assert_edge(run(MIB), run(MIB + 1), str(MIB), FAULT)
+
+
+def test_size_of_a_policy_with_the_schemas_that_it_names(judge):
+    def run(size):
+        names = [f"{n}.json" for n in range(4)]
+        policy = {"outputs": {name: {"jsonSchema": "schema.json"} for name in names}}
+        schema = json.dumps({"description": "a" * (size // 4)})
+        return judge(dict.fromkeys(names, "1"), policy, beside={"schema.json": schema})
+
+    assert_edge(run(2 * MIB - 1024), run(2 * MIB), "2MiB", FAULT)
 
 
 def test_nesting_of_a_policy(judge):
@@ -217,6 +217,30 @@ def test_rules_of_a_policy(judge):
         return judge(ONE_ROW, {"outputs": {"a.csv": {"fields": [{"name": "id"}], "rules": rules}}})
 
     assert_edge(run(200), run(201), "200", FAULT)
+
+
+def test_lines_above_an_exports_header(judge):
+    results = (judge(ONE_ROW, STAGED, {"export": "title\n" * n + "id\nA\n"}) for n in (999, 1000))
+    assert_edge(*results, "heading", FAULT)
+
+
+ANY_JSON = {"outputs": {"a.json": {"jsonSchema": {"description": "anything"}}}}
+
+
+def test_length_of_a_number_in_json(judge):
+    assert_edge(*(judge({"a.json": "0." + "7" * (n - 2)}, ANY_JSON) for n in (400, 401)), "400")
+
+
+def test_length_of_a_path_in_json(judge):
+    results = (judge({"a.json": json.dumps({"k" * (n - 1): 1})}, ANY_JSON) for n in (1024, 1025))
+    assert_edge(*results, "1024")
+
+
+def test_length_of_a_comment_in_xml(judge):
+    results = (
+        judge({"a.xml": f"<a><!--{'c ' * (n // 2)}--></a>"}) for n in (9_700_000, 10_300_000)
+    )
+    assert_edge(*results, "XML")
 
 
 @pytest.mark.parametrize("count", [200, 201])

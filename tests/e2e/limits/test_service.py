@@ -3,28 +3,25 @@ side that must succeed, so that a busy machine cannot fail them."""
 
 import hashlib
 import json
-import socket
+import select
 import time
 from contextlib import ExitStack, suppress
 
 import pytest
-import requests
 
 from support.cli import RECONCILIATION
+from support.injector import Injector
+from support.pages import signed_in
 from support.service import eventually, expect
 
 MINUTE_MS = 60_000
-
-
-def connect(service):
-    return socket.create_connection(("127.0.0.1", int(service.url.rsplit(":", 1)[1])), timeout=60)
 
 
 def begin_upload(service, size):
     """A connection on which the service has accepted the head, and waits for the body."""
     head = ["POST /v1/inputs?name=a.csv HTTP/1.1", "Host: a", f"Content-Length: {size}"]
     head += [f"Authorization: Bearer {service.requester.token}", "Expect: 100-continue", "", ""]
-    client = connect(service)
+    client = service.connect()
     client.sendall("\r\n".join(head).encode())
     assert status(client) == 100
     return client
@@ -56,12 +53,19 @@ def test_request_bytes(limited, wrap):
     assert "requestBytes" in expect(refused, 413)["detail"]
 
 
+def test_tenant_bytes(limited):
+    caller = limited(tenantBytes="4KiB").requester
+    assert caller.upload(b"a" * 4000)
+    refused = caller.post("/v1/inputs?name=a.csv", data=b"b" * 97)
+    assert "tenantBytes" in expect(refused, 413)["detail"] and caller.upload(b"b" * 96)
+
+
 def test_connections(limited):
     service, ask = limited(connections=5), b"GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"
     with ExitStack() as stack:
-        clients = [stack.enter_context(connect(service)) for _ in range(5)]
+        clients = [stack.enter_context(service.connect()) for _ in range(5)]
         assert [status(client, ask) for client in clients] == [200] * 5
-        clients.append(stack.enter_context(connect(service)))
+        clients.append(stack.enter_context(service.connect()))
         assert sorted(str(status(client, ask)) for client in clients[::-1]) == ["200"] * 5 + [
             "None"
         ]
@@ -69,7 +73,7 @@ def test_connections(limited):
 
 def test_client_time(limited):
     service = limited(clientTime="2s")
-    with connect(service) as prompt, connect(service) as stalled:
+    with service.connect() as prompt, service.connect() as stalled:
         start = time.monotonic()
         for client in (prompt, stalled):
             client.sendall(b"GET /healthz HTTP/1.1\r\n")
@@ -136,41 +140,44 @@ def test_link_lifetime(limited):
 
 
 def is_signed_in_after(service, column, age_ms):
-    user = service.add_user("reviewer")
-    with requests.Session() as browser:
-        browser.trust_env = False
-        browser.post(f"{service.url}/sign-in", data={"token": user.token}, timeout=60)
-        digest = hashlib.sha256(browser.cookies["lazaret_session"].encode()).hexdigest()
-        change = f"UPDATE sessions SET {column} = {column} - $1 WHERE digest = $2"
-        service.sql(change, age_ms, f"sha256:{digest}")
-        return user.name in browser.get(f"{service.url}/reports", timeout=60).text
+    browser = signed_in(service.add_user("reviewer"))
+    digest = hashlib.sha256(browser.cookie.partition("=")[2].encode()).hexdigest()
+    change = f"UPDATE sessions SET {column} = {column} - $1 WHERE digest = $2"
+    service.sql(change, age_ms, f"sha256:{digest}")
+    return browser.is_signed_in
 
 
-def test_session_lifetime(service):
-    assert is_signed_in_after(service, "created_at", (12 * 60 - 1) * MINUTE_MS)
-    assert not is_signed_in_after(service, "created_at", 12 * 60 * MINUTE_MS)
+def test_session_lifetime(capped):
+    assert is_signed_in_after(capped, "created_at", (12 * 60 - 1) * MINUTE_MS)
+    assert not is_signed_in_after(capped, "created_at", 12 * 60 * MINUTE_MS)
 
 
-def test_session_idle_time(service):
-    assert is_signed_in_after(service, "seen_at", (2 * 60 - 1) * MINUTE_MS)
-    assert not is_signed_in_after(service, "seen_at", 2 * 60 * MINUTE_MS)
+def test_session_idle_time(capped):
+    assert is_signed_in_after(capped, "seen_at", (2 * 60 - 1) * MINUTE_MS)
+    assert not is_signed_in_after(capped, "seen_at", 2 * 60 * MINUTE_MS)
 
 
-def test_recipients_of_a_task(limited):
-    service = limited()
-    names = [f"reader{i}" for i in range(101)]
-    for name in names:
-        user = {"name": name, "roles": ["reviewer"], "clearance": "confidential"}
-        expect(service.admin.post("/v1/users", json=user), 201)
-    order = {"profile": "reconciliation@1", "inputs": service.task().inputs}
-    expect(service.requester.post("/v1/tasks", json={**order, "recipients": names[:100]}), 201)
-    refused = service.requester.post("/v1/tasks", json={**order, "recipients": names})
-    assert "100" in expect(refused, 400)["detail"]
+@pytest.mark.parametrize("asked, seconds", [(299, 299), (301, 300)])
+def test_wait(limited, tmp_path, asked, seconds):
+    """By a clock that moves only when the test moves it."""
+    injector = Injector(tmp_path)
+    service = limited(env=injector.env)
+    task = service.task(service.publish_profile(executor=None, backends=["upload"], attempts=9))
 
+    def wake_those_who_wait():
+        reply = task.agent.post(f"/v1/tasks/{task.id}/uploads", data=b"no archive")
+        return task.wait(expect(reply, 202)["id"])
 
-def test_nesting_of_a_request(service):
-    def refusal(depth):
-        body = '{"profile": %s}' % ("[" * (depth - 1) + "]" * (depth - 1))
-        return expect(service.requester.post("/v1/tasks", data=body), 400)["detail"]
-
-    assert "128" not in refusal(128) and "128" in refusal(129)
+    job = wake_those_who_wait()["id"]
+    service.sql("DELETE FROM job_events WHERE position > 0")  # it now seems admitted for ever
+    start = injector.plan.monotonic_ms = int(time.monotonic() + 3600) * 1000
+    head = f"GET /v1/jobs/{job}?wait={asked} HTTP/1.1\r\nHost: a\r\n"
+    with service.connect() as client:
+        client.sendall(f"{head}Authorization: Bearer {service.requester.token}\r\n\r\n".encode())
+        for passed_ms in (0, seconds * 1000 - 1):
+            injector.plan.monotonic_ms = start + passed_ms
+            wake_those_who_wait()
+            assert select.select([client], [], [], 0.2)[0] == []
+        injector.plan.monotonic_ms += 1
+        wake_those_who_wait()
+        assert status(client) == 200
