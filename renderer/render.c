@@ -66,7 +66,7 @@ static const struct format *format_named(const char *name)
 
 /* It starts from the rows as they came, so that no format depends on one written before it. */
 static bool write_format(struct fonts *fonts, const struct request *request, const char *name,
-                         const char *file, struct reply *reply, struct error *err)
+                         struct reply *reply, struct error *err)
 {
     const struct format *format = format_named(name);
     const char *marking = json_get_text(request->args, "classification");
@@ -78,7 +78,7 @@ static bool write_format(struct fonts *fonts, const struct request *request, con
 
     if (!format || classification < 0)
         return fail(err, "it was asked for an unknown format or classification");
-    if (!request_file(request, file, &fd, err) || !load(request, &policy, &rendering.tables, err) ||
+    if (!request_file(request, name, &fd, err) || !load(request, &policy, &rendering.tables, err) ||
         !arrange(&rendering, format->order, &policy.arena, err))
         return false;
     AUTO_JSON json_t *overview = overview_make(&policy, (enum classification)classification,
@@ -99,12 +99,8 @@ bool render_reports(void *state, const struct request *request, struct reply *re
     size_t i;
 
     reply_check(reply, CHECK_RENDER, RENDER_VERSION);
-    if (!names)
-        return write_format(state, request, json_get_text(request->args, "format"), "reports",
-                            reply, err);
     json_array_foreach (names, i, name)
-        if (!write_format(state, request, json_string_value(name), json_string_value(name), reply,
-                          err))
+        if (!write_format(state, request, json_string_value(name), reply, err))
             return false;
     return true;
 }
