@@ -75,7 +75,7 @@ static bool extract(const struct inspector *inspector, const struct exhibit *exh
                             .writes = FILES({"members", members}, {"text", sources->text})};
     struct order read_pdfs = {"pdftext",
                               "extract",
-                              NAMES("pdf-text"),
+                              NAMES(CHECK_PDF_TEXT),
                               policy,
                               .reads = FILES({"snapshot", exhibit->pack}, {"members", members}),
                               .writes = FILES({"pdf-text", sources->pdf_text})};
