@@ -12,8 +12,6 @@ extern const char *const report_formats[];
 /* For the gateway's own pages. No policy may list it. */
 #define REPORT_FORMAT_JSON "json"
 
-#define REPORT_NO_COLUMN NO_COLUMN
-
 /* One bar for each line of the summary. */
 struct report_chart {
     bool shown;

@@ -1,5 +1,4 @@
 /* What all rules share: a name, a kind, and what a failure leads to. */
-#include "base/buffer.h"
 #include "base/utf8.h"
 #include "policy/parse.h"
 #include "wire/fetch.h"
@@ -22,12 +21,11 @@ static const char *const built_in_checks[] = {
 static bool parse_name(struct node node, const struct policy *policy, const char **out,
                        struct error *err)
 {
-    AUTO_BUFFER struct buffer visible = buffer_new(RULE_NAME_MAX_BYTES);
-
     if (!node_require(node, err) || !node_text(node, out, err))
         return false;
-    utf8_add_visible(&visible, slice_text(*out));
-    if (visible.len == 0 || !slice_is(buffer_slice(&visible), *out))
+    struct slice name = slice_text(*out);
+
+    if (name.len == 0 || name.len > RULE_NAME_MAX_BYTES || !utf8_is_plain_line(name))
         return node_fail(node, err, "a rule's name is one line of at most %d bytes",
                          RULE_NAME_MAX_BYTES);
     if (names_find(built_in_checks, *out) >= 0)

@@ -110,18 +110,12 @@ static bool take_entry(struct folder_walk *state, int folder, const char *name, 
            (remember(state, &st, err) && copy_file(walk, folder, name, &st, err));
 }
 
-static void close_listing(DIR **listing)
-{
-    if (*listing)
-        closedir(*listing);
-}
-
 static bool take_folder(struct folder_walk *state, int parent, const char *name, uint64_t depth,
                         struct error *err)
 {
     struct walk *walk = &state->walk;
     int fd = open_beneath(parent, name, O_DIRECTORY);
-    AUTO(close_listing) DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
+    AUTO_FOLDER DIR *listing = fd >= 0 ? fdopendir(fd) : NULL;
     size_t path_len = walk->path.len;
     const struct dirent *entry;
 

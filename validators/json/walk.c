@@ -3,9 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/scan.h"
 #include "base/utf8.h"
-
-#define DIGITS "0123456789"
 
 enum { DEEPEST = 4096 }; /* what the stack can take, whatever the limit says */
 
@@ -19,11 +18,7 @@ static bool take(struct slice *text, const char *set)
 
 static bool take_digits(struct slice *text)
 {
-    size_t before = text->len;
-
-    while (take(text, DIGITS))
-        continue;
-    return text->len < before;
+    return scan_while(text, is_digit).len;
 }
 
 static bool take_unit(struct slice *text, uint32_t *unit)
@@ -32,7 +27,7 @@ static bool take_unit(struct slice *text, uint32_t *unit)
 
     if (!slice_strip_prefix(text, SLICE("\\u")) ||
         !slice_to_text(slice_head(*text, 4), digits, sizeof digits) ||
-        strspn(digits, DIGITS "abcdefABCDEF") != 4)
+        strspn(digits, "0123456789abcdefABCDEF") != 4)
         return false;
     *text = slice_skip(*text, 4);
     *unit = (uint32_t)strtoul(digits, NULL, 16);

@@ -1,5 +1,7 @@
 #include "validators/schema/number.h"
 
+#include "base/scan.h"
+
 enum { MAX_EXPONENT_DIGITS = 9 };
 
 struct parts {
@@ -9,11 +11,8 @@ struct parts {
 
 static bool take_digits(struct slice *text, struct slice *out)
 {
-    size_t len = 0;
-
-    while (len < text->len && text->ptr[len] >= '0' && text->ptr[len] <= '9')
-        len++;
-    return slice_take(text, len, out) && len;
+    *out = scan_while(text, is_digit);
+    return out->len;
 }
 
 static bool take_parts(struct slice *text, struct parts *out)
@@ -25,8 +24,7 @@ static bool take_parts(struct slice *text, struct parts *out)
         return false;
     if (!slice_strip_prefix(text, SLICE("e")) && !slice_strip_prefix(text, SLICE("E")))
         return true;
-    if (!slice_strip_prefix(text, SLICE("+")))
-        out->negative_exponent = slice_strip_prefix(text, SLICE("-"));
+    out->negative_exponent = scan_sign(text);
     return take_digits(text, &out->exponent) && out->exponent.len <= MAX_EXPONENT_DIGITS;
 }
 

@@ -1,6 +1,7 @@
 /* hit.h: what a detector reports, and how detectors look at hostile text. */
 #pragma once
 
+#include "base/scan.h"
 #include "policy/sensitive.h"
 #include "validators/regex/regex.h"
 
@@ -26,16 +27,6 @@ static inline void sink_add(const struct sink *sink, unsigned detector, const ch
 static inline uint8_t byte_at(struct slice text, size_t position)
 {
     return position < text.len ? text.ptr[position] : 0;
-}
-
-static inline bool is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-static inline bool is_letter(uint8_t byte)
-{
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }
 
 static inline bool is_alphanumeric(uint8_t byte)

@@ -11,16 +11,13 @@
 static void check_texts(const json_t *texts)
 {
     const json_t *text;
-    uint32_t code;
     size_t i;
 
     json_array_foreach (texts, i, text) {
         struct slice rest = slice_of(json_string_value(text), json_string_length(text));
 
         HOLDS(json_is_string(text) && rest.len <= (size_t)8 * PREVIEW_TEXT_BYTES);
-        while (rest.len)
-            HOLDS(utf8_take(&rest, &code) && !unicode_is_control(code) &&
-                  !unicode_is_bidi_control(code));
+        HOLDS(utf8_is_plain_line(rest));
     }
 }
 

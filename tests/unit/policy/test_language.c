@@ -73,6 +73,7 @@ static const struct {
     {"key: [id], c", "key: [id, id], c", "names \"id\" twice"},
     {"name: second", "name: first", "two rules are named \"first\""},
     {"name: second", "name: malware", "the name of a built-in check"},
+    {"name: second", "name: \"a\\tb\"", "a rule's name is one line"},
     {"name: second", "name: pdf-text", "the name of a built-in check"},
     {"formats: [", "formats: !!set [", "p.yaml:18:20: YAML tags are not supported"},
     {"release: {", "release: !mine {", "YAML tags are not supported"},
