@@ -45,8 +45,9 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
 
     if (!db_all(db, &decisions, err,
                 "SELECT job, receipts.created_at FROM receipts JOIN jobs ON id = job"
-                " WHERE task = $1 AND (SELECT COUNT(*) FROM disposals WHERE subject = job) < 3",
-                task->id))
+                " WHERE task = $1 AND attempt > $2"
+                " AND (SELECT COUNT(*) FROM disposals WHERE subject = job) < 3",
+                task->id, json_get_int(task->row, "planned_jobs")))
         return false;
     json_array_foreach (decisions, i, row) {
         const char *job = json_get_text(row, "job");
@@ -61,7 +62,12 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
     json_object_foreach (task->inputs, name, row)
         if (!plan(db, task, json_get_text(row, "input"), "input", last_use, keep->inputs_ms, err))
             return false;
-    return db_run(db, err, "UPDATE tasks SET needs_schedule = 0 WHERE id = $1", task->id);
+    return db_run(db, err,
+                  "UPDATE tasks SET needs_schedule = 0, planned_jobs = COALESCE("
+                  "(SELECT MIN(attempt) - 1 FROM jobs WHERE task = $1 AND attempt > $2"
+                  " AND NOT EXISTS (SELECT 1 FROM receipts WHERE job = jobs.id)),"
+                  " (SELECT MAX(attempt) FROM jobs WHERE task = $1), 0) WHERE id = $1",
+                  task->id, json_get_int(task->row, "planned_jobs"));
 }
 
 static bool schedule(struct store *store, const json_t *row, struct error *err)

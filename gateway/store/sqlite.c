@@ -43,6 +43,10 @@ static bool script(void *connection, const char *sql, bool is_slow, struct error
     return execute(connection, sql, err);
 }
 
+/* The log is checkpointed at 1,000 pages. It grows further while someone reads, and is cut back to
+ * just over that. */
+#define WAL_KEPT_BYTES "4300000"
+
 static bool connect(const struct store *store, void **out, struct error *err)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
@@ -57,7 +61,8 @@ static bool connect(const struct store *store, void **out, struct error *err)
 
     if (!opened || !execute(connection,
                             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
+                            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+                            "PRAGMA journal_size_limit = " WAL_KEPT_BYTES,
                             err)) {
         disconnect(connection);
         return false;

@@ -1,7 +1,7 @@
-"""A task's vCPU time is the same whether it is read from its running sum or from every job."""
+"""What a task keeps about its earlier jobs, so that later ones need not read them again."""
 
 from support.agent import SLEEP, agent_view, cancel, contract, quick_profile
-from support.service import expect
+from support.service import eventually, expect
 
 
 def submit(task, code):
@@ -17,15 +17,19 @@ def test_sum_stops_at_a_job_under_way_and_a_database_from_before_it_gives_the_sa
         agent_view(task, submit(task, "pass"))
     assert service.sql("SELECT closed_jobs FROM tasks") == [(1,)]
     assert 700_000 < contract(task)["cpu_ms_left"] < 800_000
+    eventually(lambda: service.sql("SELECT 1 FROM disposals WHERE part = 'logs'")[2:])
+    assert service.sql("SELECT planned_jobs FROM tasks") == [(1,)]
     cancel(task, sleeper)
     agent_view(task, sleeper)
     agent_view(task, submit(task, "pass"))
     assert service.sql("SELECT closed_jobs FROM tasks") == [(4,)]
+    eventually(lambda: service.sql("SELECT planned_jobs FROM tasks") == [(5,)])
+    assert len(service.sql("SELECT 1 FROM disposals WHERE part = 'logs'")) == 5
     left = contract(task)
     assert left["attempts_left"] == 4 and left["cpu_ms_left"] < 900_000
 
     service.stop()
-    for column in "closed_jobs", "closed_cpu_ms":
+    for column in "closed_jobs", "closed_cpu_ms", "planned_jobs":
         service.sql(f"ALTER TABLE tasks DROP COLUMN {column}")
     service.sql("DELETE FROM migrations WHERE name >= '0008'")
     service.start()
