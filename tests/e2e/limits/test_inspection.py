@@ -2,11 +2,13 @@
 that size is quick to make."""
 
 import json
+import shutil
 
 import pytest
 
-from support.cli import FAIL, FAULT, PASS, UNFINISHED
+from support.cli import BUILD, FAIL, FAULT, GENERAL_REVIEW, PASS, UNFINISHED, check, write_files
 from support.sandboxes import tar_of, zip_of
+from support.service import copy_programs
 
 MIB = 1 << 20
 TABLE = {"outputs": {"a.csv": {"fields": [{"name": "id"}]}}}
@@ -141,6 +143,14 @@ def test_worker_memory(judge):
         return query(judge, sql, workerMemory="128MiB")
 
     assert_edge(run(28 * MIB), run(33 * MIB), "workerMemory", UNFINISHED)
+
+
+def test_worker_that_has_no_memory_for_its_reply_is_said_to_be_past_the_limit(tmp_path):
+    program, scanner = copy_programs(tmp_path), tmp_path / "libexec/lazaret/lazaret-scan"
+    shutil.copy(BUILD / "tests/probe-worker", scanner)
+    scanner.with_suffix(".json").write_text('{"action": "silence", "exit": 71}')
+    result = check(GENERAL_REVIEW, write_files(tmp_path / "out", ONE_ROW), program=program)
+    assert result.code == UNFINISHED and "workerMemory" in result.stdout
 
 
 def test_worker_file_bytes(judge):

@@ -52,12 +52,16 @@ def test_recipient_must_be_an_active_user_of_the_tasks_tenant(faulty):
     assert "not an active" in expect(faulty.requester.post("/v1/tasks", json=order), 400)["detail"]
 
 
-@pytest.mark.parametrize("change", ["tenant", "verdict"])
-def test_approval_from_another_tenant_or_of_another_verdict_lapses(faulty, change):
+@pytest.mark.parametrize("change", ["tenant", "requester", "verdict"])
+def test_approval_lapses_once_it_could_not_have_been_given(faulty, change):
     job, first = held_job(faulty), faulty.add_user("approver")
     assert state_after(first, job) == "held"
     if change == "tenant":
         move_to_another_tenant(faulty, first)
+    elif change == "requester":
+        voter = "SELECT approver FROM votes WHERE job = $1"
+        task = "SELECT task FROM jobs WHERE id = $1"
+        faulty.sql(f"UPDATE tasks SET requester = ({voter}) WHERE id = ({task})", job["id"])
     else:
         faulty.sql("UPDATE votes SET verdict_digest = 'another' WHERE job = $1", job["id"])
     assert state_after(faulty.approver1, job) == "held"
