@@ -42,8 +42,8 @@ def approve(service):
 
 def change_ones_mind(service):
     task = service.task()
-    assert cancel(task, start(task))["code"] == "cancelled"
     assert rehearse(task, RECONCILE)["verdict"] == "pass"
+    assert cancel(task, start(task))["code"] == "cancelled"
 
 
 def watch(service):
