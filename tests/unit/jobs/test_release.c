@@ -63,16 +63,21 @@ static void test_job_moves_only_as_the_table_of_states_says(void **state)
         [EVENT_RELEASED] = "inspecting held",
         [EVENT_DISPOSED] = "held rejected released",
     };
+    AUTO_JSON json_t *details = json_pack("{ss}", "release", "r");
     struct fixture *f = *state;
 
     for (const char *const *from = job_state_names; *from; from++)
         for (enum job_event event = 0; event < COUNT(allowed); event++) {
             make_job(f, *from, new_verdict());
-            assert_int_equal(job_advance(f->db, "j", &(struct job_change){.event = event}, &f->err),
-                             strstr(allowed[event], *from) != NULL);
+            assert_int_equal(
+                job_advance(f->db, "j", &(struct job_change){event, .details = details}, &f->err),
+                strstr(allowed[event], *from) != NULL);
         }
-    make_job(f, "no such state", new_verdict());
+    make_job(f, "held", new_verdict()); /* a release that its event does not name */
     assert_false(job_advance(f->db, "j", &(struct job_change){.event = EVENT_RELEASED}, &f->err));
+    make_job(f, "no such state", new_verdict());
+    assert_false(
+        job_advance(f->db, "j", &(struct job_change){EVENT_RELEASED, .details = details}, &f->err));
     assert_false(job_advance(f->db, "k", &(struct job_change){.event = EVENT_DISPOSED}, &f->err));
 }
 
