@@ -36,8 +36,13 @@ static bool attach_parts(json_t *parts, int trees[MAX_PARTS], struct error *err)
 
     json_object_foreach (parts, name, source) {
         AUTO_CLOSE int tree = *trees++;
+        struct path target = path_format(WORKSPACE_ROOT "%s", name);
 
-        if (!mount_attach(tree, path_format(WORKSPACE_ROOT "%s", name)))
+        /* A part that covered /inputs would have the job's data written into it, on the host. */
+        if (access(target.text, F_OK) == 0)
+            return fail(err, "the environment has %s, which the sandbox needs. Build it elsewhere",
+                        name);
+        if (!mount_attach(tree, target))
             return fail_errno(err, "mount %s for the job", name);
     }
     return true;
