@@ -15,7 +15,7 @@ include(cmake/Flags.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(gateway)
-lazaret_subdirectories(validators/* renderer)
+lazaret_subdirectories(validators/lib/* validators/* renderer)
 
 add_subdirectory(packaging)
 

@@ -42,10 +42,10 @@ function(lazaret_program name)
 endfunction()
 
 # lazaret_embed(TARGET SYMBOL PATTERN...) compiles files into TARGET as
-# `const struct embedded_file SYMBOL[]` (base/embed.h), sorted by name.
+# `const struct embedded_file SYMBOL[]` (common/base/embed.h), sorted by name.
 function(lazaret_embed target symbol)
     file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-    set(text "#include \"base/embed.h\"\n")
+    set(text "#include \"common/base/embed.h\"\n")
     set(rows "")
     foreach(file ${files})
         cmake_path(GET file FILENAME name)

@@ -1,1 +1,1 @@
-lazaret_subdirectories(*)
+lazaret_subdirectories(common/* helpers/* *)

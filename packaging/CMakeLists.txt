@@ -4,7 +4,7 @@
 add_custom_command(
     OUTPUT lazaret.1.gz lazaret.yaml.5.gz
     COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/manual.py $<TARGET_FILE:lazaret>
-            ${PROJECT_SOURCE_DIR}/gateway/core/lazaret.yaml
+            ${PROJECT_SOURCE_DIR}/gateway/state/node/lazaret.yaml
     DEPENDS lazaret manual.py lazaret.1.in lazaret.yaml.5.in)
 if(NOT LAZARET_SANITIZE)
     add_custom_target(manual ALL DEPENDS lazaret.1.gz lazaret.yaml.5.gz)

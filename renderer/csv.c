@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-#include "base/scan.h"
+#include "common/base/scan.h"
 #include "renderer/format.h"
 #include "renderer/naming.h"
 

@@ -5,8 +5,8 @@
  * equal bytes. */
 #pragma once
 
+#include "common/wire/pack.h"
 #include "renderer/overview.h"
-#include "wire/pack.h"
 
 struct rendering {
     const struct policy *policy;

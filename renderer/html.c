@@ -1,6 +1,6 @@
 /* report.html: one page, with no script and nothing from outside. html/ holds its templates. */
+#include "common/template/template.h"
 #include "renderer/format.h"
-#include "template/template.h"
 
 extern const struct embedded_file report_templates[];
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "renderer/spell.h"
 
 static void add_cleaned(struct buffer *out, struct slice wanted, const char *forbidden)

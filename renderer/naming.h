@@ -1,7 +1,7 @@
 /* naming.h: names for files and sheets, made from names that the job chose and so untrusted. */
 #pragma once
 
-#include "base/json.h"
+#include "common/base/json.h"
 
 struct naming {
     size_t max_bytes;      /* at least 16, and less than a short_name holds */

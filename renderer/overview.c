@@ -1,6 +1,6 @@
 #include "renderer/overview.h"
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "renderer/statement.h"
 
 enum { OVERVIEW_VERSION = 1, LABEL_MAX_BYTES = 120 };

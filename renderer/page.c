@@ -1,6 +1,6 @@
 #include "renderer/page.h"
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 
 /* Of all the cells in one reply. Escaped, they still fit in a frame. */
 #define PAGE_TEXT_BYTES (2 * MIB)

@@ -2,9 +2,9 @@
  * colours and nothing else. */
 #include <cairo.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
+#include "common/wire/preview.h"
 #include "renderer/render.h"
-#include "wire/preview.h"
 
 static void surface_free(cairo_surface_t **surface)
 {

@@ -1,7 +1,7 @@
 /* render.h: the render worker's operations. They read typed rows, never a job's own bytes. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 /* Loads the fonts. Without them only the PDF fails. */
 MUST_USE bool render_prepare(void **state, struct error *err);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <wctype.h>
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 
 static void rewind_scratch(struct buffer *scratch)
 {

@@ -4,8 +4,8 @@
  * malformed byte is written \xNN, and a character that would act instead of show, \uNNNN. */
 #pragma once
 
-#include "base/decimal.h"
-#include "policy/schema.h"
+#include "common/base/decimal.h"
+#include "common/policy/schema.h"
 
 #define SPELL_MAX_BYTES GIB
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "wire/pack.h"
+#include "common/wire/pack.h"
 
 /* Rows stay encoded. Only the cell that a sort looks at first is kept at hand. */
 struct table_row {

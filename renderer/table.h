@@ -4,7 +4,7 @@
  * Their order depends on their values alone, never on the order in which the job wrote them. */
 #pragma once
 
-#include "policy/policy.h"
+#include "common/policy/policy.h"
 #include "renderer/spell.h"
 
 enum row_order {

@@ -4,10 +4,10 @@
  * on the snapshot, so the verdict is the same whatever delivered it. */
 #pragma once
 
-#include "catalog/profile.h"
-#include "core/gateway.h"
 #include "inspection/snapshot.h"
 #include "inspection/stage.h"
+#include "state/catalog/profile.h"
+#include "state/node/gateway.h"
 
 /* The fixed codes that say why a job is where it is. They are all that an agent learns, so none
  * may depend on more than the kind of fault. docs/api.md lists them. */

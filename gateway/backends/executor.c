@@ -3,11 +3,11 @@
 #include <sys/utsname.h>
 
 #include "backends/backend.h"
-#include "brokerage/brokerage.h"
-#include "confine/confine.h"
-#include "environments/catalog.h"
-#include "qualify/qualify.h"
-#include "sandbox/run.h"
+#include "backends/sandbox/broker/brokerage.h"
+#include "backends/sandbox/environments/catalog.h"
+#include "backends/sandbox/qualify/qualify.h"
+#include "backends/sandbox/run.h"
+#include "common/confine/confine.h"
 
 #define CODE_MISSING_IMPORT "missing_import"
 #define CODE_ENVIRONMENT_UNAVAILABLE "environment_unavailable"

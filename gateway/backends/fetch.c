@@ -3,7 +3,7 @@
 #include <poll.h>
 
 #include "backends/type.h"
-#include "base/io.h"
+#include "common/base/io.h"
 #include "inspection/manifest.h"
 
 static void cancel_if_asked(const struct pull *pull, struct call *call)

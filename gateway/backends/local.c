@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 
 #include "backends/type.h"
-#include "base/io.h"
+#include "common/base/io.h"
 
 enum { REMOVE_MAX_DEPTH = 128, REF_BYTES = 256 };
 

@@ -1,6 +1,6 @@
 #include "backends/observed.h"
 
-#include "wire/fetch.h"
+#include "common/wire/fetch.h"
 
 /* `origin` has "code" if the bundled executor ran the job. */
 static bool was_observed(const json_t *origin, const json_t *producer, const char *what)

@@ -2,9 +2,9 @@
 
 #include <poll.h>
 
-#include "audit/audit.h"
 #include "backends/type.h"
-#include "core/log.h"
+#include "state/audit/audit.h"
+#include "state/node/log.h"
 
 enum { DISPOSE_TRIES = 3, DISPOSE_PAUSE_MS = 250 };
 

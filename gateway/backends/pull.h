@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "wire/fetch.h"
+#include "common/wire/fetch.h"
 
 /* The one backend that needs no configuration. */
 #define UPLOAD_BACKEND "upload"

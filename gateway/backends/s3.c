@@ -5,9 +5,9 @@
 #include <inttypes.h>
 
 #include "backends/type.h"
-#include "base/io.h"
+#include "common/base/io.h"
+#include "common/wire/pack.h"
 #include "inspection/manifest.h"
-#include "wire/pack.h"
 
 enum { VERSION_MAX_BYTES = 256 }; /* of an ETag and a time together */
 

@@ -1,6 +1,6 @@
 #include "backends/settings.h"
 
-#include "base/clock.h"
+#include "common/base/clock.h"
 
 enum { MAX_SETTINGS = 24, MAX_COUNT = 100 };
 

@@ -4,7 +4,7 @@
  * service runs, and the gateway keeps none of them for longer than the step. */
 #pragma once
 
-#include "core/config.h"
+#include "state/node/config.h"
 
 enum setting_kind {
     SETTING_TEXT,

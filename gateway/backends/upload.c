@@ -1,6 +1,6 @@
 /* A tar or zip that the agent sent with its job (handover/routes.c). */
 #include "backends/type.h"
-#include "store/blob.h"
+#include "state/store/blob.h"
 
 static bool find(struct pull *pull, json_t **row, struct error *err)
 {

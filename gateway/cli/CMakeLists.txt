@@ -1,5 +1,5 @@
 # Links every library that a command may need. None of them parses an artifact.
-lazaret_library(cli USES service client maintenance mcp owner)
+lazaret_library(cli USES server)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_custom_command(
@@ -14,3 +14,5 @@ lazaret_configure(lazaret USES cli)
 set_target_properties(lazaret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*
               ${PROJECT_SOURCE_DIR}/examples/review/*)
+lazaret_embed(cli mcp_files mcp/tools.json mcp/instructions.txt)
+lazaret_embed(cli draft_parts policy_tools/draft/*.yaml)

@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/io.h"
-#include "base/utf8.h"
 #include "cli/remote.h"
-#include "crypto/encoding.h"
-#include "http/target.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
+#include "common/crypto/encoding.h"
+#include "server/http/target.h"
 
 static bool run_list(const struct arguments *args, enum exit_code *code, struct error *err)
 {

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
-#include "base/names.h"
 #include "cli/saved.h"
+#include "common/base/names.h"
 
 enum { MAX_OPTIONS = 32 };
 #define READ_MAX_BYTES (4 * KIB)

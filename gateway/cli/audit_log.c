@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "audit/check.h"
-#include "base/io.h"
 #include "cli/evidence.h"
 #include "cli/remote.h"
+#include "common/base/io.h"
+#include "state/audit/check.h"
 
 #define LINE_MAX_BYTES (32 * MIB)
 enum { MAX_KEPT = 256 };

@@ -1,6 +1,6 @@
 /* `lazaret audit replay`. */
 #include "cli/remote.h"
-#include "policy/policy.h"
+#include "common/policy/policy.h"
 
 static bool replay_pinned(const struct arguments *args, enum exit_code *code, struct error *err)
 {

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/utf8.h"
 #include "cli/evidence.h"
 #include "cli/remote.h"
-#include "crypto/encoding.h"
-#include "http/target.h"
-#include "records/search.h"
+#include "common/base/utf8.h"
+#include "common/crypto/encoding.h"
+#include "compliance/history/search.h"
+#include "server/http/target.h"
 
 static bool write_path(const struct arguments *args, const char *format, struct buffer *out,
                        struct error *err)

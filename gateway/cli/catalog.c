@@ -1,8 +1,8 @@
 /* Publishing and listing policies and profiles. Both are read here first, so that an error names
  * the file and the line, and a policy's schema files travel with it. */
-#include "catalog/profile.h"
 #include "cli/remote.h"
-#include "policy/policy.h"
+#include "common/policy/policy.h"
+#include "state/catalog/profile.h"
 
 static bool run_policy_publish(const struct arguments *args, enum exit_code *code,
                                struct error *err)

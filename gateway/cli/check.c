@@ -2,12 +2,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "base/io.h"
-#include "base/path.h"
+#include "cli/client/progress.h"
 #include "cli/local.h"
+#include "cli/policy_tools/lint.h"
 #include "cli/source.h"
-#include "owner/lint.h"
-#include "progress/progress.h"
+#include "common/base/io.h"
+#include "common/base/path.h"
 
 struct check {
     struct inspector inspector;

@@ -4,7 +4,7 @@
  * `commands`. Parsing, --help and the error for an unknown flag all come from the struct. */
 #pragma once
 
-#include "base/json.h"
+#include "common/base/json.h"
 
 enum exit_code {
     EXIT_PASS = 0,

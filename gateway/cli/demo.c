@@ -1,14 +1,14 @@
 /* `lazaret demo`: a state folder with one user for each role, a service, and a sample run. */
 #include "cli/demo.h"
 
-#include "audit/audit.h"
-#include "auth/token.h"
-#include "auth/user.h"
-#include "base/path.h"
-#include "catalog/tenant.h"
 #include "cli/state.h"
-#include "service/service.h"
-#include "web/sign_in.h"
+#include "common/base/path.h"
+#include "server/service.h"
+#include "server/web/sign_in.h"
+#include "state/audit/audit.h"
+#include "state/catalog/tenant.h"
+#include "state/users/token.h"
+#include "state/users/user.h"
 
 #define DEMO_TENANT "demo"
 #define OTHER_TENANT "elsewhere"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/json.h"
+#include "common/base/json.h"
 
 struct demo {
     const char *state, *url;

@@ -1,7 +1,7 @@
-#include "base/embed.h"
-#include "base/io.h"
+#include "cli/client/download.h"
 #include "cli/demo.h"
-#include "client/download.h"
+#include "common/base/embed.h"
+#include "common/base/io.h"
 
 extern const struct embedded_file demo_files[];
 

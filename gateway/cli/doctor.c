@@ -1,10 +1,10 @@
 /* `lazaret doctor`: tries each thing that Lazaret needs of a host, and says how to get it. */
 #include <stdio.h>
 
-#include "base/io.h"
+#include "backends/sandbox/environments/catalog.h"
+#include "backends/sandbox/run.h"
 #include "cli/print.h"
-#include "environments/catalog.h"
-#include "sandbox/run.h"
+#include "common/base/io.h"
 
 /* True with a few words on what is there; false with what is lacking. */
 typedef bool examine_fn(const struct gateway *gateway, struct buffer *found, struct error *err);

@@ -1,7 +1,7 @@
 /* `lazaret env`: the catalog of approved environments. */
+#include "backends/sandbox/environments/catalog.h"
+#include "backends/sandbox/environments/make.h"
 #include "cli/state.h"
-#include "environments/catalog.h"
-#include "environments/make.h"
 
 /* Nothing is scanned, so this needs no signatures. */
 static bool open_workshop(const struct arguments *args, struct gateway *out, struct error *err)

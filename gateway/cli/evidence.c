@@ -4,7 +4,7 @@
 
 #include "cli/remote.h"
 #include "cli/saved.h"
-#include "receipts/envelope.h"
+#include "compliance/receipts/envelope.h"
 
 bool evidence_read_keys(const struct arguments *args, struct keyring *out, struct error *err)
 {

@@ -2,8 +2,8 @@
  * Nothing in them is believed until a key has verified it. */
 #pragma once
 
-#include "audit/checkpoint.h"
 #include "cli/print.h"
+#include "state/audit/checkpoint.h"
 
 /* clang-format off */
 #define OPTION_KEY {"key", "KEYS.pem", "the gateway's public keys, from /v1/keys/all.pem", OPTION_REQUIRED}

@@ -1,8 +1,8 @@
 /* `lazaret input`. */
 #include <stdio.h>
 
-#include "base/names.h"
 #include "cli/remote.h"
+#include "common/base/names.h"
 
 static bool run_upload(const struct arguments *args, enum exit_code *code, struct error *err)
 {

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/io.h"
 #include "cli/local.h"
-#include "policy/features.h"
+#include "common/base/io.h"
+#include "common/policy/features.h"
 
 /* The workers may be compromised, so their words are printed only through json_visible. */
 enum { SHOWN_BYTES = REPLY_MAX_TEXT };

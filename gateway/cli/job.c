@@ -1,9 +1,9 @@
 /* `lazaret job`. */
 #include "cli/job.h"
 
-#include "base/io.h"
-#include "base/utf8.h"
-#include "jobs/state.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
+#include "flow/jobs/state.h"
 
 #define CODE_MAX_BYTES (16 * MIB)
 

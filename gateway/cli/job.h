@@ -1,8 +1,8 @@
 /* job.h: submitting and showing a job from the command line. */
 #pragma once
 
-#include "base/names.h"
 #include "cli/remote.h"
+#include "common/base/names.h"
 
 /* clang-format off */
 #define OPTION_WAIT {"wait", NULL, "wait for the outcome: exit 0 released or held, 1 rejected, 3 quarantined", 0}

@@ -1,8 +1,8 @@
 /* `lazaret keys`. */
-#include "audit/audit.h"
 #include "cli/evidence.h"
 #include "cli/remote.h"
 #include "cli/state.h"
+#include "state/audit/audit.h"
 
 static bool run_get(const struct arguments *args, enum exit_code *code, struct error *err)
 {

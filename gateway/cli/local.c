@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
 
 static bool set_limit(struct limits *limits, const char *text, struct error *err)
 {

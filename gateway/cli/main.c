@@ -1,11 +1,11 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "base/json.h"
-#include "base/names.h"
-#include "base/utf8.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "common/base/json.h"
+#include "common/base/names.h"
+#include "common/base/utf8.h"
 
 static enum exit_code exit_code_for(enum error_kind kind)
 {

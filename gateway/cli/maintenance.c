@@ -1,10 +1,10 @@
 /* `lazaret fsck`, `backup`, `restore` and `migrate`. */
 #include <stdio.h>
 
+#include "cli/maintenance/backup.h"
+#include "cli/maintenance/fsck.h"
+#include "cli/maintenance/migrate.h"
 #include "cli/state.h"
-#include "maintenance/backup.h"
-#include "maintenance/fsck.h"
-#include "maintenance/migrate.h"
 
 static bool check(const struct arguments *args, int64_t prune_before, enum exit_code *code,
                   struct error *err)

@@ -1,6 +1,6 @@
 /* `lazaret mcp`. */
+#include "cli/mcp/server.h"
 #include "cli/remote.h"
-#include "mcp/server.h"
 
 static bool run(const struct arguments *args, enum exit_code *code, struct error *err)
 {

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/local.h"
-#include "owner/draft.h"
-#include "owner/sample.h"
+#include "cli/policy_tools/draft.h"
+#include "cli/policy_tools/sample.h"
 
 static bool sample_inputs(const struct arguments *args, const struct inspector *inspector,
                           json_t *inputs, struct error *err)

@@ -1,9 +1,9 @@
 /* `lazaret policy lint`: every fault that a policy can have without data. */
 #include <stdio.h>
 
-#include "base/utf8.h"
 #include "cli/local.h"
-#include "owner/lint.h"
+#include "cli/policy_tools/lint.h"
+#include "common/base/utf8.h"
 
 static void print_coverage(const char *path, const json_t *coverage)
 {

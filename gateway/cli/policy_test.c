@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "cli/local.h"
-#include "owner/lint.h"
-#include "owner/mutate.h"
+#include "cli/policy_tools/lint.h"
+#include "cli/policy_tools/mutate.h"
 
 struct test {
     const struct arguments *args;

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "base/names.h"
-#include "base/utf8.h"
+#include "common/base/names.h"
+#include "common/base/utf8.h"
 
 #define OUTPUT_MAX_BYTES (256 * MIB)
 enum { FLAT_LIST_MAX_BYTES = 80 };

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "catalog/catalog.h"
+#include "backends/sandbox/environments/catalog.h"
+#include "backends/sandbox/qualify/qualify.h"
 #include "cli/state.h"
-#include "environments/catalog.h"
-#include "qualify/qualify.h"
+#include "state/catalog/catalog.h"
 
 static bool load_profile(struct store *store, const char *text, struct profile *out,
                          struct error *err)

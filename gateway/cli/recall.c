@@ -1,5 +1,5 @@
 /* `lazaret recall`. */
-#include "records/recall.h"
+#include "compliance/history/recall.h"
 #include "cli/remote.h"
 
 static bool run_add(const struct arguments *args, enum exit_code *code, struct error *err)

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/io.h"
-#include "client/download.h"
-#include "crypto/encoding.h"
+#include "cli/client/download.h"
+#include "common/base/io.h"
+#include "common/crypto/encoding.h"
 
 static const char *setting(const struct arguments *args, const char *option, const char *variable)
 {

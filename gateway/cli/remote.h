@@ -4,9 +4,9 @@
  * the machine could read it. */
 #pragma once
 
-#include "base/names.h"
+#include "cli/client/client.h"
 #include "cli/print.h"
-#include "client/client.h"
+#include "common/base/names.h"
 
 /* clang-format off */
 #define REMOTE_OPTIONS                                                                             \

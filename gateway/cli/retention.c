@@ -1,9 +1,9 @@
 /* `lazaret hold` and `lazaret retention`. */
-#include "audit/audit.h"
 #include "cli/remote.h"
 #include "cli/state.h"
-#include "retention/dispose.h"
-#include "store/blob.h"
+#include "compliance/retention/dispose.h"
+#include "state/audit/audit.h"
+#include "state/store/blob.h"
 
 static bool run_hold_add(const struct arguments *args, enum exit_code *code, struct error *err)
 {

@@ -1,7 +1,7 @@
 #include "cli/saved.h"
 
-#include "base/io.h"
-#include "base/utf8.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
 
 void saved_text_decode(struct slice bytes, struct buffer *out)
 {

@@ -4,7 +4,7 @@
  * UTF-16. None of that changes a token, or what was signed. */
 #pragma once
 
-#include "base/buffer.h"
+#include "common/base/buffer.h"
 
 /* Appends the text without any of those. */
 void saved_text_decode(struct slice bytes, struct buffer *out);

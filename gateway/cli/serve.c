@@ -1,10 +1,10 @@
 /* `lazaret init`, `serve` and `tenant`. */
 #include <stdio.h>
 
-#include "audit/audit.h"
-#include "catalog/tenant.h"
 #include "cli/state.h"
-#include "service/service.h"
+#include "server/service.h"
+#include "state/audit/audit.h"
+#include "state/catalog/tenant.h"
 
 static bool add_tenant(const struct arguments *args, const char *name, struct error *err)
 {

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
 
 /* The service's backends give the collect worker the same orders. */
 static const struct kind {

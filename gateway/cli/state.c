@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "audit/audit.h"
-#include "catalog/tenant.h"
-#include "http/response.h"
+#include "server/http/response.h"
+#include "state/audit/audit.h"
+#include "state/catalog/tenant.h"
 
 void console_close(struct console *console)
 {

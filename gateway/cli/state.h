@@ -3,8 +3,8 @@
 #pragma once
 
 #include "cli/print.h"
-#include "core/gateway.h"
-#include "store/db.h"
+#include "state/node/gateway.h"
+#include "state/store/db.h"
 
 /* clang-format off */
 #define OPTION_STATE {"state", "DIR", "the state folder", OPTION_REQUIRED}

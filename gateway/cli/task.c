@@ -1,6 +1,6 @@
 /* `lazaret task` and `lazaret whoami`. */
-#include "base/names.h"
 #include "cli/remote.h"
+#include "common/base/names.h"
 
 static bool read_inputs(const struct arguments *args, json_t *inputs, struct error *err)
 {

@@ -1,10 +1,10 @@
 /* `lazaret user` and `lazaret token`. */
 #include <stdio.h>
 
-#include "audit/audit.h"
-#include "auth/token.h"
-#include "auth/user.h"
 #include "cli/state.h"
+#include "state/audit/audit.h"
+#include "state/users/token.h"
+#include "state/users/user.h"
 
 #define TOKEN_DEFAULT_MS (30 * DAY_MS)
 #define TOKEN_MAX_MS (366 * DAY_MS)

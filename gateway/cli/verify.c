@@ -1,12 +1,12 @@
 /* `lazaret verify` and `lazaret receipt`. */
 #include <stdio.h>
 
-#include "base/io.h"
-#include "base/utf8.h"
 #include "cli/evidence.h"
 #include "cli/remote.h"
-#include "receipts/envelope.h"
-#include "receipts/explain.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
+#include "compliance/receipts/envelope.h"
+#include "compliance/receipts/explain.h"
 
 #define OPTION_RECEIPT                                                                             \
     {                                                                                              \

@@ -1,1 +1,1 @@
-lazaret_library(inspection USES policy launcher cryptography)
+lazaret_library(inspection USES policy spawn cryptography)

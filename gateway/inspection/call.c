@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
 
 /* How long past its own deadline the launcher may take to report. */
 #define GRACE_MS (10 * SECOND_MS)

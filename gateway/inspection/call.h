@@ -5,9 +5,9 @@
  * no longer change. */
 #pragma once
 
-#include "launcher/client.h"
-#include "policy/policy.h"
-#include "wire/request.h"
+#include "common/policy/policy.h"
+#include "common/spawn/client.h"
+#include "common/wire/request.h"
 
 /* What every call needs. Safe to share between threads. */
 struct inspector {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
 #include "inspection/evidence.h"
 
 /* The files that pass between workers. docs/workers.md says what each holds. */

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
 
 struct fingerprint {
     int fd;

@@ -3,7 +3,7 @@
  * Only the verdict needs the digests, so the hashing runs beside the checks. */
 #pragma once
 
-#include "crypto/digest.h"
+#include "common/crypto/digest.h"
 
 struct fingerprints;
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 
 enum { SEGMENT_MAX_BYTES = 255, PATH_MAX_BYTES = 1024 };
 

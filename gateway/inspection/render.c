@@ -1,6 +1,6 @@
 #include "inspection/render.h"
 
-#include "base/io.h"
+#include "common/base/io.h"
 
 static const char *const render_checks[] = {CHECK_RENDER, NULL};
 

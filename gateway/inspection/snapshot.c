@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
+#include "common/wire/pack.h"
 #include "inspection/manifest.h"
-#include "wire/pack.h"
 
 #define PIPE_BYTES MIB
 

@@ -4,7 +4,7 @@
  * compromised collector can choose the files, as the job could, but cannot misdescribe them. */
 #pragma once
 
-#include "crypto/digest.h"
+#include "common/crypto/digest.h"
 #include "inspection/call.h"
 
 struct snapshot_file {

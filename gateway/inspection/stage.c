@@ -1,6 +1,6 @@
 #include "inspection/stage.h"
 
-#include "base/io.h"
+#include "common/base/io.h"
 
 static const char *const stage_checks[] = {CHECK_INPUT, NULL};
 

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/clock.h"
-#include "base/embed.h"
+#include "common/base/clock.h"
+#include "common/base/embed.h"
 #include "renderer/pdf/type.h"
 
 #define FAMILIES                                                                                   \

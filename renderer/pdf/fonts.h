@@ -1,7 +1,7 @@
 /* fonts.h: the fonts of the PDF, loaded once in the template. They are the host's, and trusted. */
 #pragma once
 
-#include "base/error.h"
+#include "common/base/error.h"
 
 #define FONTS_FOLDER "/usr/share/fonts"
 

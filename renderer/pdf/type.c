@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 
 /* pango's time grows with the square of a paragraph's length, so it gets one piece at a time. */
 enum { PIECE_BYTES = 600 };

@@ -3,7 +3,7 @@
 
 #include <pango/pangocairo.h>
 
-#include "base/slice.h"
+#include "common/base/slice.h"
 #include "renderer/pdf/fonts.h"
 
 enum face { FACE_BODY, FACE_BOLD, FACE_HEADING, FACE_TITLE, FACE_COUNT };

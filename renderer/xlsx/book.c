@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <fcntl.h>
 
-#include "base/io.h"
-#include "base/utf8.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
 #include "renderer/naming.h"
 
 #define DRAFT_PATH "/tmp/report.xlsx" /* in the worker's own /tmp */

@@ -9,9 +9,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/io.h"
-#include "confine/worker.h"
-#include "wire/spawn.h"
+#include "common/base/io.h"
+#include "common/confine/worker.h"
+#include "common/wire/spawn.h"
 
 static bool open_path(const json_t *plan)
 {

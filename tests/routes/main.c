@@ -1,7 +1,7 @@
 /* Prints the service's routes, one JSON object a line, for the tests that are made from them. */
 #include <stdio.h>
 
-#include "service/site.h"
+#include "server/site.h"
 
 static json_t *list(const char *const *names, unsigned wanted)
 {

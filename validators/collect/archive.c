@@ -1,9 +1,9 @@
 #include "validators/collect/archive.h"
 
-#include "validators/archive/tar.h"
-#include "validators/archive/zip.h"
+#include "common/wire/pack.h"
 #include "validators/collect/walk.h"
-#include "wire/pack.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/archive/zip.h"
 
 typedef bool unpack_fn(const struct request *request, struct allowance *allowance,
                        struct walk *walk, struct error *err);

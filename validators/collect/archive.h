@@ -3,7 +3,7 @@
  * It is as hostile as the files are. One that is malformed or cut short is refused whole. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 operation_fn collect_tar; /* a file or a pipe */
 operation_fn collect_zip;

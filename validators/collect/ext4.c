@@ -5,8 +5,8 @@
 
 #include <ext2fs/ext2fs.h>
 
+#include "common/wire/pack.h"
 #include "validators/collect/walk.h"
-#include "wire/pack.h"
 
 struct drive {
     struct walk walk;

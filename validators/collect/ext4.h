@@ -4,7 +4,7 @@
  * argument `outputs` may name a folder on the drive; by default all of it is taken. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 void ext4_prepare(void);
 operation_fn collect_ext4;

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "base/arena.h"
-#include "base/io.h"
+#include "common/base/arena.h"
+#include "common/base/io.h"
+#include "common/wire/pack.h"
 #include "validators/collect/walk.h"
-#include "wire/pack.h"
 
 /* An entry as it was when the walk came to it. */
 struct sighting {

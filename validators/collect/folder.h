@@ -4,6 +4,6 @@
  * walk stays on one file system. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 operation_fn collect_folder;

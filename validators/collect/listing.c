@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "validators/xml/reader.h"
+#include "validators/lib/xml/reader.h"
 
 enum { LISTING_MAX_DEPTH = 8, VALUE_MAX_BYTES = 8 * KIB };
 

@@ -5,6 +5,6 @@
  */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 operation_fn read_listing;

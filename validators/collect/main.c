@@ -1,10 +1,10 @@
 /* The collect worker: turns whatever holds a job's files into one stream of plain files. */
-#include "validators/archive/tar.h"
 #include "validators/collect/archive.h"
 #include "validators/collect/ext4.h"
 #include "validators/collect/folder.h"
 #include "validators/collect/listing.h"
-#include "validators/xml/reader.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/xml/reader.h"
 
 static bool prepare(void **state, struct error *err)
 {

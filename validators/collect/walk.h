@@ -5,8 +5,8 @@
 
 #include <sys/stat.h>
 
-#include "base/writer.h"
-#include "confine/worker.h"
+#include "common/base/writer.h"
+#include "common/confine/worker.h"
 
 struct walk {
     const struct limits *limits;

@@ -1,8 +1,8 @@
 #include "validators/content/decode.h"
 
-#include "base/utf8.h"
-#include "validators/archive/member.h"
+#include "common/base/utf8.h"
 #include "validators/content/words.h"
+#include "validators/lib/archive/member.h"
 
 #define UTF8_MARK SLICE("\xef\xbb\xbf")
 

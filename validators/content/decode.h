@@ -4,7 +4,7 @@
  * from what it is, so both refuse the file. */
 #pragma once
 
-#include "base/buffer.h"
+#include "common/base/buffer.h"
 
 /* Takes UTF-8, UTF-16 with a byte order mark, or else a single-byte encoding, read as
  * Windows-1252. `*text` has no mark, and borrows from `bytes` or `storage`, which starts zeroed. */

@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "policy/policy.h"
-#include "validators/archive/tar.h"
+#include "common/policy/policy.h"
 #include "validators/content/format.h"
 #include "validators/content/sniff.h"
-#include "validators/xml/reader.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/xml/reader.h"
 
 /* A person who inspects one file wants to see many places. A verdict needs only the first. */
 enum { PLACES_FOR_ONE_FILE = 50, PLACES_FOR_A_VERDICT = 1 };

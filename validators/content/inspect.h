@@ -3,7 +3,7 @@
  * for the sensitive-data rules. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 MUST_USE bool content_prepare(void **state, struct error *err);
 operation_fn content_inspect;

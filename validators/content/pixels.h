@@ -2,8 +2,8 @@
  * two formats, for the preview worker. */
 #pragma once
 
-#include "base/error.h"
-#include "base/slice.h"
+#include "common/base/error.h"
+#include "common/base/slice.h"
 
 /* Rows from the top, of red, green, blue and alpha. The caller frees `rgba`. */
 struct pixels {

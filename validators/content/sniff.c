@@ -2,8 +2,8 @@
 
 #include <magic.h>
 
-#include "validators/archive/zip.h"
 #include "validators/content/words.h"
+#include "validators/lib/archive/zip.h"
 
 /* libmagic's patterns for text cost more than all else, and its answers come from the start. */
 enum { TEXT_HEAD_BYTES = KIB, BINARY_HEAD_BYTES = 64 * KIB, PDF_HEADER_REACH = KIB };

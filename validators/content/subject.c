@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "base/utf8.h"
-#include "validators/archive/zip.h"
+#include "common/base/utf8.h"
+#include "validators/lib/archive/zip.h"
 
 enum { SHORTEST_STRING = 6, ASIDES_BYTES = MIB };
 

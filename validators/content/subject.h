@@ -5,10 +5,10 @@
  * finding, so its text may quote the file. Any other failure ends the worker. */
 #pragma once
 
-#include "base/writer.h"
-#include "policy/features.h"
-#include "validators/archive/member.h"
-#include "wire/pack.h"
+#include "common/base/writer.h"
+#include "common/policy/features.h"
+#include "common/wire/pack.h"
+#include "validators/lib/archive/member.h"
 
 /* What one request shares among its files. */
 struct survey {

@@ -2,8 +2,8 @@
  * the programs that open these files ignore it. Each list ends with NULL, and may be NULL. */
 #pragma once
 
-#include "base/names.h"
-#include "base/slice.h"
+#include "common/base/names.h"
+#include "common/base/slice.h"
 
 bool is_word(struct slice s, const char *word);
 bool is_any(struct slice s, const char *const *words);

@@ -3,7 +3,7 @@
 #include <poppler.h>
 #include <stdio.h>
 
-#include "wire/pack.h"
+#include "common/wire/pack.h"
 
 #define AUTO_OBJECT AUTO(release_object)
 

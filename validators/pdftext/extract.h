@@ -2,7 +2,7 @@
  * and members, for the sensitive-data rules. The files are hostile. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 MUST_USE bool pdftext_prepare(void **state, struct error *err);
 operation_fn pdftext_extract;

@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/pdftext/extract.h"
 
 int main(void)

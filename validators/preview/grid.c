@@ -1,8 +1,8 @@
 /* A CSV file or a workbook, a page of rows at a time. */
 #include <inttypes.h>
 
-#include "base/io.h"
-#include "base/utf8.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
 #include "validators/preview/operations.h"
 #include "validators/table/csv.h"
 #include "validators/table/workbook.h"

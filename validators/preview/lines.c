@@ -1,7 +1,7 @@
 /* Text, a page of lines at a time. A long line is wrapped, so no part of a file is out of reach. */
-#include "base/utf8.h"
+#include "common/base/utf8.h"
+#include "common/wire/pack.h"
 #include "validators/preview/operations.h"
-#include "wire/pack.h"
 
 struct lines {
     int64_t offset, total;

@@ -2,8 +2,8 @@
  * trusts that file no more than the checks did. It decides nothing, and sees no input. */
 #pragma once
 
-#include "confine/worker.h"
-#include "wire/preview.h"
+#include "common/confine/worker.h"
+#include "common/wire/preview.h"
 
 /* A page of a text file's lines, or of the text that other workers extracted. */
 operation_fn preview_text, preview_extracted;

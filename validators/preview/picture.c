@@ -1,7 +1,7 @@
 /* An image as bare pixels, shrunk by a whole factor until it fits. */
 #include <sys/param.h>
 
-#include "base/writer.h"
+#include "common/base/writer.h"
 #include "validators/content/pixels.h"
 #include "validators/preview/operations.h"
 

@@ -1,6 +1,6 @@
+#include "common/wire/pack.h"
 #include "validators/content/decode.h"
 #include "validators/preview/operations.h"
-#include "wire/pack.h"
 
 bool previewed_bytes(const struct request *request, struct reply *reply, struct slice *out,
                      struct error *err)

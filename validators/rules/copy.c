@@ -1,5 +1,5 @@
 /* `copy`: a row's fields are those of the input row with its key. */
-#include "validators/keys/key.h"
+#include "validators/lib/keys/key.h"
 #include "validators/rules/kinds.h"
 #include "validators/rules/listing.h"
 

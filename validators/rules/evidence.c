@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "common/wire/pack.h"
 #include "validators/rules/database.h"
-#include "wire/pack.h"
 
 static bool has_secret_column(const struct schema *schema)
 {

@@ -4,8 +4,8 @@
  * nothing else about them is assumed: a key may repeat, and a required cell may be missing. */
 #pragma once
 
-#include "policy/policy.h"
-#include "wire/request.h"
+#include "common/policy/policy.h"
+#include "common/wire/request.h"
 
 struct table_part {
     struct slice file;

@@ -1,5 +1,5 @@
 /* The rules worker: holds a job's typed rows to the policy's invariants. */
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 #include "validators/rules/operations.h"
 
 int main(void)

@@ -1,6 +1,6 @@
 /* operations.h: the two operations of the rules worker, as docs/workers.md describes them. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 operation_fn rules_check, rules_lint;

@@ -1,6 +1,6 @@
 #include "validators/rules/scan.h"
 
-#include "validators/keys/key.h"
+#include "validators/lib/keys/key.h"
 
 enum { BATCH_ROWS = 512, BATCH_CELLS = 16384 };
 

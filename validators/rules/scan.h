@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "validators/keys/keymap.h"
+#include "validators/lib/keys/keymap.h"
 #include "validators/rules/evidence.h"
 
 /* It lasts until the visitor returns. The cells' text lasts as long as the table. */

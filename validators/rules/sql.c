@@ -1,7 +1,7 @@
 /* `sql`: a query that must return no row, or whose rows must be exactly the output's. */
 #include <math.h>
 
-#include "validators/keys/key.h"
+#include "validators/lib/keys/key.h"
 #include "validators/rules/database.h"
 #include "validators/rules/kinds.h"
 #include "validators/rules/sql_functions.h"

@@ -1,7 +1,7 @@
 #include "validators/rules/sql_functions.h"
 
-#include "base/decimal.h"
-#include "base/scan.h"
+#include "common/base/decimal.h"
+#include "common/base/scan.h"
 
 enum { MAX_EXPONENT = 1000 };
 

@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-#include "base/slice.h"
+#include "common/base/slice.h"
 
 #define SQL_BAD_SCALE "minor() takes a scale from 0 to 12"
 

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-#include "validators/keys/key.h"
+#include "validators/lib/keys/key.h"
 
 enum cause { CAUSE_UNKNOWN, CAUSE_ZEROS, CAUSE_FLOAT, CAUSE_SPELLING, CAUSES };
 

@@ -1,5 +1,5 @@
 /* `totals`: groups the input's rows, and decides which groups are safe to show. */
-#include "validators/keys/key.h"
+#include "validators/lib/keys/key.h"
 #include "validators/rules/kinds.h"
 #include "validators/rules/listing.h"
 

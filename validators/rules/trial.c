@@ -5,9 +5,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/decimal.h"
-#include "base/utf8.h"
-#include "validators/keys/key.h"
+#include "common/base/decimal.h"
+#include "common/base/utf8.h"
+#include "validators/lib/keys/key.h"
 
 enum { QUOTED_BYTES = 60, QUOTED_CELLS = 8, MASK_ENDS = 4 };
 

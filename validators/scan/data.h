@@ -1,7 +1,7 @@
 /* data.h: the signatures and the canary that are compiled into the scanner, from data/. */
 #pragma once
 
-#include "base/embed.h"
+#include "common/base/embed.h"
 
 #define DATA_TEST_SET "test.ndb"
 #define DATA_CANARY_SIGNATURE "canary.ndb"

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/clock.h"
-#include "base/io.h"
-#include "base/names.h"
-#include "base/path.h"
+#include "common/base/clock.h"
+#include "common/base/io.h"
+#include "common/base/names.h"
+#include "common/base/path.h"
 #include "validators/scan/data.h"
 
 #define SYSTEM_FOLDER "/var/lib/clamav"

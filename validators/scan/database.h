@@ -3,7 +3,7 @@
  * The folder is the operator's, and trusted. freshclam may change it at any moment. */
 #pragma once
 
-#include "base/error.h"
+#include "common/base/error.h"
 
 enum source { SOURCE_TEST, SOURCE_SYSTEM, SOURCE_FOLDER };
 extern const char *const source_names[];

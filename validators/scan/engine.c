@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "base/io.h"
-#include "base/path.h"
+#include "common/base/io.h"
+#include "common/base/path.h"
 #include "validators/scan/data.h"
 
 enum {

@@ -4,7 +4,7 @@
  * file passes one of its limits, and when a file is encrypted. docs/malware.md lists each case. */
 #pragma once
 
-#include "base/limits.h"
+#include "common/base/limits.h"
 #include "validators/scan/database.h"
 
 struct engine {

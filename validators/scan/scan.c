@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "common/wire/pack.h"
 #include "validators/scan/data.h"
 #include "validators/scan/engine.h"
-#include "wire/pack.h"
 
 bool scan_prepare(void **state, struct error *err)
 {

@@ -1,7 +1,7 @@
 /* scan.h: the scan worker's operations. The files that it is handed are untrusted. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 /* Loads the signatures that LAZARET_SIGNATURES names, or loads them again if they changed. */
 MUST_USE bool scan_prepare(void **state, struct error *err);

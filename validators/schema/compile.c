@@ -1,6 +1,6 @@
 #include "validators/schema/compile.h"
 
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/schema/operand.h"
 
 enum { MAX_KEYWORDS = 64, MAX_LOCATION = 4096, MAX_CHAIN = 256 };

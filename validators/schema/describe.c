@@ -1,5 +1,5 @@
 /* The operation `describe`: the closed JSON Schema that a sample fits, for `policy init`. */
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/schema/operations.h"
 #include "validators/schema/value.h"
 

@@ -1,13 +1,13 @@
 /* The operation `edit`: a JSON or XML file with one change, for `policy test --mutate`. */
-#include "validators/xml/edit.h"
-#include "base/io.h"
-#include "base/names.h"
-#include "policy/policy.h"
+#include "validators/lib/xml/edit.h"
+#include "common/base/io.h"
+#include "common/base/names.h"
+#include "common/policy/policy.h"
+#include "common/wire/pack.h"
+#include "validators/lib/xml/reader.h"
 #include "validators/schema/number.h"
 #include "validators/schema/operations.h"
 #include "validators/schema/value.h"
-#include "validators/xml/reader.h"
-#include "wire/pack.h"
 
 struct editor {
     struct slice target;

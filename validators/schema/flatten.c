@@ -1,7 +1,7 @@
 #include "validators/schema/flatten.h"
 
-#include "base/json.h"
-#include "validators/xml/reader.h"
+#include "common/base/json.h"
+#include "validators/lib/xml/reader.h"
 
 /* An open element. */
 struct level {

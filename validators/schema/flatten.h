@@ -1,8 +1,8 @@
 /* flatten.h: a JSON or XML document as rows of (path, value), which is how SQL rules see it. */
 #pragma once
 
+#include "common/wire/rows.h"
 #include "validators/schema/value.h"
-#include "wire/rows.h"
 
 /* Each row repeats its path, so a long one would multiply the document's size. */
 enum { FLATTEN_MAX_PATH = 1024 };

@@ -1,7 +1,7 @@
 /* format.h: the values of JSON Schema's `format` that we enforce. */
 #pragma once
 
-#include "base/slice.h"
+#include "common/base/slice.h"
 
 struct format {
     const char *name, *example;

@@ -3,8 +3,8 @@
  * The schema comes from the policy and is trusted to be the owner's wish, not to be correct. */
 #pragma once
 
-#include "base/json.h"
-#include "validators/regex/regex.h"
+#include "common/base/json.h"
+#include "validators/lib/regex/regex.h"
 #include "validators/schema/number.h"
 #include "validators/schema/value.h"
 

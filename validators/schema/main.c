@@ -1,6 +1,6 @@
 /* The `schema` worker: holds JSON and XML outputs to the policy's schemas. */
+#include "validators/lib/xml/reader.h"
 #include "validators/schema/operations.h"
-#include "validators/xml/reader.h"
 
 static bool prepare(void **state, struct error *err)
 {

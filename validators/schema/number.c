@@ -1,6 +1,6 @@
 #include "validators/schema/number.h"
 
-#include "base/scan.h"
+#include "common/base/scan.h"
 
 enum { MAX_EXPONENT_DIGITS = 9 };
 

@@ -1,7 +1,7 @@
 /* number.h: JSON numbers compared as the decimals that they are, never as doubles. */
 #pragma once
 
-#include "base/slice.h"
+#include "common/base/slice.h"
 
 enum { NUMBER_MAX_BYTES = 400 };
 

@@ -1,6 +1,6 @@
 #include "validators/schema/operand.h"
 
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/schema/format.h"
 
 #define DIALECT "https://json-schema.org/draft/2020-12/schema"

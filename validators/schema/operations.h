@@ -1,7 +1,7 @@
 /* operations.h: what the `schema` worker does. It parses a job's files, so it sees no input. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 #define SCHEMA_VERSION "lazaret " LAZARET_VERSION ", JSON Schema 2020-12, XSD 1.0 by libxml2"
 

@@ -1,6 +1,6 @@
 /* Builds the tree behind tree_read. Beyond RFC 8259, it refuses what two readers could see
  * differently: a repeated key, or half of a surrogate pair. */
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "validators/schema/number.h"
 #include "validators/schema/value.h"
 

@@ -1,13 +1,13 @@
 /* The operations `validate` and `lint`. */
 #include <inttypes.h>
 
-#include "base/utf8.h"
-#include "policy/policy.h"
+#include "common/base/utf8.h"
+#include "common/policy/policy.h"
+#include "common/wire/pack.h"
+#include "validators/lib/xml/xsd.h"
 #include "validators/schema/compile.h"
 #include "validators/schema/flatten.h"
 #include "validators/schema/operations.h"
-#include "validators/xml/xsd.h"
-#include "wire/pack.h"
 
 enum { MAX_FINDINGS_PER_FILE = 20, SHOWN_PATH_BYTES = 300 };
 

@@ -1,9 +1,9 @@
 /* value.h: a hostile JSON file, read strictly into one array of values. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "validators/json/walk.h"
+#include "common/base/arena.h"
+#include "common/base/buffer.h"
+#include "validators/lib/json/walk.h"
 
 /* Its children follow it in the array, each with its own. */
 struct value {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "validators/sensitive/card.h"
 #include "validators/sensitive/credential.h"
 #include "validators/sensitive/fold.h"

@@ -1,7 +1,7 @@
 /* detectors.h: every detector that a policy asks for, run over one piece of hostile text. */
 #pragma once
 
-#include "base/arena.h"
+#include "common/base/arena.h"
 #include "validators/sensitive/values.h"
 
 /* It starts zeroed, and needs detectors_free whatever happens. */

@@ -1,6 +1,6 @@
 #include "validators/sensitive/fold.h"
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 
 enum { DROPPED = 0, REPLACEMENT_CHARACTER = 0xFFFD };
 

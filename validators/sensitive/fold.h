@@ -1,7 +1,7 @@
 /* fold.h: undoing the typography that would hide a number or a name from a detector. */
 #pragma once
 
-#include "base/buffer.h"
+#include "common/base/buffer.h"
 
 bool fold_is_needed(struct slice text);
 

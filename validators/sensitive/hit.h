@@ -1,9 +1,9 @@
 /* hit.h: what a detector reports, and how detectors look at hostile text. */
 #pragma once
 
-#include "base/scan.h"
-#include "policy/sensitive.h"
-#include "validators/regex/regex.h"
+#include "common/base/scan.h"
+#include "common/policy/sensitive.h"
+#include "validators/lib/regex/regex.h"
 
 struct hit {
     unsigned detector;

@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
-#include "base/decimal.h"
-#include "policy/policy.h"
+#include "common/base/decimal.h"
+#include "common/policy/policy.h"
+#include "common/wire/pack.h"
 #include "validators/sensitive/tally.h"
-#include "wire/pack.h"
 
 #define VERSION "lazaret " LAZARET_VERSION ", " REGEX_LIBRARY
 

@@ -4,6 +4,6 @@
  * have been compromised. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 operation_fn sensitive_search, sensitive_lint;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "wire/pack.h"
+#include "common/wire/pack.h"
 
 static uint64_t line_breaks(struct slice text)
 {

@@ -4,7 +4,7 @@
  * to the text, however many values there are. */
 #pragma once
 
-#include "base/buffer.h"
+#include "common/base/buffer.h"
 #include "validators/sensitive/hit.h"
 
 /* It starts zeroed. */

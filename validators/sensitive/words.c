@@ -1,6 +1,6 @@
 #include "validators/sensitive/words.h"
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "validators/sensitive/fold.h"
 
 enum kind { GAP, LETTER, DIGIT, IDEOGRAPH };

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/scan.h"
+#include "common/base/scan.h"
 
 enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MEAN_MONTH = 2629746 };
 enum { MAX_FRACTION_DIGITS = 9, MAX_FORMATTED = 128 };

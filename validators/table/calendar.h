@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "policy/schema.h"
+#include "common/policy/schema.h"
 
 struct moment {
     int year, month, day, hour, minute, second;

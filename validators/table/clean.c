@@ -1,6 +1,6 @@
 #include "validators/table/clean.h"
 
-#include "base/decimal.h"
+#include "common/base/decimal.h"
 #include "validators/table/value.h"
 
 static bool needs_quotes(struct slice text)

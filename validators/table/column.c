@@ -1,13 +1,13 @@
 #include "validators/table/column.h"
 
-#include "base/names.h"
-#include "base/scan.h"
+#include "common/base/names.h"
+#include "common/base/scan.h"
+#include "validators/lib/xml/pattern.h"
 #include "validators/table/calendar.h"
 #include "validators/table/formats.h"
 #include "validators/table/heading.h"
 #include "validators/table/spelling.h"
 #include "validators/table/structured.h"
-#include "validators/xml/pattern.h"
 
 #define invalid(err, ...) fail_as(err, ERROR_INVALID, __VA_ARGS__)
 

@@ -1,7 +1,7 @@
 /* What to tell a person about each cause. */
 #include <inttypes.h>
 
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/table/column.h"
 #include "validators/table/spelling.h"
 

@@ -1,7 +1,7 @@
 /* csv.h: untrusted CSV, row by row, in memory that does not grow with the file. */
 #pragma once
 
-#include "base/limits.h"
+#include "common/base/limits.h"
 #include "validators/table/text.h"
 
 struct csv_dialect {

@@ -2,9 +2,9 @@
  *
  * With no names to look for, the header is the first row that is about as full as the fullest.
  * Each column is then read as several types at once, and gets the first that fits every value. */
-#include "base/decimal.h"
-#include "base/names.h"
-#include "base/scan.h"
+#include "common/base/decimal.h"
+#include "common/base/names.h"
+#include "common/base/scan.h"
 #include "validators/table/header.h"
 #include "validators/table/inference.h"
 #include "validators/table/keys.h"

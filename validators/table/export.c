@@ -1,9 +1,9 @@
 #include "validators/table/export.h"
 
-#include "base/io.h"
-#include "base/names.h"
-#include "base/utf8.h"
-#include "validators/archive/member.h"
+#include "common/base/io.h"
+#include "common/base/names.h"
+#include "common/base/utf8.h"
+#include "validators/lib/archive/member.h"
 #include "validators/table/csv.h"
 #include "validators/table/workbook.h"
 

@@ -4,7 +4,7 @@
  * and that text belongs in a finding, never in a log. */
 #pragma once
 
-#include "policy/policy.h"
+#include "common/policy/policy.h"
 #include "validators/table/findings.h"
 #include "validators/table/text.h"
 

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/scan.h"
-#include "base/utf8.h"
+#include "common/base/scan.h"
+#include "common/base/utf8.h"
 #include "validators/table/csv.h"
 
 /* No card number or IBAN has fewer digits, and no well-known credential fewer characters. */

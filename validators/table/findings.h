@@ -2,9 +2,9 @@
  * secret that the file holds. */
 #pragma once
 
-#include "base/limits.h"
+#include "common/base/limits.h"
+#include "common/wire/reply.h"
 #include "validators/table/record.h"
-#include "wire/reply.h"
 
 struct findings {
     struct reply *reply;

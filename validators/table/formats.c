@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/scan.h"
+#include "common/base/scan.h"
 
 static bool is_alphanumeric_or(uint8_t byte, const char *others)
 {

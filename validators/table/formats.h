@@ -1,7 +1,7 @@
 /* formats.h: the formats that Table Schema gives a string, checked on untrusted text. */
 #pragma once
 
-#include "base/slice.h"
+#include "common/base/slice.h"
 
 typedef bool format_fn(struct slice text);
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "validators/archive/member.h"
+#include "validators/lib/archive/member.h"
 #include "validators/table/heading.h"
 
 /* In one view: the first row with every field, else the first with the most. */

@@ -2,7 +2,7 @@
 
 #include <wctype.h>
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 
 /* The next letter or digit, in lower case. 0 at the end. */
 static uint32_t take_folded(struct slice *text)

@@ -1,7 +1,7 @@
 /* heading.h: comparing labels as people do, whatever their case, spaces and punctuation. */
 #pragma once
 
-#include "base/slice.h"
+#include "common/base/slice.h"
 
 /* Letters outside ASCII count as letters only under a UTF-8 LC_CTYPE. */
 bool heading_matches(struct slice heading, const char *name);

@@ -1,7 +1,7 @@
 #include "validators/table/inference.h"
 
-#include "base/names.h"
-#include "base/scan.h"
+#include "common/base/names.h"
+#include "common/base/scan.h"
 #include "validators/table/heading.h"
 #include "validators/table/number.h"
 #include "validators/table/spelling.h"

@@ -1,8 +1,8 @@
 /* keys.h: the values that some columns have had, to find a row that repeats one. */
 #pragma once
 
-#include "validators/keys/key.h"
-#include "validators/keys/keymap.h"
+#include "validators/lib/keys/key.h"
+#include "validators/lib/keys/keymap.h"
 
 struct keys {
     struct columns columns;

@@ -1,5 +1,5 @@
 /* The operation `lint`: the parts of a policy that only this worker can judge. */
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/table/column.h"
 #include "validators/table/export.h"
 #include "validators/table/operations.h"

@@ -2,9 +2,9 @@
 #include <locale.h>
 #include <time.h>
 
+#include "validators/lib/xml/reader.h"
 #include "validators/table/operations.h"
 #include "validators/table/text.h"
-#include "validators/xml/reader.h"
 
 static bool prepare(void **state, struct error *err)
 {

@@ -3,8 +3,8 @@
 
 #include <endian.h>
 
-#include "base/buffer.h"
-#include "base/scan.h"
+#include "common/base/buffer.h"
+#include "common/base/scan.h"
 #include "validators/table/cause.h"
 
 /* Borrows from the text that it was read from. */

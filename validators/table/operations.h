@@ -1,7 +1,7 @@
 /* operations.h: what the table worker can be asked to do. docs/workers.md has the contract. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 
 /* The state of each is a struct decoders. */
 operation_fn table_stage, table_parse, table_lint, table_describe;

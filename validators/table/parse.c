@@ -1,13 +1,13 @@
 /* The operation `parse`: a job's tables, read strictly into typed rows. Nothing is repaired. */
 #include <inttypes.h>
 
-#include "base/names.h"
-#include "policy/policy.h"
+#include "common/base/names.h"
+#include "common/policy/policy.h"
+#include "common/wire/pack.h"
 #include "validators/table/csv.h"
 #include "validators/table/heading.h"
 #include "validators/table/operations.h"
 #include "validators/table/table.h"
-#include "wire/pack.h"
 
 #define BOM SLICE("\uFEFF")
 #define UNPLACED SIZE_MAX

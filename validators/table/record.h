@@ -2,7 +2,7 @@
  * trusted, except that each cell is UTF-8 with no NUL and is within the limits. */
 #pragma once
 
-#include "base/arena.h"
+#include "common/base/arena.h"
 
 struct record {
     uint64_t line; /* where it starts, from 1 */

@@ -4,7 +4,7 @@
  * chooses between them. */
 #pragma once
 
-#include "policy/schema.h"
+#include "common/policy/schema.h"
 
 enum { READING_POINT = 1, READING_COMMA = 2 };                                   /* numbers */
 enum { READING_DAY_FIRST = 1, READING_MONTH_FIRST = 2, READING_YEAR_FIRST = 4 }; /* dates */

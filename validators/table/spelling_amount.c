@@ -1,6 +1,6 @@
 /* Signs, currencies and separators. */
-#include "base/names.h"
-#include "base/scan.h"
+#include "common/base/names.h"
+#include "common/base/scan.h"
 #include "validators/table/record.h"
 #include "validators/table/spelling.h"
 

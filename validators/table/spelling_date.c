@@ -1,6 +1,6 @@
 /* The order of day, month and year, the names of months, and the twelve-hour clock. */
-#include "base/names.h"
-#include "base/scan.h"
+#include "common/base/names.h"
+#include "common/base/scan.h"
 #include "validators/table/calendar.h"
 #include "validators/table/spelling.h"
 

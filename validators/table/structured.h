@@ -1,7 +1,7 @@
 /* structured.h: untrusted cells that hold JSON or a place on the globe. */
 #pragma once
 
-#include "policy/schema.h"
+#include "common/policy/schema.h"
 
 /* Reads an object, array, geojson or geopoint, and appends its canonical spelling: compact JSON
  * with sorted keys, or "LON,LAT". */

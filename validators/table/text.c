@@ -1,8 +1,8 @@
 #include "validators/table/text.h"
 
-#include "base/io.h"
-#include "base/names.h"
-#include "base/utf8.h"
+#include "common/base/io.h"
+#include "common/base/names.h"
+#include "common/base/utf8.h"
 #include "validators/table/heading.h"
 #include "validators/table/vector.h"
 

@@ -3,7 +3,7 @@
 
 #include <iconv.h>
 
-#include "base/error.h"
+#include "common/base/error.h"
 #include "validators/table/record.h"
 
 enum encoding {

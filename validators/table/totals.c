@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/scan.h"
+#include "common/base/scan.h"
 #include "validators/table/heading.h"
 #include "validators/table/number.h"
 

@@ -1,6 +1,6 @@
 #include "validators/table/value.h"
 
-#include "base/names.h"
+#include "common/base/names.h"
 #include "validators/table/calendar.h"
 #include "validators/table/formats.h"
 #include "validators/table/number.h"

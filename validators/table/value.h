@@ -1,7 +1,7 @@
 /* value.h: one untrusted cell, read strictly as its field's type and format. */
 #pragma once
 
-#include "policy/schema.h"
+#include "common/policy/schema.h"
 #include "validators/table/cause.h"
 
 /* The cell borrows from `text`, or from `scratch`, whose contents are replaced. */

@@ -1,6 +1,6 @@
 /* Finding the parts of a workbook, and loading its shared strings. */
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "validators/table/workbook_parts.h"
 
 enum { MAX_SHEETS = 1000, MAX_STYLES = 1 << 20, MAX_SHEET_NAME = 128 };

@@ -1,9 +1,9 @@
 /* workbook_parts.h: what the readers of a workbook's parts share. */
 #pragma once
 
-#include "validators/archive/zip.h"
+#include "validators/lib/archive/zip.h"
+#include "validators/lib/xml/reader.h"
 #include "validators/table/workbook.h"
-#include "validators/xml/reader.h"
 
 /* What a cell's number format makes of its value. */
 struct style {

@@ -1,7 +1,7 @@
 /* The rows of one sheet, as a stream. */
 #include <inttypes.h>
 
-#include "base/scan.h"
+#include "common/base/scan.h"
 #include "validators/table/workbook_parts.h"
 
 enum stored_as { STORED_NUMBER, STORED_SHARED, STORED_NATIVE, STORED_BOOLEAN, STORED_TEXT };

@@ -26,7 +26,7 @@ def has_test(member, key):
 
 
 def test_each_limit_has_a_test_named_for_it():
-    header = (ROOT / "gateway/base/limits.h").read_text()
+    header = (ROOT / "gateway/common/base/limits.h").read_text()
     limits = re.findall(r'X\((\w+), "(\w+)"', header)
     assert len(limits) > 20
     assert [f"test_{member}" for member, key in limits if not has_test(member, key)] == []

@@ -15,6 +15,6 @@ def test_every_link_leads_somewhere():
 
 
 def test_limits_page_has_every_limit():
-    keys = re.findall(r'X\(\w+, "(\w+)"', (ROOT / "gateway/base/limits.h").read_text())
+    keys = re.findall(r'X\(\w+, "(\w+)"', (ROOT / "gateway/common/base/limits.h").read_text())
     page = (ROOT / "docs/limits.md").read_text()
     assert len(keys) > 10 and re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == keys

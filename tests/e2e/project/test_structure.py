@@ -12,46 +12,41 @@ SOURCES = [
 ]
 PROGRAMS = [LAZARET, *sorted((BUILD / "libexec" / "lazaret").iterdir())]
 
-# What each shared library may include. Nothing in them reaches up into a program.
-LAYERS = {
-    "base": set(),
-    "wire": {"base"},
-    "template": {"base"},
-    "confine": {"base", "wire"},
-    "policy": {"base", "wire"},
-}
+# A folder of gateway/ may include itself and those before it. Programs that run apart from the
+# server include only the first.
+LAYERS = "common inspection state backends flow compliance server cli".split()
 
 # Each third-party library, by the start of its headers' names, and the folders that may use it.
 HOMES = {
-    "archive": ["validators/archive"],
+    "archive": ["validators/lib/archive"],
     "cairo": ["renderer"],
-    "cjose/": ["gateway/oidc"],
+    "cjose/": ["gateway/server/oidc"],
     "clamav": ["validators/scan"],
     "cmark": ["validators/content"],
     "csv.h": ["validators/table"],
-    "curl/": ["gateway/client"],
+    "curl/": ["gateway/common/net", "gateway/cli/client"],
     "ext2fs/": ["validators/collect"],
     "fontconfig/": ["renderer/pdf"],
     "gumbo": ["validators/content"],
-    "jansson": ["gateway/base"],
+    "jansson": ["gateway/common/base"],
     "jpeglib": ["validators/content"],
-    "libpq": ["gateway/store"],
-    "libxml/": ["validators/xml"],
+    "libpq": ["gateway/state/store"],
+    "libxml/": ["validators/lib/xml"],
     "magic.h": ["validators/content"],
-    "microhttpd": ["gateway/http"],
-    "openssl/": ["gateway/crypto"],
+    "microhttpd": ["gateway/server/http"],
+    "openssl/": ["gateway/common/crypto"],
     "pango/": ["renderer/pdf"],
-    "pcre2": ["validators/regex"],
+    "pcre2": ["validators/lib/regex"],
     "png.h": ["validators/content"],
     "poppler": ["validators/pdftext"],
     "qpdf/": ["validators/content"],
-    "seccomp": ["gateway/confine"],
+    "seccomp": ["gateway/common/confine"],
     # The gateway's database, and the owner's SQL in a worker: one on each side of the wall.
-    "sqlite3": ["gateway/store", "validators/rules"],
+    "sqlite3": ["gateway/state/store", "validators/rules"],
     "xlsxwriter": ["renderer/xlsx"],
-    "xxhash": ["validators/keys"],
-    "yaml.h": ["gateway/policy"],
-    "zlib": ["validators/archive"],
+    "xxhash": ["validators/lib/keys"],
+    "yaml.h": ["gateway/common/policy"],
+    "zlib": ["validators/lib/archive"],
 }
 
 PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf
@@ -72,14 +67,15 @@ def needed(program):
 
 def test_includes_run_one_way():
     for path in SOURCES:
-        top, folder = path.relative_to(ROOT).parts[:2]
-        used = {name.split("/")[0] for name in includes(path, '"')}
+        top, folder, below = (*path.relative_to(ROOT).parts, None)[:3]
         if top != "gateway":
-            assert used <= {*LAYERS, "validators", "renderer"}, path
-        elif folder in LAYERS:
-            assert used <= {folder, *LAYERS[folder]}, path
+            allowed = ["common", "validators", "renderer"]
+        elif folder == "helpers":
+            allowed = ["common", f"helpers/{below}"]
         else:
-            assert not used & {"validators", "renderer"}, path
+            allowed = LAYERS[: LAYERS.index(folder) + 1]
+        for name in includes(path, '"'):
+            assert name.startswith(tuple(f"{each}/" for each in allowed)), (path, name)
 
 
 def test_each_library_has_its_home():

@@ -1,4 +1,4 @@
-"""Calling one confined worker directly, in the formats of gateway/wire/."""
+"""Calling one confined worker directly, in the formats of gateway/common/wire/."""
 
 import json
 import struct

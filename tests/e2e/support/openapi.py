@@ -29,7 +29,7 @@ def closed(node):
 
 @functools.cache
 def document():
-    parts = sorted((ROOT / "gateway/monitor/openapi").glob("*.yaml"))
+    parts = sorted((ROOT / "gateway/server/api/openapi").glob("*.yaml"))
     loaded = (yaml.load(part.read_text(), yaml.CSafeLoader) for part in parts)
     return closed(functools.reduce(merge, loaded, {}))
 

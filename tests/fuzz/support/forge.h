@@ -2,7 +2,7 @@
  * before the parser under test saw it. */
 #pragma once
 
-#include "base/buffer.h"
+#include "common/base/buffer.h"
 
 #define FORGE_PART SLICE("\n=== ")
 

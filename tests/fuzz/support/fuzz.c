@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/embed.h"
-#include "base/io.h"
+#include "common/base/embed.h"
+#include "common/base/io.h"
 
 extern const struct embedded_file fuzz_policies[];
 

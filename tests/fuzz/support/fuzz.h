@@ -1,9 +1,9 @@
 /* fuzz.h: what every fuzz target shares. docs/fuzzing.md lists the targets. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/json.h"
-#include "policy/policy.h"
+#include "common/base/buffer.h"
+#include "common/base/json.h"
+#include "common/policy/policy.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

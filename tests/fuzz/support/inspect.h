@@ -1,11 +1,11 @@
 /* inspect.h: one file through the content worker, for the two targets that share it. */
 #pragma once
 
-#include "base/names.h"
-#include "base/utf8.h"
+#include "common/base/names.h"
+#include "common/base/utf8.h"
+#include "common/wire/pack.h"
 #include "tests/fuzz/support/operation.h"
 #include "validators/content/inspect.h"
-#include "wire/pack.h"
 
 static inline void fuzz_inspect(struct slice name, struct slice bytes)
 {

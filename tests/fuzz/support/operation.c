@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/io.h"
-#include "wire/pack.h"
+#include "common/base/io.h"
+#include "common/wire/pack.h"
 
 /* The linker puts these in place of the real two. A sanitizer cannot see a read past the end of a
  * mapping, and nothing would unmap it, so each file is copied to the heap for the trial's life. */

@@ -1,7 +1,7 @@
 /* operation.h: a worker's operation, run in this process on files in memory. */
 #pragma once
 
-#include "confine/worker.h"
+#include "common/confine/worker.h"
 #include "tests/fuzz/support/fuzz.h"
 
 struct trial {

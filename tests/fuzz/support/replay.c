@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/io.h"
+#include "common/base/io.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static bool replay(const char *path, struct error *err)

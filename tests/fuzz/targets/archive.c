@@ -2,8 +2,8 @@
  * unpacked past the allowance. */
 #include "tests/fuzz/support/forge.h"
 #include "tests/fuzz/support/fuzz.h"
-#include "validators/archive/tar.h"
-#include "validators/archive/zip.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/archive/zip.h"
 
 static const struct limits limits = {.archive_bytes = MIB, .archive_members = 20};
 

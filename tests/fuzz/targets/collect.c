@@ -1,12 +1,12 @@
 /* What the collect worker parses: an archive of a job's files, or a store's listing. An archive
  * that is not refused gives a whole pack. */
-#include "base/names.h"
+#include "common/base/names.h"
 #include "tests/fuzz/support/forge.h"
 #include "tests/fuzz/support/operation.h"
-#include "validators/archive/tar.h"
 #include "validators/collect/archive.h"
 #include "validators/collect/listing.h"
-#include "validators/xml/reader.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/xml/reader.h"
 
 static void list(struct slice page)
 {

@@ -6,10 +6,10 @@
 
 #include <ext2fs/ext2fs.h>
 
-#include "base/names.h"
+#include "common/base/names.h"
+#include "common/wire/pack.h"
 #include "tests/fuzz/support/operation.h"
 #include "validators/collect/ext4.h"
-#include "wire/pack.h"
 
 enum { CELL_BYTES = 16, DRIVE_BYTES = 64 * KIB };
 

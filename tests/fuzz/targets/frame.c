@@ -1,13 +1,13 @@
 /* What a compromised worker can send. The input is a frame's body, and is tried as raw bytes too.
  * An accepted reply names exactly the checks asked for, and survives being sent again. */
-#include "wire/frame.h"
+#include "common/wire/frame.h"
 
 #include <sys/socket.h>
 
-#include "base/io.h"
-#include "base/names.h"
+#include "common/base/io.h"
+#include "common/base/names.h"
+#include "common/wire/reply.h"
 #include "tests/fuzz/support/fuzz.h"
-#include "wire/reply.h"
 
 static void check_reply(json_t *body)
 {

@@ -2,22 +2,22 @@
  * input. */
 #include <cjose/cjose.h>
 
-#include "api/paging.h"
-#include "base/utf8.h"
-#include "catalog/profile.h"
+#include "cli/mcp/protocol.h"
 #include "cli/saved.h"
-#include "http/header.h"
+#include "common/base/utf8.h"
+#include "common/broker/operations.h"
+#include "compliance/history/search.h"
+#include "flow/agent/synthetic/synthetic.h"
+#include "flow/jobs/idempotency.h"
 #include "inspection/snapshot.h"
-#include "jobs/idempotency.h"
-#include "mcp/protocol.h"
-#include "oidc/account.h"
-#include "oidc/id_token.h"
-#include "operations/operations.h"
-#include "records/search.h"
-#include "synthetic/synthetic.h"
+#include "server/api/paging.h"
+#include "server/http/header.h"
+#include "server/oidc/account.h"
+#include "server/oidc/id_token.h"
+#include "server/web/dress.h"
+#include "server/web/session.h"
+#include "state/catalog/profile.h"
 #include "tests/fuzz/support/fuzz.h"
-#include "web/dress.h"
-#include "web/session.h"
 
 /* What a compromised collector can send. No name in a frozen snapshot escapes or repeats. */
 static void check_snapshot(struct slice pack)

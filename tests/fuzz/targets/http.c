@@ -1,8 +1,8 @@
 /* What a client writes: a target, such as a link's; a form; a range; base64 and hex. */
-#include "base/utf8.h"
-#include "crypto/encoding.h"
-#include "http/range.h"
-#include "http/target.h"
+#include "common/base/utf8.h"
+#include "common/crypto/encoding.h"
+#include "server/http/range.h"
+#include "server/http/target.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void check_range(struct slice header, uint64_t size)

@@ -1,9 +1,9 @@
 /* Packs and typed rows. Whatever is accepted can be written again with the same meaning. */
-#include "wire/pack.h"
+#include "common/wire/pack.h"
 
-#include "base/io.h"
+#include "common/base/io.h"
+#include "common/wire/rows.h"
 #include "tests/fuzz/support/fuzz.h"
-#include "wire/rows.h"
 
 static const uint8_t kinds[] = {CELL_TEXT, CELL_INTEGER, CELL_TEXT};
 

@@ -1,12 +1,12 @@
 /* What an approver is shown. The input is a file's bytes, or a workbook's parts as forge_zip takes
  * them. Every page is harmless text of a bounded size, and an image comes out as whole pixels. */
-#include "base/names.h"
-#include "base/utf8.h"
+#include "common/base/names.h"
+#include "common/base/utf8.h"
 #include "tests/fuzz/support/forge.h"
 #include "tests/fuzz/support/operation.h"
 #include "validators/content/inspect.h"
+#include "validators/lib/xml/reader.h"
 #include "validators/preview/operations.h"
-#include "validators/xml/reader.h"
 
 static void check_texts(const json_t *texts)
 {

@@ -2,11 +2,11 @@
  *
  * The input is tried as each of them, as a statement that the gateway signed, and as a splice into
  * a genuine proof and envelope. Nothing verifies but what was signed. */
-#include "audit/check.h"
-#include "base/utf8.h"
-#include "jobs/statement.h"
-#include "receipts/envelope.h"
-#include "receipts/explain.h"
+#include "common/base/utf8.h"
+#include "compliance/receipts/envelope.h"
+#include "compliance/receipts/explain.h"
+#include "flow/jobs/statement.h"
+#include "state/audit/check.h"
 #include "tests/fuzz/support/fuzz.h"
 
 #define LEAF "{\"type\":\"released\"}"

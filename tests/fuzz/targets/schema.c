@@ -1,11 +1,11 @@
 /* JSON Schema, and the documents under it. The input is a schema on one line, then a document. */
-#include "base/names.h"
+#include "common/base/names.h"
+#include "common/wire/pack.h"
 #include "tests/fuzz/support/operation.h"
+#include "validators/lib/xml/reader.h"
 #include "validators/schema/compile.h"
 #include "validators/schema/keyword.h"
 #include "validators/schema/operations.h"
-#include "validators/xml/reader.h"
-#include "wire/pack.h"
 
 /* jansson is the oracle wherever it can hold the document. */
 static bool read_tree(struct slice bytes, struct tree *tree)

@@ -1,5 +1,5 @@
 /* The sensitive-data search. No text before or after a secret's line can hide it. */
-#include "base/names.h"
+#include "common/base/names.h"
 #include "tests/fuzz/support/operation.h"
 #include "validators/sensitive/search.h"
 

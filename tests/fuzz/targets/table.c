@@ -5,13 +5,13 @@
 #include <locale.h>
 #include <zlib.h>
 
-#include "base/names.h"
+#include "common/base/names.h"
+#include "common/wire/pack.h"
 #include "tests/fuzz/support/forge.h"
 #include "tests/fuzz/support/operation.h"
+#include "validators/lib/xml/reader.h"
 #include "validators/table/csv.h"
 #include "validators/table/operations.h"
-#include "validators/xml/reader.h"
-#include "wire/pack.h"
 
 static struct policy policy;
 static struct decoders decoders;

@@ -1,7 +1,7 @@
 /* Templates. The input is a value on one line, then a template. No value adds markup. */
-#include "template/template.h"
+#include "common/template/template.h"
 
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static bool has_markup(struct slice text)

@@ -3,9 +3,9 @@
  * one. */
 #include "validators/table/value.h"
 
-#include "base/decimal.h"
-#include "base/units.h"
-#include "base/utf8.h"
+#include "common/base/decimal.h"
+#include "common/base/units.h"
+#include "common/base/utf8.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "validators/table/number.h"
 #include "validators/table/spelling.h"

@@ -1,11 +1,11 @@
 #include "tests/unit/unit.h"
 
-#include "base/buffer.h"
-#include "base/decimal.h"
-#include "base/json.h"
-#include "base/names.h"
-#include "base/units.h"
-#include "base/utf8.h"
+#include "common/base/buffer.h"
+#include "common/base/decimal.h"
+#include "common/base/json.h"
+#include "common/base/names.h"
+#include "common/base/units.h"
+#include "common/base/utf8.h"
 
 static void test_buffer_stops_at_its_cap_and_stays_stopped(void **state)
 {

@@ -1,5 +1,5 @@
 /* Settings that only Docker's own engine reports. The rest are tried on Podman, end to end. */
-#include "fetcher/isolation.h"
+#include "helpers/fetcher/isolation.h"
 #include "tests/unit/unit.h"
 
 /* Of a closed container with no mounts, but for one list in its HostConfig. */

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "tests/unit/unit.h"
-#include "validators/keys/keymap.h"
+#include "validators/lib/keys/keymap.h"
 
 static void test_entries_survive_growth_and_keep_their_order(void **state)
 {

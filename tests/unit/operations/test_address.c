@@ -1,7 +1,7 @@
 /* These addresses are only compared. Nothing here makes a socket. */
 #include <arpa/inet.h>
 
-#include "operations/address.h"
+#include "common/broker/address.h"
 #include "tests/unit/unit.h"
 
 static bool allows(const char *text, const json_t *networks)

@@ -1,4 +1,4 @@
-#include "operations/operations.h"
+#include "common/broker/operations.h"
 #include "tests/unit/unit.h"
 
 static bool takes_as_date(const char *text)

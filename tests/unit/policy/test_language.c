@@ -1,5 +1,5 @@
-#include "base/clock.h"
-#include "policy/policy.h"
+#include "common/base/clock.h"
+#include "common/policy/policy.h"
 #include "tests/unit/unit.h"
 
 /* Each case edits this policy, which is sound. */

@@ -1,4 +1,4 @@
-#include "policy/policy.h"
+#include "common/policy/policy.h"
 #include "tests/unit/unit.h"
 
 #define HEAD                                                                                       \

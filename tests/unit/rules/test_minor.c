@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include "common/base/names.h"
 #include "tests/unit/unit.h"
 #include "validators/rules/sql_functions.h"
 

@@ -1,5 +1,5 @@
 /* Rows that an honest parser would never write. */
-#include "base/io.h"
+#include "common/base/io.h"
 #include "tests/unit/unit.h"
 #include "validators/rules/kinds.h"
 

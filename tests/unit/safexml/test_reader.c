@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "base/buffer.h"
-#include "validators/xml/reader.h"
+#include "common/base/buffer.h"
+#include "validators/lib/xml/reader.h"
 
 static bool on_start(void *seen, const struct xml_element *element, struct error *err)
 {

@@ -1,8 +1,8 @@
 /* Each fast path gives what the general one gives, on seeded random text. */
 #include "tests/unit/unit.h"
 
-#include "base/io.h"
-#include "base/utf8.h"
+#include "common/base/io.h"
+#include "common/base/utf8.h"
 #include "validators/table/csv.h"
 #include "validators/table/number.h"
 

@@ -1,4 +1,4 @@
-#include "template/template.h"
+#include "common/template/template.h"
 #include "tests/unit/unit.h"
 
 /* The page, or "error: " and the reason. Valid until the next call. */

@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
-#include "base/io.h"
-#include "validators/archive/tar.h"
-#include "validators/archive/zip.h"
+#include "common/base/io.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/archive/zip.h"
 
 #define MEMBER_NAME "data/totals.csv"
 #define MEMBER_BYTES "total\n-2\n"

@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
-#include "base/io.h"
-#include "wire/pack.h"
-#include "wire/rows.h"
-#include "wire/varint.h"
+#include "common/base/io.h"
+#include "common/wire/pack.h"
+#include "common/wire/rows.h"
+#include "common/wire/varint.h"
 
 static const uint8_t kinds[] = {CELL_TEXT, CELL_INTEGER};
 static const int64_t integers[] = {0, -1, 63, 64, INT64_MAX, INT64_MIN};

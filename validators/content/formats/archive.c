@@ -1,7 +1,7 @@
 /* Zip and tar: each member is unpacked, then inspected as a file of its own. */
-#include "validators/archive/tar.h"
-#include "validators/archive/zip.h"
 #include "validators/content/format.h"
+#include "validators/lib/archive/tar.h"
+#include "validators/lib/archive/zip.h"
 
 static bool read_member(const struct subject *archive, const struct member *member,
                         extract_fn *extract, void *source, struct error *err)

@@ -1,7 +1,7 @@
 /* JSON and JSON Lines. Nothing is built: each key and value goes to the text as it is met. */
 #include "validators/content/decode.h"
 #include "validators/content/format.h"
-#include "validators/json/walk.h"
+#include "validators/lib/json/walk.h"
 
 struct scanner {
     const struct subject *subject;

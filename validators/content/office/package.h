@@ -1,9 +1,9 @@
 /* package.h: what Office and OpenDocument files share: a zip of parts, each read by its role. */
 #pragma once
 
-#include "validators/archive/zip.h"
 #include "validators/content/subject.h"
-#include "validators/xml/reader.h"
+#include "validators/lib/archive/zip.h"
+#include "validators/lib/xml/reader.h"
 
 #define INERT FEATURE_COUNT /* in a table of rules: no feature */
 

@@ -4,9 +4,9 @@
 
 #include <qpdf/qpdf-c.h>
 
-#include "validators/archive/zip.h"
 #include "validators/content/format.h"
 #include "validators/content/words.h"
+#include "validators/lib/archive/zip.h"
 
 /* Slips of common writers that change no object. */
 #define HARMLESS_WARNINGS                                                                          \

@@ -1,5 +1,5 @@
 /* CSS, cut into tokens as CSS Syntax Level 3 does, so that no escape or comment hides a URL. */
-#include "base/utf8.h"
+#include "common/base/utf8.h"
 #include "validators/content/decode.h"
 #include "validators/content/format.h"
 #include "validators/content/web/web.h"

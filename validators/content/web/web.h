@@ -4,7 +4,7 @@
 #pragma once
 
 #include "validators/content/subject.h"
-#include "validators/xml/reader.h"
+#include "validators/lib/xml/reader.h"
 
 #define SPACE_XHTML "http://www.w3.org/1999/xhtml"
 #define SPACE_SVG "http://www.w3.org/2000/svg"

@@ -1,1 +1,0 @@
-lazaret_library(api USES http jobs)

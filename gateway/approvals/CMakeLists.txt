@@ -1,1 +1,0 @@
-lazaret_library(approvals USES api)

@@ -1,6 +1,0 @@
-/* routes.h: approval, previews and renewal in the API. docs/approvals.md describes each route. */
-#pragma once
-
-#include "http/exchange.h"
-
-extern const struct route approval_routes[];

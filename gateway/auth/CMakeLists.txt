@@ -1,1 +1,0 @@
-lazaret_library(auth USES audit policy)

@@ -1,0 +1,126 @@
+/* The list of probes, and running them side by side. */
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "backends/sandbox/qualify/trial.h"
+#include "backends/sandbox/tree.h"
+#include "common/base/io.h"
+
+static const struct probe {
+    const char *name;
+    probe_fn *run;
+} probes[] = {
+    {"release", probe_release},
+    {"network", probe_network},
+    {"host", probe_host},
+    {"neighbour", probe_neighbour},
+    {"background-child", probe_background},
+    {"write-after-stop", probe_stop},
+    {"cpuTime", probe_budget},
+    {"wallTime", probe_budget},
+    {"memory", probe_budget},
+    {"processes", probe_budget},
+    {"outputs", probe_budget},
+    {"tmp", probe_budget},
+    {"inodes", probe_budget},
+    {"logs", probe_budget},
+};
+
+static const struct profile roomy = {
+    .cpus = 1,
+    .cpu_ms = 30 * SECOND_MS,
+    .wall_ms = MINUTE_MS,
+    .memory_bytes = GIB,
+    .processes = 64,
+    .outputs_bytes = 16 * MIB,
+    .tmp_bytes = 16 * MIB,
+    .inodes = 1000,
+    .log_bytes = MIB,
+};
+
+struct lane {
+    struct trial trial;
+    probe_fn *run;
+    pthread_t thread;
+    bool is_started;
+};
+
+/* A lane that cannot even record its failure is left with no checks at all. */
+static void *run_lane(void *argument)
+{
+    struct lane *lane = argument;
+    struct error failure, err;
+
+    if (!lane->run(&lane->trial, &failure) &&
+        !trial_record(&lane->trial, lane->trial.name, (struct sighting){false, "it did not finish"},
+                      (struct sighting){false, failure.text}, &err))
+        json_release(&lane->trial.checks);
+    return NULL;
+}
+
+static bool run_lanes(const struct trial *model, json_t **out, struct error *err)
+{
+    struct lane lanes[COUNT(probes)];
+    AUTO_JSON json_t *checks = json_array();
+    bool is_whole = true;
+
+    for (size_t i = 0; i < COUNT(probes); i++) {
+        lanes[i] = (struct lane){*model, .run = probes[i].run};
+        lanes[i].trial.name = probes[i].name;
+        lanes[i].trial.checks = json_array();
+        lanes[i].is_started = pthread_create(&lanes[i].thread, NULL, run_lane, &lanes[i]) == 0;
+    }
+    for (struct lane *lane = lanes; lane < lanes + COUNT(probes); lane++) {
+        if (lane->is_started)
+            pthread_join(lane->thread, NULL);
+        is_whole &= json_array_size(lane->trial.checks) > 0 &&
+                    json_array_extend(checks, lane->trial.checks) == 0;
+        json_release(&lane->trial.checks);
+    }
+    if (!is_whole)
+        return fail(err, "there is not enough memory, or threads, to run the probes");
+    *out = TAKE(checks);
+    return true;
+}
+
+static void remove_folder(struct path *folder)
+{
+    if (folder->text[0])
+        tree_remove(folder->text);
+}
+
+/* /var/tmp comes first because the executor's workspace covers /tmp, whatever the runtime does. */
+static bool make_public_folder(struct path *out, struct error *err)
+{
+    for (const char *const *parent = NAMES("/var/tmp", "/tmp"); *parent; parent++) {
+        struct path folder = path_format("%s/lazaret-qualify-XXXXXX", *parent);
+
+        if (mkdtemp(folder.text)) {
+            *out = folder;
+            return chmod(out->text, 0755) == 0 || fail_errno(err, "open up %s", out->text);
+        }
+    }
+    return fail_errno(err, "make a folder in /var/tmp or /tmp");
+}
+
+bool trials_run(const struct sandbox *sandbox, const struct profile *profile, int cancel,
+                json_t **checks, struct error *err)
+{
+    AUTO(remove_folder) struct path folder = {""};
+    struct gateway gateway = {sandbox->gateway->config, .inspector = sandbox->gateway->inspector};
+    struct sandbox same = *sandbox;
+
+    gateway.inspector.limits = limits_default(); /* the operator's may be too tight for a probe */
+    gateway.inspector.limits.signature_age = sandbox->gateway->inspector.limits.signature_age;
+    same.gateway = &gateway;
+    if (!make_public_folder(&folder, err))
+        return false;
+    struct path credential = path_format("%s/credential", folder.text);
+    struct trial model = {&same, roomy, cancel, .folder = folder.text, credential.text};
+
+    model.profile.broker = profile->broker;
+    return id_new("marker", &model.marker, err) &&
+           io_write_path(credential.text, slice_text(model.marker.text), err) &&
+           (chmod(credential.text, 0644) == 0 || fail_errno(err, "plant the credential")) &&
+           run_lanes(&model, checks, err);
+}

@@ -1,1 +1,0 @@
-lazaret_program(broker USES confine client operations)

@@ -1,1 +1,0 @@
-lazaret_library(brokerage USES core operations)

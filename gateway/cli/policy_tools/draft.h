@@ -1,0 +1,7 @@
+/* draft.h: a first policy, with comments, from what sample.h found. It holds no sampled value. */
+#pragma once
+
+#include "common/base/json.h"
+
+MUST_USE bool draft_policy(const char *name, const json_t *inputs, const json_t *outputs,
+                           struct buffer *out, struct error *err);

@@ -1,1 +1,0 @@
-lazaret_library(client USES cryptography progress PACKAGES libcurl)

@@ -1,0 +1,22 @@
+/* clock.h: time, in milliseconds. */
+#pragma once
+
+#include "common/base/attributes.h"
+
+#define SECOND_MS INT64_C(1000)
+#define MINUTE_MS (60 * SECOND_MS)
+#define HOUR_MS (60 * MINUTE_MS)
+#define DAY_MS (24 * HOUR_MS)
+
+int64_t clock_now(void);       /* since 1970, for what is stored */
+int64_t clock_monotonic(void); /* for deadlines */
+
+/* What is left until a monotonic deadline, as poll wants it: never negative. */
+int clock_until(int64_t deadline);
+
+struct timestamp {
+    char text[32];
+};
+
+/* RFC 3339 in UTC: 2026-03-01T09:30:00.000Z. */
+struct timestamp clock_format(int64_t when);

@@ -1,0 +1,13 @@
+/* mount.h: showing a file or folder of the host inside a new root. Paths are the operator's. */
+#pragma once
+
+#include "common/base/path.h"
+
+/* A detached copy of the mounts at `path`, which outlasts whatever covers it later; or -1. */
+int mount_detach(const char *path);
+
+/* Adds MOUNT_ATTR_ `flags` to every mount beneath `path`, which is empty for `at` itself. */
+MUST_USE bool mount_restrict(int at, const char *path, uint64_t flags);
+
+/* Mounts such a copy at `target`, which is made with any missing parent. Sets errno. */
+MUST_USE bool mount_attach(int tree, struct path target);

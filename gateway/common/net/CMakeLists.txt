@@ -1,0 +1,1 @@
+lazaret_library(net USES base PACKAGES libcurl)

@@ -1,0 +1,222 @@
+#include "common/policy/document.h"
+
+#include <stdio.h>
+#include <yaml.h>
+
+#include "common/base/io.h"
+
+struct loader {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    struct document *document;
+};
+
+struct place_key {
+    char text[256];
+};
+
+static struct place_key place_key(const json_t *container, const char *key, size_t index)
+{
+    struct place_key out;
+
+    snprintf(out.text, sizeof out.text, "%p/%zu/%s", (const void *)container, key ? 0 : index,
+             key ? key : "");
+    return out;
+}
+
+struct place document_place(const struct document *document, const json_t *container,
+                            const char *key, size_t index)
+{
+    int64_t packed = json_get_int(document->places, place_key(container, key, index).text);
+
+    return (struct place){(unsigned)(packed >> 32), (unsigned)packed};
+}
+
+static bool fail_at(const struct loader *loader, yaml_mark_t mark, const char *problem,
+                    struct error *err)
+{
+    return fail_as(err, ERROR_INVALID, "%s:%zu:%zu: %s", loader->document->file, mark.line + 1,
+                   mark.column + 1, problem);
+}
+
+static bool refuse(const struct loader *loader, const char *problem, struct error *err)
+{
+    return fail_at(loader, loader->event.start_mark, problem, err);
+}
+
+static bool remember(struct loader *loader, const json_t *container, const char *key, size_t index,
+                     struct error *err)
+{
+    yaml_mark_t mark = loader->event.start_mark;
+    json_t *packed = json_integer((json_int_t)((mark.line + 1) << 32 | (mark.column + 1)));
+
+    return json_object_set_new_nocheck(loader->document->places,
+                                       place_key(container, key, index).text, packed) == 0 ||
+           fail_memory(err);
+}
+
+static bool advance(struct loader *loader, struct error *err)
+{
+    const yaml_parser_t *parser = &loader->parser;
+
+    yaml_event_delete(&loader->event);
+    if (yaml_parser_parse(&loader->parser, &loader->event))
+        return true;
+    if (parser->error == YAML_READER_ERROR)
+        return fail_as(err, ERROR_INVALID, "%s: %s at byte %zu. Save the file as UTF-8",
+                       loader->document->file, parser->problem, parser->problem_offset);
+    return fail_at(loader, parser->problem_mark, parser->problem ? parser->problem : "not YAML",
+                   err);
+}
+
+/* A decimal becomes a JSON real only if a double keeps all its digits; longer ones stay text. */
+static json_t *typed_scalar(struct slice text)
+{
+    enum { EXACT_DIGITS = 15 };
+    bool is_word = slice_is(text, "true") || slice_is(text, "false") || slice_is(text, "null");
+    bool is_numeric =
+        text.len && (text.ptr[0] == '-' || (text.ptr[0] >= '0' && text.ptr[0] <= '9'));
+
+    if (text.len == 0 || slice_is(text, "~"))
+        return json_null();
+    json_t *value = is_word || is_numeric
+                        ? json_loadb((const char *)text.ptr, text.len, JSON_DECODE_ANY, NULL)
+                        : NULL;
+
+    if (json_is_real(value) && text.len > EXACT_DIGITS + 1)
+        json_release(&value);
+    return value ? value : json_stringn((const char *)text.ptr, text.len);
+}
+
+static bool scalar_text(const struct loader *loader, struct slice *out, struct error *err)
+{
+    *out = slice_of(loader->event.data.scalar.value, loader->event.data.scalar.length);
+    if (loader->event.data.scalar.tag)
+        return refuse(loader, "YAML tags are not supported. Put the value in quotes", err);
+    return slice_find(*out, SLICE("\0")) == SLICE_NOWHERE ||
+           refuse(loader, "text cannot hold a NUL character", err);
+}
+
+static bool load_value(struct loader *loader, unsigned depth, json_t **out, struct error *err);
+
+static bool load_items(struct loader *loader, unsigned depth, json_t *array, struct error *err)
+{
+    while (advance(loader, err)) {
+        AUTO_JSON json_t *item = NULL;
+
+        if (loader->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (!remember(loader, array, NULL, json_array_size(array), err) ||
+            !load_value(loader, depth, &item, err) || !json_push(array, TAKE(item), err))
+            return false;
+    }
+    return false;
+}
+
+static bool load_member(struct loader *loader, unsigned depth, json_t *object, struct error *err)
+{
+    AUTO_JSON json_t *value = NULL;
+    struct slice text;
+
+    if (loader->event.type != YAML_SCALAR_EVENT)
+        return refuse(loader, "a key must be plain text", err);
+    if (!scalar_text(loader, &text, err))
+        return false;
+    AUTO_FREE char *key = strndup((const char *)text.ptr, text.len);
+
+    if (!key)
+        return fail_memory(err);
+    if (json_object_get(object, key))
+        return refuse(loader, "this key is repeated. Keep one of the two", err);
+    return remember(loader, object, key, 0, err) && advance(loader, err) &&
+           load_value(loader, depth, &value, err) && json_put(object, key, TAKE(value), err);
+}
+
+static bool load_members(struct loader *loader, unsigned depth, json_t *object, struct error *err)
+{
+    while (advance(loader, err)) {
+        if (loader->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        if (!load_member(loader, depth, object, err))
+            return false;
+    }
+    return false;
+}
+
+/* The caller releases `*out` whatever the result. */
+static bool load_value(struct loader *loader, unsigned depth, json_t **out, struct error *err)
+{
+    struct slice text;
+
+    if (loader->event.type == YAML_SCALAR_EVENT) {
+        if (!scalar_text(loader, &text, err))
+            return false;
+        *out = loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE
+                   ? typed_scalar(text)
+                   : json_stringn((const char *)text.ptr, text.len);
+        return *out || refuse(loader, "this text is not valid Unicode", err);
+    }
+    if (loader->event.type == YAML_ALIAS_EVENT)
+        return refuse(loader,
+                      "YAML aliases are not supported. Write the value out, or put text that "
+                      "starts with * in quotes",
+                      err);
+    if (depth == JSON_MAX_DEPTH)
+        return refuse(loader, "this is nested more than 128 deep", err);
+    bool is_list = loader->event.type == YAML_SEQUENCE_START_EVENT;
+
+    if (is_list ? loader->event.data.sequence_start.tag : loader->event.data.mapping_start.tag)
+        return refuse(loader, "YAML tags are not supported. Remove this one", err);
+    return is_list ? load_items(loader, depth + 1, *out = json_array(), err)
+                   : load_members(loader, depth + 1, *out = json_object(), err);
+}
+
+static bool load_stream(struct loader *loader, struct error *err)
+{
+    for (int event = 0; event < 2; event++) /* the stream's start, then the document's */
+        if (!advance(loader, err))
+            return false;
+    if (loader->event.type != YAML_DOCUMENT_START_EVENT)
+        return refuse(loader, "the file is empty", err);
+    if (!advance(loader, err) || !remember(loader, NULL, NULL, 0, err) ||
+        !load_value(loader, 0, &loader->document->root, err))
+        return false;
+    for (int event = 0; event < 2; event++) /* the document's end, then the stream's */
+        if (!advance(loader, err))
+            return false;
+    return loader->event.type == YAML_STREAM_END_EVENT ||
+           refuse(loader, "a second YAML document starts here. Keep one to a file", err);
+}
+
+bool document_parse(struct slice text, const char *file, struct document *out, struct error *err)
+{
+    struct loader loader = {.document = out};
+
+    *out = (struct document){.file = file, .places = json_object()};
+    if (!out->places || !yaml_parser_initialize(&loader.parser)) {
+        document_free(out);
+        return fail_memory(err);
+    }
+    yaml_parser_set_input_string(&loader.parser, text.len ? text.ptr : (const uint8_t *)"",
+                                 text.len);
+    bool loaded = load_stream(&loader, err);
+
+    yaml_event_delete(&loader.event);
+    yaml_parser_delete(&loader.parser);
+    if (!loaded)
+        document_free(out);
+    return loaded;
+}
+
+bool document_load(const char *path, struct document *out, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(DOCUMENT_MAX_BYTES);
+
+    return io_read_path(path, &text, err) && document_parse(buffer_slice(&text), path, out, err);
+}
+
+void document_free(struct document *document)
+{
+    json_release(&document->root);
+    json_release(&document->places);
+}

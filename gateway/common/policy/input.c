@@ -1,0 +1,108 @@
+/* The `inputs` section. */
+#include "common/policy/parse.h"
+
+const struct input *policy_input(const struct policy *policy, const char *name)
+{
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (strcmp(policy->inputs[i].name, name) == 0)
+            return &policy->inputs[i];
+    return NULL;
+}
+
+bool input_reference_parse(struct node node, const struct policy *policy, const struct input **out,
+                           struct error *err)
+{
+    const char *known[POLICY_MAX_INPUTS + 1] = {0};
+    const char *name = "";
+
+    if (!node_require(node, err) || !node_text(node, &name, err))
+        return false;
+    for (size_t i = 0; i < policy->input_count; i++)
+        known[i] = policy->inputs[i].name;
+    *out = policy_input(policy, name);
+    return *out || node_fail_unknown(node, "input", name, known, err);
+}
+
+struct node input_definition(struct node inputs, const char *name)
+{
+    struct node input = node_get(inputs, name);
+    const char *model = json_get_text(input.value, "like");
+
+    return model ? node_get(inputs, model) : input;
+}
+
+static bool check_like(struct node node, struct node inputs, const struct policy *policy,
+                       struct error *err)
+{
+    struct node like = node_get(node, "like");
+    const struct input *model;
+
+    if (!like.value)
+        return true;
+    if (!input_reference_parse(like, policy, &model, err))
+        return false;
+    if (node_get(node_get(inputs, model->name), "like").value)
+        return node_fail(like, err, "like must name an input that has fields of its own");
+    for (const char *const *key = NAMES(SCHEMA_KEYS, "schema"); *key; key++)
+        if (node_get(node, *key).value)
+            return node_fail(node_get(node, *key), err,
+                             "%s cannot stand beside like, which takes all of that input's columns",
+                             *key);
+    return true;
+}
+
+static bool parse_input(struct node inputs, struct policy *policy, struct input *input,
+                        struct error *err)
+{
+    struct node node = node_get(inputs, input->name);
+    struct node model = input_definition(inputs, input->name);
+    struct arena *arena = &policy->arena;
+    const char *description = NULL;
+
+    if (!node_mapping(node,
+                      NAMES(SCHEMA_KEYS, "schema", "like", "key", "allColumns", "encoding",
+                            "delimiter", "sheet", "table", "description"),
+                      err) ||
+        !check_like(node, inputs, policy, err) ||
+        !schema_parse(model, TABLE_INPUT, arena, &input->schema, err))
+        return false;
+    input->key = input->schema.primary_key;
+    return columns_parse(node_get(model, "key"), &input->schema, arena, &input->key, err) &&
+           columns_parse(node_get(node, "key"), &input->schema, arena, &input->key, err) &&
+           node_bool(node_get(node, "allColumns"), &input->all_columns, err) &&
+           node_text(node_get(node, "encoding"), &input->encoding, err) &&
+           node_text(node_get(node, "delimiter"), &input->delimiter, err) &&
+           node_text(node_get(node, "sheet"), &input->sheet, err) &&
+           node_text(node_get(node, "description"), &description, err) &&
+           sql_name_parse(node, slice_text(input->name), arena, &input->table, err);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct input *)a)->name, ((const struct input *)b)->name);
+}
+
+bool inputs_parse(struct node node, struct policy *policy, struct error *err)
+{
+    struct input *inputs = arena_alloc(&policy->arena, POLICY_MAX_INPUTS, sizeof *inputs);
+    const char *name;
+    json_t *value;
+
+    if (!inputs)
+        return fail_memory(err);
+    if (!node_mapping(node, NULL, err))
+        return false;
+    if (json_object_size(node.value) > POLICY_MAX_INPUTS)
+        return node_fail(node, err, "a policy has at most %d inputs", POLICY_MAX_INPUTS);
+    json_object_foreach (node.value, name, value) {
+        if (!name_is_valid(name))
+            return node_fail(node_get(node, name), err, "an input's name must be " NAME_RULE);
+        inputs[policy->input_count++].name = name;
+    }
+    qsort(inputs, policy->input_count, sizeof *inputs, by_name);
+    policy->inputs = inputs;
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (!parse_input(node, policy, &inputs[i], err))
+            return false;
+    return true;
+}

@@ -1,0 +1,75 @@
+/* parse.h: what the files that read a policy share. Private to this folder.
+ *
+ * Each function reads one part of the document. What it allocates lives in the policy's arena. */
+#pragma once
+
+#include "common/policy/node.h"
+#include "common/policy/policy.h"
+
+/* The keys of a table's schema, which an input or an output may also hold directly. */
+#define SCHEMA_KEYS "fields", "primaryKey", "uniqueKeys", "foreignKeys", "missingValues"
+
+enum table_role { TABLE_INPUT, TABLE_OUTPUT };
+
+/* Replaces each reference to a file with its contents. `folder` may be NULL: none is allowed. */
+MUST_USE bool references_inline(struct document *document, const char *folder, struct error *err);
+
+MUST_USE bool field_parse(struct node node, enum table_role role, struct arena *arena,
+                          struct field *field, struct error *err);
+/* Text, a number or a boolean, as text. */
+MUST_USE bool scalar_parse(struct node node, struct arena *arena, const char **out,
+                           struct error *err);
+
+/* The mapping that holds a table's SCHEMA_KEYS: its `schema`, or the table itself. */
+struct node schema_node(struct node table);
+/* All but the foreign keys, which need every table read first. */
+MUST_USE bool schema_parse(struct node table, enum table_role role, struct arena *arena,
+                           struct schema *out, struct error *err);
+MUST_USE bool schema_parse_standalone(struct node node, enum table_role role, struct arena *arena,
+                                      struct schema *out, struct error *err);
+/* `self` is the table that has the keys: the input or the output that owns `schema`. */
+MUST_USE bool foreign_keys_parse(struct node table, struct policy *policy, struct foreign_key self,
+                                 struct schema *schema, struct error *err);
+
+MUST_USE bool column_parse(struct node node, const struct schema *schema, size_t *out,
+                           struct error *err);
+/* One name or a list of them. */
+MUST_USE bool columns_parse(struct node node, const struct schema *schema, struct arena *arena,
+                            struct columns *out, struct error *err);
+/* Cells are compared as they are stored, so both columns need one type and scale. */
+MUST_USE bool fields_require_alike(struct node node, const struct field *a, const struct field *b,
+                                   struct error *err);
+MUST_USE bool columns_require_alike(struct node node, const struct schema *a, struct columns in_a,
+                                    const struct schema *b, struct columns in_b, struct error *err);
+MUST_USE bool field_require_amount(struct node node, const struct field *field, struct error *err);
+
+MUST_USE bool inputs_parse(struct node node, struct policy *policy, struct error *err);
+MUST_USE bool outputs_parse(struct node node, struct policy *policy, struct error *err);
+MUST_USE bool release_parse(struct node root, struct policy *policy, struct error *err);
+MUST_USE bool rules_parse(struct node outputs, struct policy *policy, struct error *err);
+
+/* The mapping that gives an input its columns: its own, or that of the input that it is like. */
+struct node input_definition(struct node inputs, const char *name);
+MUST_USE bool input_reference_parse(struct node node, const struct policy *policy,
+                                    const struct input **out, struct error *err);
+/* The table's `table` key, or else a plain SQL name made from `name`. */
+MUST_USE bool sql_name_parse(struct node table, struct slice name, struct arena *arena,
+                             const char **out, struct error *err);
+
+/* Names that both tables have, or a mapping from the output's names to the input's. */
+MUST_USE bool column_pairs_parse(struct node node, const struct schema *output,
+                                 const struct schema *input, struct arena *arena,
+                                 struct column_pairs *out, struct error *err);
+
+enum coverage { COVERAGE_FREE, COVERAGE_CONSTRAINED, COVERAGE_RECOMPUTED };
+
+/* A kind of rule. A new one is a file here, a row in rule.c, and the same in validators/rules/. */
+struct rule_syntax {
+    const char *key;
+    bool (*parse)(struct node node, struct policy *policy, struct rule *rule, struct error *err);
+    enum coverage (*covers)(const struct rule *rule, size_t column);
+};
+
+extern const struct rule_syntax reconcile_syntax, copy_syntax, totals_syntax, control_total_syntax,
+    sql_syntax;
+extern const struct rule_syntax *const rule_syntaxes[RULE_KINDS];

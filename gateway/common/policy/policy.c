@@ -1,0 +1,115 @@
+#include <libgen.h>
+
+#include "common/policy/parse.h"
+
+#define POLICY_MAX_BYTES (2 * MIB)
+
+static bool parse_heading(struct node root, struct policy *policy, struct error *err)
+{
+    unsigned classification = CLASS_CONFIDENTIAL;
+    uint64_t language = POLICY_LANGUAGE;
+
+    if (!node_quantity(node_get(root, "language"), UNIT_COUNT, 1, POLICY_LANGUAGE, &language,
+                       err) ||
+        !node_mapping(root,
+                      NAMES("language", "name", "description", "classification", "requireObserved",
+                            "inputs", "outputs", "sensitiveData", "report", "release", "retention"),
+                      err) ||
+        !node_choice(node_get(root, "classification"), classification_names, &classification, err))
+        return false;
+    policy->classification = classification;
+    return node_require(node_get(root, "name"), err) &&
+           node_name(node_get(root, "name"), &policy->name, err) &&
+           node_text(node_get(root, "description"), &policy->description, err) &&
+           node_bool(node_get(root, "requireObserved"), &policy->require_observed, err);
+}
+
+/* The casts are sound: the tables are in the policy's own arena, and still being built. */
+static bool parse_foreign_keys(struct node root, struct policy *policy, struct error *err)
+{
+    for (size_t i = 0; i < policy->input_count; i++) {
+        struct input *input = (struct input *)&policy->inputs[i];
+
+        if (!foreign_keys_parse(input_definition(node_get(root, "inputs"), input->name), policy,
+                                (struct foreign_key){.input = input}, &input->schema, err))
+            return false;
+    }
+    for (size_t i = 0; i < policy->output_count; i++) {
+        struct output *output = (struct output *)&policy->outputs[i];
+
+        if (!foreign_keys_parse(node_get(node_get(root, "outputs"), output->pattern), policy,
+                                (struct foreign_key){.output = output}, &output->schema, err))
+            return false;
+    }
+    return true;
+}
+
+static bool build(struct document *document, const char *folder, struct policy *out,
+                  struct error *err)
+{
+    struct node root = node_root(document);
+
+    out->document = json_incref(document->root);
+    return parse_heading(root, out, err) && references_inline(document, folder, err) &&
+           inputs_parse(node_get(root, "inputs"), out, err) &&
+           outputs_parse(node_get(root, "outputs"), out, err) &&
+           parse_foreign_keys(root, out, err) && rules_parse(node_get(root, "outputs"), out, err) &&
+           sensitive_parse(node_get(root, "sensitiveData"), out->outputs, out->output_count,
+                           &out->arena, &out->sensitive, err) &&
+           report_parse(root, out->outputs, out->output_count, &out->arena, &out->report, err) &&
+           release_parse(root, out, err);
+}
+
+/* Every request to a worker carries the whole document, with the files that it names. */
+static bool check_size(const struct document *document, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(POLICY_MAX_BYTES);
+    AUTO_JSON json_t *again = NULL;
+
+    if (!json_write(document->root, &text, err))
+        return node_fail(node_root(document), err, "with its schemas, a policy may have at most %s",
+                         units_format(UNIT_BYTES, POLICY_MAX_BYTES).text);
+    return json_parse(buffer_slice(&text), &again, err) ||
+           node_fail(node_root(document), err,
+                     "with its schemas, a policy may nest at most %d deep", JSON_MAX_DEPTH);
+}
+
+/* What is stored always says which version of the language it is in. */
+static bool build_from_text(struct document *document, const char *folder, struct policy *out,
+                            struct error *err)
+{
+    return build(document, folder, out, err) && check_size(document, err) &&
+           json_put(out->document, "language", json_integer(POLICY_LANGUAGE), err);
+}
+
+bool policy_load(const char *path, struct policy *out, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+    AUTO_FREE char *copy = strdup(path);
+
+    if (!copy)
+        return fail_memory(err);
+    return document_load(path, &document, err) &&
+           build_from_text(&document, dirname(copy), out, err);
+}
+
+bool policy_parse(struct slice yaml, const char *file, struct policy *out, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+
+    return document_parse(yaml, file, &document, err) && build_from_text(&document, NULL, out, err);
+}
+
+bool policy_from_json(json_t *document, struct policy *out, struct error *err)
+{
+    struct document stored = {.file = "policy", .root = document};
+
+    return build(&stored, NULL, out, err);
+}
+
+void policy_free(struct policy *policy)
+{
+    json_release(&policy->document);
+    arena_free(&policy->arena);
+    *policy = (struct policy){0};
+}

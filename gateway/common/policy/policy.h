@@ -1,0 +1,109 @@
+/* policy.h: a data owner's rules, read and checked.
+ *
+ * The gateway reads the YAML once, into a self-contained JSON document with every referenced
+ * schema inlined. That document is what is stored, pinned by digest and sent to workers, which
+ * build the same struct from it. */
+#pragma once
+
+#include "common/base/arena.h"
+#include "common/policy/classification.h"
+#include "common/policy/document.h"
+#include "common/policy/features.h"
+#include "common/policy/report.h"
+#include "common/policy/rule.h"
+#include "common/policy/schema.h"
+#include "common/policy/sensitive.h"
+#include "common/wire/reply.h"
+
+enum { POLICY_MAX_INPUTS = 16, POLICY_MAX_OUTPUTS = 200, POLICY_MAX_RULES = 200 };
+enum { POLICY_LANGUAGE = 1 }; /* the version of the document's format */
+
+struct input {
+    const char *name;  /* follows NAME_RULE */
+    const char *table; /* its name in SQL */
+    struct schema schema;
+    struct columns key;   /* the columns that identify a row; they may repeat */
+    bool all_columns;     /* the job also gets the columns that the policy does not declare */
+    const char *encoding; /* these three settle what a file leaves ambiguous; NULL to infer */
+    const char *delimiter;
+    const char *sheet;
+};
+
+enum output_kind {
+    OUTPUT_FILE,  /* any file of an allowed type */
+    OUTPUT_TABLE, /* a CSV file with a schema */
+    OUTPUT_JSON,
+    OUTPUT_XML,
+};
+
+struct output {
+    const char *pattern; /* a file name, or a pattern for several */
+    const char *table;   /* its name in SQL */
+    enum output_kind kind;
+    bool required;
+    bool original; /* released as its own bytes; otherwise a table is rendered from its rows */
+    uint64_t max_bytes, max_rows, max_files; /* UINT64_MAX where there is none */
+    struct schema schema;                    /* OUTPUT_TABLE */
+    const json_t *json_schema;               /* OUTPUT_JSON */
+    const char *xsd;                         /* OUTPUT_XML */
+    struct content_rules content;
+    const struct rule *rules;
+    size_t rule_count;
+};
+
+struct release_rules {
+    const char *const *formats; /* of the reports; ends with NULL */
+    uint64_t link_lifetime_ms;
+    unsigned approvals;                 /* always needed */
+    unsigned approvals_on_hold;         /* needed when a finding says hold; at least 1 */
+    const char *const *recipient_users; /* with both NULL, any cleared reviewer in the tenant */
+    const char *const *recipient_groups;
+    uint64_t max_downloads; /* of each file, for each recipient; 0 for any number */
+    bool renewable;         /* a recipient may renew an expired link */
+};
+
+/* How long each kind of data is kept. Zero keeps it. */
+struct retention {
+    uint64_t inputs_ms, snapshots_ms, logs_ms, reports_ms;
+};
+
+struct policy {
+    const char *name;
+    const char *description; /* or NULL */
+    enum classification classification;
+    bool require_observed; /* the gateway must itself have seen the producer isolated and stopped */
+    const struct input *inputs; /* by name */
+    size_t input_count;
+    const struct output *outputs; /* the most specific pattern first */
+    size_t output_count;
+    const char *const *rule_names; /* unique, none a built-in check's; ends with NULL */
+    struct sensitive_rules sensitive;
+    struct report report;
+    struct release_rules release;
+    struct retention retention;
+
+    json_t *document; /* owned; the text above borrows from it */
+    struct arena arena;
+};
+
+#define AUTO_POLICY AUTO(policy_free)
+
+/* `*out` must start zeroed, and needs policy_free whatever the result. */
+MUST_USE bool policy_load(const char *path, struct policy *out, struct error *err);
+/* For text with no folder beside it: a reference to another file is an error. */
+MUST_USE bool policy_parse(struct slice yaml, const char *file, struct policy *out,
+                           struct error *err);
+/* Takes a reference of its own to `document`. */
+MUST_USE bool policy_from_json(json_t *document, struct policy *out, struct error *err);
+void policy_free(struct policy *policy);
+
+/* NULL if there is none. A file belongs to the first output whose pattern it matches. */
+const struct input *policy_input(const struct policy *policy, const char *name);
+const struct output *policy_output(const struct policy *policy, struct slice file);
+
+/* The columns that rules see: a table's own, or (path, value) for a JSON or XML document. */
+const struct schema *output_columns(const struct output *output);
+
+/* For the verdict: [{file, column, coverage}], where coverage is "recomputed", "constrained" or
+ * "free". A file that is not a table has the one column "*". */
+json_t *policy_coverage(const struct policy *policy);

@@ -1,0 +1,1 @@
+lazaret_library(spawn USES wire Threads::Threads)

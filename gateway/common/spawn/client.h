@@ -1,0 +1,19 @@
+/* client.h: the gateway's handle on the launcher.
+ *
+ * The launcher is a separate single-threaded program that holds no key. It starts every worker,
+ * kills each at its deadline and reaps it. When the gateway exits, so does the launcher, and
+ * everything that it started. */
+#pragma once
+
+#include "common/wire/spawn.h"
+
+struct launcher;
+
+/* `signatures` is where the scanner finds its database: a folder, "test", or NULL for the
+ * system's with the test set as the fallback. Call this before starting a thread. */
+MUST_USE bool launcher_start(const char *signatures, struct launcher **out, struct error *err);
+void launcher_stop(struct launcher *launcher);
+
+/* Safe to call from any thread. */
+MUST_USE bool launcher_spawn(struct launcher *launcher, const struct spawn *spawn,
+                             struct error *err);

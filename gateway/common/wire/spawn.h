@@ -1,0 +1,49 @@
+/* spawn.h: the messages that start a worker and tell how it ended.
+ *
+ *     gateway  --spawn-->  launcher  --spawn-->  template
+ *     gateway  <--ending--  launcher  <--birth--  template
+ *
+ * None of these three has seen an artifact's contents. Each spawn brings a status socket of its
+ * own, on which the ending comes back; hanging up on it kills the worker. */
+#pragma once
+
+#include "common/base/names.h"
+#include "common/wire/frame.h"
+
+/* Where the launcher and each template find the socket to whoever started them. */
+enum { SPAWN_CONTROL_FD = 3, SPAWN_STATUS_INDEX = 0 };
+
+/* The exit code of a worker that could not even build its reply. */
+enum { SPAWN_OUT_OF_MEMORY = 71 };
+
+/* Borrows its name and descriptors. */
+struct spawn {
+    const char *worker;
+    uint64_t time_ms, memory_bytes, file_bytes;
+    int status;
+    int channel;
+    int folder; /* or -1 */
+};
+
+MUST_USE bool spawn_send(int socket, const struct spawn *spawn, struct error *err);
+MUST_USE bool spawn_decode(const struct frame *frame, struct spawn *out, struct error *err);
+
+/* The child's pidfd, or else the `problem` that stopped the template from making one. */
+MUST_USE bool spawn_send_birth(int socket, int pidfd, const struct error *problem,
+                               struct error *err);
+MUST_USE bool spawn_receive_birth(int socket, int *pidfd, struct error *err);
+
+/* Zero is not a clean exit. */
+enum ending_kind { ENDING_NOT_STARTED, ENDING_EXITED, ENDING_KILLED, ENDING_TIMED_OUT };
+
+/* Sent only when the worker, and every process that it started, is gone. */
+struct ending {
+    enum ending_kind kind;
+    int code; /* the exit code or the signal */
+    uint64_t cpu_ms;
+    char reason[768]; /* for ENDING_NOT_STARTED */
+};
+
+MUST_USE bool spawn_send_ending(int socket, const struct ending *ending, struct error *err);
+MUST_USE bool spawn_receive_ending(int socket, int64_t deadline, struct ending *out,
+                                   struct error *err);

@@ -1,0 +1,1 @@
+lazaret_library(compliance USES flow)

@@ -1,0 +1,95 @@
+#include "compliance/history/access.h"
+
+#include "flow/tasks/terms.h"
+
+void dossier_free(struct dossier *dossier)
+{
+    task_free(&dossier->task);
+    json_release(&dossier->row);
+}
+
+const char *const *classes_withheld(const struct principal *caller)
+{
+    return classification_names + caller->clearance + 1;
+}
+
+/* As task_load has it, but with no need of a sound policy: a damaged store must still export. */
+static bool classify(struct db *db, const char *task, json_t *classes, struct error *err)
+{
+    enum classification class = CLASS_PUBLIC;
+    AUTO_JSON json_t *rows = NULL;
+    json_t *row;
+    size_t i;
+
+    if (!db_all(db, &rows, err,
+                "SELECT classification, terms_json FROM tasks"
+                " LEFT JOIN task_inputs ON task = tasks.id LEFT JOIN inputs ON inputs.id = input"
+                " WHERE tasks.id = $1",
+                task))
+        return false;
+    json_array_foreach (rows, i, row) {
+        const json_t *terms = json_object_get(row, "terms");
+
+        class = classification_max(
+            class, classification_or(json_get_text(row, "classification"), CLASS_RESTRICTED));
+        if (!json_is_null(terms))
+            class = classification_max(class, terms_classification(terms));
+    }
+    return json_put(classes, task, json_string(classification_names[class]), err);
+}
+
+bool rows_classify(struct db *db, json_t *rows, struct error *err)
+{
+    AUTO_JSON json_t *classes = json_object(); /* by task */
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row) {
+        const char *task = json_get_text(row, "task");
+
+        if (task &&
+            !((json_object_get(classes, task) || classify(db, task, classes, err)) &&
+              json_put(row, "classification", json_incref(json_object_get(classes, task)), err)))
+            return false;
+        json_object_del(row, "task");
+    }
+    return true;
+}
+
+static bool may_read(const struct dossier *dossier, const struct principal *caller,
+                     unsigned readers)
+{
+    unsigned roles = caller->roles & readers;
+
+    return caller->clearance >= dossier->task.classification &&
+           (roles & (ROLE_AUDITOR | ROLE_OWNER) ||
+            (roles & ROLE_REQUESTER && task_belongs_to(&dossier->task, caller)) ||
+            (roles & ROLE_REVIEWER && json_get_text(dossier->row, "link") &&
+             !task_recipient_problem(&dossier->task, caller)));
+}
+
+bool dossier_open(struct store *store, const struct principal *caller, const char *id,
+                  unsigned readers, struct dossier *out, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_connect(store, &db, err) ||
+        !db_one(
+            db, &out->row, err,
+            "SELECT jobs.id AS job, task, state, code, jobs.created_at,"
+            " releases.id AS \"release\", revoked_at, revoked_reason, links.id AS link FROM jobs"
+            " LEFT JOIN releases ON job = jobs.id"
+            " LEFT JOIN links ON release_id = releases.id AND recipient = $3"
+            " WHERE jobs.tenant = $2"
+            " AND jobs.id IN ($1, (SELECT job FROM releases WHERE id = $1))",
+            id, caller->tenant, caller->user.text) ||
+        (out->row && !task_load(db, json_get_text(out->row, "task"), &out->task, err)))
+        return false;
+    if (!out->row || !may_read(out, caller, readers))
+        return fail_as(err, ERROR_NOT_FOUND,
+                       "there is no such job or release, or you are not cleared for it");
+    json_object_del(out->row, "link");
+    out->job = json_get_text(out->row, "job");
+    out->release = json_get_text(out->row, "release");
+    return true;
+}

@@ -1,0 +1,31 @@
+/* access.h: who may read the records of a job.
+ *
+ * File names, digests and people's reasons have the job's classification, so whoever is not cleared
+ * for it learns only that something was done, when and by whom. */
+#pragma once
+
+#include "flow/tasks/task.h"
+
+/* A job's records, opened for one caller. It starts zeroed. The text borrows from `row`. */
+struct dossier {
+    const char *job;
+    const char *release; /* or NULL */
+    struct task task;
+    json_t *row; /* {job, task, state, code, created_at, release, revoked_at, revoked_reason} */
+};
+
+#define AUTO_DOSSIER AUTO(dossier_free)
+void dossier_free(struct dossier *dossier);
+
+/* `id` is a job's or a release's. `readers` says who may: ROLE_AUDITOR, ROLE_OWNER, ROLE_REQUESTER
+ * for the task's own, and ROLE_REVIEWER for its recipients. For anyone else, and anyone not
+ * cleared, it is ERROR_NOT_FOUND. */
+MUST_USE bool dossier_open(struct store *store, const struct principal *caller, const char *id,
+                           unsigned readers, struct dossier *out, struct error *err);
+
+/* Replaces each row's "task" with "classification": the task's class now, which an owner may have
+ * raised since. A row with no task gets none. */
+MUST_USE bool rows_classify(struct db *db, json_t *rows, struct error *err);
+
+/* The classifications above the caller's clearance. Ends with NULL. */
+const char *const *classes_withheld(const struct principal *caller);

@@ -1,0 +1,205 @@
+#include "compliance/history/replay.h"
+
+#include "backends/observed.h"
+#include "compliance/receipts/receipt.h"
+#include "flow/jobs/dependencies.h"
+#include "inspection/inspect.h"
+#include "state/store/blob.h"
+
+struct replay {
+    const struct gateway *gateway;
+    const struct dossier *dossier;
+    const struct policy *policy;
+    struct proven proven;
+    struct snapshot snapshot;
+    struct staging staging;
+    struct inspection inspection;
+    bool are_inputs_refused;
+};
+
+static void replay_free(struct replay *replay)
+{
+    inspection_free(&replay->inspection);
+    staging_free(&replay->staging);
+    snapshot_free(&replay->snapshot);
+    proven_free(&replay->proven);
+}
+
+static bool open_snapshot(struct replay *replay, struct error *err)
+{
+    const struct gateway *gateway = replay->gateway;
+    AUTO_JSON json_t *row = NULL;
+    AUTO_DB struct db *db = NULL;
+    AUTO_CLOSE int pack = -1;
+
+    if (!json_get_text(replay->proven.predicate, "snapshot"))
+        return fail_as(err, ERROR_GONE, "the job was rejected before any snapshot was inspected");
+    if (!db_connect(gateway->store, &db, err) ||
+        !db_one(db, &row, err, "SELECT snapshot_blob FROM jobs WHERE id = $1",
+                replay->dossier->job))
+        return false;
+    if (!json_get_text(row, "snapshot_blob"))
+        return fail_as(err, ERROR_GONE, "the job's snapshot was disposed of");
+    if (!dependencies_check_kept(db, replay->dossier->job, err))
+        return err->kind == ERROR_CONFLICT &&
+               fail_as(err, ERROR_GONE, "an input of the job was disposed of");
+    db_release(&db);
+    return blob_open(gateway->store, json_get_text(row, "snapshot_blob"), &pack, err) &&
+           snapshot_of_pack(&gateway->inspector, pack, &replay->snapshot, err);
+}
+
+static const char *input_digest(const struct replay *replay, const char *name)
+{
+    json_t *input;
+    size_t i;
+
+    json_array_foreach (json_object_get(replay->proven.predicate, "inputs"), i, input)
+        if (json_text_is(json_object_get(input, "name"), name))
+            return json_get_text(input, "digest");
+    return NULL;
+}
+
+static bool stage(struct replay *replay, struct error *err)
+{
+    const struct policy *policy = replay->policy;
+    int exports[POLICY_MAX_INPUTS];
+    size_t opened = 0;
+
+    for (; opened < policy->input_count; opened++) {
+        const char *digest = input_digest(replay, policy->inputs[opened].name);
+
+        if (digest ? !blob_open(replay->gateway->store, digest, &exports[opened], err)
+                   : !fail_as(err, ERROR_BAD_INPUT, "the task has no such input"))
+            break;
+    }
+    bool staged =
+        opened == policy->input_count &&
+        stage_inputs(&replay->gateway->inspector, policy, exports, false, &replay->staging, err);
+
+    while (opened)
+        close_fd(&exports[--opened]);
+    replay->are_inputs_refused = !staged && err->kind == ERROR_BAD_INPUT;
+    return staged || replay->are_inputs_refused;
+}
+
+static bool inspect_again(struct replay *replay, struct error *err)
+{
+    AUTO_JSON json_t *receipt = NULL;
+
+    if (!receipt_fetch(replay->gateway, replay->dossier->job, &receipt, &replay->proven, err) ||
+        !open_snapshot(replay, err) || !stage(replay, err))
+        return false;
+    const char *class = json_get_text(replay->proven.predicate, "classification");
+    struct inspection_order order = {replay->policy, &replay->staging, &replay->snapshot,
+                                     classification_or(class, CLASS_RESTRICTED), true};
+
+    observed_check_again(replay->policy, replay->proven.predicate, &replay->snapshot);
+    return replay->are_inputs_refused ||
+           (inspect_snapshot(&replay->gateway->inspector, &order, &replay->inspection, err) &&
+            (replay->inspection.verdict.outcome != OUTCOME_ERROR ||
+             fail_as(err, ERROR_UNAVAILABLE, "the inspection of %s could not finish. Try again",
+                     replay->dossier->job)));
+}
+
+static json_t *summarise(const char *verdict, int64_t approvals, const json_t *checks)
+{
+    json_t *failed = json_array(), *check;
+    size_t i;
+
+    json_array_foreach (checks, i, check)
+        if (json_text_is(json_object_get(check, "outcome"), outcome_names[OUTCOME_FAIL]) &&
+            json_array_append(failed, json_object_get(check, "name")) != 0)
+            json_release(&failed);
+    return json_pack("{ss sI so}", "verdict", verdict, "approvals_needed", (json_int_t)approvals,
+                     "failed_checks", failed);
+}
+
+static bool compare_verdicts(const struct replay *replay, json_t **out, struct error *err)
+{
+    const json_t *facts = replay->proven.predicate, *then = json_object_get(facts, "verdict");
+    const json_t *now = replay->inspection.verdict.document;
+
+    *out = json_pack(
+        "{ss so so}", "job", replay->dossier->job, "recorded",
+        summarise(json_get_text(then, "outcome"), json_get_int(then, "approvals_needed"),
+                  json_object_get(facts, "checks")),
+        "replayed",
+        summarise(replay->are_inputs_refused ? "inputs_refused" : json_get_text(now, "verdict"),
+                  json_get_int(now, "approvals_needed"), json_object_get(now, "checks")));
+    return *out || fail_memory(err);
+}
+
+static bool differs(const json_t *result, const char *key)
+{
+    return !json_equal(json_object_get(json_object_get(result, "recorded"), key),
+                       json_object_get(json_object_get(result, "replayed"), key));
+}
+
+/* {name: digest} of what was delivered, and of what would be now. */
+static bool add_files(const struct replay *replay, json_t *result, struct error *err)
+{
+    json_t *then = json_object(), *now = json_object(), *file;
+    bool added = json_put(json_object_get(result, "recorded"), "files", then, err);
+    size_t i;
+
+    if (!json_put(json_object_get(result, "replayed"), "files", now, err) || !added)
+        return false;
+    if (!replay->proven.is_release)
+        return true;
+    json_array_foreach (json_object_get(replay->proven.statement, "subject"), i, file) {
+        const char *hex = json_get_text(json_object_get(file, "digest"), "sha256");
+
+        if (!json_put(then, json_get_text(file, "name"), json_sprintf("sha256:%s", hex), err))
+            return false;
+    }
+    for (i = 0; i < replay->inspection.file_count; i++) {
+        const struct deliverable *made = &replay->inspection.files[i];
+
+        if (!json_put(now, made->name, json_string(digest_format(&made->digest).text), err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_digests(json_t *side, const char *snapshot, const char *policy, struct error *err)
+{
+    return json_put(side, "snapshot", json_string(snapshot), err) &&
+           json_put(side, "policy", json_string(policy), err);
+}
+
+bool replay_pinned(const struct gateway *gateway, const struct dossier *dossier, json_t **out,
+                   struct error *err)
+{
+    AUTO(replay_free) struct replay replay = {gateway, dossier, .policy = &dossier->task.policy};
+    AUTO_JSON json_t *differences = json_array();
+    struct digest policy;
+    const char *key;
+    json_t *value;
+
+    if (!inspect_again(&replay, err) || !compare_verdicts(&replay, out, err) ||
+        !add_files(&replay, *out, err) || !policy_digest(replay.policy, &policy, err))
+        return false;
+    const json_t *facts = replay.proven.predicate;
+
+    if (!add_digests(json_object_get(*out, "recorded"), json_get_text(facts, "snapshot"),
+                     json_get_text(json_object_get(facts, "policy"), "digest"), err) ||
+        !add_digests(json_object_get(*out, "replayed"), digest_format(&replay.snapshot.digest).text,
+                     digest_format(&policy).text, err))
+        return false;
+    json_object_foreach (json_object_get(*out, "recorded"), key, value)
+        if (differs(*out, key) && !json_push(differences, json_string(key), err))
+            return false;
+    return json_put(*out, "confirmed", json_boolean(json_array_size(differences) == 0), err) &&
+           json_put(*out, "differences", TAKE(differences), err);
+}
+
+bool replay_draft(const struct gateway *gateway, const struct dossier *dossier,
+                  const struct policy *draft, json_t **out, struct error *err)
+{
+    AUTO(replay_free) struct replay replay = {gateway, dossier, .policy = draft};
+
+    return inspect_again(&replay, err) && compare_verdicts(&replay, out, err) &&
+           json_put(*out, "changed",
+                    json_boolean(differs(*out, "verdict") || differs(*out, "approvals_needed")),
+                    err);
+}

@@ -1,0 +1,96 @@
+#include "compliance/history/story.h"
+
+#include "compliance/history/search.h"
+#include "compliance/receipts/receipt.h"
+#include "compliance/retention/dispose.h"
+#include "flow/jobs/statement.h"
+
+enum { STORY_MAX_EVENTS = 1000 };
+
+static const char *receipt_status(enum error_kind kind)
+{
+    return kind == ERROR_NOT_FOUND  ? "undecided"
+           : kind == ERROR_GONE     ? "erased"
+           : kind == ERROR_CONFLICT ? "damaged"
+                                    : NULL;
+}
+
+static bool add_receipt(const struct gateway *gateway, const char *job, json_t *story,
+                        struct error *err)
+{
+    AUTO_PROVEN struct proven proven = {0};
+    AUTO_JSON json_t *receipt = NULL;
+
+    if (!receipt_fetch(gateway, job, &receipt, &proven, err))
+        return receipt_status(err->kind) &&
+               json_put(
+                   story, "receipt",
+                   json_pack("{ss ss}", "status", receipt_status(err->kind), "problem", err->text),
+                   err);
+    json_object_del(proven.predicate, "salt");
+    return json_put(story, "facts", json_incref(proven.predicate), err) &&
+           json_put(story, "receipt",
+                    json_pack("{ss sI ss}", "status", "verified", "position",
+                              (json_int_t)proven.inclusion.index, "key",
+                              digest_format(&proven.signer).text),
+                    err);
+}
+
+static bool add_facts(struct db *db, const char *job, json_t *story, struct error *err)
+{
+    AUTO_JSON json_t *facts = NULL;
+
+    return json_object_get(story, "facts") ||
+           (job_facts(db, job, &facts, err) && json_put(story, "facts", TAKE(facts), err));
+}
+
+static bool add_events(struct db *db, const struct principal *caller, const char *job,
+                       json_t *story, struct error *err)
+{
+    AUTO_JSON json_t *query = json_pack("{ss}", "job", job);
+    AUTO_JSON json_t *newest_first = NULL;
+    AUTO_JSON json_t *events = json_array();
+    AUTO_SEARCH struct search search = {0};
+
+    if (!query)
+        return fail_memory(err);
+    if (!search_begin(caller, query, &search, err) ||
+        !search_next(db, &search, STORY_MAX_EVENTS, &newest_first, err))
+        return false;
+    for (size_t i = json_array_size(newest_first); i-- > 0;)
+        if (!json_push(events, json_incref(json_array_get(newest_first, i)), err))
+            return false;
+    return json_put(story, "events", TAKE(events), err) &&
+           json_put(story, "more_events", json_boolean(!search.is_done), err);
+}
+
+static bool add_afterlife(struct db *db, const struct dossier *dossier, json_t *story,
+                          struct error *err)
+{
+    json_t *files, *links, *holds, *retention;
+
+    return db_all(db, &files, err,
+                  "SELECT name, size, digest FROM release_files WHERE release_id = $1"
+                  " ORDER BY position",
+                  dossier->release) &&
+           json_put(story, "files", files, err) &&
+           db_all(db, &links, err,
+                  "SELECT name AS recipient, expires_at FROM links JOIN users"
+                  " ON users.id = links.recipient WHERE release_id = $1 ORDER BY name",
+                  dossier->release) &&
+           json_put(story, "links", links, err) && holds_covering(db, dossier->job, &holds, err) &&
+           json_put(story, "holds", holds, err) &&
+           disposals_of(db, dossier->job, &retention, err) &&
+           json_put(story, "retention", retention, err);
+}
+
+bool story_tell(const struct gateway *gateway, const struct principal *caller,
+                const struct dossier *dossier, json_t **out, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    *out = json_copy(dossier->row);
+    return add_receipt(gateway, dossier->job, *out, err) && db_connect(gateway->store, &db, err) &&
+           add_facts(db, dossier->job, *out, err) && add_afterlife(db, dossier, *out, err) &&
+           add_events(db, caller, dossier->job, *out, err);
+}

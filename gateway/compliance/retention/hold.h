@@ -1,0 +1,33 @@
+/* hold.h: legal holds. One on an input also keeps every job that used it, and one on a job also
+ * keeps the job's inputs. A hold keeps data; it opens no link and closes none. */
+#pragma once
+
+#include "state/users/principal.h"
+
+/* SQL that is true of each row `h` of legal_holds that covers `subject`, an SQL expression. */
+#define HOLD_COVERS(subject)                                                                       \
+    " h.lifted_at IS NULL AND (h.subject = " subject                                               \
+    " OR EXISTS (SELECT 1 FROM job_dependencies WHERE job = " subject " AND name = h.subject)"     \
+    " OR EXISTS (SELECT 1 FROM job_dependencies WHERE job = h.subject AND name = " subject "))"
+
+/* What retention is about. */
+struct subject {
+    const char *tenant, *id; /* borrowed */
+    bool is_job;             /* or else an input */
+};
+
+/* ERROR_NOT_FOUND unless the tenant has such an input or job. */
+MUST_USE bool subject_find(struct db *db, const char *tenant, const char *id, struct subject *out,
+                           struct error *err);
+/* An event about the subject. Takes `details` over. */
+MUST_USE bool subject_record(struct db *db, const struct subject *subject, const char *type,
+                             const char *actor, json_t *details, struct error *err);
+
+/* A hold is {id, subject, reason, created_by, created_at, lifted_at}. */
+MUST_USE bool hold_place(struct db *db, const struct principal *caller, const char *subject,
+                         const char *reason, json_t **out, struct error *err);
+MUST_USE bool hold_lift(struct db *db, const struct principal *caller, const char *id,
+                        const char *reason, json_t **out, struct error *err);
+/* The tenant's, newest first. */
+MUST_USE bool hold_list(struct db *db, const char *tenant, json_t **out, struct error *err);
+MUST_USE bool holds_covering(struct db *db, const char *subject, json_t **out, struct error *err);

@@ -1,1 +1,0 @@
-lazaret_program(fetcher USES confine client)

@@ -1,0 +1,2 @@
+lazaret_library(flow USES backends)
+lazaret_embed(flow contract_texts agent/guide/*.txt)

@@ -1,0 +1,200 @@
+#include "flow/agent/rehearse.h"
+
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+
+#include "flow/agent/booking.h"
+#include "flow/agent/standin.h"
+#include "flow/jobs/admit.h"
+#include "flow/jobs/record.h"
+#include "flow/jobs/sight.h"
+#include "inspection/inspect.h"
+
+#define SHOWN_LOG_BYTES (64 * KIB)
+#define SHOWN_INPUT_BYTES (16 * KIB)
+
+struct rehearsal {
+    struct assignment assignment;
+    const struct backend *backend;
+    struct staging staging;
+    struct instance instance;
+    struct snapshot snapshot;
+    struct inspection inspection;
+    bool is_exact;
+    uint64_t left;
+
+    struct bell *bell;
+    atomic_bool is_over;
+};
+
+static void rehearsal_free(struct rehearsal *rehearsal)
+{
+    inspection_free(&rehearsal->inspection);
+    snapshot_free(&rehearsal->snapshot);
+    instance_free(&rehearsal->instance);
+    staging_free(&rehearsal->staging);
+    close_fd(&rehearsal->assignment.cancel);
+}
+
+/* A service that is stopping does not wait for a rehearsal. */
+static void *cancel_at_shutdown(void *argument)
+{
+    struct rehearsal *rehearsal = argument;
+    struct bell *bell = rehearsal->bell;
+
+    for (uint64_t seen = bell_count(bell); !rehearsal->is_over; seen = bell_count(bell))
+        if (!bell_wait(bell, seen, clock_monotonic() + HOUR_MS))
+            break;
+    eventfd_write(rehearsal->assignment.cancel, 1);
+    return NULL;
+}
+
+static bool run_code(struct rehearsal *rehearsal, struct error *err)
+{
+    pthread_t watcher;
+
+    if ((rehearsal->assignment.cancel = eventfd(0, EFD_CLOEXEC)) < 0 ||
+        (errno = pthread_create(&watcher, NULL, cancel_at_shutdown, rehearsal)))
+        return fail_errno(err, "watch over a rehearsal");
+    bool has_stopped = rehearsal->backend->stop(&rehearsal->assignment, &rehearsal->instance, err);
+
+    rehearsal->is_over = true;
+    bell_ring(rehearsal->bell);
+    pthread_join(watcher, NULL);
+    return has_stopped;
+}
+
+static bool perform(struct rehearsal *rehearsal, const struct task *task, struct error *err)
+{
+    const struct assignment *job = &rehearsal->assignment;
+    const struct inspector *inspector = &job->gateway->inspector;
+    struct instance *instance = &rehearsal->instance;
+    struct inspection_order order = {&task->policy, &rehearsal->staging, &rehearsal->snapshot,
+                                     task->classification, .render = false};
+    struct error later;
+
+    if (!standin_stage(inspector, &task->policy, &rehearsal->staging, &rehearsal->is_exact, err))
+        return false;
+    bool is_collected =
+        run_code(rehearsal, err) &&
+        (instance->code || rehearsal->backend->collect(job, instance, &rehearsal->snapshot, err));
+
+    return rehearsal->backend->dispose(job, instance, is_collected ? err : &later) &&
+           is_collected &&
+           (instance->code || inspect_snapshot(inspector, &order, &rehearsal->inspection, err));
+}
+
+static const char *code_of(const struct rehearsal *rehearsal)
+{
+    const struct verdict *verdict = &rehearsal->inspection.verdict;
+
+    if (rehearsal->instance.code)
+        return rehearsal->instance.code;
+    if (verdict->outcome != OUTCOME_PASS)
+        return verdict->outcome == OUTCOME_FAIL ? CODE_CHECKS_FAILED : CODE_INSPECTION_UNFINISHED;
+    return NULL;
+}
+
+static json_t *reason_of(const struct rehearsal *rehearsal)
+{
+    const struct instance *instance = &rehearsal->instance;
+    json_t *check;
+    size_t i;
+
+    if (instance->code)
+        return json_visible(slice_text(instance->reason), sizeof instance->reason);
+    json_array_foreach (json_object_get(rehearsal->inspection.verdict.document, "checks"), i, check)
+        if (json_get_text(check, "reason"))
+            return json_incref(json_object_get(check, "reason"));
+    return json_null();
+}
+
+static bool add_text(json_t *object, const char *key, int fd, size_t max, struct error *err)
+{
+    json_t *text;
+
+    return log_as_text(fd, max, &text, err) && json_put(object, key, text, err);
+}
+
+static bool add_texts(const struct rehearsal *rehearsal, json_t *result, struct error *err)
+{
+    const struct policy *policy = rehearsal->assignment.policy;
+
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (!add_text(json_object_get(result, "inputs"), policy->inputs[i].name,
+                      rehearsal->staging.inputs[i].csv, SHOWN_INPUT_BYTES, err))
+            return false;
+    return add_text(result, "stdout", rehearsal->instance.stdout_file, SHOWN_LOG_BYTES, err) &&
+           add_text(result, "stderr", rehearsal->instance.stderr_file, SHOWN_LOG_BYTES, err);
+}
+
+static bool describe(const struct rehearsal *rehearsal, json_t **out, struct error *err)
+{
+    const struct instance *instance = &rehearsal->instance;
+    const struct verdict *verdict = &rehearsal->inspection.verdict;
+    json_t *findings = json_object_get(verdict->document, "findings");
+    const char *code = code_of(rehearsal);
+    AUTO_JSON json_t *result = json_pack(
+        "{ss ss ss? so so si sI sI sb s{} s[ssss]}", "id", rehearsal->assignment.job, "verdict",
+        outcome_names[instance->code ? OUTCOME_FAIL : verdict->outcome], "code", code, "reason",
+        reason_of(rehearsal), "findings", findings ? json_incref(findings) : json_array(),
+        "approvals_needed", (int)verdict->approvals_needed, "cpu_ms", (json_int_t)instance->cpu_ms,
+        "rehearsals_left", (json_int_t)rehearsal->left, "inputs_meet_constraints",
+        rehearsal->is_exact, "inputs", "untrusted", "findings", "reason", "stderr", "stdout");
+
+    if (!(result || fail_memory(err)) || !add_texts(rehearsal, result, err))
+        return false;
+    *out = TAKE(result);
+    return true;
+}
+
+static bool book(struct rehearsal *rehearsal, const char *task_id, struct task *task,
+                 struct error *err)
+{
+    struct assignment *job = &rehearsal->assignment;
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(job->gateway->store, &db, err) || !task_load(db, task_id, task, err))
+        return false;
+    job->tenant = task->tenant;
+    return task_check_standing(db, task, err) && backend_for(job, &rehearsal->backend, err) &&
+           booking_begin(db, task, job, &rehearsal->left, err) && db_commit(db, err);
+}
+
+bool rehearse(struct gateway *gateway, const struct principal *agent, const char *task_id,
+              json_t *order, json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *source = NULL;
+    AUTO_TASK struct task task = {0};
+    struct id id;
+
+    if (!(agent->roles & ROLE_AGENT) || strcmp(agent->task.text, task_id) != 0)
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
+    if (!json_object_get(order, "code"))
+        return fail_as(err, ERROR_INVALID, "a rehearsal needs \"code\", a Python program");
+    if (!job_read_source(order, &source, err) || !id_new("rehearsal", &id, err))
+        return false;
+    AUTO(rehearsal_free)
+    struct rehearsal rehearsal = {
+        .assignment = {.gateway = gateway,
+                       .task = task_id,
+                       .job = id.text,
+                       .profile = &task.profile,
+                       .policy = &task.policy,
+                       .source = source,
+                       .cancel = -1},
+        .instance = instance_new(),
+        .bell = &gateway->jobs_changed,
+    };
+
+    if (!book(&rehearsal, task_id, &task, err))
+        return false;
+    rehearsal.assignment.staging = &rehearsal.staging;
+    bool is_performed = perform(&rehearsal, &task, err);
+
+    booking_end(&rehearsal.assignment, is_performed || rehearsal.is_over);
+    /* The text may quote a worker that read the code's files, and a failed request is logged. */
+    if (!is_performed && rehearsal.is_over)
+        return fail_as(err, ERROR_UNAVAILABLE, "the rehearsal's outputs could not be checked");
+    return is_performed && describe(&rehearsal, out, err);
+}

@@ -1,0 +1,70 @@
+#include "flow/jobs/cancel.h"
+
+#include "flow/jobs/settle.h"
+#include "flow/jobs/sight.h"
+#include "state/audit/audit.h"
+
+static bool has_ended(enum job_state state)
+{
+    return state == JOB_REJECTED || state == JOB_RELEASED;
+}
+
+static bool reject(struct db *db, const char *id, const char *actor, struct error *err)
+{
+    struct job_change change = {EVENT_REJECTED, actor, CODE_CANCELLED, CANCELLED_REASON, NULL};
+
+    return job_advance(db, id, &change, err) &&
+           db_run(db, err, "UPDATE jobs SET due_at = NULL WHERE id = $1", id);
+}
+
+/* Where a backend may have something to dispose of, that is a runner's work. */
+static bool call_off(struct db *db, const char *id, const json_t *row, const char *actor,
+                     struct error *err)
+{
+    enum job_state state = job_state_of(json_get_text(row, "state"));
+
+    if (has_ended(state))
+        return true;
+    if (!db_run(db, err, "UPDATE jobs SET cancelled_at = $2 WHERE id = $1", id, clock_now()))
+        return false;
+    if (state == JOB_HELD)
+        return reject(db, id, actor, err);
+    if (json_get_text(row, "claim"))
+        return true;
+    if (state == JOB_ADMITTED && json_object_get(json_object_get(row, "source"), "code"))
+        return reject(db, id, actor, err) &&
+               job_advance(db, id, &(struct job_change){.event = EVENT_DISPOSED}, err);
+    return db_run(db, err, "UPDATE jobs SET due_at = $2 WHERE id = $1", id, clock_now());
+}
+
+bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
+                struct error *err)
+{
+    const char *actor = caller->roles & ROLE_AGENT ? ACTOR_AGENT : caller->name;
+    struct audit_event event = {caller->tenant, "cancel-requested", actor, id};
+    AUTO_GLANCE struct glance glance = {0};
+    AUTO_TASK struct task task = {0};
+    AUTO_JSON json_t *row = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct viewer viewer;
+
+    if (!db_begin(gateway->store, &db, err) ||
+        !viewer_identify(db, caller, id, &task, &viewer, err) ||
+        !glance_at(db, &viewer, id, &glance, err) ||
+        !db_one(db, &row, err,
+                "SELECT state, claim, source_json, cancelled_at FROM jobs WHERE id = $1", id))
+        return false;
+    if (!task_belongs_to(&task, caller))
+        return fail_as(err, ERROR_FORBIDDEN, "only the task's requester or agent can cancel a job");
+    if (json_get_int(row, "cancelled_at"))
+        return true;
+    if (has_ended(glance.state))
+        return fail_as(
+            err, ERROR_CONFLICT, "the job is %s already%s", job_state_names[glance.state],
+            glance.state == JOB_RELEASED ? ". Its requester can revoke the release" : "");
+    if (!audit_record(db, &event, json_object(), err) || !call_off(db, id, row, actor, err) ||
+        !db_commit(db, err))
+        return false;
+    bell_ring(&gateway->jobs_changed);
+    return true;
+}

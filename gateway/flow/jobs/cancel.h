@@ -1,0 +1,12 @@
+/* cancel.h: calling a job off, for its task's agent or requester.
+ *
+ * A job that is marked is never released. The runner that holds it kills it, and rejects it. */
+#pragma once
+
+#include "state/node/gateway.h"
+#include "state/users/principal.h"
+
+/* It may be repeated. A job that the caller can see to have ended otherwise is ERROR_CONFLICT; one
+ * that ended within this step of the caller's clock succeeds, and stays as it ended. */
+MUST_USE bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
+                         struct error *err);

@@ -1,0 +1,134 @@
+#include "flow/jobs/record.h"
+
+#include "common/base/io.h"
+#include "common/base/utf8.h"
+#include "flow/jobs/sight.h"
+#include "state/audit/audit.h"
+#include "state/store/blob.h"
+
+#define LOG_MAX_BYTES (8 * MIB)
+enum { ESCAPE_BYTES = 6 }; /* the most that utf8_add_visible makes of one byte */
+
+static void add_lines(struct buffer *out, struct slice bytes)
+{
+    for (bool has_more = true; has_more;) {
+        struct slice line, cell;
+
+        has_more = slice_split(&bytes, '\n', &line);
+        while (slice_split(&line, '\t', &cell)) {
+            utf8_add_visible(out, cell);
+            buffer_add_byte(out, '\t');
+        }
+        utf8_add_visible(out, cell);
+        buffer_add_text(out, has_more ? "\n" : "");
+    }
+}
+
+bool log_as_text(int fd, size_t max, json_t **out, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(ESCAPE_BYTES * max + KIB);
+    AUTO_UNMAP struct slice bytes = {0};
+
+    if (fd >= 0 && !io_map(fd, &bytes, err))
+        return false;
+    if (bytes.len <= max) {
+        add_lines(&text, bytes);
+    } else {
+        add_lines(&text, slice_head(bytes, max / 2));
+        buffer_printf(&text, "\n[%zu bytes left out]\n", bytes.len - max / 2 * 2);
+        add_lines(&text, slice_skip(bytes, bytes.len - max / 2));
+    }
+    return buffer_ok(&text, err) && ((*out = json_string(buffer_text(&text))) || fail_memory(err));
+}
+
+bool job_audit_reading(struct gateway *gateway, const struct principal *caller, const char *id,
+                       const char *type, struct error *err)
+{
+    struct audit_event event = {caller->tenant, type,
+                                caller->roles & ROLE_AGENT ? ACTOR_AGENT : caller->name, id};
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(gateway->store, &db, err) && audit_record(db, &event, json_object(), err) &&
+           db_commit(db, err);
+}
+
+static bool open_record(struct gateway *gateway, const struct principal *caller, const char *id,
+                        const char *type, json_t **row, struct error *err)
+{
+    AUTO_TASK struct task task = {0};
+    AUTO_DB struct db *db = NULL;
+    struct viewer viewer;
+
+    if (!db_connect(gateway->store, &db, err) ||
+        !viewer_identify(db, caller, id, &task, &viewer, err))
+        return false;
+    if (!viewer.is_cleared)
+        return fail_as(err, ERROR_NOT_FOUND,
+                       "only people with access to the job's inputs can read this");
+    if (!db_one(db, row, err,
+                "SELECT source_json, stdout_blob, stderr_blob, reason, verdict_json FROM jobs"
+                " WHERE id = $1",
+                id))
+        return false;
+    db_release(&db);
+    return job_audit_reading(gateway, caller, id, type, err);
+}
+
+bool job_read_code(struct gateway *gateway, const struct principal *caller, const char *id,
+                   json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!open_record(gateway, caller, id, "code-read", &row, err))
+        return false;
+    const json_t *source = json_object_get(row, "source");
+
+    *out = json_pack("{sO? sO? s[ss]}", "code", json_object_get(source, "code"), "pull",
+                     json_object_get(source, "pull"), "untrusted", "code", "pull");
+    return *out || fail_memory(err);
+}
+
+static bool read_log(struct store *store, const char *blob, json_t **out, struct error *err)
+{
+    AUTO_CLOSE int fd = -1;
+
+    return (!blob || blob_open(store, blob, &fd, err)) && log_as_text(fd, LOG_MAX_BYTES, out, err);
+}
+
+bool job_read_logs(struct gateway *gateway, const struct principal *caller, const char *id,
+                   json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+    AUTO_JSON json_t *output = NULL;
+    AUTO_JSON json_t *errors = NULL;
+
+    if (!open_record(gateway, caller, id, "logs-read", &row, err) ||
+        !read_log(gateway->store, json_get_text(row, "stdout_blob"), &output, err) ||
+        !read_log(gateway->store, json_get_text(row, "stderr_blob"), &errors, err))
+        return false;
+    *out = json_pack("{sO sO s[ss]}", "stdout", output, "stderr", errors, "untrusted", "stdout",
+                     "stderr");
+    return *out || fail_memory(err);
+}
+
+static json_t *list_of(const json_t *verdict, const char *key)
+{
+    json_t *list = json_object_get(verdict, key);
+
+    return list ? json_incref(list) : json_array();
+}
+
+bool job_read_findings(struct gateway *gateway, const struct principal *caller, const char *id,
+                       json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!open_record(gateway, caller, id, "findings-read", &row, err))
+        return false;
+    const json_t *verdict = json_object_get(row, "verdict");
+
+    *out = json_pack("{ss? so so s[sss]}", "reason", json_get_text(row, "reason"), "findings",
+                     list_of(verdict, "findings"), "notices", list_of(verdict, "notices"),
+                     "untrusted", "reason", "findings", "notices");
+    return *out || fail_memory(err);
+}

@@ -1,0 +1,275 @@
+#include "flow/jobs/runner.h"
+
+#include <stdatomic.h>
+#include <sys/timerfd.h>
+
+#include "flow/jobs/lease.h"
+#include "flow/jobs/settle.h"
+#include "state/node/log.h"
+
+enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200 };
+#define TROUBLE_PAUSE_MS SECOND_MS
+
+/* A job that this node holds: in a slot while a thread works on it, or else parked, with its
+ * outputs kept in memory until a collector works again. */
+struct berth {
+    struct runner *runner;
+    struct lease lease;       /* its job is empty if the berth is free */
+    int cancel;               /* a slot's timer, which goes off when its lease runs out */
+    bool is_given_up;         /* a slot's: the timer has gone off, and stays so */
+    pthread_t thread;         /* a slot's */
+    struct instance instance; /* a parked job's */
+};
+
+struct runner {
+    struct gateway *gateway;
+    struct member node;
+    atomic_bool stopping, drained;
+    struct store_watch *watch;
+    struct bell keeper_bell;
+    pthread_t keeper;
+    bool has_keeper;
+    pthread_mutex_t lock; /* over all that changes in a berth */
+    size_t thread_count, berth_count;
+    struct berth berths[]; /* the parking, then the slots */
+};
+
+/* Exchanges `*instance` with that of the parked job `from`, whose berth goes to `to`. */
+static void swap_parked(struct runner *runner, const struct lease *from, const struct lease *to,
+                        struct instance *instance)
+{
+    for (struct berth *berth = runner->berths; berth < runner->berths + MAX_PARKED; berth++) {
+        if (strcmp(berth->lease.job.text, from->job.text) != 0)
+            continue;
+        struct instance other = berth->instance;
+
+        berth->lease = (struct lease){.job = to->job, .expires = to->expires};
+        berth->instance = *instance;
+        *instance = other;
+        return;
+    }
+}
+
+/* A job whose lease has run out may be another node's by now, so it must stop here. The kernel
+ * keeps that time, since the keeper may be waiting for the database. Zero is at once. */
+static void give_up_at(struct berth *slot, int64_t when)
+{
+    struct itimerspec timer = {.it_value = {when / SECOND_MS, when % SECOND_MS * 1000000 + 1}};
+
+    if (!slot->is_given_up)
+        timerfd_settime(slot->cancel, TFD_TIMER_ABSTIME, &timer, NULL);
+    slot->is_given_up |= when <= clock_monotonic();
+}
+
+static void occupy(struct berth *slot, const struct lease *lease, struct instance *instance)
+{
+    struct runner *runner = slot->runner;
+
+    pthread_mutex_lock(&runner->lock);
+    slot->is_given_up = false;
+    give_up_at(slot, runner->drained ? 0 : lease->expires);
+    slot->lease = *lease;
+    swap_parked(runner, lease, &(struct lease){0}, instance);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+static void vacate(struct berth *slot, struct instance *instance)
+{
+    pthread_mutex_lock(&slot->runner->lock);
+    if (instance->outputs >= 0)
+        swap_parked(slot->runner, &(struct lease){0}, &slot->lease, instance);
+    slot->lease = (struct lease){0};
+    pthread_mutex_unlock(&slot->runner->lock);
+    instance_free(instance);
+}
+
+/* A cancelled job that has started still goes through its backend, to be disposed of. */
+static bool work_or_cancel(struct work *work, const struct lease *lease, struct error *err)
+{
+    if (lease->is_cancelled && !lease->has_started)
+        return settle_rejected(work, CODE_CANCELLED, CANCELLED_REASON, err);
+    if (lease->is_cancelled)
+        instance_reject(&work->instance, CODE_CANCELLED, CANCELLED_REASON);
+    return work_on(work, err);
+}
+
+static void run_claimed(struct berth *slot, const struct lease *lease)
+{
+    struct runner *runner = slot->runner;
+    struct work work = {.gateway = runner->gateway,
+                        .job = lease->job,
+                        .claim = lease->claim,
+                        .began = clock_monotonic(),
+                        .assignment.cancel = slot->cancel,
+                        .instance = instance_new()};
+    struct error err;
+
+    occupy(slot, lease, &work.instance);
+    if (!work_or_cancel(&work, lease, &err)) {
+        log_error("job-postponed", &err, json_pack("{ss}", "job", work.job.text));
+        while (
+            !lease_give_back(runner->gateway->store, lease, clock_now() + TROUBLE_PAUSE_MS, &err) &&
+            !runner->stopping)
+            usleep(TROUBLE_PAUSE_MS * 1000);
+    }
+    vacate(slot, &work.instance);
+    work_free(&work);
+}
+
+static void *run_slot(void *argument)
+{
+    struct berth *slot = argument;
+    struct runner *runner = slot->runner;
+    struct bell *bell = &runner->gateway->jobs_changed;
+
+    for (uint64_t seen = bell_count(bell); !runner->stopping; seen = bell_count(bell)) {
+        struct lease lease;
+        struct error err;
+        int64_t due;
+
+        if (!lease_take(runner->gateway->store, &runner->node, &lease, &due, &err)) {
+            log_error("claim-failed", &err, NULL);
+            usleep(TROUBLE_PAUSE_MS * 1000);
+        } else if (lease.job.text[0]) {
+            run_claimed(slot, &lease);
+        } else {
+            bell_wait(bell, seen, clock_monotonic() + due - clock_now());
+        }
+    }
+    return NULL;
+}
+
+static void enforce(struct berth *berth, const struct lease *kept)
+{
+    if (!kept->job.text[0] || strcmp(kept->job.text, berth->lease.job.text) != 0 ||
+        strcmp(kept->claim.text, berth->lease.claim.text) != 0)
+        return;
+    berth->is_given_up |= berth->lease.expires < clock_monotonic();
+    berth->lease = *kept;
+    if (berth->cancel >= 0) {
+        give_up_at(berth, kept->is_cancelled ? 0 : kept->expires);
+    } else if (kept->expires <= clock_monotonic()) {
+        instance_free(&berth->instance);
+        berth->instance = instance_new();
+        berth->lease = (struct lease){0};
+    }
+}
+
+static bool keep_berth(struct berth *berth, struct error *err)
+{
+    struct runner *runner = berth->runner;
+
+    pthread_mutex_lock(&runner->lock);
+    struct lease lease = berth->lease;
+
+    pthread_mutex_unlock(&runner->lock);
+    bool kept =
+        !lease.job.text[0] || lease_keep(runner->gateway->store, &runner->node, &lease, err);
+
+    pthread_mutex_lock(&runner->lock);
+    enforce(berth, &lease);
+    pthread_mutex_unlock(&runner->lock);
+    return kept;
+}
+
+static void *run_keeper(void *argument)
+{
+    struct runner *runner = argument;
+    bool was_well = true;
+
+    while (bell_wait(&runner->keeper_bell, 0, clock_monotonic() + KEEPER_TICK_MS)) {
+        bool is_well = true;
+        struct error err;
+
+        for (size_t i = 0; i < runner->berth_count; i++)
+            is_well &= keep_berth(&runner->berths[i], &err);
+        if (was_well && !is_well)
+            log_error("lease-not-kept", &err, NULL);
+        was_well = is_well;
+    }
+    return NULL;
+}
+
+static bool start_threads(struct runner *runner, struct error *err)
+{
+    for (size_t i = MAX_PARKED; i < runner->berth_count; i++) {
+        struct berth *slot = &runner->berths[i];
+
+        if ((slot->cancel = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) < 0)
+            return fail_errno(err, "make a timer");
+        if ((errno = pthread_create(&slot->thread, NULL, run_slot, slot)))
+            return fail_errno(err, "start a thread");
+        runner->thread_count++;
+    }
+    if ((errno = pthread_create(&runner->keeper, NULL, run_keeper, runner)))
+        return fail_errno(err, "start a thread");
+    runner->has_keeper = true;
+    return true;
+}
+
+static void ring(void *bell)
+{
+    bell_ring(bell);
+}
+
+bool runner_start(struct gateway *gateway, struct runner **out, struct error *err)
+{
+    struct member node;
+
+    if (!member_read(&gateway->config, &node, err) || !leases_abandon(gateway->store, &node, err))
+        return false;
+    size_t count = MAX_PARKED + (node.runs_jobs ? gateway->config.slots : 0);
+    struct runner *runner = *out = calloc(1, sizeof *runner + count * sizeof(struct berth));
+
+    if (!runner)
+        return fail_memory(err);
+    runner->gateway = gateway;
+    runner->node = node;
+    runner->berth_count = count;
+    for (size_t i = 0; i < count; i++)
+        runner->berths[i] = (struct berth){runner, .cancel = -1, .instance = instance_new()};
+    return store_watch(gateway->store, ring, &gateway->jobs_changed, &runner->watch, err) &&
+           start_threads(runner, err);
+}
+
+static void cancel_all(struct runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->drained = true;
+    for (size_t i = 0; i < runner->thread_count; i++)
+        give_up_at(&runner->berths[MAX_PARKED + i], 0);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+static void drain(struct runner *runner, int64_t grace_ms)
+{
+    int64_t deadline = clock_now() + grace_ms;
+    struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
+
+    runner->stopping = true;
+    bell_ring(&runner->gateway->jobs_changed);
+    for (size_t i = 0; i < runner->thread_count; i++) {
+        pthread_t thread = runner->berths[MAX_PARKED + i].thread;
+
+        if (pthread_timedjoin_np(thread, NULL, &until) == 0)
+            continue;
+        cancel_all(runner);
+        pthread_join(thread, NULL);
+    }
+}
+
+void runner_stop(struct runner *runner, int64_t grace_ms)
+{
+    if (!runner)
+        return;
+    drain(runner, grace_ms);
+    store_unwatch(&runner->watch);
+    bell_close(&runner->keeper_bell);
+    if (runner->has_keeper)
+        pthread_join(runner->keeper, NULL);
+    for (size_t i = 0; i < runner->berth_count; i++) {
+        instance_free(&runner->berths[i].instance);
+        close_fd(&runner->berths[i].cancel);
+    }
+    free(runner);
+}

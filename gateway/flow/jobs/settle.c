@@ -1,0 +1,244 @@
+#include "flow/jobs/settle.h"
+
+#include <poll.h>
+#include <sys/param.h>
+
+#include "flow/releases/release.h"
+#include "state/store/blob.h"
+
+#define RETRY_FIRST_MS (SECOND_MS / 2)
+#define RETRY_MOST_MS (10 * SECOND_MS)
+/* A job that keeps hanging a worker gets at most this share of a slot: one part in ten. */
+enum { RETRY_REST_FACTOR = 9 };
+enum { OUTAGE_PAUSE_MS = 250 };
+
+/* The update locks the job's row, so nobody can take the claim over before the commit. */
+static bool fence(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_begin(work->gateway->store, db, err) ||
+        !db_one(*db, &row, err,
+                "UPDATE jobs SET claim = claim WHERE id = $1 AND claim = $2"
+                " AND due_at IS NOT NULL RETURNING state, cancelled_at",
+                work->job.text, work->claim.text))
+        return false;
+    if (!row)
+        return fail_as(err, ERROR_CONFLICT, "the job was taken over");
+    work->state = job_state_of(json_get_text(row, "state"));
+    *is_cancelled = json_is_integer(json_object_get(row, "cancelled_at"));
+    return true;
+}
+
+bool work_sits_out(const struct work *work, const struct error *err)
+{
+    struct pollfd given_up = {work->assignment.cancel, POLLIN, 0};
+
+    return err->kind == ERROR_UNAVAILABLE && poll(&given_up, 1, OUTAGE_PAUSE_MS) == 0;
+}
+
+static bool begin(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
+{
+    while (!fence(work, db, is_cancelled, err)) {
+        db_release(db);
+        if (!work_sits_out(work, err))
+            return false;
+    }
+    return true;
+}
+
+bool work_begin(struct work *work, struct db **db, struct error *err)
+{
+    bool is_cancelled;
+
+    return begin(work, db, &is_cancelled, err);
+}
+
+bool work_commit(struct work *work, struct db *db, struct error *err)
+{
+    if (!db_commit(db, err))
+        return false;
+    bell_ring(&work->gateway->jobs_changed);
+    return true;
+}
+
+static bool advance(struct db *db, const struct work *work, enum job_event event, struct error *err)
+{
+    return job_advance(db, work->job.text, &(struct job_change){.event = event}, err);
+}
+
+static bool advance_because(struct db *db, const struct work *work, enum job_event event,
+                            const char *code, const char *reason, struct error *err)
+{
+    return job_advance(db, work->job.text, &(struct job_change){event, NULL, code, reason, NULL},
+                       err);
+}
+
+/* The backend has disposed of the job by the time that this is called. */
+static bool finish(struct work *work, struct db *db, struct error *err)
+{
+    return advance(db, work, EVENT_DISPOSED, err) &&
+           db_run(db, err,
+                  "UPDATE jobs SET claim = NULL, lease_until = NULL, due_at = NULL WHERE id = $1",
+                  work->job.text) &&
+           work_commit(work, db, err);
+}
+
+static bool finish_cancelled(struct work *work, struct db *db, struct error *err)
+{
+    return advance_because(db, work, EVENT_REJECTED, CODE_CANCELLED, CANCELLED_REASON, err) &&
+           finish(work, db, err);
+}
+
+/* Outputs that only this node holds keep their lease, so that the next try is here too. */
+static bool postpone(struct work *work, struct db *db, struct error *err)
+{
+    int64_t backoff = RETRY_FIRST_MS << MIN(json_get_int(work->row, "retries"), 8);
+    int64_t rest = (clock_monotonic() - work->began) * RETRY_REST_FACTOR;
+    int64_t delay =
+        json_get_int(work->row, "retries") ? MAX(MIN(backoff, RETRY_MOST_MS), rest) : backoff;
+
+    return db_run(db, err,
+                  "UPDATE jobs SET claim = NULL, due_at = $2, retries = retries + 1,"
+                  " lease_until = CASE WHEN $3 = 1 THEN lease_until END WHERE id = $1",
+                  work->job.text, clock_now() + delay, work->instance.outputs >= 0) &&
+           work_commit(work, db, err);
+}
+
+bool settle_postponed(struct work *work, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return work_begin(work, &db, err) && postpone(work, db, err);
+}
+
+bool settle_rejected(struct work *work, const char *code, const char *reason, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+    bool is_cancelled;
+
+    if (!begin(work, &db, &is_cancelled, err))
+        return false;
+    if (is_cancelled)
+        return finish_cancelled(work, db, err);
+    return advance_because(db, work, EVENT_REJECTED, code, reason, err) && finish(work, db, err);
+}
+
+/* A job stays in quarantine while it is tried again, and a try that fails the same way adds no
+ * event, so a long outage floods neither the log nor the agent. */
+bool settle_quarantined(struct work *work, const char *reason, const json_t *verdict,
+                        struct error *err)
+{
+    AUTO_JSON json_t *visible = json_visible(slice_text(reason), REPLY_MAX_TEXT);
+    AUTO_DB struct db *db = NULL;
+
+    if (!work_begin(work, &db, err) ||
+        (work->state != JOB_QUARANTINED &&
+         !advance_because(db, work, EVENT_QUARANTINED, CODE_INSPECTION_UNFINISHED, reason, err)))
+        return false;
+    return db_run(db, err, "UPDATE jobs SET reason = $2, verdict_json = $3 WHERE id = $1",
+                  work->job.text, json_string_value(visible), verdict) &&
+           postpone(work, db, err);
+}
+
+/* The checked rows, then each deliverable. */
+struct keepsakes {
+    struct blob *blobs;
+    size_t count;
+};
+
+static void keepsakes_free(struct keepsakes *kept)
+{
+    while (kept->count)
+        blob_free(&kept->blobs[--kept->count]);
+    free(kept->blobs);
+}
+
+static bool keep_files(struct store *store, const struct inspection *inspection,
+                       struct keepsakes *kept, struct error *err)
+{
+    if (!(kept->blobs = calloc(inspection->file_count + 1, sizeof *kept->blobs)))
+        return fail_memory(err);
+    if (inspection->has_tables &&
+        !blob_put_file(store, inspection->tables, &kept->blobs[kept->count++], err))
+        return false;
+    for (size_t i = 0; i < inspection->file_count; i++) {
+        const struct deliverable *file = &inspection->files[i];
+        struct blob *blob = &kept->blobs[kept->count++];
+
+        if (!blob_put_range(store, file->fd, file->offset, file->size, blob, err))
+            return false;
+        if (!digest_equal(&blob->digest, &file->digest))
+            return fail(err, "a file changed between its verdict and the store");
+    }
+    return true;
+}
+
+static bool record_verdict(struct db *db, struct work *work, const struct inspection *inspection,
+                           const struct keepsakes *kept, struct error *err)
+{
+    const json_t *document = inspection->verdict.document;
+    struct digest digest;
+
+    for (size_t i = 0; i < kept->count; i++)
+        if (!blob_record(db, &kept->blobs[i], err))
+            return false;
+    if (!digest_json(document, &digest, err) ||
+        (work->state == JOB_QUARANTINED && !advance(db, work, EVENT_RESUMED, err)))
+        return false;
+    AUTO_JSON json_t *details = json_pack("{ss ss sO}", "verdict", digest_format(&digest).text,
+                                          "outcome", json_get_text(document, "verdict"), "snapshot",
+                                          json_object_get(document, "snapshot"));
+
+    return (details || fail_memory(err)) &&
+           db_run(db, err,
+                  "UPDATE jobs SET verdict_json = $2, verdict_digest = $3, tables_blob = $4"
+                  " WHERE id = $1",
+                  work->job.text, document, digest_format(&digest).text,
+                  kept->count && inspection->has_tables ? kept->blobs[0].name.text : NULL) &&
+           job_advance(db, work->job.text,
+                       &(struct job_change){EVENT_INSPECTED, .details = details}, err);
+}
+
+static bool decide(struct db *db, const struct work *work, const struct verdict *verdict,
+                   struct error *err)
+{
+    if (verdict->outcome != OUTCOME_PASS)
+        return advance_because(db, work, EVENT_REJECTED, CODE_CHECKS_FAILED,
+                               "its files broke the policy: see the findings", err);
+    if (verdict->approvals_needed)
+        return advance_because(db, work, EVENT_HELD, CODE_APPROVAL_NEEDED,
+                               "its files passed every check, and wait for approval", err);
+    return release_create(db, &work->task, work->job.text, NULL, err);
+}
+
+static const char *first_error(const struct verdict *verdict)
+{
+    json_t *check;
+    size_t i;
+
+    json_array_foreach (json_object_get(verdict->document, "checks"), i, check)
+        if (json_get_text(check, "reason"))
+            return json_get_text(check, "reason");
+    return "a check did not run";
+}
+
+bool settle_inspected(struct work *work, const struct inspection *inspection, struct error *err)
+{
+    const struct verdict *verdict = &inspection->verdict;
+    AUTO(keepsakes_free) struct keepsakes kept = {0};
+    AUTO_DB struct db *db = NULL;
+    bool is_cancelled;
+
+    if (verdict->outcome == OUTCOME_ERROR)
+        return settle_quarantined(work, first_error(verdict), verdict->document, err);
+    if (verdict->outcome == OUTCOME_PASS &&
+        !keep_files(work->gateway->store, inspection, &kept, err))
+        return false;
+    if (!begin(work, &db, &is_cancelled, err))
+        return false;
+    if (is_cancelled)
+        return finish_cancelled(work, db, err);
+    return record_verdict(db, work, inspection, &kept, err) && decide(db, work, verdict, err) &&
+           finish(work, db, err);
+}

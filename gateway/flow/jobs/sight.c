@@ -1,0 +1,108 @@
+#include "flow/jobs/sight.h"
+
+static struct viewer viewer_for(const struct task *task, bool is_cleared)
+{
+    return (struct viewer){is_cleared, is_cleared ? 1 : (int64_t)task->profile.clock_ms};
+}
+
+struct viewer viewer_agent(const struct task *task)
+{
+    return viewer_for(task, task->profile.agent_clearance >= task->classification);
+}
+
+bool task_check_standing(struct db *db, const struct task *task, struct error *err)
+{
+    AUTO_PRINCIPAL struct principal requester = {0};
+
+    if (!principal_by_id(db, task->requester, &requester, err))
+        return false;
+    if (requester.roles & ROLE_REQUESTER) {
+        if (task_authorize(db, task, &requester, err))
+            return true;
+        if (err->kind != ERROR_FORBIDDEN)
+            return false;
+    }
+    return fail_as(err, ERROR_FORBIDDEN,
+                   "the task's requester may no longer use its inputs under its policy");
+}
+
+/* An agent is never cleared further than the person that it works for. */
+static bool find_clearance(struct db *db, const struct task *task, const struct principal *caller,
+                           bool *is_cleared, struct error *err)
+{
+    *is_cleared = false;
+    if (!(caller->roles & ROLE_AGENT))
+        *is_cleared = task_authorize(db, task, caller, err);
+    else if (viewer_agent(task).is_cleared)
+        *is_cleared = task_check_standing(db, task, err);
+    else
+        return true;
+    return *is_cleared || err->kind == ERROR_FORBIDDEN;
+}
+
+bool viewer_identify(struct db *db, const struct principal *caller, const char *job,
+                     struct task *task, struct viewer *out, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+    bool is_cleared = false;
+
+    if (!db_one(db, &row, err, "SELECT task FROM jobs WHERE id = $1 AND tenant = $2", job,
+                caller->tenant) ||
+        (row && (!task_load(db, json_get_text(row, "task"), task, err) ||
+                 !find_clearance(db, task, caller, &is_cleared, err))))
+        return false;
+    /* Access to all of no inputs is no access. */
+    bool shares_inputs =
+        is_cleared && caller->roles & ROLE_PERSON && json_object_size(task->inputs) > 0;
+
+    if (!row || !(shares_inputs || task_belongs_to(task, caller)))
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such job");
+    *out = viewer_for(task, is_cleared);
+    return true;
+}
+
+void glance_free(struct glance *glance)
+{
+    json_release(&glance->events);
+}
+
+static bool take_event(struct glance *glance, const json_t *row, int64_t at, struct error *err)
+{
+    glance->state = job_state_of(json_get_text(row, "state"));
+    if (glance->state == JOB_RUNNING && !glance->started_at)
+        glance->started_at = at;
+    if (glance->state > JOB_RUNNING && !glance->stopped_at)
+        glance->stopped_at = at;
+    return json_push(glance->events,
+                     json_pack("{ss sI}", "type", json_get_text(row, "type"), "at", (json_int_t)at),
+                     err);
+}
+
+bool glance_at(struct db *db, const struct viewer *viewer, const char *job, struct glance *out,
+               struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+    json_t *row;
+    size_t i;
+
+    glance_free(out);
+    *out = (struct glance){.events = json_array()};
+    if (!db_all(db, &rows, err,
+                "SELECT type, state, at FROM job_events WHERE job = $1 ORDER BY position", job))
+        return false;
+    int64_t now = clock_now();
+
+    json_array_foreach (rows, i, row) {
+        /* The first event is the agent's own doing, and shows at once. */
+        int64_t at =
+            (json_get_int(row, "at") + (i ? viewer->step - 1 : 0)) / viewer->step * viewer->step;
+
+        if (at > now && i && !viewer->is_cleared) {
+            out->next_change = at;
+            break;
+        }
+        if (!take_event(out, row, at, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,38 @@
+/* sight.h: how much of a job a caller may know, and from when.
+ *
+ * A job chooses when it ends, so time is a channel. A caller who is not cleared for the job sees
+ * each event only from the next whole step of the profile's clock, and with that step as its time.
+ * Whatever such a caller is told about a job, a refusal too, must follow from a glance. */
+#pragma once
+
+#include "flow/jobs/state.h"
+#include "flow/tasks/task.h"
+
+struct viewer {
+    bool is_cleared;
+    int64_t step; /* of the clock that it sees */
+};
+
+struct viewer viewer_agent(const struct task *task);
+
+/* Loads the job's task into `*task`. A caller who is neither its agent, its requester nor someone
+ * with access to its inputs gets ERROR_NOT_FOUND. */
+MUST_USE bool viewer_identify(struct db *db, const struct principal *caller, const char *job,
+                              struct task *task, struct viewer *out, struct error *err);
+
+/* A job as a viewer sees it now. It starts zeroed. */
+struct glance {
+    json_t *events; /* [{type, at}] */
+    enum job_state state;
+    int64_t started_at, stopped_at; /* each zero until it is in view */
+    int64_t next_change;            /* when a hidden event comes into view, or zero */
+};
+
+#define AUTO_GLANCE AUTO(glance_free)
+void glance_free(struct glance *glance);
+
+MUST_USE bool glance_at(struct db *db, const struct viewer *viewer, const char *job,
+                        struct glance *out, struct error *err);
+
+/* ERROR_FORBIDDEN, with no reason, once the task's requester may no longer use its inputs. */
+MUST_USE bool task_check_standing(struct db *db, const struct task *task, struct error *err);

@@ -1,0 +1,144 @@
+#include "flow/jobs/view.h"
+
+#include "backends/backend.h"
+#include "flow/jobs/advice.h"
+#include "flow/jobs/record.h"
+#include "flow/jobs/sight.h"
+
+/* What the job waits for in each state. The code is that state's only one, so it can still be
+ * given when the job has moved on unseen. */
+static const struct wait {
+    const char *what, *reason, *code;
+} waits[JOB_RELEASED + 1] = {
+    [JOB_ADMITTED] = {"slot", "It is in the queue, and starts when a slot is free for its tenant."},
+    [JOB_RUNNING] = {"stop", "It is running, or its backend has not yet shown that it stopped."},
+    [JOB_INSPECTING] = {"checks", "Its files are being checked against the policy."},
+    [JOB_QUARANTINED] = {"retry", "A check could not finish. It is tried again by itself.",
+                         CODE_INSPECTION_UNFINISHED},
+    [JOB_HELD] = {"approval", "Its files passed every check, and need approval.",
+                  CODE_APPROVAL_NEEDED},
+};
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The checks that stand in the way, in the order of their names, which the job cannot choose. */
+static json_t *failed_rules(const json_t *verdict)
+{
+    const char *names[2 * POLICY_MAX_RULES];
+    json_t *findings = json_array(), *check;
+    size_t count = 0, i;
+
+    json_array_foreach (json_object_get(verdict, "checks"), i, check) {
+        const json_t *action = json_object_get(check, "action");
+
+        if (action && !json_text_is(action, action_names[ACTION_WARN]) && count < COUNT(names))
+            names[count++] = json_get_text(check, "name");
+    }
+    qsort(names, count, sizeof *names, compare_names);
+    for (i = 0; i < count; i++)
+        if (json_array_append_new(findings, json_pack("{ss}", "rule", names[i])) != 0)
+            json_release(&findings);
+    return findings;
+}
+
+static json_t *describe_wait(const struct wait *wait)
+{
+    return wait->what ? json_pack("{ss ss}", "for", wait->what, "reason", wait->reason)
+                      : json_null();
+}
+
+static bool add_classified(const json_t *row, json_t *view, struct error *err)
+{
+    static const char *const columns[] = {"reason", "producer", "cpu_ms", "verdict", "release"};
+    json_t *findings = json_object_get(json_object_get(row, "verdict"), "findings");
+
+    for (size_t i = 0; i < COUNT(columns); i++)
+        if (!json_put(view, columns[i], json_incref(json_object_get(row, columns[i])), err))
+            return false;
+    return json_put(view, "untrusted",
+                    json_pack("[ssss]", "findings", "producer", "reason", "verdict"), err) &&
+           (!findings || json_put(view, "findings", json_incref(findings), err));
+}
+
+static bool describe(struct db *db, const struct viewer *viewer, const char *id,
+                     const struct glance *glance, json_t **out, struct error *err)
+{
+    const struct wait *wait = &waits[glance->state];
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err,
+                "SELECT task, attempt, code, reason, producer_json, cpu_ms, verdict_json,"
+                " (SELECT id FROM releases WHERE job = $1) AS \"release\" FROM jobs WHERE id = $1",
+                id))
+        return false;
+    const char *code = wait->what ? wait->code : json_get_text(row, "code");
+    /* In quarantine, the verdict changes with each try, and off the clock. */
+    const json_t *verdict = glance->state >= JOB_HELD ? json_object_get(row, "verdict") : NULL;
+
+    *out =
+        json_pack("{ss ss sI ss ss? ss? so sO so s[]}", "id", id, "task",
+                  json_get_text(row, "task"), "attempt", (json_int_t)json_get_int(row, "attempt"),
+                  "state", job_state_names[glance->state], "code", code, "advice", advice_for(code),
+                  "waiting", describe_wait(wait), "events", glance->events, "findings",
+                  failed_rules(verdict), "untrusted");
+    return (*out || fail_memory(err)) && (!viewer->is_cleared || add_classified(row, *out, err));
+}
+
+/* Access may have ended during a wait, so it is found again for each look. */
+static bool look(struct db *db, const struct principal *caller, const char *id,
+                 struct viewer *viewer, struct glance *glance, struct error *err)
+{
+    AUTO_TASK struct task task = {0};
+
+    return viewer_identify(db, caller, id, &task, viewer, err) &&
+           glance_at(db, viewer, id, glance, err);
+}
+
+static bool await(struct gateway *gateway, const struct viewer *viewer, const char *id,
+                  int64_t deadline, struct glance *glance, struct error *err)
+{
+    for (;;) {
+        uint64_t seen = bell_count(&gateway->jobs_changed);
+        AUTO_DB struct db *db = NULL;
+
+        if (!db_connect(gateway->store, &db, err) || !glance_at(db, viewer, id, glance, err))
+            return false;
+        db_release(&db);
+        int64_t wake = clock_monotonic() + glance->next_change - clock_now();
+
+        if (!job_state_is_busy(glance->state) || clock_until(deadline) == 0 ||
+            !bell_wait(&gateway->jobs_changed, seen,
+                       glance->next_change && wake < deadline ? wake : deadline))
+            return true;
+    }
+}
+
+bool job_view(struct gateway *gateway, const struct principal *caller, const char *id,
+              int64_t wait_ms, json_t **out, struct error *err)
+{
+    int64_t deadline = clock_monotonic() + wait_ms;
+    AUTO_GLANCE struct glance glance = {0};
+    AUTO_JSON json_t *view = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct viewer viewer;
+
+    if (!db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &glance, err))
+        return false;
+    if (wait_ms && job_state_is_busy(glance.state)) {
+        db_release(&db);
+        if (!await(gateway, &viewer, id, deadline, &glance, err) ||
+            !db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &glance, err))
+            return false;
+    }
+    if (!describe(db, &viewer, id, &glance, &view, err))
+        return false;
+    db_release(&db);
+    if (viewer.is_cleared && json_array_size(json_object_get(view, "findings")) &&
+        !job_audit_reading(gateway, caller, id, "findings-read", err))
+        return false;
+    *out = TAKE(view);
+    return true;
+}

@@ -1,0 +1,30 @@
+/* work.h: taking one claimed job as far as it can go.
+ *
+ * Each step is committed before the next begins, and picks up from the job's row, so work that was
+ * cut off anywhere can be claimed again. */
+#pragma once
+
+#include "backends/backend.h"
+#include "flow/jobs/state.h"
+#include "flow/tasks/task.h"
+
+struct work {
+    struct gateway *gateway;
+    struct id job, claim;
+    int64_t began; /* monotonic */
+    json_t *row;   /* as it was when claimed */
+    enum job_state state;
+    struct task task;
+    struct staging staging;
+    struct assignment assignment;
+    const struct backend *backend;
+    struct instance instance; /* the caller's: it outlives the work while it holds outputs */
+    struct snapshot snapshot;
+};
+
+/* Frees all but the instance. */
+void work_free(struct work *work);
+
+/* The caller sets gateway, job, claim, began, instance and assignment.cancel. A true result leaves
+ * the job unclaimed. */
+MUST_USE bool work_on(struct work *work, struct error *err);

@@ -1,0 +1,21 @@
+/* release.h: letting a job's files out, and calling them back. */
+#pragma once
+
+#include "flow/tasks/task.h"
+
+/* The one way to JOB_RELEASED. It reads the job's verdict again, and refuses unless that is a pass,
+ * matches its digest, and has the approvals that it asks for. `approvals` is an array or NULL,
+ * and goes into the receipt. A job that rests on something recalled is rejected instead. */
+MUST_USE bool release_create(struct db *db, const struct task *task, const char *job,
+                             json_t *approvals, struct error *err);
+
+/* Revokes the job's release, if it has one that stands. This checks nobody's access. */
+MUST_USE bool release_stop(struct db *db, const char *job, const char *actor, const char *reason,
+                           struct error *err);
+
+/* ERROR_INVALID unless a person's reason for an act is fit for the audit log. */
+MUST_USE bool reason_check(const char *reason, struct error *err);
+
+/* For the task's requester and the tenant's owners. `*out` is {id, job, revoked_at}. */
+MUST_USE bool release_revoke(struct db *db, const struct principal *caller, const char *id,
+                             const char *reason, json_t **out, struct error *err);

@@ -1,0 +1,173 @@
+#include "flow/tasks/input.h"
+
+#include "common/base/clock.h"
+#include "common/base/utf8.h"
+#include "flow/tasks/terms.h"
+#include "state/audit/audit.h"
+
+enum { NAME_BYTES = 255 };
+
+#define SELECT_INPUT                                                                               \
+    "SELECT inputs.id, inputs.name, digest, size, terms_json, users.name AS uploader,"             \
+    " inputs.created_at FROM inputs JOIN users ON users.id = uploader WHERE inputs.tenant = $1"
+
+bool input_check_name(const char *name, struct error *err)
+{
+    struct slice text = slice_text(name);
+
+    if (text.len == 0)
+        return fail_as(err, ERROR_INVALID, "the upload needs a name: add ?name=FILE");
+    if (text.len > NAME_BYTES || !utf8_is_plain_line(text))
+        return fail_as(err, ERROR_INVALID,
+                       "the name must be at most %d bytes of UTF-8, with no control character",
+                       NAME_BYTES);
+    return true;
+}
+
+bool input_defaults(struct db *db, const char *tenant, json_t **terms, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err, "SELECT input_defaults_json FROM tenants WHERE name = $1", tenant))
+        return false;
+    *terms = json_incref(json_object_get(row, "input_defaults"));
+    return json_object_size(*terms) > 0 ||
+           fail_as(err, ERROR_FORBIDDEN, "the tenant %s holds no inputs", tenant);
+}
+
+bool input_change_defaults(struct db *db, const struct principal *owner, json_t *change,
+                           json_t **terms, struct error *err)
+{
+    struct audit_event event = {owner->tenant, "input-defaults-changed", owner->name, NULL};
+    AUTO_JSON json_t *before = NULL;
+
+    return input_defaults(db, owner->tenant, &before, err) &&
+           terms_apply(before, change, terms, err) &&
+           db_run(db, err, "UPDATE tenants SET input_defaults_json = $2 WHERE name = $1",
+                  owner->tenant, *terms) &&
+           audit_record(db, &event, json_pack("{sO}", "terms", *terms), err);
+}
+
+bool input_create(struct db *db, const struct principal *uploader, const char *name,
+                  const struct blob *blob, json_t **row, struct error *err)
+{
+    struct audit_event event = {uploader->tenant, "input-uploaded", uploader->name, NULL};
+    AUTO_JSON json_t *terms = NULL;
+    struct id id;
+
+    return input_check_name(name, err) && id_new("in", &id, err) &&
+           input_defaults(db, uploader->tenant, &terms, err) && blob_record(db, blob, err) &&
+           db_run(db, err,
+                  "INSERT INTO inputs (id, tenant, name, digest, size, terms_json, uploader,"
+                  " created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+                  id.text, uploader->tenant, name, blob->name.text, (int64_t)blob->size, terms,
+                  uploader->user.text, clock_now()) &&
+           audit_record(db, &event,
+                        json_pack("{ss ss ss sO}", "input", id.text, "name", name, "digest",
+                                  blob->name.text, "terms", terms),
+                        err) &&
+           input_find(db, uploader, id.text, row, err);
+}
+
+static bool is_uploader(const json_t *row, const struct principal *user)
+{
+    return json_text_is(json_object_get(row, "uploader"), user->name);
+}
+
+static bool is_named(const json_t *row, const struct principal *user)
+{
+    const json_t *terms = json_object_get(row, "terms");
+
+    return is_uploader(row, user) || principal_is_listed(user, json_object_get(terms, "users"),
+                                                         json_object_get(terms, "groups"));
+}
+
+static bool is_visible(const json_t *row, const struct principal *caller)
+{
+    return row && caller->roles & ROLE_PERSON &&
+           (caller->roles & ROLE_OWNER || is_named(row, caller));
+}
+
+bool input_find(struct db *db, const struct principal *caller, const char *id, json_t **row,
+                struct error *err)
+{
+    AUTO_JSON json_t *found = NULL;
+
+    if (!db_one(db, &found, err, SELECT_INPUT " AND inputs.id = $2", caller->tenant, id))
+        return false;
+    if (!is_visible(found, caller))
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such input, or it is not yours to use");
+    *row = TAKE(found);
+    return true;
+}
+
+/* Reads on until the page is full, so that a cursor never names an input that the caller may not
+ * see. */
+bool input_list(struct db *db, const struct principal *caller, struct page *page, json_t **rows,
+                struct error *err)
+{
+    struct page scan = {page->before, page->before_id, PAGE_MAX, true};
+    json_t *row;
+    size_t i;
+
+    *rows = json_array();
+    while (scan.has_next && json_array_size(*rows) <= (size_t)page->limit) {
+        AUTO_JSON json_t *batch = NULL;
+
+        if (!db_all(db, &batch, err,
+                    SELECT_INPUT " AND (inputs.created_at, inputs.id) < ($2, $3)"
+                                 " ORDER BY inputs.created_at DESC, inputs.id DESC LIMIT $4",
+                    caller->tenant, scan.before, scan.before_id.text, scan.limit + 1))
+            return false;
+        page_trim(&scan, batch);
+        json_array_foreach (batch, i, row)
+            if (json_array_size(*rows) <= (size_t)page->limit && is_visible(row, caller) &&
+                !json_push(*rows, json_incref(row), err))
+                return false;
+    }
+    page_trim(page, *rows);
+    return true;
+}
+
+bool input_authorize(struct db *db, const struct principal *user, const char *id,
+                     const char *policy, json_t **row, struct error *err)
+{
+    AUTO_JSON json_t *found = NULL;
+
+    if (!input_find(db, user, id, &found, err))
+        return false;
+    const json_t *terms = json_object_get(found, "terms");
+    enum classification class = terms_classification(terms);
+
+    if (!is_named(found, user))
+        return fail_as(err, ERROR_FORBIDDEN, "its terms do not list you among its users");
+    if (user->clearance < class)
+        return fail_as(err, ERROR_FORBIDDEN, "it is %s, and you are cleared for %s",
+                       classification_names[class], classification_names[user->clearance]);
+    if (!json_array_has_text(json_object_get(terms, "policies"), policy))
+        return fail_as(err, ERROR_FORBIDDEN,
+                       "its owner does not allow the policy %s. An owner can add it with `lazaret "
+                       "input terms`",
+                       policy);
+    *row = TAKE(found);
+    return true;
+}
+
+bool input_change_terms(struct db *db, const struct principal *caller, const char *id,
+                        json_t *change, json_t **row, struct error *err)
+{
+    struct audit_event event = {caller->tenant, "input-terms-changed", caller->name, NULL};
+    AUTO_JSON json_t *after = NULL;
+
+    if (!input_find(db, caller, id, row, err) ||
+        !terms_apply(json_object_get(*row, "terms"), change, &after, err))
+        return false;
+    if (!(caller->roles & ROLE_OWNER) &&
+        (!is_uploader(*row, caller) || terms_are_looser(json_object_get(*row, "terms"), after)))
+        return fail_as(err, ERROR_FORBIDDEN,
+                       "an input's uploader can tighten its terms, and only a data owner can "
+                       "loosen them");
+    return db_run(db, err, "UPDATE inputs SET terms_json = $2 WHERE id = $1", id, after) &&
+           audit_record(db, &event, json_pack("{ss sO}", "input", id, "terms", after), err) &&
+           json_put(*row, "terms", TAKE(after), err);
+}

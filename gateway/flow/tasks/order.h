@@ -1,0 +1,13 @@
+/* order.h: making a task.
+ *
+ * The inputs are staged here, once, so that a fault in an export reaches the person who can fix it
+ * and never costs the agent an attempt. */
+#pragma once
+
+#include "state/node/gateway.h"
+#include "state/users/principal.h"
+
+/* `order` is {profile, inputs, recipients}. `*out` is task_describe's, with `agent_token`,
+ * `agent_token_expires_at` and the staging's `notices`. After ERROR_BAD_INPUT it is {findings}. */
+MUST_USE bool task_create(struct gateway *gateway, const struct principal *requester, json_t *order,
+                          json_t **out, struct error *err);

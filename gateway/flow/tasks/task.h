@@ -1,0 +1,43 @@
+/* task.h: a person's order, with the profile, policy, inputs and recipients that it fixed. */
+#pragma once
+
+#include "inspection/stage.h"
+#include "state/catalog/profile.h"
+#include "state/users/principal.h"
+
+/* It starts zeroed. The text borrows from `row`. */
+struct task {
+    const char *id, *tenant, *requester; /* the last is a user's id */
+    /* The highest of the profile's, the policy's and the inputs', then and now. */
+    enum classification classification;
+    struct profile profile;
+    struct policy policy;
+    uint64_t policy_version;
+    json_t *inputs; /* {name: {input, digest, rows_blob, csv_blob, notices}} */
+    json_t *row;
+};
+
+#define AUTO_TASK AUTO(task_free)
+void task_free(struct task *task);
+
+/* This checks nobody's access: see task_belongs_to. An unknown id is ERROR_NOT_FOUND. */
+MUST_USE bool task_load(struct db *db, const char *id, struct task *out, struct error *err);
+
+/* Whether the caller is the task's requester, or its agent. */
+bool task_belongs_to(const struct task *task, const struct principal *caller);
+
+/* ERROR_FORBIDDEN unless `user` is cleared for the task and may use each of its inputs now. */
+MUST_USE bool task_authorize(struct db *db, const struct task *task, const struct principal *user,
+                             struct error *err);
+
+/* Why `user` may not receive the task's results now, or NULL if they may. */
+const char *task_recipient_problem(const struct task *task, const struct principal *user);
+
+/* Opens and verifies the staged inputs. */
+MUST_USE bool task_open_staging(struct store *store, const struct task *task, bool with_csv,
+                                struct staging *out, struct error *err);
+
+/* {id, profile, policy, classification, inputs, recipients, attempts, jobs, created_at}. A job is
+ * only an id here. */
+MUST_USE bool task_describe(struct db *db, const struct task *task, json_t **out,
+                            struct error *err);

@@ -1,0 +1,17 @@
+/* terms.h: the terms of an input: {classification, users, groups, policies}.
+ *
+ * Its uploader and the listed users and groups may use it, if they are cleared for it, and only
+ * under the listed policies. */
+#pragma once
+
+#include "state/users/principal.h"
+
+extern const char *const terms_keys[]; /* ends with NULL */
+
+enum classification terms_classification(const json_t *terms);
+
+/* `terms` with the members of `change` in place of its own. */
+MUST_USE bool terms_apply(const json_t *terms, json_t *change, json_t **out, struct error *err);
+
+/* Whether `after` allows anything that `before` did not. */
+bool terms_are_looser(const json_t *before, const json_t *after);

@@ -1,1 +1,0 @@
-lazaret_library(handover USES http retention)

@@ -1,0 +1,1 @@
+lazaret_program(broker USES confine net cryptography operations)

@@ -1,0 +1,1 @@
+lazaret_program(fetcher USES confine net cryptography)

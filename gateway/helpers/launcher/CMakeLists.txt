@@ -1,0 +1,1 @@
+lazaret_program(launcher USES spawn)

@@ -1,1 +1,0 @@
-lazaret_library(http USES core PACKAGES libmicrohttpd)

@@ -1,1 +1,0 @@
-lazaret_program(launcher USES wire Threads::Threads)

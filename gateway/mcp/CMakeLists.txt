@@ -1,2 +1,0 @@
-lazaret_library(mcp USES client Threads::Threads)
-lazaret_embed(mcp mcp_files tools.json instructions.txt)

@@ -1,2 +1,0 @@
-lazaret_library(monitor USES http jobs)
-lazaret_embed(monitor openapi_parts openapi/*.yaml)

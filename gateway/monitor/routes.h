@@ -1,6 +1,0 @@
-/* routes.h: what the platform's own tools ask: health, metrics and the API's description. */
-#pragma once
-
-#include "http/exchange.h"
-
-extern const struct route monitor_routes[];

@@ -1,1 +1,0 @@
-lazaret_library(notify USES approvals client)

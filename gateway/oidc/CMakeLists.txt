@@ -1,1 +1,0 @@
-lazaret_library(oidc USES web client PACKAGES cjose)

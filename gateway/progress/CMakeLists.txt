@@ -1,1 +1,0 @@
-lazaret_library(progress USES base Threads::Threads)

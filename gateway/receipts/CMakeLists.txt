@@ -1,1 +1,0 @@
-lazaret_library(receipts USES jobs)

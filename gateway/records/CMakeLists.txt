@@ -1,1 +1,0 @@
-lazaret_library(records USES api receipts retention)

@@ -1,1 +1,0 @@
-lazaret_library(retention USES jobs)

@@ -1,1 +1,0 @@
-lazaret_library(sandbox USES core cgroup)

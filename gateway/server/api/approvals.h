@@ -1,0 +1,7 @@
+/* approvals.h: approval, previews and renewal in the API. docs/approvals.md describes each route.
+ */
+#pragma once
+
+#include "server/http/exchange.h"
+
+extern const struct route approval_routes[];

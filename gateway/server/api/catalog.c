@@ -1,0 +1,96 @@
+#include "state/catalog/catalog.h"
+#include "inspection/inspect.h"
+#include "server/api/handlers.h"
+
+static bool is_json(const struct exchange *exchange)
+{
+    return slice_starts_with(slice_text(exchange_header(exchange, "Content-Type")),
+                             SLICE("application/json"));
+}
+
+bool policies_read_body(const struct exchange *exchange, struct policy *out, struct error *err)
+{
+    AUTO_JSON json_t *document = NULL;
+
+    if (!is_json(exchange))
+        return policy_parse(buffer_slice(&exchange->text), "policy", out, err);
+    return json_parse(buffer_slice(&exchange->text), &document, err) &&
+           policy_from_json(document, out, err);
+}
+
+static bool check_lifetime(const struct policy *policy, const struct limits *limits,
+                           struct error *err)
+{
+    return policy->release.link_lifetime_ms <= limits->link_lifetime ||
+           fail_as(err, ERROR_INVALID, "linkLifetime is longer than %s (the limit linkLifetime)",
+                   units_format(UNIT_MILLISECONDS, limits->link_lifetime).text);
+}
+
+bool policies_publish(struct exchange *exchange, struct error *err)
+{
+    const struct principal *owner = &exchange->caller;
+    struct gateway *gateway = exchange->gateway;
+    AUTO_POLICY struct policy policy = {0};
+    AUTO_JSON json_t *published = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return policies_read_body(exchange, &policy, err) &&
+           check_lifetime(&policy, &gateway->config.limits, err) &&
+           inspect_policy(&gateway->inspector, &policy, err) &&
+           db_begin(gateway->store, &db, err) &&
+           catalog_publish_policy(db, owner->tenant, &policy, owner->name, &published, err) &&
+           db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(published), err);
+}
+
+bool policies_list(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *policies = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           catalog_list_policies(db, exchange->caller.tenant, &policies, err) &&
+           respond_json(&exchange->response, 200, json_pack("{sO}", "policies", policies), err);
+}
+
+bool policies_show(struct exchange *exchange, struct error *err)
+{
+    AUTO_POLICY struct policy policy = {0};
+    AUTO_DB struct db *db = NULL;
+    struct reference reference;
+    struct digest digest;
+
+    if (!reference_parse(exchange->params[0], &reference))
+        return fail_as(err, ERROR_NOT_FOUND, "a policy is named NAME or NAME@VERSION");
+    return db_connect(exchange->gateway->store, &db, err) &&
+           catalog_policy(db, exchange->caller.tenant, reference.name, &reference.version, &policy,
+                          err) &&
+           policy_digest(&policy, &digest, err) &&
+           respond_json(&exchange->response, 200,
+                        json_pack("{ss sI ss sO}", "name", policy.name, "version",
+                                  (json_int_t)reference.version, "digest",
+                                  digest_format(&digest).text, "document", policy.document),
+                        err);
+}
+
+bool profiles_publish(struct exchange *exchange, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+    AUTO_PROFILE struct profile profile = {0};
+    AUTO_JSON json_t *published = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return document_parse(buffer_slice(&exchange->text), "profile", &document, err) &&
+           profile_read(&document, &profile, err) && db_begin(exchange->gateway->store, &db, err) &&
+           catalog_publish_profile(db, &profile, exchange->caller.name, &published, err) &&
+           db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(published), err);
+}
+
+bool profiles_list(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *profiles = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           catalog_list_profiles(db, exchange->caller.tenant, &profiles, err) &&
+           respond_json(&exchange->response, 200, json_pack("{sO}", "profiles", profiles), err);
+}

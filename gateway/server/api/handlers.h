@@ -1,0 +1,29 @@
+/* handlers.h: the handlers of api/routes.c, by the file that holds them. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+/* inputs.c */
+handler_fn inputs_upload, inputs_list, inputs_show, inputs_change;
+handler_fn defaults_show, defaults_change;
+
+/* tasks.c */
+handler_fn tasks_create, tasks_show, jobs_submit, jobs_show;
+
+/* releases.c */
+handler_fn releases_list, releases_revoke;
+
+/* download.c */
+handler_fn links_download;
+
+/* catalog.c */
+handler_fn policies_publish, policies_list, policies_show, profiles_publish, profiles_list;
+/* YAML as its owner wrote it, or the JSON document that `lazaret policy publish` sends. */
+MUST_USE bool policies_read_body(const struct exchange *exchange, struct policy *out,
+                                 struct error *err);
+
+/* users.c */
+handler_fn users_me, users_list, users_add, users_change;
+
+/* Ends with a NULL method. */
+extern const struct route core_routes[];

@@ -1,0 +1,113 @@
+#include "server/api/monitor.h"
+
+#include <inttypes.h>
+
+#include "flow/jobs/state.h"
+#include "server/api/openapi.h"
+#include "server/health.h"
+#include "state/audit/audit.h"
+
+static bool show_liveness(struct exchange *exchange, struct error *err)
+{
+    return respond_json(&exchange->response, 200, json_pack("{sb}", "alive", true), err);
+}
+
+static bool show_readiness(struct exchange *exchange, struct error *err)
+{
+    struct health_report health = health_check(exchange->gateway);
+    bool is_draining = exchange->gateway->is_draining;
+    bool is_ready = health.database && health.disk && health.scanner && !is_draining;
+
+    return respond_json(&exchange->response, is_ready ? 200 : 503,
+                        json_pack("{sb sb sb sb sb}", "ready", is_ready, "database",
+                                  health.database, "disk", health.disk, "scanner", health.scanner,
+                                  "draining", is_draining),
+                        err);
+}
+
+static bool write_queue(struct store *store, struct buffer *out, struct error *err)
+{
+    int64_t counts[JOB_RELEASED + 1] = {0}, oldest = clock_now();
+    AUTO_JSON json_t *rows = NULL;
+    AUTO_DB struct db *db = NULL;
+    json_t *row;
+    size_t i;
+
+    if (!db_connect(store, &db, err) ||
+        !db_all(db, &rows, err,
+                "SELECT state, COUNT(*) AS count, MIN(created_at) AS oldest FROM jobs"
+                " WHERE state NOT IN ('released', 'rejected') GROUP BY state"))
+        return false;
+    json_array_foreach (rows, i, row) {
+        enum job_state state = job_state_of(json_get_text(row, "state"));
+
+        counts[state] = json_get_int(row, "count");
+        if (state == JOB_ADMITTED)
+            oldest = json_get_int(row, "oldest");
+    }
+    metrics_write_heading(out, "lazaret_jobs", "gauge", "Undecided jobs on all nodes, by state.");
+    for (i = 0; i <= JOB_HELD; i++)
+        buffer_printf(out, "lazaret_jobs{state=\"%s\"} %" PRId64 "\n", job_state_names[i],
+                      counts[i]);
+    metrics_write_heading(out, "lazaret_queue_age_seconds", "gauge",
+                          "How long the oldest admitted job has waited.");
+    buffer_printf(out, "lazaret_queue_age_seconds %" PRId64 "\n",
+                  (clock_now() - oldest) / SECOND_MS);
+    return true;
+}
+
+static void write_health(const struct health_report *health, struct buffer *out)
+{
+    metrics_write_heading(out, "lazaret_part_up", "gauge", "Whether a part of this node works.");
+    buffer_printf(out, "lazaret_part_up{part=\"database\"} %d\n", health->database);
+    buffer_printf(out, "lazaret_part_up{part=\"disk\"} %d\n", health->disk);
+    buffer_printf(out, "lazaret_part_up{part=\"scanner\"} %d\n", health->scanner);
+    if (!health->signatures_updated_at)
+        return;
+    metrics_write_heading(out, "lazaret_signature_age_seconds", "gauge",
+                          "The age of the malware signatures.");
+    buffer_printf(out, "lazaret_signature_age_seconds %" PRId64 "\n",
+                  (clock_now() - health->signatures_updated_at) / SECOND_MS);
+}
+
+/* The counters span all tenants, and move the moment that a job ends. */
+static bool may_read_metrics(const struct exchange *exchange, struct error *err)
+{
+    const struct principal *caller = &exchange->caller;
+
+    return exchange->gateway->config.public_metrics ||
+           (caller->roles & (ROLE_ADMIN | ROLE_AUDITOR) &&
+            strcmp(caller->tenant, OPERATOR_TENANT) == 0) ||
+           fail_as(err, caller->roles ? ERROR_FORBIDDEN : ERROR_UNAUTHENTICATED,
+                   "metrics are for an auditor or admin of the tenant operator");
+}
+
+static bool show_metrics(struct exchange *exchange, struct error *err)
+{
+    struct buffer *body = &exchange->response.body;
+
+    if (!may_read_metrics(exchange, err))
+        return false;
+    struct health_report health = health_check(exchange->gateway);
+
+    metrics_write(&exchange->gateway->metrics, body);
+    write_health(&health, body);
+    return (!health.database || write_queue(exchange->gateway->store, body, err)) &&
+           respond_bytes(&exchange->response, 200, "text/plain; version=0.0.4", SLICE(""), err);
+}
+
+static bool show_description(struct exchange *exchange, struct error *err)
+{
+    json_t *document;
+
+    return openapi_document(exchange->gateway->url, &document, err) &&
+           respond_json(&exchange->response, 200, document, err);
+}
+
+const struct route monitor_routes[] = {
+    {"GET", "/healthz", ROLE_ANYONE, show_liveness, BODY_NONE, NULL, NULL},
+    {"GET", "/readyz", ROLE_ANYONE, show_readiness, BODY_NONE, NULL, NULL},
+    {"GET", "/metrics", ROLE_ANYONE, show_metrics, BODY_NONE, NULL, NULL},
+    {"GET", "/v1/openapi.json", ROLE_ANYONE, show_description, BODY_NONE, NULL, NULL},
+    {0},
+};

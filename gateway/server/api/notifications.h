@@ -1,0 +1,6 @@
+/* notifications.h: the outbox, for a tenant's admins. docs/notifications.md describes the route. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+extern const struct route notification_routes[];

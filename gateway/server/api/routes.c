@@ -1,0 +1,38 @@
+/* The routes from an upload to a download. docs/api.md describes each. */
+#include "flow/tasks/terms.h"
+#include "server/api/handlers.h"
+#include "server/api/paging.h"
+
+#define USER_FIELDS "roles", "groups", "clearance", "email"
+
+/* clang-format off */
+const struct route core_routes[] = {
+    {"GET",   "/v1/me",                   ROLE_PERSON | ROLE_AGENT,    users_me,          BODY_NONE,   NULL, NULL},
+    {"GET",   "/v1/users",                ROLE_ADMIN,                  users_list,        BODY_NONE,   NULL, NULL},
+    {"POST",  "/v1/users",                ROLE_ADMIN,                  users_add,         BODY_JSON,   NAMES("name", USER_FIELDS), NULL},
+    {"PATCH", "/v1/users/{name}",         ROLE_ADMIN,                  users_change,      BODY_JSON,   NAMES("disabled", USER_FIELDS), NULL},
+
+    {"POST",  "/v1/policies",             ROLE_OWNER,                  policies_publish,  BODY_TEXT,   NULL, NULL},
+    {"GET",   "/v1/policies",             ROLE_PERSON,                 policies_list,     BODY_NONE,   NULL, NULL},
+    {"GET",   "/v1/policies/{name}",      ROLE_OWNER | ROLE_AUDITOR,   policies_show,     BODY_NONE,   NULL, NULL},
+    {"POST",  "/v1/profiles",             ROLE_OPERATOR,               profiles_publish,  BODY_TEXT,   NULL, NULL},
+    {"GET",   "/v1/profiles",             ROLE_PERSON,                 profiles_list,     BODY_NONE,   NULL, NULL},
+
+    {"POST",  "/v1/inputs",               ROLE_REQUESTER | ROLE_OWNER, inputs_upload,     BODY_UPLOAD, NULL, NAMES("name")},
+    {"GET",   "/v1/inputs",               ROLE_REQUESTER | ROLE_OWNER, inputs_list,       BODY_NONE,   NULL, PAGING_QUERY},
+    {"GET",   "/v1/inputs/{id}",          ROLE_REQUESTER | ROLE_OWNER, inputs_show,       BODY_NONE,   NULL, NULL},
+    {"PATCH", "/v1/inputs/{id}",          ROLE_REQUESTER | ROLE_OWNER, inputs_change,     BODY_JSON,   terms_keys, NULL},
+    {"GET",   "/v1/input-defaults",       ROLE_REQUESTER | ROLE_OWNER, defaults_show,     BODY_NONE,   NULL, NULL},
+    {"PATCH", "/v1/input-defaults",       ROLE_OWNER,                  defaults_change,   BODY_JSON,   terms_keys, NULL},
+
+    {"POST",  "/v1/tasks",                ROLE_REQUESTER | STORES,     tasks_create,      BODY_JSON,   NAMES("profile", "inputs", "recipients"), NULL},
+    {"GET",   "/v1/tasks/{id}",           ROLE_REQUESTER,              tasks_show,        BODY_NONE,   NULL, NULL},
+    {"POST",  "/v1/tasks/{id}/jobs",      ROLE_AGENT | STORES,         jobs_submit,       BODY_JSON,   NAMES("code", "pull", "profile", "inputs"), NULL},
+    {"GET",   "/v1/jobs/{id}",            ROLE_AGENT | ROLE_PERSON,    jobs_show,         BODY_NONE,   NULL, NAMES("wait")},
+
+    {"GET",   "/v1/releases",             ROLE_PERSON,                 releases_list,     BODY_NONE,   NULL, PAGING_QUERY},
+    {"POST",  "/v1/releases/{id}/revoke", ROLE_REQUESTER | ROLE_OWNER, releases_revoke,   BODY_JSON,   NAMES("reason"), NULL},
+    {"GET",   "/v1/links/{id}/{file...}", ROLE_REVIEWER | VIA_SESSION, links_download,    BODY_NONE,   NULL, NULL},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,30 @@
+/* dispatch.h: from a request's head to its handler. Authentication, roles, limits and unknown
+ * fields are all settled here, from the route's row, so that no handler can forget one. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+/* How a browser is served, on the routes that are VIA_SESSION. */
+struct browser_front {
+    handler_fn *authenticate; /* sets the caller, if the request has a live session */
+    handler_fn *check_origin; /* refuses a forged request; a form has been read by then */
+    bool (*refuse)(struct exchange *exchange, const struct error *cause, struct error *err);
+};
+
+struct site {
+    const struct route *const *tables; /* ends with NULL; each table ends with a NULL method */
+    const struct browser_front *browser;
+    void (*note_refusal)(const struct exchange *exchange, const struct error *cause); /* or NULL */
+};
+
+/* Before the body is read. `declared` is the Content-Length, or zero. */
+MUST_USE bool dispatch_begin(const struct site *site, struct exchange *exchange, const char *method,
+                             struct slice raw_target, uint64_t declared, struct error *err);
+MUST_USE bool dispatch_add_body(struct exchange *exchange, struct slice bytes, struct error *err);
+MUST_USE bool dispatch_finish(const struct site *site, struct exchange *exchange,
+                              struct error *err);
+
+/* Answers with `cause`, whichever of the three it came from. */
+void dispatch_refuse(const struct site *site, struct exchange *exchange, const struct error *cause);
+
+void exchange_free(struct exchange *exchange);

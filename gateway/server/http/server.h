@@ -1,0 +1,13 @@
+/* server.h: the HTTP front: one thread for each connection, so a handler may block. */
+#pragma once
+
+#include "server/http/dispatch.h"
+
+struct server;
+
+/* Takes the listening socket over. Borrows the gateway and the site. */
+MUST_USE bool server_start(struct gateway *gateway, const struct site *site, int socket,
+                           struct server **out, struct error *err);
+
+/* Closes every connection, and waits for the handlers. */
+void server_stop(struct server *server);

@@ -1,0 +1,178 @@
+#include "server/oidc/account.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+#include "state/users/user.h"
+
+#define ACTOR_PROVIDER "(provider)"
+enum { SUFFIX_BYTES = 6 };
+
+struct person {
+    const struct oidc_settings *settings;
+    const json_t *claims;
+    const char *subject;
+};
+
+static bool is_member(const struct person *person, const struct grant_rule *rule)
+{
+    const json_t *groups = json_object_get(person->claims, person->settings->groups_claim);
+
+    return json_array_has_text(groups, rule->group) || json_text_is(groups, rule->group);
+}
+
+/* The one tenant in which the person has a role, or else why there is none. */
+static const char *choose_tenant(const struct person *person, const char **refusal)
+{
+    const struct oidc_settings *settings = person->settings;
+    const char *tenant = NULL;
+
+    for (const struct grant_rule *rule = settings->rules;
+         rule < settings->rules + settings->rule_count; rule++) {
+        if (!is_member(person, rule) || !rule->roles || !rule->roles[0])
+            continue;
+        if (tenant && strcmp(tenant, rule->tenant) != 0) {
+            *refusal = "your groups belong to more than one tenant here. Ask your administrator";
+            return NULL;
+        }
+        tenant = rule->tenant;
+    }
+    if (!tenant)
+        *refusal =
+            json_object_get(json_object_get(person->claims, "_claim_names"), settings->groups_claim)
+                ? "you are in too many groups for the sign-in provider to list. Ask your "
+                  "administrator to send only those that Lazaret uses"
+                : "none of your groups has access to Lazaret. Ask your administrator";
+    return tenant;
+}
+
+static bool add_names(json_t *list, const char *const *names, struct error *err)
+{
+    for (; names && *names; names++)
+        if (!json_array_has_text(list, *names) && !json_push(list, json_string(*names), err))
+            return false;
+    return true;
+}
+
+static const char *verified_email(const json_t *claims)
+{
+    const char *email = json_get_text(claims, "email");
+
+    return json_get_bool(claims, "email_verified") && email_is_valid(email) ? email : NULL;
+}
+
+/* `user` is {tenant, name, email, roles, groups, clearance}. No change leaves no audit event. */
+static bool set_standing(struct db *db, const struct person *person, const json_t *user,
+                         struct error *err)
+{
+    const struct oidc_settings *settings = person->settings;
+    const char *tenant = json_get_text(user, "tenant"), *email = verified_email(person->claims);
+    enum classification clearance = CLASS_PUBLIC;
+    AUTO_JSON json_t *roles = json_array();
+    AUTO_JSON json_t *groups = json_array();
+
+    for (const struct grant_rule *rule = settings->rules;
+         rule < settings->rules + settings->rule_count; rule++) {
+        if (!is_member(person, rule) || strcmp(rule->tenant, tenant) != 0)
+            continue;
+        clearance = classification_max(clearance, rule->clearance);
+        if (!add_names(roles, rule->roles, err) || !add_names(groups, rule->groups, err))
+            return false;
+    }
+    struct user_change change = {
+        .tenant = tenant,
+        .name = json_get_text(user, "name"),
+        .roles = roles,
+        .groups = groups,
+        .clearance = classification_names[clearance],
+        .email = email,
+        .actor = ACTOR_PROVIDER,
+    };
+    bool is_same = json_equal(roles, json_object_get(user, "roles")) &&
+                   json_equal(groups, json_object_get(user, "groups")) &&
+                   json_text_is(json_object_get(user, "clearance"), change.clearance) &&
+                   (!email || json_text_is(json_object_get(user, "email"), email));
+
+    return ((roles && groups) || fail_memory(err)) && (is_same || user_update(db, &change, err));
+}
+
+struct user_name account_plain_name(const char *claimed)
+{
+    struct user_name name = {""};
+    size_t len = 0;
+
+    for (const char *c = claimed; c && *c && *c != '@' && len + SUFFIX_BYTES + 1 < NAME_MAX_BYTES;
+         c++) {
+        if (isascii(*c) && (isalnum(*c) || (len && strchr("._", *c))))
+            name.text[len++] = (char)tolower(*c);
+        else if (len && name.text[len - 1] != '-')
+            name.text[len++] = '-';
+    }
+    return len ? name : (struct user_name){"user"};
+}
+
+static bool choose_name(struct db *db, const struct person *person, const char *tenant,
+                        struct user_name *out, struct error *err)
+{
+    AUTO_JSON json_t *namesake = NULL;
+    struct id random;
+
+    *out = account_plain_name(json_get_text(person->claims, person->settings->name_claim));
+    if (!db_one(db, &namesake, err, "SELECT id FROM users WHERE tenant = $1 AND LOWER(name) = $2",
+                tenant, out->text) ||
+        !id_new("", &random, err))
+        return false;
+    size_t len = strlen(out->text);
+
+    if (namesake)
+        snprintf(out->text + len, sizeof out->text - len, "-%.*s", SUFFIX_BYTES, random.text + 1);
+    return true;
+}
+
+static bool enrol(struct db *db, const struct person *person, const char *tenant, struct error *err)
+{
+    const char *issuer = person->settings->issuer;
+    AUTO_JSON json_t *row = NULL;
+    struct user_name name;
+
+    if (!db_one(db, &row, err,
+                "SELECT holder FROM tenants LEFT JOIN identities"
+                " ON tenant = name AND issuer = $1 AND subject = $2 WHERE name = $3",
+                issuer, person->subject, tenant))
+        return false;
+    if (!row)
+        return fail_as(err, ERROR_UNAVAILABLE, "oidc.grants names the tenant %s, which is not here",
+                       tenant);
+    return json_get_text(row, "holder") ||
+           (choose_name(db, person, tenant, &name, err) &&
+            user_add(db, &(struct user_change){tenant, name.text, .actor = ACTOR_PROVIDER}, err) &&
+            db_run(db, err,
+                   "INSERT INTO identities (issuer, subject, tenant, holder, created_at)"
+                   " SELECT $1, $2, tenant, id, created_at FROM users"
+                   " WHERE tenant = $3 AND name = $4",
+                   issuer, person->subject, tenant, name.text));
+}
+
+bool account_admit(struct db *db, const struct oidc_settings *settings, const json_t *claims,
+                   struct admission *out, struct error *err)
+{
+    struct person person = {settings, claims, json_get_text(claims, "sub")};
+    const char *tenant = choose_tenant(&person, &out->refusal);
+    AUTO_JSON json_t *users = NULL;
+    json_t *user;
+    size_t i;
+
+    if ((tenant && !enrol(db, &person, tenant, err)) ||
+        !db_all(db, &users, err,
+                "SELECT id, users.tenant, name, email, roles_json, groups_json, clearance"
+                " FROM identities JOIN users ON id = holder WHERE issuer = $1 AND subject = $2",
+                settings->issuer, person.subject))
+        return false;
+    json_array_foreach (users, i, user) {
+        if (!set_standing(db, &person, user, err))
+            return false;
+        if (tenant && json_text_is(json_object_get(user, "tenant"), tenant))
+            snprintf(out->user.text, sizeof out->user.text, "%s", json_get_text(user, "id"));
+    }
+    return true;
+}

@@ -1,0 +1,92 @@
+#include "server/service.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "backends/pull.h"
+#include "backends/sandbox/broker/upstream.h"
+#include "backends/sandbox/sandbox.h"
+#include "inspection/snapshot.h"
+#include "server/health.h"
+#include "server/http/listen.h"
+#include "server/oidc/oidc.h"
+#include "server/recorder.h"
+#include "server/site.h"
+#include "state/node/storage.h"
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    return signals;
+}
+
+static bool lock_state(struct service *service, struct error *err)
+{
+    service->is_locked = true;
+    return storage_lock(service->gateway.config.state, &service->lock, err);
+}
+
+/* A host that cannot confine a worker is found out now, and not by the first job. */
+static bool check_confinement(const struct inspector *inspector, struct error *err)
+{
+    AUTO_CLOSE int empty = open(inspector->scratch, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    AUTO_SNAPSHOT struct snapshot snapshot = {0};
+
+    return (empty >= 0 || fail_errno(err, "open %s", inspector->scratch)) &&
+           snapshot_of_folder(inspector, empty, &snapshot, err);
+}
+
+bool service_start(const char *state, const char *listen, struct service *out, struct error *err)
+{
+    struct gateway *gateway = &out->gateway;
+    sigset_t signals = stop_signals();
+    struct listener listener;
+
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
+        !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
+        !upstreams_check(&gateway->config, err) || !pull_check_config(&gateway->config, err) ||
+        !sandbox_recover(gateway, err) || !check_confinement(&gateway->inspector, err) ||
+        !recorder_start(gateway, err) ||
+        !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
+        return false;
+    if (!(gateway->health = health_new()))
+        return fail_memory(err);
+    snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
+    /* Messages hold links, so a node that knows no address for the pages sends none. */
+    bool can_notify = out->node.serves_api || gateway->config.public_url;
+
+    return oidc_open(&gateway->config, &gateway->oidc, err) &&
+           (!can_notify || notifier_start(gateway, &out->notifier, err)) &&
+           server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
+                        listener.socket, &out->server, err) &&
+           runner_start(gateway, &out->runner, err);
+}
+
+void service_wait(void)
+{
+    sigset_t signals = stop_signals();
+    int signal;
+
+    sigwait(&signals, &signal);
+}
+
+void service_stop(struct service *service)
+{
+    service->gateway.is_draining = true;
+    runner_stop(TAKE(service->runner), (int64_t)service->node.drain_ms);
+    bell_close(&service->gateway.jobs_changed);
+    server_stop(TAKE(service->server));
+    notifier_stop(TAKE(service->notifier));
+    oidc_close(TAKE(service->gateway.oidc));
+    recorder_stop(&service->gateway);
+    health_free(service->gateway.health);
+    gateway_close(&service->gateway);
+    if (service->is_locked)
+        close_fd(&service->lock);
+}

@@ -1,0 +1,28 @@
+/* service.h: the running gateway: its launcher, store, runners and HTTP front. */
+#pragma once
+
+#include "flow/jobs/runner.h"
+#include "flow/notify/notifier.h"
+#include "server/http/server.h"
+#include "state/node/member.h"
+
+/* It starts zeroed, and needs service_stop whatever happens. */
+struct service {
+    struct gateway gateway;
+    struct member node;
+    struct runner *runner;
+    struct notifier *notifier;
+    struct server *server;
+    int lock;
+    bool is_locked;
+};
+
+/* `listen` overrides the configuration's, unless it is NULL. Call this before starting a thread. */
+MUST_USE bool service_start(const char *state, const char *listen, struct service *out,
+                            struct error *err);
+
+/* Returns at SIGTERM or SIGINT. */
+void service_wait(void);
+
+/* Lets the jobs under way finish, within reason, while it still answers requests. */
+void service_stop(struct service *service);

@@ -1,0 +1,123 @@
+#include "server/web/dress.h"
+
+#include <time.h>
+
+#include "common/base/clock.h"
+#include "common/base/decimal.h"
+#include "common/base/utf8.h"
+
+#define TEXT_MAX_BYTES (32 * MIB)
+
+json_t *dress_text(struct slice bytes)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(TEXT_MAX_BYTES);
+    struct slice line, part;
+
+    for (bool more_lines = true; more_lines;) {
+        if ((more_lines = slice_split(&bytes, '\n', &line)))
+            slice_strip_suffix(&line, SLICE("\r"));
+        while (slice_split(&line, '\t', &part)) {
+            utf8_add_visible(&text, part);
+            buffer_add_byte(&text, '\t');
+        }
+        utf8_add_visible(&text, part);
+        buffer_add_text(&text, more_lines ? "\n" : "");
+    }
+    return text.failed ? NULL : json_string(buffer_text(&text));
+}
+
+json_t *dress_count(int64_t count)
+{
+    struct decimal_text digits = decimal_format(count, 0);
+    char grouped[2 * sizeof digits.text] = {0};
+    size_t len = strlen(digits.text), end = 0;
+
+    for (size_t i = 0; i < len; i++) {
+        if (i > 0 && digits.text[i - 1] != '-' && (len - i) % 3 == 0)
+            grouped[end++] = ',';
+        grouped[end++] = digits.text[i];
+    }
+    return json_string(grouped);
+}
+
+/* In UTC, which the page's script turns into the reader's own zone. */
+static json_t *dress_time(int64_t when)
+{
+    time_t seconds = when / SECOND_MS;
+    struct tm parts;
+    char text[64];
+
+    if (!gmtime_r(&seconds, &parts) || !strftime(text, sizeof text, "%d %b %Y, %H:%M UTC", &parts))
+        return NULL;
+    return json_pack("{ss ss}", "iso", clock_format(when).text, "text", text);
+}
+
+static json_t *dress_size(int64_t bytes)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    double amount = (double)bytes / 1000;
+    size_t unit = 0;
+
+    if (bytes < 1000)
+        return json_sprintf("%d byte%s", (int)bytes, bytes == 1 ? "" : "s");
+    for (; amount >= 999.95 && unit + 1 < COUNT(units); unit++)
+        amount /= 1000;
+    return json_sprintf("%.1f %s", amount, units[unit]);
+}
+
+static json_t *dress_value(const char *key, json_t *value);
+
+static json_t *dress_array(const json_t *array)
+{
+    AUTO_JSON json_t *copy = json_array();
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (array, i, item)
+        if (json_array_append_new(copy, dress_value("", item)) < 0)
+            return NULL;
+    return TAKE(copy);
+}
+
+static bool mark_list(json_t *object, const char *key, const json_t *list)
+{
+    AUTO_JSON json_t *name = json_sprintf("has_%s", key);
+
+    return json_object_set_new(object, json_string_value(name),
+                               json_boolean(json_array_size(list))) == 0;
+}
+
+static json_t *dress_object(json_t *object)
+{
+    AUTO_JSON json_t *copy = json_object();
+    const char *key;
+    json_t *member;
+
+    json_object_foreach (object, key, member)
+        if (json_object_set_new(copy, key, dress_value(key, member)) < 0 ||
+            (json_is_array(member) && !mark_list(copy, key, member)))
+            return NULL;
+    return TAKE(copy);
+}
+
+static json_t *dress_value(const char *key, json_t *value)
+{
+    bool is_time = strcmp(key, "at") == 0 || slice_ends_with(slice_text(key), SLICE("_at"));
+
+    if (json_is_array(value))
+        return dress_array(value);
+    if (json_is_object(value))
+        return dress_object(value);
+    if (json_is_string(value))
+        return dress_text(slice_of(json_string_value(value), json_string_length(value)));
+    if (json_is_integer(value) && is_time)
+        return dress_time(json_integer_value(value));
+    if (json_is_integer(value) && strcmp(key, "size") == 0)
+        return dress_size(json_integer_value(value));
+    return json_incref(value);
+}
+
+bool dress(json_t *values, json_t **out, struct error *err)
+{
+    return (*out = dress_value("", values)) || fail_memory(err);
+}

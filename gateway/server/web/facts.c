@@ -1,0 +1,124 @@
+#include "server/web/facts.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/wire/reply.h"
+
+struct label {
+    const char *key, *text;
+};
+
+static const struct label check_labels[] = {
+    {CHECK_INPUT, "Reading the input"},        {CHECK_SNAPSHOT, "Files collected"},
+    {CHECK_FILES, "Only the expected files"},  {CHECK_TYPE, "File types"},
+    {CHECK_CONTENT, "No active content"},      {CHECK_TABLE, "Columns and values"},
+    {CHECK_SCHEMA, "Document structure"},      {CHECK_FOREIGN_KEYS, "References between tables"},
+    {"observed", "Seen isolated and stopped"}, {"pdf-text", "Text read from PDFs"},
+    {CHECK_SENSITIVE, "Sensitive data"},       {CHECK_MALWARE, "Malware scan"},
+    {CHECK_RENDER, "Delivery prepared"},       {0},
+};
+
+/* By a check's action if it has one, and otherwise by its outcome. */
+static const struct label result_labels[] = {
+    {"pass", "Passed"},
+    {"reject", "Failed"},
+    {"hold", "Flagged"},
+    {"warn", "Warning"},
+    {"error", "Unfinished"},
+    {"skipped", "Not run"},
+    {0},
+};
+
+static const char *label_for(const struct label *labels, const char *key)
+{
+    for (; labels->key && key; labels++)
+        if (strcmp(labels->key, key) == 0)
+            return labels->text;
+    return key;
+}
+
+bool facts_label_checks(json_t *rows, const char *member, struct error *err)
+{
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        if (!json_put(row, member, json_string(label_for(check_labels, json_get_text(row, member))),
+                      err))
+            return false;
+    return true;
+}
+
+json_t *facts_title(const struct policy *policy)
+{
+    char words[NAME_MAX_BYTES + 1];
+
+    if (strcmp(policy->report.title, policy->name) != 0)
+        return json_string(policy->report.title);
+    snprintf(words, sizeof words, "%s", policy->name);
+    words[0] = (char)toupper((unsigned char)words[0]);
+    for (char *joint = strpbrk(words, "-_"); joint; joint = strpbrk(joint, "-_"))
+        *joint = ' ';
+    return json_string(words);
+}
+
+bool facts_add_origin(struct db *db, const struct task *task, json_t *values, struct error *err)
+{
+    AUTO_JSON json_t *requester = NULL;
+    AUTO_JSON json_t *inputs = NULL;
+
+    return db_one(db, &requester, err, "SELECT name FROM users WHERE id = $1", task->requester) &&
+           db_all(db, &inputs, err,
+                  "SELECT task_inputs.name, inputs.name AS file FROM task_inputs"
+                  " JOIN inputs ON inputs.id = input WHERE task = $1 ORDER BY task_inputs.name",
+                  task->id) &&
+           json_put(
+               values, "origin",
+               json_pack(
+                   "{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
+                   "classification", classification_names[task->classification], "requester",
+                   json_get_text(requester, "name"), "policy",
+                   json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
+                   json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version), "inputs",
+                   inputs),
+               err);
+}
+
+bool facts_add_origin_of(struct db *db, const char *task_id, json_t *values, struct error *err)
+{
+    AUTO_TASK struct task task = {0};
+
+    return task_load(db, task_id, &task, err) && facts_add_origin(db, &task, values, err);
+}
+
+bool facts_add_checks(const json_t *verdict, json_t *values, struct error *err)
+{
+    const json_t *checks = json_object_get(verdict, "checks"), *check;
+    const json_t *signatures = json_object_get(verdict, "signatures");
+    AUTO_JSON json_t *list = json_array();
+    int passed = 0;
+    size_t i;
+
+    json_array_foreach (checks, i, check) {
+        const char *action = json_get_text(check, "action");
+        const char *outcome = action ? action : json_get_text(check, "outcome");
+
+        passed += json_text_is(json_object_get(check, "outcome"), "pass");
+        if (!json_push(list,
+                       json_pack("{ss ss ss ss?}", "name",
+                                 label_for(check_labels, json_get_text(check, "name")), "outcome",
+                                 outcome, "word", label_for(result_labels, outcome), "reason",
+                                 json_get_text(check, "reason")),
+                       err))
+            return false;
+    }
+    return !checks ||
+           json_put(values, "checks",
+                    json_pack("{sO sO* si si sb sb}", "list", list, "observed",
+                              json_object_get(verdict, "observed"), "count", (int)i, "passed",
+                              passed, "is_clean", passed == (int)i, "has_test_signatures",
+                              json_text_is(json_object_get(signatures, "source"), "test")),
+                    err);
+}

@@ -1,0 +1,17 @@
+/* A requester's uploads. The page's script sends a file as the request's whole body, so it streams
+ * to the store just as the API's uploads do. */
+#include "flow/tasks/input.h"
+#include "server/web/listing.h"
+#include "server/web/pages.h"
+
+bool web_inputs(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct page page;
+
+    return listing_begin(exchange, &page, err) && db_connect(exchange->gateway->store, &db, err) &&
+           input_list(db, &exchange->caller, &page, &rows, err) &&
+           listing_respond(exchange, &(struct view){"inputs.html", "Inputs", "/inputs", 0}, &page,
+                           rows, err);
+}

@@ -1,0 +1,25 @@
+#include "server/web/listing.h"
+
+#include "server/api/paging.h"
+
+enum { LISTING_ROWS = 25 };
+
+bool listing_begin(const struct exchange *exchange, struct page *out, struct error *err)
+{
+    if (!paging_read(exchange, out, err))
+        return false;
+    out->limit = LISTING_ROWS;
+    return true;
+}
+
+bool listing_respond(struct exchange *exchange, const struct view *view, const struct page *page,
+                     json_t *rows, struct error *err)
+{
+    json_t *older = page->has_next ? json_string(paging_cursor(page).text) : json_null();
+
+    return page_respond(exchange, view,
+                        json_pack("{sO s{ss so sb}}", "rows", rows, "listing", "path",
+                                  view->section, "older", older, "has_newer",
+                                  page_query(exchange, "cursor")[0] != '\0'),
+                        err);
+}

@@ -1,0 +1,11 @@
+/* listing.h: a list that is shown newest first, a page at a time, with older.html under it. */
+#pragma once
+
+#include "flow/tasks/page.h"
+#include "server/web/page.h"
+
+MUST_USE bool listing_begin(const struct exchange *exchange, struct page *out, struct error *err);
+
+/* The template sees `rows`, which this borrows. */
+MUST_USE bool listing_respond(struct exchange *exchange, const struct view *view,
+                              const struct page *page, json_t *rows, struct error *err);

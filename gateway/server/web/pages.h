@@ -1,0 +1,28 @@
+/* pages.h: the handlers of web/routes.c, by the file that holds them. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+/* reports.c */
+handler_fn web_inbox, web_report, web_report_renew;
+
+/* inputs.c */
+handler_fn web_inputs;
+
+/* tasks.c */
+handler_fn web_tasks, web_task, web_task_create;
+
+/* task_form.c */
+handler_fn web_task_form;
+
+/* jobs.c */
+handler_fn web_job, web_job_progress, web_job_cancel, web_job_revoke;
+
+/* approvals.c */
+handler_fn web_approvals, web_approval, web_approval_vote, web_preview, web_preview_image;
+
+/* policies.c */
+handler_fn web_policies, web_policy;
+
+/* audit.c */
+handler_fn web_audit, web_audit_story;

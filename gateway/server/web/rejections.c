@@ -1,0 +1,101 @@
+#include "server/web/rejections.h"
+
+#include "flow/tasks/page.h"
+
+enum { BATCH_JOBS = 50 }; /* a verdict can be large */
+
+struct tally {
+    json_t *rules; /* {name: {name, rejects, holds}} */
+    int64_t jobs, rejected;
+};
+
+static void tally_free(struct tally *tally)
+{
+    json_release(&tally->rules);
+}
+
+static bool count_check(struct tally *tally, const json_t *check, struct error *err)
+{
+    const json_t *action = json_object_get(check, "action");
+    const char *name = json_get_text(check, "name");
+    const char *column = json_text_is(action, "reject") ? "rejects" : "holds";
+
+    if (!name || !action || json_text_is(action, "warn"))
+        return true;
+    if (!json_object_get(tally->rules, name) &&
+        !json_put(tally->rules, name,
+                  json_pack("{ss si si}", "name", name, "rejects", 0, "holds", 0), err))
+        return false;
+    json_t *rule = json_object_get(tally->rules, name);
+
+    return json_put(rule, column, json_integer(json_get_int(rule, column) + 1), err);
+}
+
+static bool count_verdict(struct tally *tally, const json_t *verdict, struct error *err)
+{
+    const json_t *check;
+    size_t i;
+
+    tally->jobs++;
+    tally->rejected += json_text_is(json_object_get(verdict, "verdict"), "fail");
+    json_array_foreach (json_object_get(verdict, "checks"), i, check)
+        if (!count_check(tally, check, err))
+            return false;
+    return true;
+}
+
+static bool ranks_before(const json_t *a, const json_t *b)
+{
+    int64_t more = json_get_int(a, "rejects") - json_get_int(b, "rejects");
+
+    return more ? more > 0 : json_get_int(a, "holds") > json_get_int(b, "holds");
+}
+
+static json_t *ranking_of(const struct tally *tally)
+{
+    AUTO_JSON json_t *ranking = json_array();
+    const char *name;
+    json_t *rule;
+
+    json_object_foreach (tally->rules, name, rule) {
+        int64_t percent = tally->jobs ? 100 * json_get_int(rule, "rejects") / tally->jobs : 0;
+        size_t at = 0;
+
+        while (at < json_array_size(ranking) && !ranks_before(rule, json_array_get(ranking, at)))
+            at++;
+        if (json_object_set_new(rule, "percent", json_integer(percent)) < 0 ||
+            json_array_insert(ranking, at, rule) < 0)
+            return NULL;
+    }
+    return TAKE(ranking);
+}
+
+bool rejections_count(struct db *db, const char *tenant, const char *policy, int64_t version,
+                      json_t **out, struct error *err)
+{
+    AUTO(tally_free) struct tally tally = {.rules = json_object()};
+    struct page scan = {.before = INT64_MAX, .limit = BATCH_JOBS, .has_next = true};
+    json_t *row;
+    size_t i;
+
+    while (scan.has_next && tally.jobs < REJECTIONS_MAX_JOBS) {
+        AUTO_JSON json_t *batch = NULL;
+
+        if (!db_all(db, &batch, err,
+                    "SELECT jobs.id, jobs.created_at, verdict_json FROM jobs"
+                    " JOIN tasks ON tasks.id = task WHERE jobs.tenant = $1 AND policy_name = $2"
+                    " AND policy_version BETWEEN $3 AND $4 AND verdict_json IS NOT NULL"
+                    " AND (jobs.created_at, jobs.id) < ($5, $6)"
+                    " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $7",
+                    tenant, policy, version, version ? version : INT64_MAX, scan.before,
+                    scan.before_id.text, scan.limit + 1))
+            return false;
+        page_trim(&scan, batch);
+        json_array_foreach (batch, i, row)
+            if (!count_verdict(&tally, json_object_get(row, "verdict"), err))
+                return false;
+    }
+    *out = json_pack("{sI sI so}", "jobs", (json_int_t)tally.jobs, "rejected",
+                     (json_int_t)tally.rejected, "rules", ranking_of(&tally));
+    return *out || fail_memory(err);
+}

@@ -1,0 +1,67 @@
+/* The pages. docs/web.md describes each. */
+#include "server/api/history/routes.h"
+#include "server/api/handlers.h"
+#include "server/web/assets.h"
+#include "server/web/page.h"
+#include "server/web/pages.h"
+#include "server/web/sign_in.h"
+#include "server/web/web.h"
+
+static bool home(struct exchange *exchange, struct error *err)
+{
+    const char *path = page_home(&exchange->caller);
+
+    if (path)
+        return page_redirect(exchange, "%s", path);
+    return page_respond(exchange, &(struct view){"home.html", .title = "Signed in"}, json_object(),
+                        err);
+}
+
+/* clang-format off */
+#define SHOW(pattern, roles, handler) {"GET", pattern, (roles) | VIA_SESSION, handler, BODY_NONE, NULL, NULL}
+#define FORM(pattern, roles, handler) {"POST", pattern, (roles) | VIA_SESSION, handler, BODY_FORM, NULL, NULL}
+
+const struct route web_routes[] = {
+    {"GET", "/static/{version}/{name}", ROLE_ANYONE, assets_send, BODY_NONE, NULL, NULL},
+    SHOW("/",                  ROLE_PERSON, home),
+    SHOW("/sign-in",           ROLE_ANYONE, sign_in_show),
+    FORM("/sign-in",           ROLE_ANYONE, sign_in_by_token),
+    SHOW("/sign-in/{secret}",  ROLE_ANYONE, sign_in_link_show),
+    FORM("/sign-in/{secret}",  ROLE_ANYONE, sign_in_by_link),
+    FORM("/sign-out",          ROLE_PERSON, sign_out),
+
+    SHOW("/reports",                ROLE_REVIEWER,  web_inbox),
+    SHOW("/reports/{id}",           ROLE_REVIEWER,  web_report),
+    FORM("/reports/{id}/renew",     ROLE_REVIEWER,  web_report_renew),
+
+    SHOW("/inputs",                 ROLE_REQUESTER, web_inputs),
+    {"POST", "/inputs",             ROLE_REQUESTER | VIA_SESSION, inputs_upload, BODY_UPLOAD, NULL, NAMES("name")},
+    SHOW("/tasks",                  ROLE_REQUESTER, web_tasks),
+    FORM("/tasks",                  ROLE_REQUESTER | STORES, web_task_create),
+    SHOW("/tasks/new",              ROLE_REQUESTER, web_task_form),
+    SHOW("/tasks/{id}",             ROLE_REQUESTER, web_task),
+    SHOW("/jobs/{id}",              ROLE_REQUESTER, web_job),
+    SHOW("/jobs/{id}/progress",     ROLE_REQUESTER, web_job_progress),
+    FORM("/jobs/{id}/cancel",       ROLE_REQUESTER, web_job_cancel),
+    FORM("/jobs/{id}/revoke",       ROLE_REQUESTER, web_job_revoke),
+
+    SHOW("/approvals",              ROLE_APPROVER,  web_approvals),
+    SHOW("/approvals/{id}",         ROLE_APPROVER,  web_approval),
+    FORM("/approvals/{id}",         ROLE_APPROVER,  web_approval_vote),
+    SHOW("/approvals/{id}/preview", ROLE_APPROVER,  web_preview),
+    SHOW("/approvals/{id}/picture", ROLE_APPROVER,  web_preview_image),
+
+    SHOW("/policies",               ROLE_OWNER,     web_policies),
+    SHOW("/policies/{name}",        ROLE_OWNER,     web_policy),
+
+    SHOW("/audit",                  ROLE_AUDITOR,   web_audit),
+    SHOW("/audit/{id}",             ROLE_AUDITOR | ROLE_OWNER, web_audit_story),
+    SHOW("/audit/save/checkpoint",  ROLE_AUDITOR,   log_checkpoint),
+    SHOW("/audit/save/log",         ROLE_AUDITOR,   log_download),
+    SHOW("/audit/save/events.csv",  ROLE_AUDITOR,   events_download_csv),
+    SHOW("/audit/save/events.jsonl", ROLE_AUDITOR,  events_download_lines),
+    SHOW("/releases/{id}/receipt",  ROLE_REVIEWER,  receipts_of_release),
+    SHOW("/jobs/{id}/receipt",      ROLE_REQUESTER | ROLE_OWNER | ROLE_AUDITOR, receipts_of_job),
+    {0},
+};
+/* clang-format on */

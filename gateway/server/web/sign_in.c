@@ -1,0 +1,154 @@
+#include "server/web/sign_in.h"
+
+#include "common/crypto/encoding.h"
+#include "server/web/page.h"
+#include "server/web/session.h"
+#include "state/audit/audit.h"
+#include "state/users/token.h"
+
+#define LINK_LIFETIME_MS DAY_MS
+
+static bool show(struct exchange *exchange, unsigned status, const char *next, const char *problem,
+                 struct error *err)
+{
+    bool has_provider = config_section(&exchange->gateway->config, "oidc").value != NULL;
+
+    return page_respond(exchange, &(struct view){"sign-in.html", "Sign in", .status = status},
+                        json_pack("{ss sb so*}", "next", session_destination(next), "has_provider",
+                                  has_provider, "problem", problem ? page_sentence(problem) : NULL),
+                        err);
+}
+
+bool sign_in_show(struct exchange *exchange, struct error *err)
+{
+    return show(exchange, 200, page_query(exchange, "next"), NULL, err);
+}
+
+static void add_target(struct buffer *out, const struct target *target)
+{
+    const char *key, *joint = "?";
+    json_t *value;
+    size_t i;
+
+    json_array_foreach (target->segments, i, value) {
+        buffer_add_byte(out, '/');
+        percent_encode(out, slice_text(json_string_value(value)), "");
+    }
+    json_object_foreach (target->query, key, value) {
+        buffer_add_text(out, joint);
+        percent_encode(out, slice_text(key), "");
+        buffer_add_byte(out, '=');
+        percent_encode(out, slice_text(json_string_value(value)), "");
+        joint = "&";
+    }
+}
+
+/* A GET is a 200, because Word and mail scanners give up on a link that answers anything else. */
+bool sign_in_instead(struct exchange *exchange, struct error *err)
+{
+    AUTO_BUFFER struct buffer next = buffer_new(TARGET_MAX_BYTES);
+
+    if (strcmp(exchange->route->method, "GET") != 0)
+        return show(exchange, 403, "/", "you were signed out, so nothing was changed", err);
+    if (slice_starts_with(slice_text(exchange->route->pattern), SLICE("/v1/links/"))) {
+        buffer_add_text(&next, "/reports/"); /* a page, where a download would leave this one up */
+        percent_encode(&next, slice_text(exchange->params[0]), "");
+    } else {
+        add_target(&next, &exchange->target);
+    }
+    return show(exchange, 200, next.failed ? "/" : buffer_text(&next), NULL, err);
+}
+
+static bool start_with_token(struct exchange *exchange, struct error *err)
+{
+    struct slice secret = slice_trim(slice_text(page_field(exchange, "token")));
+    AUTO_PRINCIPAL struct principal user = {0};
+    AUTO_JSON json_t *token = NULL;
+    AUTO_DB struct db *reader = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct digest digest;
+
+    if (!db_connect(exchange->gateway->store, &reader, err) ||
+        !token_authenticate(reader, secret, &user, err) || !digest_bytes(secret, &digest, err) ||
+        !db_one(reader, &token, err, "SELECT id FROM tokens WHERE digest = $1",
+                digest_format(&digest).text))
+        return false;
+    db_release(&reader);
+    if (!token || !(user.roles & ROLE_PERSON))
+        return fail_as(err, ERROR_UNAUTHENTICATED, "that is an agent's token. Use your own");
+    struct sign_in sign_in = {user.user.text, "token", json_get_text(token, "id"),
+                              page_field(exchange, "next")};
+
+    return db_begin(exchange->gateway->store, &db, err) &&
+           session_start(exchange, db, &sign_in, err) && db_commit(db, err);
+}
+
+static bool ask_again(struct exchange *exchange, struct error *err)
+{
+    struct error cause = *err;
+
+    return cause.kind == ERROR_UNAUTHENTICATED &&
+           show(exchange, 403, page_field(exchange, "next"), cause.text, err);
+}
+
+bool sign_in_by_token(struct exchange *exchange, struct error *err)
+{
+    return start_with_token(exchange, err) || ask_again(exchange, err);
+}
+
+bool sign_in_link_issue(struct db *db, const char *site, const struct principal *user,
+                        const char *actor, json_t **url, struct error *err)
+{
+    struct audit_event event = {user->tenant, "sign-in-link-issued", actor, NULL};
+    int64_t now = clock_now();
+    struct secret secret;
+    struct digest digest;
+
+    return secret_new("lzlink", &secret, err) &&
+           digest_bytes(slice_text(secret.text), &digest, err) &&
+           db_run(db, err, "DELETE FROM sign_in_links WHERE expires_at < $1", now) &&
+           db_run(db, err,
+                  "INSERT INTO sign_in_links (digest, holder, expires_at) VALUES ($1, $2, $3)",
+                  digest_format(&digest).text, user->user.text, now + LINK_LIFETIME_MS) &&
+           audit_record(db, &event, json_pack("{ss}", "user", user->name), err) &&
+           ((*url = json_sprintf("%s/sign-in/%s", site, secret.text)) || fail_memory(err));
+}
+
+bool sign_in_link_show(struct exchange *exchange, struct error *err)
+{
+    return page_respond(exchange, &(struct view){"sign-in-link.html", .title = "Sign in"},
+                        json_pack("{ss}", "secret", exchange->params[0]), err);
+}
+
+static bool start_with_link(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *link = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct digest digest;
+
+    if (!digest_bytes(slice_text(exchange->params[0]), &digest, err) ||
+        !db_begin(exchange->gateway->store, &db, err) ||
+        !db_one(db, &link, err,
+                "DELETE FROM sign_in_links WHERE digest = $1 AND expires_at > $2 RETURNING holder",
+                digest_format(&digest).text, clock_now()))
+        return false;
+    if (!link)
+        return fail_as(err, ERROR_UNAUTHENTICATED,
+                       "that link has been used, or has expired. Sign in another way");
+    return session_start(exchange, db,
+                         &(struct sign_in){json_get_text(link, "holder"), .method = "link"}, err) &&
+           db_commit(db, err);
+}
+
+bool sign_in_by_link(struct exchange *exchange, struct error *err)
+{
+    return start_with_link(exchange, err) || ask_again(exchange, err);
+}
+
+bool sign_out(struct exchange *exchange, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(exchange->gateway->store, &db, err) && session_end(exchange, db, err) &&
+           db_commit(db, err) && page_redirect(exchange, "/sign-in");
+}

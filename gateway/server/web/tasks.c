@@ -1,0 +1,111 @@
+/* A requester's own tasks. */
+#include "flow/jobs/sight.h"
+#include "flow/tasks/order.h"
+#include "server/web/facts.h"
+#include "server/web/listing.h"
+#include "server/web/pages.h"
+#include "server/web/task_form.h"
+
+/* Even a job's state is shown only as jobs/sight.h allows. */
+static bool add_job(struct db *db, const struct principal *caller, const char *id, json_t *jobs,
+                    struct error *err)
+{
+    AUTO_GLANCE struct glance glance = {0};
+    AUTO_TASK struct task task = {0};
+    struct viewer viewer;
+
+    return viewer_identify(db, caller, id, &task, &viewer, err) &&
+           glance_at(db, &viewer, id, &glance, err) &&
+           json_push(jobs,
+                     json_pack("{ss si ss sO}", "id", id, "number", (int)json_array_size(jobs) + 1,
+                               "state", job_state_names[glance.state], "at",
+                               json_object_get(json_array_get(glance.events, 0), "at")),
+                     err);
+}
+
+static bool complete_entry(struct db *db, const struct principal *caller, json_t *entry,
+                           struct error *err)
+{
+    const char *job = json_get_text(entry, "last_job");
+
+    return facts_add_origin_of(db, json_get_text(entry, "id"), entry, err) &&
+           json_put(entry, "jobs", json_array(), err) &&
+           (!job || add_job(db, caller, job, json_object_get(entry, "jobs"), err));
+}
+
+bool web_tasks(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct page page;
+    json_t *row;
+    size_t i;
+
+    if (!listing_begin(exchange, &page, err) || !db_connect(exchange->gateway->store, &db, err) ||
+        !db_all(db, &rows, err,
+                "SELECT id, created_at, (SELECT id FROM jobs WHERE task = tasks.id"
+                " ORDER BY attempt DESC LIMIT 1) AS last_job FROM tasks"
+                " WHERE requester = $1 AND (created_at, id) < ($2, $3)"
+                " ORDER BY created_at DESC, id DESC LIMIT $4",
+                exchange->caller.user.text, page.before, page.before_id.text, page.limit + 1))
+        return false;
+    page_trim(&page, rows);
+    json_array_foreach (rows, i, row)
+        if (!complete_entry(db, &exchange->caller, row, err))
+            return false;
+    return listing_respond(exchange, &(struct view){"tasks.html", "Tasks", "/tasks", 0}, &page,
+                           rows, err);
+}
+
+static bool describe(struct exchange *exchange, const char *id, json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *jobs = json_array();
+    AUTO_TASK struct task task = {0};
+    AUTO_DB struct db *db = NULL;
+    json_t *job;
+    size_t i;
+
+    if (!db_connect(exchange->gateway->store, &db, err) || !task_load(db, id, &task, err))
+        return false;
+    if (!task_belongs_to(&task, &exchange->caller))
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
+    if (!task_describe(db, &task, out, err))
+        return false;
+    json_array_foreach (json_object_get(*out, "jobs"), i, job)
+        if (!add_job(db, &exchange->caller, json_string_value(job), jobs, err))
+            return false;
+    return json_put(*out, "used", json_integer((json_int_t)json_array_size(jobs)), err) &&
+           json_put(*out, "jobs", TAKE(jobs), err) && facts_add_origin(db, &task, *out, err);
+}
+
+/* `created` is task_create's answer, the only one that holds the agent's token; or NULL. */
+static bool show(struct exchange *exchange, const char *id, json_t *created, struct error *err)
+{
+    AUTO_JSON json_t *values = NULL;
+
+    return describe(exchange, id, &values, err) &&
+           json_put(values, "url", json_string(exchange->gateway->url), err) &&
+           (!created || json_put(values, "created", json_incref(created), err)) &&
+           page_respond(exchange,
+                        &(struct view){"task.html", "Task", "/tasks", created ? 201 : 200},
+                        TAKE(values), err);
+}
+
+bool web_task(struct exchange *exchange, struct error *err)
+{
+    return show(exchange, exchange->params[0], NULL, err);
+}
+
+bool web_task_create(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *order = NULL;
+    AUTO_JSON json_t *result = NULL;
+
+    if (task_form_read(exchange, &order, err) &&
+        task_create(exchange->gateway, &exchange->caller, order, &result, err))
+        return show(exchange, json_get_text(result, "id"), result, err);
+    struct error cause = *err;
+
+    return status_for(cause.kind) < 500 &&
+           task_form_again(exchange, &cause, json_object_get(result, "findings"), err);
+}

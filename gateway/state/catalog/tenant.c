@@ -1,0 +1,83 @@
+#include "state/catalog/tenant.h"
+
+#include "common/base/clock.h"
+#include "common/base/embed.h"
+#include "state/audit/audit.h"
+#include "state/catalog/catalog.h"
+
+extern const struct embedded_file shipped_policies[], shipped_profiles[];
+
+static bool insert_tenant(struct db *db, const char *name, bool *is_new, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err,
+                "INSERT INTO tenants (name, input_defaults_json, created_at) VALUES ($1, '{}', $2)"
+                " ON CONFLICT (name) DO NOTHING RETURNING name",
+                name, clock_now()))
+        return false;
+    *is_new = row != NULL;
+    return true;
+}
+
+static bool publish_shipped_profile(struct db *db, const struct embedded_file *file,
+                                    struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+    AUTO_PROFILE struct profile profile = {0};
+    AUTO_JSON json_t *published = NULL;
+
+    return document_parse(file->bytes, file->name, &document, err) &&
+           profile_read(&document, &profile, err) &&
+           catalog_publish_profile(db, &profile, ACTOR_GATEWAY, &published, err);
+}
+
+bool installation_prepare(struct db *db, struct error *err)
+{
+    bool is_new;
+
+    if (!insert_tenant(db, OPERATOR_TENANT, &is_new, err))
+        return false;
+    for (const struct embedded_file *file = shipped_profiles; is_new && file->name; file++)
+        if (!publish_shipped_profile(db, file, err))
+            return false;
+    return true;
+}
+
+static bool publish_shipped_policy(struct db *db, const char *tenant,
+                                   const struct embedded_file *file, json_t *names,
+                                   struct error *err)
+{
+    AUTO_POLICY struct policy policy = {0};
+    AUTO_JSON json_t *published = NULL;
+
+    return policy_parse(file->bytes, file->name, &policy, err) &&
+           catalog_publish_policy(db, tenant, &policy, ACTOR_GATEWAY, &published, err) &&
+           json_push(names, json_string(policy.name), err);
+}
+
+bool tenant_add(struct db *db, const char *name, const char *actor, struct error *err)
+{
+    struct audit_event event = {OPERATOR_TENANT, "tenant-added", actor, NULL};
+    AUTO_JSON json_t *defaults = json_pack("{ss s[] s[] s[]}", "classification", "confidential",
+                                           "users", "groups", "policies");
+    bool is_new;
+
+    if (!name_is_valid(name))
+        return fail_as(err, ERROR_INVALID, "a tenant's name must be " NAME_RULE);
+    if (!insert_tenant(db, name, &is_new, err))
+        return false;
+    if (!is_new)
+        return fail_as(err, ERROR_CONFLICT, "there already is a tenant %s", name);
+    for (const struct embedded_file *file = shipped_policies; file->name; file++)
+        if (!publish_shipped_policy(db, name, file, json_object_get(defaults, "policies"), err))
+            return false;
+    return db_run(db, err, "UPDATE tenants SET input_defaults_json = $2 WHERE name = $1", name,
+                  defaults) &&
+           audit_record(db, &event, json_pack("{ss}", "tenant", name), err);
+}
+
+bool tenant_list(struct db *db, json_t **out, struct error *err)
+{
+    return db_all(db, out, err, "SELECT name, created_at FROM tenants ORDER BY name");
+}

@@ -1,0 +1,84 @@
+#include "state/node/gateway.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "state/catalog/tenant.h"
+#include "state/node/storage.h"
+
+#define SYSTEM_SIGNATURES "/var/lib/clamav"
+
+void gateway_close(struct gateway *gateway)
+{
+    inspector_close(&gateway->inspector);
+    quotas_free(&gateway->quotas);
+    store_close(&gateway->store);
+    config_free(&gateway->config);
+}
+
+/* What another user made in the folder, the service could not read afterwards. */
+static bool load_config(const char *state, struct config *config, struct error *err)
+{
+    struct stat folder;
+
+    if (stat(state, &folder) == 0 && folder.st_uid != geteuid())
+        return fail_as(
+            err, ERROR_INVALID,
+            "%s belongs to another user. Run this as its owner: sudo -u '#%u' lazaret ...", state,
+            folder.st_uid);
+    return config_load(state, config, err) && quotas_check_config(config, err);
+}
+
+static bool open_store(struct gateway *gateway, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    umask(077);
+    if (!storage_open(&gateway->config, &gateway->store, err))
+        return false;
+    gateway->inspector.limits = gateway->config.limits;
+    gateway->inspector.scratch = store_scratch(gateway->store);
+    return db_begin(gateway->store, &db, err) && installation_prepare(db, err) &&
+           db_commit(db, err);
+}
+
+bool gateway_open(const char *state, struct gateway *out, struct error *err)
+{
+    return load_config(state, &out->config, err) && open_store(out, err);
+}
+
+static bool has_system_signatures(void)
+{
+    glob_t found;
+    bool exists = glob(SYSTEM_SIGNATURES "/*.c[vl]d", 0, NULL, &found) == 0;
+
+    globfree(&found);
+    return exists;
+}
+
+/* Without the opt-in, the scanner is never allowed to fall back to its test set. */
+static bool choose_signatures(const struct config *config, const char **out, struct error *err)
+{
+    const char *chosen = getenv("LAZARET_SIGNATURES");
+
+    if (!chosen || !chosen[0])
+        chosen = config->signatures;
+    *out = chosen || config->allow_test_signatures ? chosen : "system";
+    if (config->allow_test_signatures ||
+        (chosen ? strcmp(chosen, "test") != 0 : has_system_signatures()))
+        return true;
+    return fail_as(err, ERROR_INVALID,
+                   "the service needs real ClamAV signatures. Install clamav-freshclam and run "
+                   "freshclam, or set `signatures` to a folder in %s. For a trial, set "
+                   "`allowTestSignatures: true` there",
+                   config->document.file);
+}
+
+bool gateway_open_with_workers(const char *state, struct gateway *out, struct error *err)
+{
+    const char *signatures;
+
+    return load_config(state, &out->config, err) &&
+           choose_signatures(&out->config, &signatures, err) &&
+           launcher_start(signatures, &out->inspector.launcher, err) && open_store(out, err);
+}

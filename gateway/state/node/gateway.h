@@ -1,0 +1,35 @@
+/* gateway.h: what every request and every job shares. */
+#pragma once
+
+#include "inspection/call.h"
+#include "state/node/batch.h"
+#include "state/node/bell.h"
+#include "state/node/config.h"
+#include "state/node/metrics.h"
+#include "state/node/quota.h"
+#include "state/store/store.h"
+
+/* It starts zeroed. What changes while the service runs is safe to share between threads. */
+struct gateway {
+    struct config config;
+    struct store *store;
+    struct inspector inspector; /* only with gateway_open_with_workers */
+    struct bell jobs_changed;   /* rung after each commit that changes a job */
+    struct batch downloads;
+    struct metrics metrics;
+    struct quotas quotas;
+    struct health *health;     /* in a service */
+    struct oidc *oidc;         /* in a service */
+    struct recorder *recorder; /* in a service */
+    atomic_bool is_draining;
+    char url[320]; /* with no slash at the end; set once it listens */
+};
+
+#define AUTO_GATEWAY AUTO(gateway_close)
+void gateway_close(struct gateway *gateway);
+
+/* Opens a state folder, for a command that starts no worker. */
+MUST_USE bool gateway_open(const char *state, struct gateway *out, struct error *err);
+
+/* The same with the launcher, which starts before the store is opened. */
+MUST_USE bool gateway_open_with_workers(const char *state, struct gateway *out, struct error *err);

@@ -1,0 +1,264 @@
+/* The shared database. Every wait has a deadline, so a server that hangs is an outage like any
+ * other. */
+#include <inttypes.h>
+#include <libpq-fe.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "common/base/embed.h"
+#include "common/base/names.h"
+#include "state/store/driver.h"
+
+#define CHANNEL "lazaret"
+#define WRITE_LOCK "30506475733542260" /* "lazaret" in ASCII */
+
+enum { SILENCE_MS = 30 * 1000, SLOW_SILENCE_MS = 3600 * 1000 };
+enum type_oid { BOOL = 16, INT8 = 20, INT2 = 21, INT4 = 23, TEXT = 25, NUMERIC = 1700 };
+
+extern const struct embedded_file postgres_scripts[];
+
+static void result_free(PGresult **result)
+{
+    PQclear(*result);
+}
+
+static void options_free(PQconninfoOption **options)
+{
+    PQconninfoFree(*options);
+}
+
+static bool fail_connection(PGconn *connection, struct error *err)
+{
+    const char *message = PQerrorMessage(connection);
+
+    return fail_as(err, ERROR_UNAVAILABLE, "the database: %.*s", (int)strcspn(message, "\n"),
+                   message);
+}
+
+/* The classes of SQLSTATE that pass: connection, read-only standby, idle timeout, rollback,
+ * resources, lock timeout, shutdown, system. Only the primary message is kept, since the detail
+ * may quote a row. */
+static bool fail_result(PGconn *connection, const PGresult *result, struct error *err)
+{
+    const char *const *passing = NAMES("08", "25006", "25P03", "40", "53", "55P03", "57", "58");
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+    if (!state)
+        return fail_connection(connection, err);
+    if (strcmp(state, "22021") == 0)
+        return fail_as(err, ERROR_INVALID, "text must be UTF-8");
+    while (*passing && !slice_starts_with(slice_text(state), slice_text(*passing)))
+        passing++;
+    return fail_as(err, *passing ? ERROR_UNAVAILABLE : ERROR_INTERNAL, "the database: %s",
+                   PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+}
+
+/* Until PQgetResult would not block. */
+static bool await(PGconn *connection, bool is_slow, struct error *err)
+{
+    for (;;) {
+        int unsent = PQflush(connection);
+        struct pollfd socket = {PQsocket(connection), unsent ? POLLIN | POLLOUT : POLLIN, 0};
+
+        if (unsent < 0)
+            return fail_connection(connection, err);
+        if (!unsent && !PQisBusy(connection))
+            return true;
+        if (poll(&socket, 1, is_slow ? SLOW_SILENCE_MS : SILENCE_MS) == 0)
+            return fail_as(err, ERROR_UNAVAILABLE, "the database does not answer");
+        if (!PQconsumeInput(connection))
+            return fail_connection(connection, err);
+    }
+}
+
+/* Gives what SQLite would: a sum is an integer, and so is a truth. */
+static bool visit_row(const PGresult *row, const struct db_visitor *visitor, struct error *err)
+{
+    struct db_cell cells[DB_MAX_COLUMNS];
+    int count = PQnfields(row);
+
+    if (count > DB_MAX_COLUMNS)
+        return fail(err, "a query has too many columns");
+    for (int i = 0; i < count; i++) {
+        const char *text = PQgetisnull(row, 0, i) ? NULL : PQgetvalue(row, 0, i);
+        Oid type = PQftype(row, i);
+
+        if (text && type == BOOL)
+            text = text[0] == 't' ? "1" : "0";
+        cells[i] = (struct db_cell){PQfname(row, i), text,
+                                    type == BOOL || type == INT2 || type == INT4 || type == INT8 ||
+                                        (type == NUMERIC && text && !strchr(text, '.'))};
+    }
+    return visitor->visit(visitor->context, cells, (size_t)count, err);
+}
+
+static bool take_result(PGconn *connection, const PGresult *result,
+                        const struct db_visitor *visitor, struct error *err)
+{
+    switch (PQresultStatus(result)) {
+    case PGRES_SINGLE_TUPLE:
+        return !visitor || visit_row(result, visitor, err);
+    case PGRES_TUPLES_OK:
+    case PGRES_COMMAND_OK:
+    case PGRES_EMPTY_QUERY:
+        return true;
+    default:
+        return fail_result(connection, result, err);
+    }
+}
+
+static bool collect(PGconn *connection, bool is_slow, const struct db_visitor *visitor,
+                    struct error *err)
+{
+    struct error later;
+
+    for (bool is_well = true;;) {
+        if (!await(connection, is_slow, is_well ? err : &later))
+            return false;
+        AUTO(result_free) PGresult *result = PQgetResult(connection);
+
+        if (!result)
+            return is_well;
+        is_well = is_well && take_result(connection, result, visitor, err);
+    }
+}
+
+/* After a failed statement, COMMIT would roll back and report success. */
+static bool script(void *connection, const char *sql, bool is_slow, struct error *err)
+{
+    if (PQtransactionStatus(connection) == PQTRANS_INERROR && strcmp(sql, "ROLLBACK") != 0)
+        return fail(err, "the database: an earlier statement of this transaction failed");
+    return (PQsendQuery(connection, sql) || fail_connection(connection, err)) &&
+           collect(connection, is_slow, NULL, err);
+}
+
+static bool query(void *connection, const struct db_statement *statement,
+                  const struct db_visitor *visitor, struct error *err)
+{
+    static const Oid type_of[] = {[DB_TEXT] = TEXT, [DB_INTEGER] = INT8, [DB_JSON] = 0};
+    char digits[DB_MAX_COLUMNS][24];
+    const char *values[DB_MAX_COLUMNS];
+    Oid types[DB_MAX_COLUMNS];
+
+    for (size_t i = 0; i < statement->count; i++) {
+        const struct db_value *arg = &statement->args[i];
+
+        snprintf(digits[i], sizeof digits[i], "%" PRId64, arg->integer);
+        values[i] = arg->kind == DB_INTEGER ? digits[i] : arg->text;
+        types[i] = type_of[arg->kind];
+    }
+    if (!PQsendQueryParams(connection, statement->sql, (int)statement->count, types, values, NULL,
+                           NULL, 0) ||
+        (visitor && !PQsetSingleRowMode(connection)))
+        return fail_connection(connection, err);
+    return collect(connection, statement->is_slow, visitor, err);
+}
+
+static const char *script_named(const char *name)
+{
+    return (const char *)embedded_find(postgres_scripts, name)->bytes.ptr;
+}
+
+static const char *option_of(const PQconninfoOption *options, const char *keyword)
+{
+    for (; options && options->keyword; options++)
+        if (strcmp(options->keyword, keyword) == 0)
+            return options->val;
+    return NULL;
+}
+
+bool store_check_url(const char *database_url, struct error *err)
+{
+    AUTO(options_free) PQconninfoOption *options = PQconninfoParse(database_url, NULL);
+
+    if (!option_of(options, "dbname"))
+        return fail_as(err, ERROR_INVALID, "it must look like postgresql://USER@HOST/DATABASE");
+    return !option_of(options, "password") ||
+           fail_as(err, ERROR_INVALID, "keep the password out of it, in passwordFile");
+}
+
+/* libpq's own default would fall back to plain text, and believe any certificate. */
+static const char *default_ssl_mode(const char *url)
+{
+    AUTO(options_free) PQconninfoOption *options = PQconninfoParse(url, NULL);
+    const char *host = option_of(options, "host");
+    bool is_local = !host || (host[0] == '/' && !strchr(host, ',')) ||
+                    names_find(NAMES("localhost", "127.0.0.1", "::1"), host) >= 0;
+
+    return is_local && !option_of(options, "hostaddr") ? "prefer" : "verify-full";
+}
+
+static void disconnect(void *connection)
+{
+    PQfinish(connection);
+}
+
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context, (void)message;
+}
+
+/* The URL overrides what stands before it. */
+static bool connect(const struct store *store, void **out, struct error *err)
+{
+    const char *url = store->shared.database_url;
+    PGconn *connection = PQconnectdbParams(
+        NAMES("application_name", "connect_timeout", "keepalives_idle", "tcp_user_timeout",
+              "target_session_attrs", "sslmode", "dbname", "client_encoding", "password"),
+        NAMES("lazaret", "5", "10", "15000", "primary", default_ssl_mode(url), url, "UTF8",
+              store->shared.password),
+        1);
+
+    PQsetNoticeProcessor(connection, ignore_notice, NULL);
+    if (((PQstatus(connection) == CONNECTION_OK && PQsetnonblocking(connection, 1) == 0) ||
+         fail_connection(connection, err)) &&
+        script(connection, script_named("session.sql"), false, err)) {
+        *out = connection;
+        return true;
+    }
+    disconnect(connection);
+    return false;
+}
+
+/* A server has nothing to say to an idle connection but goodbye. */
+static bool is_sound(void *connection)
+{
+    struct pollfd socket = {PQsocket(connection), POLLIN, 0};
+
+    return PQtransactionStatus(connection) == PQTRANS_IDLE && poll(&socket, 1, 0) == 0;
+}
+
+static bool defer_references(void *connection, bool deferred, struct error *err)
+{
+    return script(connection, script_named(deferred ? "defer.sql" : "insist.sql"), true, err);
+}
+
+bool postgres_listen(void *connection, int *socket, struct error *err)
+{
+    *socket = PQsocket(connection);
+    return script(connection, "LISTEN " CHANNEL, false, err);
+}
+
+bool postgres_drain_notices(void *connection)
+{
+    bool is_alive = PQconsumeInput(connection);
+
+    for (PGnotify *notice; (notice = PQnotifies(connection));)
+        PQfreemem(notice);
+    return is_alive;
+}
+
+const struct db_driver postgres_driver = {
+    .connect = connect,
+    .disconnect = disconnect,
+    .is_sound = is_sound,
+    .query = query,
+    .script = script,
+    .defer_references = defer_references,
+    .begin = "BEGIN ISOLATION LEVEL READ COMMITTED;"
+             "SELECT pg_advisory_xact_lock(" WRITE_LOCK "); NOTIFY " CHANNEL,
+    .begin_beside = "BEGIN ISOLATION LEVEL READ COMMITTED",
+    .begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                      "SET LOCAL idle_in_transaction_session_timeout = 0",
+    .tables = "SELECT tablename AS name FROM pg_tables WHERE schemaname = current_schema()",
+};

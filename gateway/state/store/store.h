@@ -1,0 +1,52 @@
+/* store.h: where state lives: a database, and blobs named by their digest.
+ *
+ * Callers use db.h and blob.h, and never learn which drivers (driver.h) are behind them. */
+#pragma once
+
+#include "common/base/error.h"
+
+struct store;
+
+/* The embedded store's two parts, within its folder. */
+#define STORE_DATABASE_FILE "lazaret.db"
+#define STORE_BLOB_FOLDER "blobs"
+
+/* PostgreSQL and S3. Its text is borrowed for the store's life. */
+struct shared_store {
+    const char *database_url; /* NULL for the embedded store, with all the rest */
+    const char *password;     /* or NULL */
+    const char *endpoint, *bucket, *prefix, *region, *access_key, *secret_key;
+    const char *ca_pem; /* or NULL */
+};
+
+/* Opens the embedded store in a state folder, and brings its schema up to date. */
+MUST_USE bool store_open(const char *folder, struct store **out, struct error *err);
+/* The same for whichever store `shared` names. Call it before starting a thread. */
+MUST_USE bool store_open_at(const char *folder, const struct shared_store *shared,
+                            struct store **out, struct error *err);
+/* The embedded database in `folder`, with the blobs of another, which are only read. */
+MUST_USE bool store_open_over(const char *folder, const char *blobs_of, struct store **out,
+                              struct error *err);
+/* Every connection must have been released. */
+void store_close(struct store **store);
+#define AUTO_STORE AUTO(store_close)
+
+/* Whether other nodes may be using it too. */
+bool store_is_shared(const struct store *store);
+
+/* Whether the database and the blobs both answer. */
+MUST_USE bool store_ping(struct store *store, struct error *err);
+
+/* A folder on this node's disk, for files with no name. */
+const char *store_scratch(const struct store *store);
+
+/* Refuses a URL that libpq cannot read, or that holds a password. */
+MUST_USE bool store_check_url(const char *database_url, struct error *err);
+
+/* Calls `changed`, on a thread of its own, soon after any node commits. On the embedded store it
+ * does nothing. `*out` needs store_unwatch whatever the result. */
+struct store_watch;
+
+MUST_USE bool store_watch(struct store *store, void (*changed)(void *context), void *context,
+                          struct store_watch **out, struct error *err);
+void store_unwatch(struct store_watch **watch);

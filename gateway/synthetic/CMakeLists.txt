@@ -1,1 +1,0 @@
-lazaret_library(synthetic USES policy)
