@@ -1,7 +1,7 @@
 /* backend.h: where a job's files come from.
  *
- * Every source goes through the same three steps: stop, collect, dispose. What follows depends only
- * on the snapshot, so the verdict is the same whatever delivered it. */
+ * Every source goes through the same three steps: produce, collect, dispose. What follows depends
+ * only on the snapshot, so the verdict is the same whatever delivered it. */
 #pragma once
 
 #include "inspection/snapshot.h"
@@ -43,7 +43,7 @@ struct instance {
     const char *code; /* a CODE_ word once the job is to be rejected uninspected; else NULL */
     char reason[sizeof((struct error *)0)->text];
     json_t *producer; /* what made the files, as it really was configured */
-    bool is_early;    /* with a failed `stop`: the outputs are not yet complete */
+    bool is_early;    /* with a failed `produce`: the outputs are not yet complete */
     uint64_t cpu_ms;
     int outputs, stdout_file, stderr_file; /* each -1 if there is none */
 };
@@ -59,8 +59,8 @@ struct backend {
     /* The outputs are in someone else's sandbox. They outlast a restart of the gateway, so each
      * step can be tried again. */
     bool is_remote;
-    /* Returns when nothing can write to the outputs any more. */
-    bool (*stop)(const struct assignment *job, struct instance *instance, struct error *err);
+    /* Runs the job, or stops a remote one. Returns when nothing can write to the outputs. */
+    bool (*produce)(const struct assignment *job, struct instance *instance, struct error *err);
     /* After a restart of the gateway, this gets a new instance. */
     bool (*collect)(const struct assignment *job, struct instance *instance, struct snapshot *out,
                     struct error *err);

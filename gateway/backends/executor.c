@@ -123,7 +123,7 @@ static bool start(const struct assignment *job, const struct sandbox *sandbox, s
     return run_start(sandbox, &order, run, err);
 }
 
-static bool stop(const struct assignment *job, struct instance *instance, struct error *err)
+static bool produce(const struct assignment *job, struct instance *instance, struct error *err)
 {
     AUTO_SANDBOX struct sandbox sandbox = {0};
     AUTO_QUALIFICATION struct qualification qualification = {0};
@@ -161,7 +161,8 @@ static bool collect(const struct assignment *job, struct instance *instance, str
     return snapshot_of_folder(&job->gateway->inspector, instance->outputs, out, err);
 }
 
-/* The processes were gone when `stop` returned, and this descriptor is all that holds the files. */
+/* The processes were gone when `produce` returned, and this descriptor is all that holds the files.
+ */
 static bool dispose(const struct assignment *job, struct instance *instance, struct error *err)
 {
     (void)job, (void)err;
@@ -169,4 +170,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return true;
 }
 
-const struct backend executor_backend = {.is_remote = false, stop, collect, dispose};
+const struct backend executor_backend = {.is_remote = false, produce, collect, dispose};

@@ -49,7 +49,7 @@ bool pull_record_producer(struct pull *pull, bool saw_stop, bool saw_isolation, 
            fail_memory(err);
 }
 
-static bool stop(const struct assignment *job, struct instance *instance, struct error *err)
+static bool produce(const struct assignment *job, struct instance *instance, struct error *err)
 {
     AUTO_PULL struct pull pull = {0};
 
@@ -129,4 +129,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return record_leftover(job, &cause, err);
 }
 
-const struct backend pull_backend = {.is_remote = true, stop, collect, dispose};
+const struct backend pull_backend = {.is_remote = true, produce, collect, dispose};

@@ -156,7 +156,7 @@ static bool reject_change(struct pull *pull, const char *what)
 
 /* Adds the objects that are files to `files`, as far as the first that is refused. */
 static bool choose_files(struct pull *pull, const json_t *objects, json_t *files,
-                         struct snapshot *trial, struct error *err)
+                         struct snapshot *listed, struct error *err)
 {
     const json_t *marker = find_marker(pull, objects);
     struct snapshot_file *file;
@@ -164,10 +164,10 @@ static bool choose_files(struct pull *pull, const json_t *objects, json_t *files
     json_t *object;
     size_t i;
 
-    if (!manifest_begin(&pull->inspector->limits, trial, &manifest, err))
+    if (!manifest_begin(&pull->inspector->limits, listed, &manifest, err))
         return false;
     if (json_array_size(objects) > most_objects(pull)) {
-        reply_finding(&trial->collection, &(struct finding){.rule = CHECK_SNAPSHOT},
+        reply_finding(&listed->collection, &(struct finding){.rule = CHECK_SNAPSHOT},
                       "there are more than %" PRIu64 " files (the limit snapshotFiles)",
                       pull->inspector->limits.snapshot_files);
         return true;

@@ -40,28 +40,28 @@ static void print_result(const json_t *result)
 
 static bool run_case(struct test *test, const struct policy_case *subject, struct error *err)
 {
-    AUTO_TRIAL struct trial trial = {&test->inspector, .policy = &test->policy};
+    AUTO_CASE_RUN struct case_run case_run = {&test->inspector, .policy = &test->policy};
     AUTO_BUFFER struct buffer problem = buffer_new(2 * DOCUMENT_MAX_BYTES);
 
-    if (!trial_run(&trial, subject, err))
+    if (!case_run_start(&case_run, subject, err))
         return false;
-    trial_compare(&trial, subject, &problem);
+    case_run_compare(&case_run, subject, &problem);
     json_t *result = json_pack(
         "{so sb ss ss so sO}", "name", json_visible(slice_text(subject->name), REPLY_MAX_TEXT),
         "ok", problem.len == 0, "expected", expectation_names[subject->expect], "result",
-        expectation_names[trial.result], "problem",
+        expectation_names[case_run.result], "problem",
         problem.len ? json_visible(buffer_slice(&problem), REPLY_MAX_TEXT) : json_null(),
-        "findings", trial.findings);
+        "findings", case_run.findings);
 
     if (!json_push(test->results, result, err))
         return false;
     if (!args_has(test->args, "json"))
         print_result(result);
     test->failed += problem.len > 0;
-    if (!args_has(test->args, "mutate") || problem.len || trial.result != EXPECT_PASS)
+    if (!args_has(test->args, "mutate") || problem.len || case_run.result != EXPECT_PASS)
         return true;
     test->mutated++;
-    return mutate(&trial, subject->name, &test->damage, err);
+    return mutate(&case_run, subject->name, &test->damage, err);
 }
 
 static void print_damage(const struct damage_report *damage)

@@ -9,7 +9,7 @@
 #define TOKEN_DEFAULT_MS (30 * DAY_MS)
 #define TOKEN_MAX_MS (366 * DAY_MS)
 
-static const struct option_spec standing_options[] = {
+static const struct option_spec account_options[] = {
     OPTION_STATE,
     OPTION_TENANT,
     {"role", "ROLE", "requester, reviewer, approver, owner, auditor or admin", OPTION_REPEATS},
@@ -50,7 +50,7 @@ const struct command command_user_add = {
     .summary = "Add a user",
     .example = "lazaret user add --state /var/lib/lazaret --role reviewer --clearance confidential "
                "controller",
-    .options = standing_options,
+    .options = account_options,
     .run = run_user_add,
 };
 
@@ -65,7 +65,7 @@ const struct command command_user_set = {
     .operands = "NAME",
     .summary = "Replace a user's roles, groups, clearance or address",
     .example = "lazaret user set --state /var/lib/lazaret --role reviewer,approver controller",
-    .options = standing_options,
+    .options = account_options,
     .run = run_user_set,
 };
 

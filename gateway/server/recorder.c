@@ -12,7 +12,7 @@
 struct recorder {
     const struct gateway *gateway;
     struct refusals refusals;
-    struct bell stop;
+    struct wakeup stop;
     pthread_t thread;
 };
 
@@ -80,7 +80,7 @@ static void *keep_records(void *argument)
     bool is_running = true;
 
     while (is_running) {
-        is_running = bell_wait(&recorder->stop, 0, clock_monotonic() + TICK_MS);
+        is_running = wakeup_wait(&recorder->stop, 0, clock_monotonic() + TICK_MS);
         for (size_t i = 0; i < COUNT(chores); i++)
             if (!is_running || clock_monotonic() >= due[i])
                 due[i] = run(recorder, &chores[i]);
@@ -110,7 +110,7 @@ void recorder_stop(struct gateway *gateway)
     AUTO_FREE struct recorder *recorder = TAKE(gateway->recorder);
 
     if (recorder) {
-        bell_close(&recorder->stop);
+        wakeup_close(&recorder->stop);
         pthread_join(recorder->thread, NULL);
         json_release(&recorder->refusals.tallies);
     }

@@ -80,7 +80,7 @@ void service_stop(struct service *service)
 {
     service->gateway.is_draining = true;
     runner_stop(TAKE(service->runner), (int64_t)service->node.drain_ms);
-    bell_close(&service->gateway.jobs_changed);
+    wakeup_close(&service->gateway.jobs_changed);
     server_stop(TAKE(service->server));
     notifier_stop(TAKE(service->notifier));
     oidc_close(TAKE(service->gateway.oidc));

@@ -87,15 +87,15 @@ static bool choose_delimiter(struct text text, const struct limits *limits,
     size_t widest = 0;
 
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-        struct csv_dialect trial = {.delimiter = (uint8_t)*delimiter};
+        struct csv_dialect candidate = {.delimiter = (uint8_t)*delimiter};
         struct flaw flaw = {0};
         size_t width = 0;
 
-        if (!csv_read(text, trial, limits, note_width, &width, &flaw, err))
+        if (!csv_read(text, candidate, limits, note_width, &width, &flaw, err))
             return false;
         if (width > widest) {
             widest = width;
-            *dialect = trial;
+            *dialect = candidate;
         }
     }
     return true;

@@ -57,15 +57,15 @@ static void expect(const void *context, const struct entry *entry, struct cell *
                originals->rule->fields.output, row);
 }
 
-bool copy_check(const struct trial *trial, const struct rule *rule, struct error *err)
+bool copy_check(const struct rule_check *check, const struct rule *rule, struct error *err)
 {
     const struct copy_rule *copy = &rule->copy;
-    const struct table *output = evidence_output(trial->evidence, rule->output);
-    const struct table *input = evidence_input(trial->evidence, copy->from);
+    const struct table *output = evidence_output(check->evidence, rule->output);
+    const struct table *input = evidence_input(check->evidence, copy->from);
     AUTO(originals_free)
     struct originals originals = {.rule = copy, .scratch = buffer_new(KEY_BUFFER_BYTES)};
     struct listing listing = {
-        .trial = trial,
+        .check = check,
         .listed = {output, copy->key.output},
         .sources = {{input, copy->key.input}},
         .map = &originals.map,
@@ -79,7 +79,7 @@ bool copy_check(const struct trial *trial, const struct rule *rule, struct error
     };
 
     if (copy->key.output.count == 0)
-        return membership_check(trial, (struct keyed_table){output, copy->fields.output},
+        return membership_check(check, (struct keyed_table){output, copy->fields.output},
                                 (struct keyed_table){input, copy->fields.input}, false, err);
     return keymap_init(&originals.map, 1, input->row_count, err) &&
            keymap_init(&originals.tuples, 0, 0, err) &&

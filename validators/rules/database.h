@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-#include "validators/rules/trial.h"
+#include "validators/rules/rule_check.h"
 
 #define AUTO_STATEMENT AUTO(statement_free)
 

@@ -7,11 +7,11 @@ static bool add_key(void *map, const struct row *row, struct error *err)
     return keymap_add(map, row->key) || fail_memory(err);
 }
 
-bool membership_check(const struct trial *trial, struct keyed_table listed,
+bool membership_check(const struct rule_check *check, struct keyed_table listed,
                       struct keyed_table source, bool allows_empty_keys, struct error *err)
 {
     AUTO_KEYMAP struct keymap map = {0};
-    struct listing listing = {.trial = trial,
+    struct listing listing = {.check = check,
                               .listed = listed,
                               .sources = {source},
                               .map = &map,
@@ -22,9 +22,9 @@ bool membership_check(const struct trial *trial, struct keyed_table listed,
            scan_table(source, &map, add_key, &map, err) && listing_check(&listing, err);
 }
 
-bool foreign_keys_check(const struct trial *trial, struct error *err)
+bool foreign_keys_check(const struct rule_check *check, struct error *err)
 {
-    const struct evidence *evidence = trial->evidence;
+    const struct evidence *evidence = check->evidence;
 
     for (const struct table *table = evidence->tables;
          table < evidence->tables + evidence->table_count; table++)
@@ -33,7 +33,7 @@ bool foreign_keys_check(const struct trial *trial, struct error *err)
             const struct table *other = key->input ? evidence_input(evidence, key->input)
                                                    : evidence_output(evidence, key->output);
 
-            if (!membership_check(trial, (struct keyed_table){table, key->columns},
+            if (!membership_check(check, (struct keyed_table){table, key->columns},
                                   (struct keyed_table){other, key->referred}, true, err))
                 return false;
         }

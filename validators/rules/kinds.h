@@ -1,19 +1,19 @@
 /* kinds.h: one function for each kind of rule. operations.c has the table of them. */
 #pragma once
 
-#include "validators/rules/trial.h"
+#include "validators/rules/rule_check.h"
 
 /* A broken rule is a finding and a true result. False means that the rule could not be tried. */
-typedef bool rule_fn(const struct trial *trial, const struct rule *rule, struct error *err);
+typedef bool rule_fn(const struct rule_check *check, const struct rule *rule, struct error *err);
 
 rule_fn reconcile_check, copy_check, totals_check, control_total_check, sql_check;
 
 /* A fault in the query is an ERROR_INVALID. */
 rule_fn sql_lint;
 
-MUST_USE bool foreign_keys_check(const struct trial *trial, struct error *err);
+MUST_USE bool foreign_keys_check(const struct rule_check *check, struct error *err);
 
 /* Every key of `listed` is one of `source`'s. */
-MUST_USE bool membership_check(const struct trial *trial, struct keyed_table listed,
+MUST_USE bool membership_check(const struct rule_check *check, struct keyed_table listed,
                                struct keyed_table source, bool allows_empty_keys,
                                struct error *err);

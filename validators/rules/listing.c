@@ -39,14 +39,14 @@ static void note_wrong_cell(struct audit *audit, const struct row *row, size_t c
 
     wrong->negated += found->kind == CELL_INTEGER && expected->kind == CELL_INTEGER &&
                       (uint64_t)found->integer + (uint64_t)expected->integer == 0;
-    if (!fault_count(&wrong->fault, row->file, row->line) || listing->trial->evidence->is_discreet)
+    if (!fault_count(&wrong->fault, row->file, row->line) || listing->check->evidence->is_discreet)
         return;
-    struct phrase key = quote_key(listing->trial, listing->listed, row->key.bytes);
+    struct phrase key = quote_key(listing->check, listing->listed, row->key.bytes);
 
     wrong->fault.example =
         phrase_of("%s%s%s where the inputs give %s", key.text, key.text[0] ? " has " : "",
-                  quote_cell(listing->trial, field, found).text,
-                  quote_cell(listing->trial, field, expected).text);
+                  quote_cell(listing->check, field, found).text,
+                  quote_cell(listing->check, field, expected).text);
 }
 
 static void compare_cells(struct audit *audit, const struct row *row, const struct entry *entry)
@@ -81,10 +81,10 @@ static bool audit_row(void *context, const struct row *row, struct error *err)
     if (!entry && !listing->allows_strays)
         return strays_add(&audit->strays, listing, row, err);
     if (standing >= STANDING_BARRED)
-        fault_count_key(&audit->barred[standing - STANDING_BARRED], listing->trial, listing->listed,
+        fault_count_key(&audit->barred[standing - STANDING_BARRED], listing->check, listing->listed,
                         row);
     else if (entry && entry->marks & MARK_LISTED && !listing->keys_repeat)
-        fault_count_key(&audit->repeated, listing->trial, listing->listed, row);
+        fault_count_key(&audit->repeated, listing->check, listing->listed, row);
     else if (listing->expect)
         compare_cells(audit, row, entry);
     if (entry)
@@ -97,16 +97,16 @@ static void report_rows(const struct audit *audit)
     const struct listing *listing = audit->listing;
     const struct schema *schema = listing->listed.table->schema;
 
-    fault_report(listing->trial, &audit->repeated,
+    fault_report(listing->check, &audit->repeated,
                  (struct wording){.what = "with the key of an earlier row",
                                   .advice = "List each key once."});
     for (size_t i = 0; i < LISTING_MAX_BARS; i++)
-        fault_report(listing->trial, &audit->barred[i], listing->bars[i]);
+        fault_report(listing->check, &audit->barred[i], listing->bars[i]);
     for (size_t column = 0; column < schema->field_count; column++) {
         const struct wrong_column *wrong = &audit->wrong[column];
         const char *name = schema->names[column];
 
-        fault_report(listing->trial, &wrong->fault,
+        fault_report(listing->check, &wrong->fault,
                      (struct wording){
                          phrase_of("with a wrong %s", name).text,
                          wrong->negated == wrong->fault.count ? "Only the sign is wrong." : NULL,
@@ -119,7 +119,7 @@ static bool describe_omitted(const struct listing *listing, struct slice key, st
 {
     struct position at = {0};
 
-    *out = quote_key(listing->trial, listing->listed, key);
+    *out = quote_key(listing->check, listing->listed, key);
     for (size_t i = 0; i < SIDE_COUNT && listing->sources[i].table && key.len && !at.line; i++)
         if (!scan_locate(listing->sources[i], key, &at, err))
             return false;
@@ -139,7 +139,7 @@ static bool report_omitted(const struct listing *listing, struct error *err)
             fault_count(&omitted, slice_text(listing->listed.table->name), 0) &&
             !describe_omitted(listing, keymap_key(map, entry), &omitted.example, err))
             return false;
-    fault_report(listing->trial, &omitted, (struct wording){.what = "left out"});
+    fault_report(listing->check, &omitted, (struct wording){.what = "left out"});
     return true;
 }
 

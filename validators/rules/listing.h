@@ -4,7 +4,7 @@
  * repeated, forbidden, altered or left out. */
 #pragma once
 
-#include "validators/rules/trial.h"
+#include "validators/rules/rule_check.h"
 
 /* The one bit of an entry's marks that is this module's. */
 #define MARK_LISTED (UINT32_C(1) << 31)
@@ -15,7 +15,7 @@ enum { LISTING_MAX_BARS = 2 };
 enum standing { STANDING_REQUIRED, STANDING_OPTIONAL, STANDING_BARRED };
 
 struct listing {
-    const struct trial *trial;
+    const struct rule_check *check;
     struct keyed_table listed;              /* the table under check */
     struct keyed_table sources[SIDE_COUNT]; /* where the keys came from; the second is optional */
     const struct keymap *map;

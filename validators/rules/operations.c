@@ -18,12 +18,12 @@ static bool check_rule(struct evidence *evidence, const struct rule *rule, struc
                        struct error *err)
 {
     const struct output *output = rule->output;
-    struct trial trial = {evidence, reply, rule->name, rule->action};
+    struct rule_check check = {evidence, reply, rule->name, rule->action};
 
     if (evidence_output(evidence, output)->part_count)
-        return kinds[rule->kind].check(&trial, rule, err);
+        return kinds[rule->kind].check(&check, rule, err);
     if (output->required)
-        trial_abandon(&trial, slice_text(output->pattern), 0, "the file is missing");
+        rule_check_abandon(&check, slice_text(output->pattern), 0, "the file is missing");
     else
         reply_notice(reply, slice_text(output->pattern),
                      "this optional output is absent, so \"%s\" had nothing to check", rule->name);
@@ -45,7 +45,7 @@ static bool check_rules(struct evidence *evidence, const struct output *output, 
 bool rules_check(void *state, const struct request *request, struct reply *reply, struct error *err)
 {
     AUTO_EVIDENCE struct evidence evidence = {0};
-    struct trial keys = {&evidence, reply, CHECK_FOREIGN_KEYS, ACTION_REJECT};
+    struct rule_check keys = {&evidence, reply, CHECK_FOREIGN_KEYS, ACTION_REJECT};
 
     (void)state;
     if (!evidence_declare(request, &evidence, err) || !evidence_read(request, &evidence, err) ||
@@ -58,15 +58,16 @@ bool rules_check(void *state, const struct request *request, struct reply *reply
     return true;
 }
 
-static bool lint_rules(const struct trial *trial, const struct output *output, struct error *err)
+static bool lint_rules(const struct rule_check *check, const struct output *output,
+                       struct error *err)
 {
     for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count;
          rule++) {
-        if (!kinds[rule->kind].lint || kinds[rule->kind].lint(trial, rule, err))
+        if (!kinds[rule->kind].lint || kinds[rule->kind].lint(check, rule, err))
             continue;
         if (err->kind != ERROR_INVALID)
             return false;
-        reply_finding(trial->reply,
+        reply_finding(check->reply,
                       &(struct finding){.rule = CHECK_POLICY, .file = slice_text(output->pattern)},
                       "rule \"%s\": %s", rule->name, err->text);
     }
@@ -76,13 +77,13 @@ static bool lint_rules(const struct trial *trial, const struct output *output, s
 bool rules_lint(void *state, const struct request *request, struct reply *reply, struct error *err)
 {
     AUTO_EVIDENCE struct evidence evidence = {0};
-    struct trial trial = {&evidence, reply, CHECK_POLICY, ACTION_REJECT};
+    struct rule_check check = {&evidence, reply, CHECK_POLICY, ACTION_REJECT};
 
     (void)state;
     if (!evidence_declare(request, &evidence, err))
         return false;
     for (size_t i = 0; i < evidence.policy.output_count; i++)
-        if (!lint_rules(&trial, &evidence.policy.outputs[i], err))
+        if (!lint_rules(&check, &evidence.policy.outputs[i], err))
             return false;
     reply_check(reply, CHECK_POLICY, VERSION);
     return true;

@@ -22,7 +22,7 @@ static inline uint32_t value_mark(size_t index)
 _Static_assert(SIDE_COUNT + SIDE_COUNT * RULE_MAX_VALUES < 32, "the marks must fit");
 
 struct join {
-    const struct trial *trial;
+    const struct rule_check *check;
     const struct reconcile_rule *rule;
     struct keymap map, texts;
     enum side side;    /* being read */
@@ -37,7 +37,7 @@ static void join_free(struct join *join)
 
 static struct keyed_table source_of(const struct join *join, enum side side)
 {
-    return (struct keyed_table){evidence_input(join->trial->evidence, join->rule->inputs[side]),
+    return (struct keyed_table){evidence_input(join->check->evidence, join->rule->inputs[side]),
                                 join->rule->input_keys[side]};
 }
 
@@ -50,10 +50,10 @@ RARE static void abandon(struct join *join, const struct row *row, const char *r
 {
     if (join->is_abandoned)
         return;
-    struct phrase key = quote_key(join->trial, source_of(join, join->side), row->key.bytes);
+    struct phrase key = quote_key(join->check, source_of(join, join->side), row->key.bytes);
 
-    trial_abandon(join->trial, row->file, row->line,
-                  phrase_of("%s%s%s", key.text, key.text[0] ? ": " : "", reason).text);
+    rule_check_abandon(join->check, row->file, row->line,
+                       phrase_of("%s%s%s", key.text, key.text[0] ? ": " : "", reason).text);
     join->is_abandoned = true;
 }
 
@@ -185,12 +185,12 @@ static void expect(const void *context, const struct entry *entry, struct cell *
     }
 }
 
-bool reconcile_check(const struct trial *trial, const struct rule *rule, struct error *err)
+bool reconcile_check(const struct rule_check *check, const struct rule *rule, struct error *err)
 {
-    AUTO(join_free) struct join join = {.trial = trial, .rule = &rule->reconcile};
+    AUTO(join_free) struct join join = {.check = check, .rule = &rule->reconcile};
     struct listing listing = {
-        .trial = trial,
-        .listed = {evidence_output(trial->evidence, rule->output), rule->reconcile.key},
+        .check = check,
+        .listed = {evidence_output(check->evidence, rule->output), rule->reconcile.key},
         .sources = {source_of(&join, SIDE_LEFT), source_of(&join, SIDE_RIGHT)},
         .map = &join.map,
         .context = &join,

@@ -10,7 +10,7 @@ enum { MAX_COUNTED_ROWS = 1000000, QUOTED_COLUMNS = 8 };
 #define MAX_EXACT_REAL 9007199254740992.0 /* 2 to the 53 */
 
 struct query {
-    const struct trial *trial;
+    const struct rule_check *check;
     sqlite3_stmt *statement;
     int code;                  /* of the last step */
     struct keyed_table output; /* its key is the columns that are read from the result */
@@ -61,13 +61,13 @@ static bool require_columns(const struct query *query, struct error *err)
                    sqlite3_column_count(query->statement), query->output.key.count);
 }
 
-static bool query_open(const struct trial *trial, const struct rule *rule, struct query *query,
+static bool query_open(const struct rule_check *check, const struct rule *rule, struct query *query,
                        struct error *err)
 {
-    const struct table *output = evidence_output(trial->evidence, rule->output);
+    const struct table *output = evidence_output(check->evidence, rule->output);
 
     *query = (struct query){
-        .trial = trial,
+        .check = check,
         .output = {output, rule->sql.is_equality ? rule->sql.columns : output->key},
         .cells = calloc(output->schema->field_count, sizeof *query->cells),
         .positions = calloc(output->schema->field_count, sizeof *query->positions),
@@ -75,7 +75,7 @@ static bool query_open(const struct trial *trial, const struct rule *rule, struc
     };
     if (!query->cells || !query->positions)
         return fail_memory(err);
-    if (!database_prepare(trial->evidence, rule, &query->statement, err))
+    if (!database_prepare(check->evidence, rule, &query->statement, err))
         return false;
     for (size_t i = 0; i < query->output.key.count; i++)
         query->positions[i] = result_position(query->statement, key_field(query, i));
@@ -124,15 +124,15 @@ static const struct field *read_key(struct query *query)
  * SQLite's messages quote a value, so only those known not to are shown. */
 static bool query_report_failure(const struct query *query, struct error *err)
 {
-    const struct evidence *evidence = query->trial->evidence;
+    const struct evidence *evidence = query->check->evidence;
     const char *message = sqlite3_errmsg(sqlite3_db_handle(query->statement));
 
     if (!database_within_limits(evidence, query->code, err))
         return false;
     if (names_find(NAMES("integer overflow", "malformed JSON", SQL_BAD_SCALE), message) < 0)
         message = sqlite3_errstr(query->code);
-    trial_abandon(query->trial, slice_text(query->output.table->name), 0,
-                  phrase_of("the query failed with \"%s\"", message).text);
+    rule_check_abandon(query->check, slice_text(query->output.table->name), 0,
+                       phrase_of("the query failed with \"%s\"", message).text);
     return true;
 }
 
@@ -143,13 +143,13 @@ static struct phrase quote_result(const struct query *query)
     struct cell cell;
 
     for (int i = 0; i < sqlite3_column_count(statement) && i < QUOTED_COLUMNS &&
-                    !query->trial->evidence->is_discreet;
+                    !query->check->evidence->is_discreet;
          i++) {
         bool is_integer = sqlite3_column_type(statement, i) == SQLITE_INTEGER;
 
         if (read_cell(statement, i, is_integer ? CELL_INTEGER : CELL_TEXT, &cell))
             out = phrase_of("%s%s%s %s", out.text, i ? ", " : "", sqlite3_column_name(statement, i),
-                            quote_cell(query->trial, &(struct field){0}, &cell).text);
+                            quote_cell(query->check, &(struct field){0}, &cell).text);
     }
     return out;
 }
@@ -178,7 +178,7 @@ static bool check_no_rows(struct query *query, struct error *err)
             return false;
     if (query->code != SQLITE_DONE && query->code != SQLITE_ROW)
         return query_report_failure(query, err);
-    fault_report(query->trial, &returned,
+    fault_report(query->check, &returned,
                  (struct wording){.what = query->code == SQLITE_ROW
                                               ? "or more found by the rule's query"
                                               : "found by the rule's query"});
@@ -205,7 +205,7 @@ static bool settle_row(void *context, const struct row *row, struct error *err)
     if (entry && entry->values[0] > 0)
         entry->values[0]--;
     else
-        fault_count_key(&comparison->surplus, comparison->query->trial, comparison->query->output,
+        fault_count_key(&comparison->surplus, comparison->query->check, comparison->query->output,
                         row);
     return true;
 }
@@ -221,10 +221,10 @@ static bool compare_rows(struct comparison *comparison, struct error *err)
     for (const struct entry *entry = NULL; (entry = keymap_next(owed, entry));)
         for (int64_t i = 0; i < entry->values[0]; i++)
             if (fault_count(omitted, slice_text(query->output.table->name), 0))
-                omitted->example = quote_key(query->trial, query->output, keymap_key(owed, entry));
-    fault_report(query->trial, &comparison->surplus,
+                omitted->example = quote_key(query->check, query->output, keymap_key(owed, entry));
+    fault_report(query->check, &comparison->surplus,
                  (struct wording){.what = "that the rule's query does not give"});
-    fault_report(query->trial, omitted, (struct wording){.what = "of the rule's query left out"});
+    fault_report(query->check, omitted, (struct wording){.what = "of the rule's query left out"});
     return true;
 }
 
@@ -239,10 +239,10 @@ static bool check_equality(struct query *query, struct error *err)
         const struct field *unfit = read_key(query);
 
         if (unfit) {
-            trial_abandon(query->trial, slice_text(query->output.table->name), 0,
-                          phrase_of("the query gives a %s that is not a whole number",
-                                    database_column_name(unfit).text)
-                              .text);
+            rule_check_abandon(query->check, slice_text(query->output.table->name), 0,
+                               phrase_of("the query gives a %s that is not a whole number",
+                                         database_column_name(unfit).text)
+                                   .text);
             return true;
         }
         if (!buffer_ok(&query->key, err))
@@ -257,17 +257,17 @@ static bool check_equality(struct query *query, struct error *err)
                                       : query_report_failure(query, err);
 }
 
-bool sql_check(const struct trial *trial, const struct rule *rule, struct error *err)
+bool sql_check(const struct rule_check *check, const struct rule *rule, struct error *err)
 {
     AUTO(query_free) struct query query = {0};
 
-    return query_open(trial, rule, &query, err) &&
+    return query_open(check, rule, &query, err) &&
            (rule->sql.is_equality ? check_equality(&query, err) : check_no_rows(&query, err));
 }
 
-bool sql_lint(const struct trial *trial, const struct rule *rule, struct error *err)
+bool sql_lint(const struct rule_check *check, const struct rule *rule, struct error *err)
 {
     AUTO(query_free) struct query query = {0};
 
-    return query_open(trial, rule, &query, err);
+    return query_open(check, rule, &query, err);
 }

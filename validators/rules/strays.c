@@ -150,7 +150,7 @@ static bool classify_row(void *context, const struct row *row, struct error *err
     if (stray->values[0])
         cause = cause_of(keymap_key(listing->map, keymap_entry(listing->map, stray->values[0])),
                          row->key.bytes, listing->listed.key.count);
-    fault_count_key(&inquiry->faults[cause], listing->trial, listing->listed, row);
+    fault_count_key(&inquiry->faults[cause], listing->check, listing->listed, row);
     return true;
 }
 
@@ -180,7 +180,7 @@ bool strays_report(const struct keymap *strays, const struct listing *listing, s
         !scan_table(listing->listed, listing->map, classify_row, &inquiry, err))
         return false;
     for (enum cause cause = 0; cause < CAUSES; cause++)
-        fault_report(listing->trial, &inquiry.faults[cause],
+        fault_report(listing->check, &inquiry.faults[cause],
                      (struct wording){
                          describe_strays(listing).text, advice[cause],
                          key.count == 1 ? listing->listed.table->schema->names[key.at[0]] : NULL});

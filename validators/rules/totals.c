@@ -146,7 +146,7 @@ static void expect(const void *context, const struct entry *group, struct cell *
             (struct cell){.kind = CELL_INTEGER, .integer = group->values[GROUP_SUMS + i]};
 }
 
-bool totals_check(const struct trial *trial, const struct rule *rule, struct error *err)
+bool totals_check(const struct rule_check *check, const struct rule *rule, struct error *err)
 {
     const struct totals_rule *totals = &rule->totals;
     AUTO(grouping_free)
@@ -157,9 +157,9 @@ bool totals_check(const struct trial *trial, const struct rule *rule, struct err
         phrase_of("for a group where the top %u of its contributors make up more than %u%%",
                   (unsigned)totals->dominance.top, (unsigned)totals->dominance.max_percent);
     struct listing listing = {
-        .trial = trial,
-        .listed = {evidence_output(trial->evidence, rule->output), totals->group.output},
-        .sources = {{evidence_input(trial->evidence, totals->from), totals->group.input}},
+        .check = check,
+        .listed = {evidence_output(check->evidence, rule->output), totals->group.output},
+        .sources = {{evidence_input(check->evidence, totals->from), totals->group.input}},
         .map = &grouping.groups,
         .context = &grouping,
         .standing = standing,
@@ -171,6 +171,6 @@ bool totals_check(const struct trial *trial, const struct rule *rule, struct err
     if (!group_rows(&grouping, listing.sources[0], err))
         return false;
     if (grouping.overflowed)
-        trial_abandon(trial, slice_text(totals->from->name), 0, REASON_OVERFLOW);
+        rule_check_abandon(check, slice_text(totals->from->name), 0, REASON_OVERFLOW);
     return grouping.overflowed || listing_check(&listing, err);
 }

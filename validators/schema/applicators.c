@@ -3,7 +3,7 @@
 
 #include "validators/schema/keyword.h"
 
-static bool fits_on_trial(struct subschema *schema, struct use *use, const struct visit *visit)
+static bool fits_silently(struct subschema *schema, struct use *use, const struct visit *visit)
 {
     return evaluate(schema, use, &(struct visit){visit->run, visit->value, visit->marks, true});
 }
@@ -13,7 +13,7 @@ static bool apply_to_child(struct subschema *schema, struct use *use, const stru
 {
     if (visit->marks)
         visit->marks[index] = true;
-    return evaluate(schema, use, &(struct visit){visit->run, child, NULL, visit->is_trial});
+    return evaluate(schema, use, &(struct visit){visit->run, child, NULL, visit->is_silent});
 }
 
 bool check_all_of(struct use *use, const struct visit *visit)
@@ -30,7 +30,7 @@ bool check_any_of(struct use *use, const struct visit *visit)
     bool fits = false;
 
     for (size_t i = 0; i < use->part_count && (!fits || visit->marks); i++)
-        fits |= fits_on_trial(use->parts[i].schema, use, visit);
+        fits |= fits_silently(use->parts[i].schema, use, visit);
     return fits || violated(use, visit, "fits none of the forms in %s/anyOf", use->owner->location);
 }
 
@@ -39,7 +39,7 @@ bool check_one_of(struct use *use, const struct visit *visit)
     size_t count = 0;
 
     for (size_t i = 0; i < use->part_count; i++)
-        count += fits_on_trial(use->parts[i].schema, use, visit);
+        count += fits_silently(use->parts[i].schema, use, visit);
     return count == 1 || violated(use, visit, "fits %zu of the forms in %s/oneOf, and must fit one",
                                   count, use->owner->location);
 }
@@ -54,7 +54,7 @@ bool check_not(struct use *use, const struct visit *visit)
 bool check_if(struct use *use, const struct visit *visit)
 {
     struct use *branch =
-        use_beside(use, fits_on_trial(use->parts->schema, use, visit) ? "then" : "else");
+        use_beside(use, fits_silently(use->parts->schema, use, visit) ? "then" : "else");
 
     return !branch || evaluate(branch->parts->schema, branch, visit);
 }
@@ -83,7 +83,7 @@ static bool check_children(struct use *use, const struct visit *visit, pick_fn *
 
         if (schema)
             fits &= apply_to_child(schema, use, visit, child, index);
-        if ((!fits && visit->is_trial) || visit->run->gave_up)
+        if ((!fits && visit->is_silent) || visit->run->gave_up)
             return false;
         index++;
     }
@@ -182,7 +182,7 @@ bool check_property_names(struct use *use, const struct visit *visit)
         struct value name = {.text = member->key, .type = VALUE_STRING};
 
         if (!evaluate(use->parts->schema, use, &(struct visit){visit->run, &name, NULL, true}))
-            fits = violated(use, &(struct visit){visit->run, member, NULL, visit->is_trial},
+            fits = violated(use, &(struct visit){visit->run, member, NULL, visit->is_silent},
                             "has a name that %s/propertyNames forbids", use->owner->location);
     }
     return fits;

@@ -27,7 +27,7 @@ bool check_type(struct use *use, const struct visit *visit)
         return true;
     AUTO_BUFFER struct buffer wanted = buffer_new(QUOTED_BYTES);
 
-    for (size_t type = 0; type < COUNT(described) && !visit->is_trial; type++)
+    for (size_t type = 0; type < COUNT(described) && !visit->is_silent; type++)
         if (use->count & TYPE_BIT(type))
             buffer_printf(&wanted, "%s%s", wanted.len ? " or " : "", described[type]);
     return violated(use, visit, "is %s, and must be %s", described[visit->value->type],
@@ -43,7 +43,7 @@ bool check_choices(struct use *use, const struct visit *visit)
         return give_up(visit, "out of memory");
     if (part_named(use, buffer_slice(&form)))
         return true;
-    bool is_shown = !visit->is_trial && use->failure_run != visit->run->id;
+    bool is_shown = !visit->is_silent && use->failure_run != visit->run->id;
     AUTO_FREE char *choices =
         is_shown ? json_dumps(use->json, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)) : NULL;
 

@@ -80,7 +80,7 @@ bool violated(struct use *use, const struct visit *visit, const char *format, ..
     char problem[512];
     va_list args;
 
-    if (visit->is_trial)
+    if (visit->is_silent)
         return false;
     if (use->failure_run == run->id) {
         use->failure->count++;
@@ -108,13 +108,13 @@ static bool check_uses(struct subschema *schema, const struct visit *visit)
     for (struct use *use = schema->uses; use < schema->uses + schema->use_count; use++) {
         if (use->keyword->types & TYPE_BIT(visit->value->type))
             fits &= use->keyword->check(use, visit);
-        if ((!fits && visit->is_trial) || visit->run->gave_up)
+        if ((!fits && visit->is_silent) || visit->run->gave_up)
             return false;
     }
     return fits;
 }
 
-/* A schema sees only its own marks, and a trial that fails passes none on. */
+/* A schema sees only its own marks, and a silent visit that fails passes none on. */
 bool evaluate(struct subschema *schema, struct use *via, const struct visit *visit)
 {
     size_t children = visit->value->children;
@@ -132,7 +132,7 @@ bool evaluate(struct subschema *schema, struct use *via, const struct visit *vis
     bool fits = check_uses(schema, &own);
 
     visit->run->depth--;
-    for (size_t i = 0; visit->marks && (fits || !visit->is_trial) && i < children; i++)
+    for (size_t i = 0; visit->marks && (fits || !visit->is_silent) && i < children; i++)
         visit->marks[i] |= marks[i];
     return fits;
 }

@@ -103,8 +103,8 @@ struct run {
 struct visit {
     struct run *run;
     const struct value *value;
-    bool *marks;   /* which children have been evaluated, or NULL if nothing asks */
-    bool is_trial; /* a failure is no fault by itself, so it is not recorded */
+    bool *marks;    /* which children have been evaluated, or NULL if nothing asks */
+    bool is_silent; /* a failure is no fault by itself, so it is not recorded */
 };
 
 /* Whether the value fits. `via` is the keyword that applies `schema`. */

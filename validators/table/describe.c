@@ -17,7 +17,7 @@ enum { SAMPLE_ROWS = 50, UNIQUE_CELLS = 4000000, MAX_HEADING = 200, LONGEST_COUN
 static const enum field_type candidates[] = {FIELD_NUMBER, FIELD_BOOLEAN, FIELD_DATE,
                                              FIELD_DATETIME, FIELD_TIME};
 
-struct trial {
+struct attempt {
     struct field field;
     struct column column;
     struct inference inference;
@@ -25,7 +25,7 @@ struct trial {
 };
 
 struct profile {
-    struct trial trials[COUNT(candidates)];
+    struct attempt attempts[COUNT(candidates)];
     struct keys seen;
     uint64_t values;
     size_t scale;
@@ -104,11 +104,11 @@ static bool open_profile(struct profile *profile, struct arena *arena)
     struct error ignored;
 
     for (size_t i = 0; i < COUNT(candidates); i++) {
-        struct trial *trial = &profile->trials[i];
+        struct attempt *attempt = &profile->attempts[i];
 
-        trial->field = (struct field){.type = candidates[i], .missing_values = missing};
-        trial->inference = inference_begin(&trial->field, ALL_READINGS);
-        if (!column_open(&trial->field, arena, &trial->column, &ignored))
+        attempt->field = (struct field){.type = candidates[i], .missing_values = missing};
+        attempt->inference = inference_begin(&attempt->field, ALL_READINGS);
+        if (!column_open(&attempt->field, arena, &attempt->column, &ignored))
             return false;
     }
     return keys_open((struct columns){&first, 1}, &profile->seen, &ignored);
@@ -132,7 +132,7 @@ static void survey_free(struct survey *survey)
     for (size_t i = 0; i < survey->width; i++) {
         keys_free(&survey->profiles[i].seen);
         for (size_t t = 0; t < COUNT(candidates); t++)
-            column_free(&survey->profiles[i].trials[t].column);
+            column_free(&survey->profiles[i].attempts[t].column);
     }
     arena_free(&survey->arena);
 }
@@ -140,13 +140,13 @@ static void survey_free(struct survey *survey)
 /* False if it looks like an identifier, which a number would damage: 00417, or a long one. */
 static bool note_number(struct profile *profile, struct slice text, bool native)
 {
-    struct trial *trial = &profile->trials[0];
+    struct attempt *attempt = &profile->attempts[0];
     struct slice rest = text, digits = scan_while(&rest, is_digit);
     struct readings readings;
 
     if (rest.len == 0 && digits.len > 1 && (digits.ptr[0] == '0' || digits.len > LONGEST_COUNT))
         return false;
-    respell(&trial->field, text, native ? READING_POINT : trial->inference.open, &readings);
+    respell(&attempt->field, text, native ? READING_POINT : attempt->inference.open, &readings);
     rest = readings.valid && !readings.differ ? spelling_text(&readings.first) : SLICE("");
     if (slice_split(&rest, '.', &digits)) {
         profile->has_point = true;
@@ -158,13 +158,13 @@ static bool note_number(struct profile *profile, struct slice text, bool native)
 static void try_value(struct profile *profile, struct slice text, bool native, uint64_t line)
 {
     for (size_t i = 0; i < COUNT(candidates); i++) {
-        struct trial *trial = &profile->trials[i];
+        struct attempt *attempt = &profile->attempts[i];
         struct cell cell;
 
-        trial->failed =
-            trial->failed ||
-            inference_read(&trial->inference, &trial->column, text, native, line, &cell) ||
-            trial->inference.habits & HABIT_TIME_DROPPED ||
+        attempt->failed =
+            attempt->failed ||
+            inference_read(&attempt->inference, &attempt->column, text, native, line, &cell) ||
+            attempt->inference.habits & HABIT_TIME_DROPPED ||
             (candidates[i] == FIELD_NUMBER && !note_number(profile, text, native));
     }
 }
@@ -181,7 +181,8 @@ static bool on_record(void *context, const struct record *record)
     survey->rows++;
     for (size_t i = 0; i < survey->width; i++) {
         struct profile *profile = &survey->profiles[i];
-        struct slice text = inference_unwrap(&profile->trials[0].inference, record_cell(record, i));
+        struct slice text =
+            inference_unwrap(&profile->attempts[0].inference, record_cell(record, i));
         uint64_t earlier = 0;
 
         if (!text.len)
@@ -202,10 +203,10 @@ static json_t *describe_column(const struct survey *survey, size_t at)
     enum field_type type = FIELD_STRING;
 
     for (size_t i = COUNT(candidates); i-- > 0 && profile->values;)
-        if (!profile->trials[i].failed)
+        if (!profile->attempts[i].failed)
             type = candidates[i];
     if (type == FIELD_NUMBER && !profile->has_point &&
-        !profile->trials[0].inference.ambiguous.count)
+        !profile->attempts[0].inference.ambiguous.count)
         type = FIELD_INTEGER;
     bool scaled = type == FIELD_NUMBER && profile->has_point && profile->scale <= DECIMAL_MAX_SCALE;
 

@@ -57,12 +57,12 @@ static bool find_leaks(struct bench *bench, const struct input *input, int fd, s
 
 bool bench_open(struct bench *bench, struct error *err)
 {
-    const struct trial *trial = bench->trial;
+    const struct case_run *case_run = bench->case_run;
 
-    for (size_t i = 0; i < trial->policy->input_count; i++)
-        if (!find_leaks(bench, &trial->policy->inputs[i], trial->staging.inputs[i].rows, err))
+    for (size_t i = 0; i < case_run->policy->input_count; i++)
+        if (!find_leaks(bench, &case_run->policy->inputs[i], case_run->staging.inputs[i].rows, err))
             return false;
-    return io_map(trial->snapshot.pack, &bench->pack, err) && pack_check(bench->pack, err);
+    return io_map(case_run->snapshot.pack, &bench->pack, err) && pack_check(bench->pack, err);
 }
 
 static bool snapshot_with(const struct bench *bench, const char *file, const struct slice *bytes,
@@ -81,7 +81,7 @@ static bool snapshot_with(const struct bench *bench, const char *file, const str
             pack_add(&writer, entry.name, entry.bytes);
     if (bytes)
         pack_add(&writer, slice_text(file), *bytes);
-    return writer_flush(&writer, err) && snapshot_of_pack(bench->trial->inspector, fd, out, err);
+    return writer_flush(&writer, err) && snapshot_of_pack(bench->case_run->inspector, fd, out, err);
 }
 
 static bool releases_the_same(const struct inspection *a, const struct inspection *b)
@@ -102,9 +102,9 @@ static bool inspect_with(const struct bench *bench, const char *file, const stru
     AUTO_INSPECTION struct inspection inspection = {0};
 
     if (!snapshot_with(bench, file, bytes, &snapshot, err) ||
-        !trial_inspect(bench->trial, &snapshot, &inspection, result, err))
+        !case_run_inspect(bench->case_run, &snapshot, &inspection, result, err))
         return false;
-    *is_same = releases_the_same(&inspection, &bench->trial->inspection);
+    *is_same = releases_the_same(&inspection, &bench->case_run->inspection);
     return true;
 }
 
@@ -170,9 +170,9 @@ bool bench_call(struct bench *bench, struct order order, const char *writes, str
 
     if (!io_memory_file(&fd, err))
         return false;
-    order.reads = FILES({"snapshot", bench->trial->snapshot.pack});
+    order.reads = FILES({"snapshot", bench->case_run->snapshot.pack});
     order.writes = FILES({writes, fd});
-    if (!call_worker(bench->trial->inspector, &order, &reply, err))
+    if (!call_worker(bench->case_run->inspector, &order, &reply, err))
         return false;
     if (reply_has(&reply, ACTION_REJECT))
         return fail(err, "an output cannot be read for damaging: %s",

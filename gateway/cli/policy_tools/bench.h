@@ -12,7 +12,7 @@ struct leak {
 };
 
 struct bench {
-    const struct trial *trial;
+    const struct case_run *case_run;
     const char *case_name;
     struct damage_report *report;
     struct slice pack; /* the passing snapshot */

@@ -62,7 +62,7 @@ bool grid_read(struct bench *bench, const struct output *output, const char *fil
     struct rows rows;
 
     out->schema = &output->schema;
-    if (!relax(bench->trial->policy, output, &relaxed, err) ||
+    if (!relax(bench->case_run->policy, output, &relaxed, err) ||
         !bench_call(bench, order, "tables", &out->mapping, err))
         return false;
     if (!pack_find(out->mapping, slice_text(file), &table))

@@ -38,27 +38,27 @@ static bool mutate_output(struct bench *bench, const struct output *output, stru
         [OUTPUT_JSON] = mutate_document,
         [OUTPUT_XML] = mutate_document,
     };
-    const struct snapshot *snapshot = &bench->trial->snapshot;
+    const struct snapshot *snapshot = &bench->case_run->snapshot;
 
     for (size_t i = 0; i < snapshot->file_count; i++) {
         const char *file = snapshot->files[i].name;
 
-        if (policy_output(bench->trial->policy, slice_text(file)) == output)
+        if (policy_output(bench->case_run->policy, slice_text(file)) == output)
             return bench_try(bench, (struct damage){file, NULL, "leave the file out"}, NULL, err) &&
                    by_kind[output->kind](bench, output, file, err);
     }
     return true;
 }
 
-bool mutate(const struct trial *trial, const char *case_name, struct damage_report *report,
+bool mutate(const struct case_run *case_run, const char *case_name, struct damage_report *report,
             struct error *err)
 {
-    AUTO_BENCH struct bench bench = {trial, case_name, .report = report};
+    AUTO_BENCH struct bench bench = {case_run, case_name, .report = report};
 
     if (!bench_open(&bench, err))
         return false;
-    for (size_t i = 0; i < trial->policy->output_count; i++)
-        if (!mutate_output(&bench, &trial->policy->outputs[i], err))
+    for (size_t i = 0; i < case_run->policy->output_count; i++)
+        if (!mutate_output(&bench, &case_run->policy->outputs[i], err))
             return false;
     return try_appending(&bench, "uninvited.txt", "add this file", "Nobody asked for this.", err);
 }

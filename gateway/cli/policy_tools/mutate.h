@@ -4,7 +4,7 @@
  * workers turn files into rows, and make the edits to JSON and XML. */
 #pragma once
 
-#include "cli/policy_tools/trial.h"
+#include "cli/policy_tools/case_run.h"
 
 struct damage_report {
     uint64_t rejected, held;
@@ -12,6 +12,6 @@ struct damage_report {
     json_t *let_through; /* [{case, file, column, damage}], once for each damage and column */
 };
 
-/* `trial` has run and passed. Adds to `report`, whose array the caller makes. */
-MUST_USE bool mutate(const struct trial *trial, const char *case_name, struct damage_report *report,
-                     struct error *err);
+/* `case_run` has run and passed. Adds to `report`, whose array the caller makes. */
+MUST_USE bool mutate(const struct case_run *case_run, const char *case_name,
+                     struct damage_report *report, struct error *err);

@@ -26,7 +26,7 @@ static bool try_edit(const struct target *target, struct spot spot, const char *
     AUTO_JSON json_t *args =
         json_pack("{ss ss ss ss%}", "file", target->file, "path", spot.path, "action", action,
                   "value", (const char *)value.ptr, value.len);
-    struct order order = {"schema", "edit", NAMES(CHECK_SCHEMA), target->bench->trial->policy,
+    struct order order = {"schema", "edit", NAMES(CHECK_SCHEMA), target->bench->case_run->policy,
                           .args = args};
     AUTO_UNMAP struct slice edited = {0};
 
@@ -118,7 +118,7 @@ bool mutate_document(struct bench *bench, const struct output *output, const cha
                      struct error *err)
 {
     struct order order = {"schema", "validate", NAMES(CHECK_SCHEMA),
-                          .policy = bench->trial->policy};
+                          .policy = bench->case_run->policy};
     AUTO_UNMAP struct slice documents = {0};
     AUTO_JSON json_t *shapes = json_object();
     struct target target = {bench, file, output->kind == OUTPUT_XML, shapes, err};

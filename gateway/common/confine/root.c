@@ -12,7 +12,7 @@
 /* Any folder that every host has will do: the mount exists in this namespace alone. */
 #define NEW_ROOT "/tmp"
 #define INERT (MS_NOSUID | MS_NODEV | MS_NOEXEC)
-enum { TMP_MAX_FILES = 20000, MAX_EXHIBITS = 64 };
+enum { TMP_MAX_FILES = 20000, MAX_BINDS = 64 };
 
 static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/urandom", NULL};
 
@@ -21,32 +21,32 @@ static const char *const network_files[] = {"/etc/resolv.conf", "/etc/hosts", "/
                                             CONFINE_CA_BUNDLE, NULL};
 
 /* Detached copies of what is to be shown, taken before the new root covers any of it. */
-struct exhibits {
-    struct exhibit {
+struct binds {
+    struct bind_mount {
         const char *path;
         int tree;
-    } all[MAX_EXHIBITS];
+    } all[MAX_BINDS];
     size_t count;
 };
 
-static void exhibits_free(struct exhibits *exhibits)
+static void binds_free(struct binds *binds)
 {
-    while (exhibits->count)
-        close_fd(&exhibits->all[--exhibits->count].tree);
+    while (binds->count)
+        close_fd(&binds->all[--binds->count].tree);
 }
 
 /* A path that is not there is left out. */
-static bool gather(struct exhibits *exhibits, const char *const *paths, uint64_t restrictions,
+static bool gather(struct binds *binds, const char *const *paths, uint64_t restrictions,
                    struct error *err)
 {
     for (; paths && *paths; paths++) {
         if (access(*paths, F_OK) < 0)
             continue;
-        if (exhibits->count == MAX_EXHIBITS)
-            return fail(err, "a worker can be shown at most %d paths", MAX_EXHIBITS);
+        if (binds->count == MAX_BINDS)
+            return fail(err, "a worker can be shown at most %d paths", MAX_BINDS);
         int tree = mount_detach(*paths);
 
-        exhibits->all[exhibits->count++] = (struct exhibit){*paths, tree};
+        binds->all[binds->count++] = (struct bind_mount){*paths, tree};
         if (tree < 0 ||
             !mount_restrict(tree, "", MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | restrictions))
             return fail_errno(err, "show %s to the worker", *paths);
@@ -54,15 +54,15 @@ static bool gather(struct exhibits *exhibits, const char *const *paths, uint64_t
     return true;
 }
 
-static bool gather_granted(const struct confinement *confinement, struct exhibits *exhibits,
+static bool gather_granted(const struct confinement *confinement, struct binds *binds,
                            struct error *err)
 {
     const uint64_t inert = MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
     bool runs_programs = confinement->grants & GRANT_SUPERVISE;
 
-    return gather(exhibits, confinement->readable, runs_programs ? MOUNT_ATTR_NODEV : inert, err) &&
-           (!runs_programs || gather(exhibits, devices, MOUNT_ATTR_NOEXEC, err)) &&
-           (!(confinement->grants & GRANT_NETWORK) || gather(exhibits, network_files, inert, err));
+    return gather(binds, confinement->readable, runs_programs ? MOUNT_ATTR_NODEV : inert, err) &&
+           (!runs_programs || gather(binds, devices, MOUNT_ATTR_NOEXEC, err)) &&
+           (!(confinement->grants & GRANT_NETWORK) || gather(binds, network_files, inert, err));
 }
 
 /* It shows only this process namespace. A host that masks parts of its own /proc refuses the
@@ -87,16 +87,16 @@ static bool mount_tmp(uint64_t bytes, struct error *err)
 
 bool root_enter_empty(const struct confinement *confinement, uint64_t tmp_bytes, struct error *err)
 {
-    AUTO(exhibits_free) struct exhibits exhibits = {0};
+    AUTO(binds_free) struct binds binds = {0};
 
     umask(022);
-    if (!gather_granted(confinement, &exhibits, err))
+    if (!gather_granted(confinement, &binds, err))
         return false;
     if (mount("tmpfs", NEW_ROOT, "tmpfs", INERT, "mode=755,size=64k") < 0)
         return fail_errno(err, "mount an empty root");
     if (confinement->grants & GRANT_TMP && !mount_tmp(tmp_bytes, err))
         return false;
-    for (const struct exhibit *each = exhibits.all; each < exhibits.all + exhibits.count; each++)
+    for (const struct bind_mount *each = binds.all; each < binds.all + binds.count; each++)
         if (!mount_attach(each->tree, path_format(NEW_ROOT "%s", each->path)))
             return fail_errno(err, "show %s to the worker", each->path);
     if (confinement->grants & GRANT_SUPERVISE)

@@ -2,10 +2,10 @@
 
 #include "flow/tasks/terms.h"
 
-void dossier_free(struct dossier *dossier)
+void job_record_free(struct job_record *job_record)
 {
-    task_free(&dossier->task);
-    json_release(&dossier->row);
+    task_free(&job_record->task);
+    json_release(&job_record->row);
 }
 
 const char *const *classes_withheld(const struct principal *caller)
@@ -56,20 +56,20 @@ bool rows_classify(struct db *db, json_t *rows, struct error *err)
     return true;
 }
 
-static bool may_read(const struct dossier *dossier, const struct principal *caller,
+static bool may_read(const struct job_record *job_record, const struct principal *caller,
                      unsigned readers)
 {
     unsigned roles = caller->roles & readers;
 
-    return caller->clearance >= dossier->task.classification &&
+    return caller->clearance >= job_record->task.classification &&
            (roles & (ROLE_AUDITOR | ROLE_OWNER) ||
-            (roles & ROLE_REQUESTER && task_belongs_to(&dossier->task, caller)) ||
-            (roles & ROLE_REVIEWER && json_get_text(dossier->row, "link") &&
-             !task_recipient_problem(&dossier->task, caller)));
+            (roles & ROLE_REQUESTER && task_belongs_to(&job_record->task, caller)) ||
+            (roles & ROLE_REVIEWER && json_get_text(job_record->row, "link") &&
+             !task_recipient_problem(&job_record->task, caller)));
 }
 
-bool dossier_open(struct store *store, const struct principal *caller, const char *id,
-                  unsigned readers, struct dossier *out, struct error *err)
+bool job_record_open(struct store *store, const struct principal *caller, const char *id,
+                     unsigned readers, struct job_record *out, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 

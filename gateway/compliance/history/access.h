@@ -7,21 +7,21 @@
 #include "flow/tasks/task.h"
 
 /* A job's records, opened for one caller. It starts zeroed. The text borrows from `row`. */
-struct dossier {
+struct job_record {
     const char *job;
     const char *release; /* or NULL */
     struct task task;
     json_t *row; /* {job, task, state, code, created_at, release, revoked_at, revoked_reason} */
 };
 
-#define AUTO_DOSSIER AUTO(dossier_free)
-void dossier_free(struct dossier *dossier);
+#define AUTO_JOB_RECORD AUTO(job_record_free)
+void job_record_free(struct job_record *job_record);
 
 /* `id` is a job's or a release's. `readers` says who may: ROLE_AUDITOR, ROLE_OWNER, ROLE_REQUESTER
  * for the task's own, and ROLE_REVIEWER for its recipients. For anyone else, and anyone not
  * cleared, it is ERROR_NOT_FOUND. */
-MUST_USE bool dossier_open(struct store *store, const struct principal *caller, const char *id,
-                           unsigned readers, struct dossier *out, struct error *err);
+MUST_USE bool job_record_open(struct store *store, const struct principal *caller, const char *id,
+                              unsigned readers, struct job_record *out, struct error *err);
 
 /* Replaces each row's "task" with "classification": the task's class now, which an owner may have
  * raised since. A row with no task gets none. */

@@ -8,7 +8,7 @@
 
 struct replay {
     const struct gateway *gateway;
-    const struct dossier *dossier;
+    const struct job_record *job_record;
     const struct policy *policy;
     struct proven proven;
     struct snapshot snapshot;
@@ -36,11 +36,11 @@ static bool open_snapshot(struct replay *replay, struct error *err)
         return fail_as(err, ERROR_GONE, "the job was rejected before any snapshot was inspected");
     if (!db_connect(gateway->store, &db, err) ||
         !db_one(db, &row, err, "SELECT snapshot_blob FROM jobs WHERE id = $1",
-                replay->dossier->job))
+                replay->job_record->job))
         return false;
     if (!json_get_text(row, "snapshot_blob"))
         return fail_as(err, ERROR_GONE, "the job's snapshot was disposed of");
-    if (!dependencies_check_kept(db, replay->dossier->job, err))
+    if (!dependencies_check_kept(db, replay->job_record->job, err))
         return err->kind == ERROR_CONFLICT &&
                fail_as(err, ERROR_GONE, "an input of the job was disposed of");
     db_release(&db);
@@ -86,7 +86,7 @@ static bool inspect_again(struct replay *replay, struct error *err)
 {
     AUTO_JSON json_t *receipt = NULL;
 
-    if (!receipt_fetch(replay->gateway, replay->dossier->job, &receipt, &replay->proven, err) ||
+    if (!receipt_fetch(replay->gateway, replay->job_record->job, &receipt, &replay->proven, err) ||
         !open_snapshot(replay, err) || !stage(replay, err))
         return false;
     const char *class = json_get_text(replay->proven.predicate, "classification");
@@ -98,7 +98,7 @@ static bool inspect_again(struct replay *replay, struct error *err)
            (inspect_snapshot(&replay->gateway->inspector, &order, &replay->inspection, err) &&
             (replay->inspection.verdict.outcome != OUTCOME_ERROR ||
              fail_as(err, ERROR_UNAVAILABLE, "the inspection of %s could not finish. Try again",
-                     replay->dossier->job)));
+                     replay->job_record->job)));
 }
 
 static json_t *summarise(const char *verdict, int64_t approvals, const json_t *checks)
@@ -120,7 +120,7 @@ static bool compare_verdicts(const struct replay *replay, json_t **out, struct e
     const json_t *now = replay->inspection.verdict.document;
 
     *out = json_pack(
-        "{ss so so}", "job", replay->dossier->job, "recorded",
+        "{ss so so}", "job", replay->job_record->job, "recorded",
         summarise(json_get_text(then, "outcome"), json_get_int(then, "approvals_needed"),
                   json_object_get(facts, "checks")),
         "replayed",
@@ -167,10 +167,11 @@ static bool add_digests(json_t *side, const char *snapshot, const char *policy, 
            json_put(side, "policy", json_string(policy), err);
 }
 
-bool replay_pinned(const struct gateway *gateway, const struct dossier *dossier, json_t **out,
+bool replay_pinned(const struct gateway *gateway, const struct job_record *job_record, json_t **out,
                    struct error *err)
 {
-    AUTO(replay_free) struct replay replay = {gateway, dossier, .policy = &dossier->task.policy};
+    AUTO(replay_free)
+    struct replay replay = {gateway, job_record, .policy = &job_record->task.policy};
     AUTO_JSON json_t *differences = json_array();
     struct digest policy;
     const char *key;
@@ -193,10 +194,10 @@ bool replay_pinned(const struct gateway *gateway, const struct dossier *dossier,
            json_put(*out, "differences", TAKE(differences), err);
 }
 
-bool replay_draft(const struct gateway *gateway, const struct dossier *dossier,
+bool replay_draft(const struct gateway *gateway, const struct job_record *job_record,
                   const struct policy *draft, json_t **out, struct error *err)
 {
-    AUTO(replay_free) struct replay replay = {gateway, dossier, .policy = draft};
+    AUTO(replay_free) struct replay replay = {gateway, job_record, .policy = draft};
 
     return inspect_again(&replay, err) && compare_verdicts(&replay, out, err) &&
            json_put(*out, "changed",

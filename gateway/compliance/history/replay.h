@@ -9,10 +9,10 @@
 #include "state/node/gateway.h"
 
 /* Under the job's own policy. `*out` is {job, confirmed, recorded, replayed, differences}. */
-MUST_USE bool replay_pinned(const struct gateway *gateway, const struct dossier *dossier,
+MUST_USE bool replay_pinned(const struct gateway *gateway, const struct job_record *job_record,
                             json_t **out, struct error *err);
 
 /* Under a draft. `*out` is {job, changed, recorded, replayed}. Each of the last two is {verdict,
  * approvals_needed, failed_checks}; the verdict is "inputs_refused" if no task could be made. */
-MUST_USE bool replay_draft(const struct gateway *gateway, const struct dossier *dossier,
+MUST_USE bool replay_draft(const struct gateway *gateway, const struct job_record *job_record,
                            const struct policy *draft, json_t **out, struct error *err);

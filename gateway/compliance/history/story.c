@@ -64,7 +64,7 @@ static bool add_events(struct db *db, const struct principal *caller, const char
            json_put(story, "more_events", json_boolean(!search.is_done), err);
 }
 
-static bool add_afterlife(struct db *db, const struct dossier *dossier, json_t *story,
+static bool add_afterlife(struct db *db, const struct job_record *job_record, json_t *story,
                           struct error *err)
 {
     json_t *files, *links, *holds, *retention;
@@ -72,25 +72,27 @@ static bool add_afterlife(struct db *db, const struct dossier *dossier, json_t *
     return db_all(db, &files, err,
                   "SELECT name, size, digest FROM release_files WHERE release_id = $1"
                   " ORDER BY position",
-                  dossier->release) &&
+                  job_record->release) &&
            json_put(story, "files", files, err) &&
            db_all(db, &links, err,
                   "SELECT name AS recipient, expires_at FROM links JOIN users"
                   " ON users.id = links.recipient WHERE release_id = $1 ORDER BY name",
-                  dossier->release) &&
-           json_put(story, "links", links, err) && holds_covering(db, dossier->job, &holds, err) &&
+                  job_record->release) &&
+           json_put(story, "links", links, err) &&
+           holds_covering(db, job_record->job, &holds, err) &&
            json_put(story, "holds", holds, err) &&
-           disposals_of(db, dossier->job, &retention, err) &&
+           disposals_of(db, job_record->job, &retention, err) &&
            json_put(story, "retention", retention, err);
 }
 
 bool story_tell(const struct gateway *gateway, const struct principal *caller,
-                const struct dossier *dossier, json_t **out, struct error *err)
+                const struct job_record *job_record, json_t **out, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
-    *out = json_copy(dossier->row);
-    return add_receipt(gateway, dossier->job, *out, err) && db_connect(gateway->store, &db, err) &&
-           add_facts(db, dossier->job, *out, err) && add_afterlife(db, dossier, *out, err) &&
-           add_events(db, caller, dossier->job, *out, err);
+    *out = json_copy(job_record->row);
+    return add_receipt(gateway, job_record->job, *out, err) &&
+           db_connect(gateway->store, &db, err) && add_facts(db, job_record->job, *out, err) &&
+           add_afterlife(db, job_record, *out, err) &&
+           add_events(db, caller, job_record->job, *out, err);
 }

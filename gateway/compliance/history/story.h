@@ -4,7 +4,7 @@
 #include "compliance/history/access.h"
 #include "state/node/gateway.h"
 
-/* The dossier's row, with {facts, files, receipt, links, holds, retention, events, more_events}.
+/* The job record's row, with {facts, files, receipt, links, holds, retention, events, more_events}.
  * The facts come from the receipt if it verifies, and `receipt.status` says whether it does. */
 MUST_USE bool story_tell(const struct gateway *gateway, const struct principal *caller,
-                         const struct dossier *dossier, json_t **out, struct error *err);
+                         const struct job_record *job_record, json_t **out, struct error *err);

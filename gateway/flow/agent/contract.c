@@ -187,7 +187,7 @@ bool contract_read(struct gateway *gateway, const struct principal *caller, cons
         return false;
     if (!task_belongs_to(&task, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    if (!task_check_standing(db, &task, err) || !task_describe(db, &task, &facts, err) ||
+    if (!task_check_requester(db, &task, err) || !task_describe(db, &task, &facts, err) ||
         !allowance_read(db, &task, &allowance, err))
         return false;
     AUTO_JSON json_t *contract = describe_task(&task, facts, &allowance);

@@ -4,10 +4,10 @@
 #include <sys/eventfd.h>
 
 #include "flow/agent/booking.h"
-#include "flow/agent/standin.h"
+#include "flow/agent/sample_inputs.h"
 #include "flow/jobs/admit.h"
 #include "flow/jobs/record.h"
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 #include "inspection/inspect.h"
 
 #define SHOWN_LOG_BYTES (64 * KIB)
@@ -23,7 +23,7 @@ struct rehearsal {
     bool is_exact;
     uint64_t left;
 
-    struct bell *bell;
+    struct wakeup *wakeup;
     atomic_bool is_over;
 };
 
@@ -40,10 +40,10 @@ static void rehearsal_free(struct rehearsal *rehearsal)
 static void *cancel_at_shutdown(void *argument)
 {
     struct rehearsal *rehearsal = argument;
-    struct bell *bell = rehearsal->bell;
+    struct wakeup *wakeup = rehearsal->wakeup;
 
-    for (uint64_t seen = bell_count(bell); !rehearsal->is_over; seen = bell_count(bell))
-        if (!bell_wait(bell, seen, clock_monotonic() + HOUR_MS))
+    for (uint64_t seen = wakeup_count(wakeup); !rehearsal->is_over; seen = wakeup_count(wakeup))
+        if (!wakeup_wait(wakeup, seen, clock_monotonic() + HOUR_MS))
             break;
     eventfd_write(rehearsal->assignment.cancel, 1);
     return NULL;
@@ -56,10 +56,11 @@ static bool run_code(struct rehearsal *rehearsal, struct error *err)
     if ((rehearsal->assignment.cancel = eventfd(0, EFD_CLOEXEC)) < 0 ||
         (errno = pthread_create(&watcher, NULL, cancel_at_shutdown, rehearsal)))
         return fail_errno(err, "watch over a rehearsal");
-    bool has_stopped = rehearsal->backend->stop(&rehearsal->assignment, &rehearsal->instance, err);
+    bool has_stopped =
+        rehearsal->backend->produce(&rehearsal->assignment, &rehearsal->instance, err);
 
     rehearsal->is_over = true;
-    bell_ring(rehearsal->bell);
+    wakeup_signal(rehearsal->wakeup);
     pthread_join(watcher, NULL);
     return has_stopped;
 }
@@ -73,7 +74,8 @@ static bool perform(struct rehearsal *rehearsal, const struct task *task, struct
                                      task->classification, .render = false};
     struct error later;
 
-    if (!standin_stage(inspector, &task->policy, &rehearsal->staging, &rehearsal->is_exact, err))
+    if (!sample_inputs_stage(inspector, &task->policy, &rehearsal->staging, &rehearsal->is_exact,
+                             err))
         return false;
     bool is_collected =
         run_code(rehearsal, err) &&
@@ -157,7 +159,7 @@ static bool book(struct rehearsal *rehearsal, const char *task_id, struct task *
     if (!db_begin(job->gateway->store, &db, err) || !task_load(db, task_id, task, err))
         return false;
     job->tenant = task->tenant;
-    return task_check_standing(db, task, err) && backend_for(job, &rehearsal->backend, err) &&
+    return task_check_requester(db, task, err) && backend_for(job, &rehearsal->backend, err) &&
            booking_begin(db, task, job, &rehearsal->left, err) && db_commit(db, err);
 }
 
@@ -184,7 +186,7 @@ bool rehearse(struct gateway *gateway, const struct principal *agent, const char
                        .source = source,
                        .cancel = -1},
         .instance = instance_new(),
-        .bell = &gateway->jobs_changed,
+        .wakeup = &gateway->jobs_changed,
     };
 
     if (!book(&rehearsal, task_id, &task, err))

@@ -23,8 +23,9 @@ void case_free(struct approval_case *found);
 /* Why `user` may not judge the task's jobs now, or NULL if they may. */
 const char *approver_problem(const struct task *task, const struct principal *user);
 
-/* Reads the caller's standing again. A job that was never held, or is not the caller's to judge, is
- * ERROR_NOT_FOUND; their own is ERROR_FORBIDDEN; one that was decided without them, ERROR_GONE. */
+/* Reads the caller's permissions again. A job that was never held, or is not the caller's to judge,
+ * is ERROR_NOT_FOUND; their own is ERROR_FORBIDDEN; one that was decided without them, ERROR_GONE.
+ */
 MUST_USE bool case_open(struct db *db, const struct principal *caller, const char *job,
                         struct approval_case *out, struct error *err);
 

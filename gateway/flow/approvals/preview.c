@@ -4,7 +4,7 @@
 
 #include "common/base/io.h"
 #include "common/wire/preview.h"
-#include "flow/approvals/exhibit.h"
+#include "flow/approvals/held_file.h"
 
 #define PREVIEW_TIME_MS MINUTE_MS
 #define PNG_MAX_BYTES (32 * MIB)
@@ -55,7 +55,7 @@ static void sources_close(struct sources *sources)
 }
 
 /* The same text that the search for sensitive data read. */
-static bool extract(const struct inspector *inspector, const struct exhibit *exhibit,
+static bool extract(const struct inspector *inspector, const struct held_file *held_file,
                     struct sources *sources, struct error *err)
 {
     AUTO_REPLY struct reply content = {0};
@@ -66,18 +66,18 @@ static bool extract(const struct inspector *inspector, const struct exhibit *exh
         !io_scratch_file(inspector->scratch, &sources->text, err) ||
         !io_scratch_file(inspector->scratch, &sources->pdf_text, err))
         return false;
-    const struct policy *policy = &exhibit->found.task.policy;
+    const struct policy *policy = &held_file->found.task.policy;
     struct order inspect = {"content",
                             "inspect",
                             NAMES(CHECK_TYPE, CHECK_CONTENT),
                             policy,
-                            .reads = FILES({"snapshot", exhibit->pack}),
+                            .reads = FILES({"snapshot", held_file->pack}),
                             .writes = FILES({"members", members}, {"text", sources->text})};
     struct order read_pdfs = {"pdftext",
                               "extract",
                               NAMES(CHECK_PDF_TEXT),
                               policy,
-                              .reads = FILES({"snapshot", exhibit->pack}, {"members", members}),
+                              .reads = FILES({"snapshot", held_file->pack}, {"members", members}),
                               .writes = FILES({"pdf-text", sources->pdf_text})};
 
     return ask(inspector, inspect, &content, err) &&
@@ -129,30 +129,30 @@ static bool read_order(const struct preview_order *order, uint64_t *offset, stru
            fail_as(err, ERROR_INVALID, "\"view\" must be text, or be left out");
 }
 
-static bool ask_rows(const struct inspector *inspector, const struct exhibit *exhibit, json_t *args,
-                     struct reply *reply, struct error *err)
+static bool ask_rows(const struct inspector *inspector, const struct held_file *held_file,
+                     json_t *args, struct reply *reply, struct error *err)
 {
-    bool is_csv = is_written_text(json_get_text(exhibit->file, "type"));
+    bool is_csv = is_written_text(json_get_text(held_file->file, "type"));
     AUTO_CLOSE int spare = -1;
 
     return io_scratch_file(inspector->scratch, &spare, err) &&
            ask(inspector,
                (struct order){"preview", is_csv ? "table" : "workbook", .args = args,
-                              .reads = FILES({"snapshot", exhibit->pack}),
+                              .reads = FILES({"snapshot", held_file->pack}),
                               .writes = FILES({"spare", spare})},
                reply, err);
 }
 
-static bool ask_lines(const struct inspector *inspector, const struct exhibit *exhibit,
+static bool ask_lines(const struct inspector *inspector, const struct held_file *held_file,
                       json_t *args, struct reply *reply, struct error *err)
 {
     struct order order = {"preview", "text", .args = args,
-                          .reads = FILES({"snapshot", exhibit->pack})};
+                          .reads = FILES({"snapshot", held_file->pack})};
     AUTO(sources_close) struct sources sources = {-1, -1};
 
-    if (is_written_text(json_get_text(exhibit->file, "type")))
+    if (is_written_text(json_get_text(held_file->file, "type")))
         return ask(inspector, order, reply, err);
-    if (!extract(inspector, exhibit, &sources, err))
+    if (!extract(inspector, held_file, &sources, err))
         return false;
     order.operation = "extracted";
     order.reads = FILES({"text", sources.text}, {"pdf-text", sources.pdf_text});
@@ -162,23 +162,23 @@ static bool ask_lines(const struct inspector *inspector, const struct exhibit *e
 bool approval_preview(struct gateway *gateway, const struct principal *caller,
                       const struct preview_order *order, json_t **out, struct error *err)
 {
-    AUTO_EXHIBIT struct exhibit exhibit = {.pack = -1};
+    AUTO_HELD_FILE struct held_file held_file = {.pack = -1};
     AUTO_REPLY struct reply rows = {0};
     AUTO_REPLY struct reply lines = {0};
     uint64_t offset = 0;
 
     if (!read_order(order, &offset, err) ||
-        !exhibit_open(gateway, caller, order->job, order->file, &exhibit, err))
+        !held_file_open(gateway, caller, order->job, order->file, &held_file, err))
         return false;
-    const char *type = json_get_text(exhibit.file, "type");
+    const char *type = json_get_text(held_file.file, "type");
     AUTO_JSON json_t *args = json_pack("{sI}", "offset", (json_int_t)offset);
 
     if (!order->view && strcmp(preview_kind(type), "table") == 0 &&
-        !ask_rows(&gateway->inspector, &exhibit, args, &rows, err))
+        !ask_rows(&gateway->inspector, &held_file, args, &rows, err))
         return false;
     bool has_rows = json_object_get(rows.data, "rows");
 
-    return (has_rows || ask_lines(&gateway->inspector, &exhibit, args, &lines, err)) &&
+    return (has_rows || ask_lines(&gateway->inspector, &held_file, args, &lines, err)) &&
            json_put(*out = rebuild(has_rows ? rows.data : lines.data, (int64_t)offset), "name",
                     json_string(order->file), err) &&
            json_put(*out, "extracted", json_boolean(!is_written_text(type)), err);
@@ -206,16 +206,16 @@ static bool draw(const struct inspector *inspector, const json_t *size, int pixe
 bool approval_image(struct gateway *gateway, const struct principal *caller, const char *job,
                     const char *file, struct buffer *png, struct error *err)
 {
-    AUTO_EXHIBIT struct exhibit exhibit = {.pack = -1};
+    AUTO_HELD_FILE struct held_file held_file = {.pack = -1};
     AUTO_REPLY struct reply reply = {0};
     AUTO_CLOSE int pixels = -1;
 
-    if (!exhibit_open(gateway, caller, job, file, &exhibit, err) ||
+    if (!held_file_open(gateway, caller, job, file, &held_file, err) ||
         !io_scratch_file(gateway->inspector.scratch, &pixels, err))
         return false;
-    if (strcmp(preview_kind(json_get_text(exhibit.file, "type")), "image") != 0)
+    if (strcmp(preview_kind(json_get_text(held_file.file, "type")), "image") != 0)
         return fail_as(err, ERROR_INVALID, "that file is not a PNG or JPEG image");
-    struct order order = {"preview", "pixels", .reads = FILES({"snapshot", exhibit.pack}),
+    struct order order = {"preview", "pixels", .reads = FILES({"snapshot", held_file.pack}),
                           .writes = FILES({"pixels", pixels})};
 
     return ask(&gateway->inspector, order, &reply, err) &&

@@ -48,7 +48,8 @@ static bool record(struct db *db, const struct principal *caller, const char *jo
                         err);
 }
 
-/* The vote is gone for good, so that its approver can vote afresh if their standing comes back. */
+/* The vote is gone for good, so that its approver can vote afresh if their permissions come back.
+ */
 static bool lapse(struct db *db, const struct approval_case *found,
                   const struct principal *approver, const char *problem, struct error *err)
 {
@@ -133,7 +134,7 @@ bool approval_vote(struct gateway *gateway, const struct principal *caller, cons
 
     if (!is_counted || !db_commit(db, err))
         return false;
-    bell_ring(&gateway->jobs_changed);
+    wakeup_signal(&gateway->jobs_changed);
     *out = json_pack("{ss ss ss}", "id", job, "state", job_state_names[state], "decision",
                      ballot->decision);
     return *out || fail_memory(err);

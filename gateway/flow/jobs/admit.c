@@ -116,7 +116,8 @@ bool job_admit(struct gateway *gateway, const struct principal *agent,
     if (!job_read_source(submission->order, &source, err) ||
         !idempotency_read(submission->idempotency_key, source, &key, err) ||
         !db_begin(gateway->store, &db, err) || !task_load(db, submission->task, &task, err) ||
-        !check_repeats(db, &task, submission->order, err) || !task_check_standing(db, &task, err) ||
+        !check_repeats(db, &task, submission->order, err) ||
+        !task_check_requester(db, &task, err) ||
         !idempotency_find(db, task.id, &key, &out->job, err))
         return false;
     if ((out->is_replay = out->job.text[0]))
@@ -127,6 +128,6 @@ bool job_admit(struct gateway *gateway, const struct principal *agent,
     if (!id_new("job", &out->job, err) || !add_job(db, &task, &assignment, err) ||
         !idempotency_record(db, task.id, &key, out->job.text, err) || !db_commit(db, err))
         return false;
-    bell_ring(&gateway->jobs_changed);
+    wakeup_signal(&gateway->jobs_changed);
     return true;
 }

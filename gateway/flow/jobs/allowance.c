@@ -11,17 +11,17 @@ static uint64_t less(uint64_t whole, uint64_t part)
 
 /* What was measured counts only on a host that let the job use more than its vCPUs. */
 static uint64_t charge(const struct profile *profile, const struct viewer *viewer,
-                       const json_t *row, const struct glance *glance)
+                       const json_t *row, const struct visible_job *visible)
 {
     uint64_t grant = (uint64_t)json_get_int(row, "cpu_budget_ms");
     uint64_t unit = profile->cpus * (uint64_t)viewer->step;
 
-    if (!glance->stopped_at)
+    if (!visible->stopped_at)
         return grant;
-    if (!glance->started_at)
+    if (!visible->started_at)
         return 0;
     uint64_t held =
-        profile->cpus * less((uint64_t)glance->stopped_at, (uint64_t)glance->started_at) + unit;
+        profile->cpus * less((uint64_t)visible->stopped_at, (uint64_t)visible->started_at) + unit;
     uint64_t measured = ((uint64_t)json_get_int(row, "cpu_ms") + unit - 1) / unit * unit;
 
     return MIN(grant, MAX(held, measured));
@@ -31,7 +31,7 @@ static bool read_jobs(struct db *db, const struct task *task, struct allowance *
                       struct error *err)
 {
     struct viewer viewer = viewer_agent(task);
-    AUTO_GLANCE struct glance glance = {0};
+    AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_JSON json_t *rows = NULL;
     json_t *row;
     size_t i;
@@ -45,11 +45,11 @@ static bool read_jobs(struct db *db, const struct task *task, struct allowance *
         return false;
     out->attempts_left = less(task->profile.attempts, out->closed_jobs + json_array_size(rows));
     json_array_foreach (rows, i, row) {
-        if (!glance_at(db, &viewer, json_get_text(row, "id"), &glance, err))
+        if (!visible_job_read(db, &viewer, json_get_text(row, "id"), &visible, err))
             return false;
-        charged += charge(&task->profile, &viewer, row, &glance);
-        out->jobs_under_way += !glance.stopped_at;
-        out->jobs_seem_queued += glance.state == JOB_ADMITTED &&
+        charged += charge(&task->profile, &viewer, row, &visible);
+        out->jobs_under_way += !visible.stopped_at;
+        out->jobs_seem_queued += visible.state == JOB_ADMITTED &&
                                  job_state_of(json_get_text(row, "state")) != JOB_ADMITTED;
         if (!out->jobs_under_way) {
             out->closed_jobs++;

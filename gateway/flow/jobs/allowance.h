@@ -1,11 +1,11 @@
 /* allowance.h: what a task has used of its attempts, its vCPU time and its rehearsals.
  *
- * The agent reads these figures, and is refused by them, so they follow from its glance at each
+ * The agent reads these figures, and is refused by them, so they follow from what it sees of each
  * job. A job holds its whole grant until it is seen to have stopped. It is then charged for its
  * vCPUs over every step of the clock in which it ran, which the agent knows already. */
 #pragma once
 
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 
 struct allowance {
     uint64_t attempts_left, rehearsals_left;

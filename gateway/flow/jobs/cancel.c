@@ -1,7 +1,7 @@
 #include "flow/jobs/cancel.h"
 
 #include "flow/jobs/settle.h"
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 #include "state/audit/audit.h"
 
 static bool has_ended(enum job_state state)
@@ -42,7 +42,7 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
 {
     const char *actor = caller->roles & ROLE_AGENT ? ACTOR_AGENT : caller->name;
     struct audit_event event = {caller->tenant, "cancel-requested", actor, id};
-    AUTO_GLANCE struct glance glance = {0};
+    AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_TASK struct task task = {0};
     AUTO_JSON json_t *row = NULL;
     AUTO_DB struct db *db = NULL;
@@ -50,7 +50,7 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
 
     if (!db_begin(gateway->store, &db, err) ||
         !viewer_identify(db, caller, id, &task, &viewer, err) ||
-        !glance_at(db, &viewer, id, &glance, err) ||
+        !visible_job_read(db, &viewer, id, &visible, err) ||
         !db_one(db, &row, err,
                 "SELECT state, claim, source_json, cancelled_at FROM jobs WHERE id = $1", id))
         return false;
@@ -58,13 +58,13 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
         return fail_as(err, ERROR_FORBIDDEN, "only the task's requester or agent can cancel a job");
     if (json_get_int(row, "cancelled_at"))
         return true;
-    if (has_ended(glance.state))
+    if (has_ended(visible.state))
         return fail_as(
-            err, ERROR_CONFLICT, "the job is %s already%s", job_state_names[glance.state],
-            glance.state == JOB_RELEASED ? ". Its requester can revoke the release" : "");
+            err, ERROR_CONFLICT, "the job is %s already%s", job_state_names[visible.state],
+            visible.state == JOB_RELEASED ? ". Its requester can revoke the release" : "");
     if (!audit_record(db, &event, json_object(), err) || !call_off(db, id, row, actor, err) ||
         !db_commit(db, err))
         return false;
-    bell_ring(&gateway->jobs_changed);
+    wakeup_signal(&gateway->jobs_changed);
     return true;
 }

@@ -3,7 +3,7 @@
 #include "flow/jobs/statement.h"
 #include "state/audit/audit.h"
 
-#define STANDING_RECALLS "SELECT recalls.id, recalls.kind FROM recalls WHERE lifted_at IS NULL"
+#define ACTIVE_RECALLS "SELECT recalls.id, recalls.kind FROM recalls WHERE lifted_at IS NULL"
 
 struct notes {
     struct db *db;
@@ -126,7 +126,7 @@ bool dependencies_check_recalls(struct db *db, const char *job, struct error *er
     AUTO_JSON json_t *recall = NULL;
 
     return db_one(db, &recall, err,
-                  STANDING_RECALLS
+                  ACTIVE_RECALLS
                   " AND (name, kind) IN (SELECT name, kind FROM job_dependencies WHERE job = $1)"
                   " AND tenant IN ($2, (SELECT tenant FROM jobs WHERE id = $1))",
                   job, OPERATOR_TENANT) &&
@@ -150,9 +150,9 @@ bool dependencies_check_input(struct db *db, const char *input, struct error *er
     AUTO_JSON json_t *recall = NULL;
 
     return db_one(db, &recall, err,
-                  STANDING_RECALLS " AND kind = $2"
-                                   " AND name IN ($1, (SELECT digest FROM inputs WHERE id = $1))"
-                                   " AND tenant IN ($3, (SELECT tenant FROM inputs WHERE id = $1))",
+                  ACTIVE_RECALLS " AND kind = $2"
+                                 " AND name IN ($1, (SELECT digest FROM inputs WHERE id = $1))"
+                                 " AND tenant IN ($3, (SELECT tenant FROM inputs WHERE id = $1))",
                   input, DEPENDENCY_INPUT, OPERATOR_TENANT) &&
            refuse_recalled(recall, err) &&
            db_one(db, &disposal, err,
@@ -168,7 +168,7 @@ bool dependencies_check_policy(struct db *db, const char *tenant, const char *na
     AUTO_JSON json_t *recall = NULL;
 
     return (reference || fail_memory(err)) &&
-           db_one(db, &recall, err, STANDING_RECALLS " AND name = $1 AND kind = $2 AND tenant = $3",
+           db_one(db, &recall, err, ACTIVE_RECALLS " AND name = $1 AND kind = $2 AND tenant = $3",
                   json_string_value(reference), DEPENDENCY_POLICY, tenant) &&
            refuse_recalled(recall, err);
 }

@@ -2,7 +2,7 @@
 
 #include "common/base/io.h"
 #include "common/base/utf8.h"
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 #include "state/audit/audit.h"
 #include "state/store/blob.h"
 

@@ -26,7 +26,7 @@ struct runner {
     struct member node;
     atomic_bool stopping, drained;
     struct store_watch *watch;
-    struct bell keeper_bell;
+    struct wakeup keeper_wakeup;
     pthread_t keeper;
     bool has_keeper;
     pthread_mutex_t lock; /* over all that changes in a berth */
@@ -120,9 +120,9 @@ static void *run_slot(void *argument)
 {
     struct berth *slot = argument;
     struct runner *runner = slot->runner;
-    struct bell *bell = &runner->gateway->jobs_changed;
+    struct wakeup *wakeup = &runner->gateway->jobs_changed;
 
-    for (uint64_t seen = bell_count(bell); !runner->stopping; seen = bell_count(bell)) {
+    for (uint64_t seen = wakeup_count(wakeup); !runner->stopping; seen = wakeup_count(wakeup)) {
         struct lease lease;
         struct error err;
         int64_t due;
@@ -133,7 +133,7 @@ static void *run_slot(void *argument)
         } else if (lease.job.text[0]) {
             run_claimed(slot, &lease);
         } else {
-            bell_wait(bell, seen, clock_monotonic() + due - clock_now());
+            wakeup_wait(wakeup, seen, clock_monotonic() + due - clock_now());
         }
     }
     return NULL;
@@ -177,7 +177,7 @@ static void *run_keeper(void *argument)
     struct runner *runner = argument;
     bool was_well = true;
 
-    while (bell_wait(&runner->keeper_bell, 0, clock_monotonic() + KEEPER_TICK_MS)) {
+    while (wakeup_wait(&runner->keeper_wakeup, 0, clock_monotonic() + KEEPER_TICK_MS)) {
         bool is_well = true;
         struct error err;
 
@@ -207,9 +207,9 @@ static bool start_threads(struct runner *runner, struct error *err)
     return true;
 }
 
-static void ring(void *bell)
+static void ring(void *wakeup)
 {
-    bell_ring(bell);
+    wakeup_signal(wakeup);
 }
 
 bool runner_start(struct gateway *gateway, struct runner **out, struct error *err)
@@ -247,7 +247,7 @@ static void drain(struct runner *runner, int64_t grace_ms)
     struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
 
     runner->stopping = true;
-    bell_ring(&runner->gateway->jobs_changed);
+    wakeup_signal(&runner->gateway->jobs_changed);
     for (size_t i = 0; i < runner->thread_count; i++) {
         pthread_t thread = runner->berths[MAX_PARKED + i].thread;
 
@@ -264,7 +264,7 @@ void runner_stop(struct runner *runner, int64_t grace_ms)
         return;
     drain(runner, grace_ms);
     store_unwatch(&runner->watch);
-    bell_close(&runner->keeper_bell);
+    wakeup_close(&runner->keeper_wakeup);
     if (runner->has_keeper)
         pthread_join(runner->keeper, NULL);
     for (size_t i = 0; i < runner->berth_count; i++) {

@@ -58,7 +58,7 @@ bool work_commit(struct work *work, struct db *db, struct error *err)
 {
     if (!db_commit(db, err))
         return false;
-    bell_ring(&work->gateway->jobs_changed);
+    wakeup_signal(&work->gateway->jobs_changed);
     return true;
 }
 
@@ -142,12 +142,12 @@ bool settle_quarantined(struct work *work, const char *reason, const json_t *ver
 }
 
 /* The checked rows, then each deliverable. */
-struct keepsakes {
+struct kept_files {
     struct blob *blobs;
     size_t count;
 };
 
-static void keepsakes_free(struct keepsakes *kept)
+static void kept_files_free(struct kept_files *kept)
 {
     while (kept->count)
         blob_free(&kept->blobs[--kept->count]);
@@ -155,7 +155,7 @@ static void keepsakes_free(struct keepsakes *kept)
 }
 
 static bool keep_files(struct store *store, const struct inspection *inspection,
-                       struct keepsakes *kept, struct error *err)
+                       struct kept_files *kept, struct error *err)
 {
     if (!(kept->blobs = calloc(inspection->file_count + 1, sizeof *kept->blobs)))
         return fail_memory(err);
@@ -175,7 +175,7 @@ static bool keep_files(struct store *store, const struct inspection *inspection,
 }
 
 static bool record_verdict(struct db *db, struct work *work, const struct inspection *inspection,
-                           const struct keepsakes *kept, struct error *err)
+                           const struct kept_files *kept, struct error *err)
 {
     const json_t *document = inspection->verdict.document;
     struct digest digest;
@@ -226,7 +226,7 @@ static const char *first_error(const struct verdict *verdict)
 bool settle_inspected(struct work *work, const struct inspection *inspection, struct error *err)
 {
     const struct verdict *verdict = &inspection->verdict;
-    AUTO(keepsakes_free) struct keepsakes kept = {0};
+    AUTO(kept_files_free) struct kept_files kept = {0};
     AUTO_DB struct db *db = NULL;
     bool is_cancelled;
 

@@ -45,6 +45,6 @@ struct job_change {
 
 /* Moves the job on and writes its audit event, in the caller's transaction. An event that its state
  * does not allow is ERROR_CONFLICT, as is the admission of a job whose input or policy is recalled
- * or gone. Ring the gateway's bell after the commit. */
+ * or gone. Ring the gateway's wakeup after the commit. */
 MUST_USE bool job_advance(struct db *db, const char *job, const struct job_change *change,
                           struct error *err);

@@ -3,7 +3,7 @@
 #include "backends/backend.h"
 #include "flow/jobs/advice.h"
 #include "flow/jobs/record.h"
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 
 /* What the job waits for in each state. The code is that state's only one, so it can still be
  * given when the job has moved on unseen. */
@@ -64,9 +64,9 @@ static bool add_classified(const json_t *row, json_t *view, struct error *err)
 }
 
 static bool describe(struct db *db, const struct viewer *viewer, const char *id,
-                     const struct glance *glance, json_t **out, struct error *err)
+                     const struct visible_job *visible, json_t **out, struct error *err)
 {
-    const struct wait *wait = &waits[glance->state];
+    const struct wait *wait = &waits[visible->state];
     AUTO_JSON json_t *row = NULL;
 
     if (!db_one(db, &row, err,
@@ -76,42 +76,43 @@ static bool describe(struct db *db, const struct viewer *viewer, const char *id,
         return false;
     const char *code = wait->what ? wait->code : json_get_text(row, "code");
     /* In quarantine, the verdict changes with each try, and off the clock. */
-    const json_t *verdict = glance->state >= JOB_HELD ? json_object_get(row, "verdict") : NULL;
+    const json_t *verdict = visible->state >= JOB_HELD ? json_object_get(row, "verdict") : NULL;
 
     *out =
         json_pack("{ss ss sI ss ss? ss? so sO so s[]}", "id", id, "task",
                   json_get_text(row, "task"), "attempt", (json_int_t)json_get_int(row, "attempt"),
-                  "state", job_state_names[glance->state], "code", code, "advice", advice_for(code),
-                  "waiting", describe_wait(wait), "events", glance->events, "findings",
-                  failed_rules(verdict), "untrusted");
+                  "state", job_state_names[visible->state], "code", code, "advice",
+                  advice_for(code), "waiting", describe_wait(wait), "events", visible->events,
+                  "findings", failed_rules(verdict), "untrusted");
     return (*out || fail_memory(err)) && (!viewer->is_cleared || add_classified(row, *out, err));
 }
 
 /* Access may have ended during a wait, so it is found again for each look. */
 static bool look(struct db *db, const struct principal *caller, const char *id,
-                 struct viewer *viewer, struct glance *glance, struct error *err)
+                 struct viewer *viewer, struct visible_job *visible, struct error *err)
 {
     AUTO_TASK struct task task = {0};
 
     return viewer_identify(db, caller, id, &task, viewer, err) &&
-           glance_at(db, viewer, id, glance, err);
+           visible_job_read(db, viewer, id, visible, err);
 }
 
 static bool await(struct gateway *gateway, const struct viewer *viewer, const char *id,
-                  int64_t deadline, struct glance *glance, struct error *err)
+                  int64_t deadline, struct visible_job *visible, struct error *err)
 {
     for (;;) {
-        uint64_t seen = bell_count(&gateway->jobs_changed);
+        uint64_t seen = wakeup_count(&gateway->jobs_changed);
         AUTO_DB struct db *db = NULL;
 
-        if (!db_connect(gateway->store, &db, err) || !glance_at(db, viewer, id, glance, err))
+        if (!db_connect(gateway->store, &db, err) ||
+            !visible_job_read(db, viewer, id, visible, err))
             return false;
         db_release(&db);
-        int64_t wake = clock_monotonic() + glance->next_change - clock_now();
+        int64_t wake = clock_monotonic() + visible->next_change - clock_now();
 
-        if (!job_state_is_busy(glance->state) || clock_until(deadline) == 0 ||
-            !bell_wait(&gateway->jobs_changed, seen,
-                       glance->next_change && wake < deadline ? wake : deadline))
+        if (!job_state_is_busy(visible->state) || clock_until(deadline) == 0 ||
+            !wakeup_wait(&gateway->jobs_changed, seen,
+                         visible->next_change && wake < deadline ? wake : deadline))
             return true;
     }
 }
@@ -120,20 +121,20 @@ bool job_view(struct gateway *gateway, const struct principal *caller, const cha
               int64_t wait_ms, json_t **out, struct error *err)
 {
     int64_t deadline = clock_monotonic() + wait_ms;
-    AUTO_GLANCE struct glance glance = {0};
+    AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_JSON json_t *view = NULL;
     AUTO_DB struct db *db = NULL;
     struct viewer viewer;
 
-    if (!db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &glance, err))
+    if (!db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &visible, err))
         return false;
-    if (wait_ms && job_state_is_busy(glance.state)) {
+    if (wait_ms && job_state_is_busy(visible.state)) {
         db_release(&db);
-        if (!await(gateway, &viewer, id, deadline, &glance, err) ||
-            !db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &glance, err))
+        if (!await(gateway, &viewer, id, deadline, &visible, err) ||
+            !db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &visible, err))
             return false;
     }
-    if (!describe(db, &viewer, id, &glance, &view, err))
+    if (!describe(db, &viewer, id, &visible, &view, err))
         return false;
     db_release(&db);
     if (viewer.is_cleared && json_array_size(json_object_get(view, "findings")) &&

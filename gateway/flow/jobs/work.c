@@ -142,7 +142,7 @@ static bool produce(struct work *work, struct error *err)
     work->assignment.work = work;
     work->assignment.may_wait = json_get_int(work->row, "retries") < START_MAX_TRIES;
     if ((work->state == JOB_ADMITTED && work->backend->is_remote && !record_start(work, err)) ||
-        !work->backend->stop(&work->assignment, &work->instance, err))
+        !work->backend->produce(&work->assignment, &work->instance, err))
         return false;
     time_stage(work, STAGE_RUN, began);
     return insist_on_stop(work, err);

@@ -125,7 +125,7 @@ bool address_events(struct store *store, const struct channels *channels, size_t
     json_t *event;
     size_t i;
 
-    /* A glance first, so that an idle service takes no lock. */
+    /* A look first, so that an idle service takes no lock. */
     if (!db_connect(store, &db, err) || !list_events(db, &events, err))
         return false;
     if ((*count = json_array_size(events)) == 0)

@@ -21,12 +21,12 @@ static bool find_due(struct db *db, const char *channel, json_t **row, struct er
 
 static bool lease(struct store *store, const char *channel, json_t **row, struct error *err)
 {
-    AUTO_JSON json_t *glance = NULL;
+    AUTO_JSON json_t *visible = NULL;
     AUTO_DB struct db *db = NULL;
 
-    if (!db_connect(store, &db, err) || !find_due(db, channel, &glance, err))
+    if (!db_connect(store, &db, err) || !find_due(db, channel, &visible, err))
         return false;
-    if (!glance)
+    if (!visible)
         return true;
     db_release(&db);
     return db_begin(store, &db, err) && find_due(db, channel, row, err) &&

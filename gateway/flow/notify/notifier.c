@@ -18,7 +18,7 @@ struct courier {
 struct notifier {
     struct gateway *gateway;
     struct channels channels;
-    struct bell addressed;
+    struct wakeup addressed;
     atomic_bool is_stopping;
     int64_t prune_at; /* monotonic */
     struct courier couriers[2 + MAX_WEBHOOKS];
@@ -34,7 +34,7 @@ static bool sort_post(struct notifier *notifier, bool *found, struct error *err)
     if (has_channels && !address_events(store, &notifier->channels, &count, err))
         return false;
     if ((*found = count > 0))
-        bell_ring(&notifier->addressed);
+        wakeup_signal(&notifier->addressed);
     if (clock_monotonic() < notifier->prune_at)
         return true;
     notifier->prune_at = clock_monotonic() + PRUNE_EVERY_MS;
@@ -49,7 +49,7 @@ static void *run_courier(void *opaque)
     struct error err;
 
     while (!atomic_load(&notifier->is_stopping)) {
-        uint64_t seen = bell_count(&notifier->addressed);
+        uint64_t seen = wakeup_count(&notifier->addressed);
         bool found = false;
         bool ok = courier->channel ? deliver_next(notifier->gateway, courier->channel, retry_for_ms,
                                                   &found, &err)
@@ -58,8 +58,8 @@ static void *run_courier(void *opaque)
         if (!ok)
             log_error("outbox-failed", &err, NULL);
         if (!ok || !found)
-            bell_wait(&notifier->addressed, seen,
-                      clock_monotonic() + (ok ? POLL_MS : AFTER_ERROR_MS));
+            wakeup_wait(&notifier->addressed, seen,
+                        clock_monotonic() + (ok ? POLL_MS : AFTER_ERROR_MS));
     }
     return NULL;
 }
@@ -98,7 +98,7 @@ void notifier_stop(struct notifier *notifier)
     if (!notifier)
         return;
     atomic_store(&notifier->is_stopping, true);
-    bell_close(&notifier->addressed);
+    wakeup_close(&notifier->addressed);
     while (notifier->started)
         pthread_join(notifier->couriers[--notifier->started].thread, NULL);
     arena_free(&notifier->channels.arena);

@@ -19,7 +19,7 @@ bool link_authorize(struct db *db, const struct principal *caller, const char *i
                 " WHERE links.id = $1 AND recipient = $2",
                 id, caller->roles & ROLE_PERSON ? caller->user.text : NULL))
         return false;
-    /* The caller's standing is read again, in the transaction that relies on it. */
+    /* The caller's permissions are read again, in the transaction that relies on it. */
     if (out->row && !(task_load(db, json_get_text(out->row, "task"), &out->task, err) &&
                       principal_by_id(db, caller->user.text, &recipient, err)))
         return false;

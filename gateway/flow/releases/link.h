@@ -1,7 +1,7 @@
 /* link.h: one recipient's way to one release.
  *
- * Holding a link's id grants nothing. Each use checks again who is asking, their present standing,
- * the expiry and any revocation. */
+ * Holding a link's id grants nothing. Each use checks again who is asking, their present
+ * permissions, the expiry and any revocation. */
 #pragma once
 
 #include "flow/tasks/page.h"
@@ -19,7 +19,7 @@ struct link {
 #define AUTO_LINK AUTO(link_free)
 void link_free(struct link *link);
 
-/* Someone else's link, or one whose recipient has lost their standing, is ERROR_NOT_FOUND. The
+/* Someone else's link, or one whose recipient has lost their permissions, is ERROR_NOT_FOUND. The
  * caller's own expired or revoked link is ERROR_GONE, with `*out` filled. */
 MUST_USE bool link_authorize(struct db *db, const struct principal *caller, const char *id,
                              struct link *out, struct error *err);

@@ -69,7 +69,7 @@ bool users_change(struct exchange *exchange, struct error *err)
     struct user_change change;
 
     if (strcmp(exchange->params[0], exchange->caller.name) == 0)
-        return fail_as(err, ERROR_FORBIDDEN, "an admin cannot change their own standing");
+        return fail_as(err, ERROR_FORBIDDEN, "an admin cannot change their own permissions");
     return read_change(exchange, exchange->params[0], &change, err) &&
            db_begin(exchange->gateway->store, &db, err) &&
            principal_by_name(db, change.tenant, change.name, &user, err) &&

@@ -5,7 +5,7 @@
 #include <sys/queue.h>
 #include <sys/socket.h>
 
-#include "state/node/bell.h"
+#include "state/node/wakeup.h"
 
 #define PATROL_MS 250
 #define NEVER INT64_MAX
@@ -23,7 +23,7 @@ struct watchdog {
     pthread_mutex_t lock;
     TAILQ_HEAD(, watch) watches; /* by when each began to wait for its request */
     size_t live;                 /* those that are not cut */
-    struct bell stopping;
+    struct wakeup stopping;
     pthread_t thread;
 };
 
@@ -40,7 +40,7 @@ static void *patrol(void *argument)
     struct watchdog *watchdog = argument;
     struct watch *watch;
 
-    while (bell_wait(&watchdog->stopping, 0, clock_monotonic() + PATROL_MS)) {
+    while (wakeup_wait(&watchdog->stopping, 0, clock_monotonic() + PATROL_MS)) {
         int64_t now = clock_monotonic();
 
         pthread_mutex_lock(&watchdog->lock);
@@ -70,7 +70,7 @@ void watchdog_stop(struct watchdog *watchdog)
 {
     if (!watchdog)
         return;
-    bell_close(&watchdog->stopping);
+    wakeup_close(&watchdog->stopping);
     pthread_join(watchdog->thread, NULL);
     free(watchdog);
 }

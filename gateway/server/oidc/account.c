@@ -62,8 +62,8 @@ static const char *verified_email(const json_t *claims)
 }
 
 /* `user` is {tenant, name, email, roles, groups, clearance}. No change leaves no audit event. */
-static bool set_standing(struct db *db, const struct person *person, const json_t *user,
-                         struct error *err)
+static bool set_permissions(struct db *db, const struct person *person, const json_t *user,
+                            struct error *err)
 {
     const struct oidc_settings *settings = person->settings;
     const char *tenant = json_get_text(user, "tenant"), *email = verified_email(person->claims);
@@ -169,7 +169,7 @@ bool account_admit(struct db *db, const struct oidc_settings *settings, const js
                 settings->issuer, person.subject))
         return false;
     json_array_foreach (users, i, user) {
-        if (!set_standing(db, &person, user, err))
+        if (!set_permissions(db, &person, user, err))
             return false;
         if (tenant && json_text_is(json_object_get(user, "tenant"), tenant))
             snprintf(out->user.text, sizeof out->user.text, "%s", json_get_text(user, "id"));

@@ -12,7 +12,8 @@ struct admission {
     const char *refusal; /* why they cannot sign in, or NULL */
 };
 
-/* Commit whatever the admission says: someone who is refused may just have lost their standing. */
+/* Commit whatever the admission says: someone who is refused may just have lost their permissions.
+ */
 MUST_USE bool account_admit(struct db *db, const struct oidc_settings *settings,
                             const json_t *claims, struct admission *out, struct error *err);
 

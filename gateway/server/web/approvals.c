@@ -2,7 +2,7 @@
  * here: approvals/preview.h gives text that a worker read, and pictures that the renderer drew. */
 #include "flow/approvals/preview.h"
 #include "flow/approvals/vote.h"
-#include "server/web/dress.h"
+#include "server/web/display.h"
 #include "server/web/facts.h"
 #include "server/web/grid.h"
 #include "server/web/listing.h"
@@ -109,8 +109,8 @@ static json_t *span_of(const json_t *preview)
     if (!shown)
         return json_null();
     return json_pack("{sI so so so}", "start", (json_int_t)offset + 1, "from",
-                     dress_count(offset + 1), "to", dress_count(offset + (int64_t)shown), "total",
-                     dress_count(json_get_int(preview, "total")));
+                     display_count(offset + 1), "to", display_count(offset + (int64_t)shown),
+                     "total", display_count(json_get_int(preview, "total")));
 }
 
 bool web_preview(struct exchange *exchange, struct error *err)

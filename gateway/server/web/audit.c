@@ -93,15 +93,15 @@ bool web_audit(struct exchange *exchange, struct error *err)
 
 bool web_audit_story(struct exchange *exchange, struct error *err)
 {
-    AUTO_DOSSIER struct dossier dossier = {0};
+    AUTO_JOB_RECORD struct job_record job_record = {0};
     AUTO_JSON json_t *story = NULL;
 
-    if (!dossier_open(exchange->gateway->store, &exchange->caller, exchange->params[0],
-                      ROLE_AUDITOR | ROLE_OWNER, &dossier, err) ||
-        !story_tell(exchange->gateway, &exchange->caller, &dossier, &story, err))
+    if (!job_record_open(exchange->gateway->store, &exchange->caller, exchange->params[0],
+                         ROLE_AUDITOR | ROLE_OWNER, &job_record, err) ||
+        !story_tell(exchange->gateway, &exchange->caller, &job_record, &story, err))
         return false;
     json_t *receipt = json_object_get(story, "receipt");
-    const char *class = classification_names[dossier.task.classification];
+    const char *class = classification_names[job_record.task.classification];
 
     return flatten_details(json_object_get(story, "events"), err) &&
            json_put(receipt, json_get_text(receipt, "status"), json_true(), err) &&

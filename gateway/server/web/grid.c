@@ -2,7 +2,7 @@
 
 #include "common/base/io.h"
 #include "inspection/snapshot.h"
-#include "server/web/dress.h"
+#include "server/web/display.h"
 #include "server/web/page.h"
 
 enum { GRID_ROWS = 50, GRID_MAX_CELLS = 50000, FILTER_MAX_CHARACTERS = 200 };
@@ -189,10 +189,11 @@ static json_t *pager_of(const struct grid *grid)
     int64_t before = (grid->page - 1) * grid->page_rows, last = last_page(grid);
     int64_t shown = (int64_t)json_array_size(json_object_get(grid->reply.data, "rows"));
 
-    return json_pack(
-        "{so so so sI sI sI}", "from", dress_count(before + 1), "to", dress_count(before + shown),
-        "total", dress_count(total_of(grid)), "previous", (json_int_t)grid->page - 1, "next",
-        (json_int_t)(grid->page < last ? grid->page + 1 : 0), "last", (json_int_t)last);
+    return json_pack("{so so so sI sI sI}", "from", display_count(before + 1), "to",
+                     display_count(before + shown), "total", display_count(total_of(grid)),
+                     "previous", (json_int_t)grid->page - 1, "next",
+                     (json_int_t)(grid->page < last ? grid->page + 1 : 0), "last",
+                     (json_int_t)last);
 }
 
 static bool has_report(const json_t *job)

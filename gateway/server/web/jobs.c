@@ -1,8 +1,8 @@
 /* One job, for its task's requester: how far it has got, why it waits, and what it wrote. */
 #include "flow/jobs/cancel.h"
 #include "flow/jobs/record.h"
-#include "flow/jobs/sight.h"
 #include "flow/jobs/view.h"
+#include "flow/jobs/visibility.h"
 #include "flow/releases/release.h"
 #include "server/web/facts.h"
 #include "server/web/page.h"
@@ -57,7 +57,7 @@ static bool add_record(struct exchange *exchange, json_t *values, struct error *
     return json_put(values, "is_overview", json_true(), err);
 }
 
-static bool add_standing(struct exchange *exchange, json_t *values, struct error *err)
+static bool add_progress(struct exchange *exchange, json_t *values, struct error *err)
 {
     const char *release = json_get_text(values, "release");
     AUTO_TASK struct task task = {0};
@@ -85,7 +85,7 @@ bool web_job(struct exchange *exchange, struct error *err)
     json_t *events = json_object_get(values, "events");
     const char *reason = json_get_text(values, "reason");
 
-    return add_standing(exchange, values, err) && add_record(exchange, values, err) &&
+    return add_progress(exchange, values, err) && add_record(exchange, values, err) &&
            label_events(events, err) &&
            facts_label_checks(json_object_get(values, "findings"), "rule", err) &&
            facts_add_checks(json_object_get(values, "verdict"), values, err) &&
@@ -98,16 +98,16 @@ bool web_job(struct exchange *exchange, struct error *err)
 /* The number of events that the caller can see, which the page's script watches. */
 bool web_job_progress(struct exchange *exchange, struct error *err)
 {
-    AUTO_GLANCE struct glance glance = {0};
+    AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_TASK struct task task = {0};
     AUTO_DB struct db *db = NULL;
     struct viewer viewer;
 
     return db_connect(exchange->gateway->store, &db, err) &&
            viewer_identify(db, &exchange->caller, exchange->params[0], &task, &viewer, err) &&
-           glance_at(db, &viewer, exchange->params[0], &glance, err) &&
+           visible_job_read(db, &viewer, exchange->params[0], &visible, err) &&
            respond_json(&exchange->response, 200,
-                        json_pack("{sI}", "events", (json_int_t)json_array_size(glance.events)),
+                        json_pack("{sI}", "events", (json_int_t)json_array_size(visible.events)),
                         err);
 }
 

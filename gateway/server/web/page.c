@@ -6,7 +6,7 @@
 
 #include "common/template/template.h"
 #include "server/web/assets.h"
-#include "server/web/dress.h"
+#include "server/web/display.h"
 #include "server/web/session.h"
 
 #define CONTENT_POLICY                                                                             \
@@ -71,7 +71,7 @@ bool page_respond(struct exchange *exchange, const struct view *view, json_t *va
                   struct error *err)
 {
     AUTO_JSON json_t *given = values;
-    AUTO_JSON json_t *dressed = NULL;
+    AUTO_JSON json_t *displayed = NULL;
     AUTO_TEMPLATES struct templates templates = {0};
     struct response *response = &exchange->response;
     struct digest_text assets;
@@ -83,8 +83,9 @@ bool page_respond(struct exchange *exchange, const struct view *view, json_t *va
                   err) ||
         !add_caller(given, exchange, err) ||
         !add_navigation(given, exchange->caller.roles, view->section, err) ||
-        !dress(given, &dressed, err) || !templates_compile(web_templates, &templates, err) ||
-        !template_render(&templates, "layout.html", dressed, &response->body, err))
+        !display_values(given, &displayed, err) ||
+        !templates_compile(web_templates, &templates, err) ||
+        !template_render(&templates, "layout.html", displayed, &response->body, err))
         return false;
     response_header(response, "Content-Security-Policy", CONTENT_POLICY);
     response_header(response, "Cross-Origin-Opener-Policy", "same-origin");
@@ -126,7 +127,7 @@ const char *page_field(const struct exchange *exchange, const char *name)
 
 json_t *page_sentence(const char *text)
 {
-    AUTO_JSON json_t *visible = dress_text(slice_text(text));
+    AUTO_JSON json_t *visible = display_text(slice_text(text));
     const char *whole = json_string_value(visible);
 
     if (!whole || !whole[0])

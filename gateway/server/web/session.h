@@ -1,8 +1,8 @@
 /* session.h: a signed-in browser.
  *
  * The cookie is a random secret, and the database has only its digest, so any node can serve it and
- * a copy of the database opens none. It names a user and nothing more: their standing is read again
- * for each request. */
+ * a copy of the database opens none. It names a user and nothing more: their permissions are read
+ * again for each request. */
 #pragma once
 
 #include "common/crypto/digest.h"

@@ -1,5 +1,5 @@
 /* A requester's own tasks. */
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 #include "flow/tasks/order.h"
 #include "server/web/facts.h"
 #include "server/web/listing.h"
@@ -10,16 +10,16 @@
 static bool add_job(struct db *db, const struct principal *caller, const char *id, json_t *jobs,
                     struct error *err)
 {
-    AUTO_GLANCE struct glance glance = {0};
+    AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_TASK struct task task = {0};
     struct viewer viewer;
 
     return viewer_identify(db, caller, id, &task, &viewer, err) &&
-           glance_at(db, &viewer, id, &glance, err) &&
+           visible_job_read(db, &viewer, id, &visible, err) &&
            json_push(jobs,
                      json_pack("{ss si ss sO}", "id", id, "number", (int)json_array_size(jobs) + 1,
-                               "state", job_state_names[glance.state], "at",
-                               json_object_get(json_array_get(glance.events, 0), "at")),
+                               "state", job_state_names[visible.state], "at",
+                               json_object_get(json_array_get(visible.events, 0), "at")),
                      err);
 }
 

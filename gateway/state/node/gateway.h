@@ -3,10 +3,10 @@
 
 #include "inspection/call.h"
 #include "state/node/batch.h"
-#include "state/node/bell.h"
 #include "state/node/config.h"
 #include "state/node/metrics.h"
 #include "state/node/quota.h"
+#include "state/node/wakeup.h"
 #include "state/store/store.h"
 
 /* It starts zeroed. What changes while the service runs is safe to share between threads. */
@@ -14,7 +14,7 @@ struct gateway {
     struct config config;
     struct store *store;
     struct inspector inspector; /* only with gateway_open_with_workers */
-    struct bell jobs_changed;   /* rung after each commit that changes a job */
+    struct wakeup jobs_changed; /* signalled after each commit that changes a job */
     struct batch downloads;
     struct metrics metrics;
     struct quotas quotas;

@@ -37,7 +37,7 @@ struct principal {
 #define AUTO_PRINCIPAL AUTO(principal_free)
 void principal_free(struct principal *principal);
 
-/* A user's present standing. Both are ERROR_NOT_FOUND if there is no such user. */
+/* A user's present permissions. Both are ERROR_NOT_FOUND if there is no such user. */
 MUST_USE bool principal_by_id(struct db *db, const char *id, struct principal *out,
                               struct error *err);
 MUST_USE bool principal_by_name(struct db *db, const char *tenant, const char *name,

@@ -82,7 +82,7 @@ bool token_authenticate(struct db *db, struct slice secret, struct principal *ou
         return false;
     if (!out->roles)
         return refuse(out, err);
-    if (json_get_text(token, "task")) { /* an agent has none of its requester's standing */
+    if (json_get_text(token, "task")) { /* an agent has none of its requester's permissions */
         snprintf(out->task.text, sizeof out->task.text, "%s", json_get_text(token, "task"));
         snprintf(out->name, sizeof out->name, ACTOR_AGENT);
         out->roles = ROLE_AGENT;

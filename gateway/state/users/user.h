@@ -1,4 +1,4 @@
-/* user.h: adding people and changing their standing. Every change is audited, and holds from the
+/* user.h: adding people and changing their permissions. Every change is audited, and holds from the
  * next request on. */
 #pragma once
 

@@ -10,8 +10,13 @@ from support.approvals import release_profile
 from support.injector import Injector
 from support.service import expect
 
-DOWNLOAD = ["api/download.c", "core/batch.c", "http/attachment.c", "store/blob.c"]
-DOWNLOAD += ["jobs/downloads.c", "jobs/link.c", "jobs/rescan.c"]
+DOWNLOAD = [
+    "server/api/download.c",
+    "state/node/batch.c",
+    "server/http/attachment.c",
+    "state/store/blob.c",
+]
+DOWNLOAD += ["flow/releases/downloads.c", "flow/releases/link.c", "flow/releases/rescan.c"]
 LINE = "the report's own words\n"
 
 
@@ -74,7 +79,7 @@ def test_what_is_sent_is_right_and_on_record(faulty):
 
 def test_so_is_the_rest_of_a_download(faulty):
     link = Link(faulty, maxDownloads=10_000)
-    sent = faulty.injector.sweep(["jobs/downloads.c"], lambda _: link.get(5), link.get)
+    sent = faulty.injector.sweep(["flow/releases/downloads.c"], lambda _: link.get(5), link.get)
     assert sent[-1] and not all(sent)
 
 
@@ -88,17 +93,19 @@ def test_no_failure_revives_a_link(faulty, end):
 
 def test_no_failure_skips_the_scan_with_new_signatures(faulty):
     clean, infected = Link(faulty), Link(faulty)
-    assert faulty.injector.sweep(["jobs/rescan.c"], lambda _: infected.get())[-1]
+    assert faulty.injector.sweep(["flow/releases/rescan.c"], lambda _: infected.get())[-1]
     (faulty.signatures / "new.ndb").write_text(f"New:0:*:{infected.mark.encode().hex()}\n")
-    assert not any(faulty.injector.sweep(["jobs/rescan.c"], lambda _: infected.get()))
+    assert not any(faulty.injector.sweep(["flow/releases/rescan.c"], lambda _: infected.get()))
 
     def attempt(_):
         before, is_sent = clean.count("rescanned"), clean.get()
         assert not is_sent or clean.count("rescanned") == before + 1
         return is_sent
 
-    assert faulty.injector.sweep(["jobs/rescan.c", "store/blob.c"], attempt, clean.forget_scan)[-1]
-    sources = ["jobs/rescan.c", "jobs/release.c"]
+    assert faulty.injector.sweep(
+        ["flow/releases/rescan.c", "state/store/blob.c"], attempt, clean.forget_scan
+    )[-1]
+    sources = ["flow/releases/rescan.c", "flow/releases/release.c"]
     assert not any(faulty.injector.sweep(sources, lambda _: infected.get(), infected.forget_scan))
     assert faulty.reviewer.get(infected.url).status_code == 410
 
@@ -113,7 +120,9 @@ def test_link_is_renewed_on_record_or_not_at_all(faulty):
         assert reply.ok <= is_alive == link.count("link-renewed") - before
         return is_alive
 
-    renewed = faulty.injector.sweep(["approvals/renew.c", "store/blob.c"], attempt, link.expire)
+    renewed = faulty.injector.sweep(
+        ["flow/approvals/renew.c", "state/store/blob.c"], attempt, link.expire
+    )
     assert renewed[-1] and not all(renewed) and link.get()
 
 

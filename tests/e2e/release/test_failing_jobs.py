@@ -10,8 +10,11 @@ from support.audit import profile_for
 from support.sandboxes import tar_of
 from support.service import eventually, expect
 
-VERDICT = ["wire/reply.c", *(f"inspection/{n}.c" for n in ("call", "checks", "inspect", "verdict"))]
-RELEASE = ["jobs/release.c", "jobs/state.c"]
+VERDICT = [
+    "common/wire/reply.c",
+    *(f"inspection/{n}.c" for n in ("call", "checks", "inspect", "verdict")),
+]
+RELEASE = ["flow/releases/release.c", "flow/jobs/state.c"]
 RIGHT = {"a.csv": "id\nA\n", "b.txt": "a note\n"}
 
 
@@ -69,7 +72,7 @@ def sweep_jobs(service, sources, files):
 
 
 def test_right_job_is_released_as_if_nothing_had_failed_or_not_at_all(faulty):
-    spared, *others = sweep_jobs(faulty, [*VERDICT, *RELEASE, "jobs/settle.c"], RIGHT)
+    spared, *others = sweep_jobs(faulty, [*VERDICT, *RELEASE, "flow/jobs/settle.c"], RIGHT)
     assert [name for name, _ in spared["files"]] == ["b.txt", "report.csv"]
     for job in others:
         if job["state"][1] == "internal_error":
@@ -132,4 +135,6 @@ def test_vote_counts_whole_or_not_at_all(faulty, case, request):
         is_taken = vote(voter, job, decision).ok
         assert records(faulty, job["id"]) in ([after] if is_taken else [before, after])
 
-    faulty.injector.sweep(["approvals/vote.c", "approvals/case.c", *RELEASE], attempt, prepare)
+    faulty.injector.sweep(
+        ["flow/approvals/vote.c", "flow/approvals/case.c", *RELEASE], attempt, prepare
+    )

@@ -10,31 +10,31 @@
 
 static void list(struct slice page)
 {
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
     const json_t *object;
     struct error err;
     size_t i;
 
     xml_prepare();
-    trial_add(&trial, "listing", page);
-    if (!read_listing(NULL, &trial.request, &trial.reply, &err))
+    harness_add(&harness, "listing", page);
+    if (!read_listing(NULL, &harness.request, &harness.reply, &err))
         return;
-    json_array_foreach (json_object_get(trial.reply.data, "objects"), i, object)
+    json_array_foreach (json_object_get(harness.reply.data, "objects"), i, object)
         HOLDS(json_get_text(object, "key") && json_get_int(object, "size") >= 0);
 }
 
 static void collect(struct slice bytes)
 {
     AUTO_BUFFER struct buffer archive = buffer_new(16 * MIB);
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
     struct error err;
 
     SUCCEEDS(tar_prepare(&err), err);
     (slice_starts_with(bytes, FORGE_PART) ? forge_zip : forge_mend)(bytes, &archive);
-    trial_add(&trial, "archive", buffer_slice(&archive));
-    trial_add(&trial, "stream", SLICE(""));
-    if (trial_run(&trial, collect_archive, NULL, NAMES(CHECK_SNAPSHOT)))
-        HOLDS(trial_pack(&trial, "stream").len < 2 * trial.request.limits.snapshot_bytes);
+    harness_add(&harness, "archive", buffer_slice(&archive));
+    harness_add(&harness, "stream", SLICE(""));
+    if (harness_run(&harness, collect_archive, NULL, NAMES(CHECK_SNAPSHOT)))
+        HOLDS(harness_pack(&harness, "stream").len < 2 * harness.request.limits.snapshot_bytes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

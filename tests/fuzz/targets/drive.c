@@ -39,7 +39,7 @@ static void check_stream(struct slice pack, const struct limits *limits)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
     struct slice input = slice_of(data, size), cell;
     uint8_t image[DRIVE_BYTES] = {0};
     uint64_t number;
@@ -47,13 +47,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     while (slice_take_le(&input, 2, &number) && slice_take(&input, CELL_BYTES, &cell))
         memcpy(&image[number * CELL_BYTES % DRIVE_BYTES], cell.ptr, cell.len);
     if (size % 2)
-        json_object_set_new(trial.request.args, "outputs", json_string("/out/"));
-    trial.request.limits.snapshot_files = 8;
-    trial.request.limits.snapshot_depth = 4;
-    trial_add(&trial, "image", slice_of(image, sizeof image));
-    trial_add(&trial, "stream", SLICE(""));
-    if (trial_run(&trial, collect_ext4, NULL, NAMES(CHECK_SNAPSHOT)))
-        check_stream(trial_pack(&trial, "stream"), &trial.request.limits);
+        json_object_set_new(harness.request.args, "outputs", json_string("/out/"));
+    harness.request.limits.snapshot_files = 8;
+    harness.request.limits.snapshot_depth = 4;
+    harness_add(&harness, "image", slice_of(image, sizeof image));
+    harness_add(&harness, "stream", SLICE(""));
+    if (harness_run(&harness, collect_ext4, NULL, NAMES(CHECK_SNAPSHOT)))
+        check_stream(harness_pack(&harness, "stream"), &harness.request.limits);
     if (opened)
         ext2fs_free(opened);
     return 0;

@@ -14,7 +14,7 @@
 #include "server/http/header.h"
 #include "server/oidc/account.h"
 #include "server/oidc/id_token.h"
-#include "server/web/dress.h"
+#include "server/web/display.h"
 #include "server/web/session.h"
 #include "state/catalog/profile.h"
 #include "tests/fuzz/support/fuzz.h"

@@ -23,24 +23,24 @@ static void check_texts(const json_t *texts)
 
 static void show_page(operation_fn *operation, struct slice bytes)
 {
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
     const json_t *row;
     size_t i;
 
-    json_object_set_new(trial.request.args, "offset", json_integer((json_int_t)(bytes.len % 2)));
-    trial_add_pack(&trial, "snapshot", SLICE("a"), bytes);
-    trial_add_pack(&trial, "text", slice_head(bytes, 40), bytes);
-    trial_add(&trial, "pdf-text", SLICE(""));
-    trial_add(&trial, "spare", SLICE(""));
-    HOLDS(trial_run(&trial, operation, NULL, NAMES(CHECK_PREVIEW)));
-    const json_t *rows = json_object_get(trial.reply.data, "rows");
-    const json_t *lines = json_object_get(trial.reply.data, "lines");
+    json_object_set_new(harness.request.args, "offset", json_integer((json_int_t)(bytes.len % 2)));
+    harness_add_pack(&harness, "snapshot", SLICE("a"), bytes);
+    harness_add_pack(&harness, "text", slice_head(bytes, 40), bytes);
+    harness_add(&harness, "pdf-text", SLICE(""));
+    harness_add(&harness, "spare", SLICE(""));
+    HOLDS(harness_run(&harness, operation, NULL, NAMES(CHECK_PREVIEW)));
+    const json_t *rows = json_object_get(harness.reply.data, "rows");
+    const json_t *lines = json_object_get(harness.reply.data, "lines");
 
     HOLDS(lines || operation == preview_table || operation == preview_workbook);
     HOLDS(json_array_size(rows) <= PREVIEW_PAGE_ROWS &&
           json_array_size(lines) <= PREVIEW_PAGE_LINES);
     check_texts(lines);
-    check_texts(json_object_get(trial.reply.data, "columns"));
+    check_texts(json_object_get(harness.reply.data, "columns"));
     json_array_foreach (rows, i, row)
         check_texts(row);
 }
@@ -49,25 +49,25 @@ static void show_page(operation_fn *operation, struct slice bytes)
 static void show_image(struct slice name, struct slice bytes)
 {
     static void *state;
-    AUTO_TRIAL struct trial inspection = trial_new(NULL);
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness inspection = harness_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
     struct error err;
 
     SUCCEEDS(content_prepare(&state, &err), err);
     inspection.request.limits.archive_bytes = 64 * KIB;
-    trial_add_pack(&inspection, "snapshot", name, bytes);
-    trial_add(&inspection, "members", SLICE(""));
-    trial_add(&inspection, "text", SLICE(""));
-    if (!trial_run(&inspection, content_inspect, state, NAMES(CHECK_TYPE, CHECK_CONTENT)))
+    harness_add_pack(&inspection, "snapshot", name, bytes);
+    harness_add(&inspection, "members", SLICE(""));
+    harness_add(&inspection, "text", SLICE(""));
+    if (!harness_run(&inspection, content_inspect, state, NAMES(CHECK_TYPE, CHECK_CONTENT)))
         return;
-    trial_add_pack(&trial, "snapshot", name, bytes);
-    trial_add(&trial, "pixels", SLICE(""));
-    HOLDS(trial_run(&trial, preview_pixels, NULL, NAMES(CHECK_PREVIEW)));
-    int64_t width = json_get_int(trial.reply.data, "width");
-    int64_t height = json_get_int(trial.reply.data, "height");
+    harness_add_pack(&harness, "snapshot", name, bytes);
+    harness_add(&harness, "pixels", SLICE(""));
+    HOLDS(harness_run(&harness, preview_pixels, NULL, NAMES(CHECK_PREVIEW)));
+    int64_t width = json_get_int(harness.reply.data, "width");
+    int64_t height = json_get_int(harness.reply.data, "height");
 
     HOLDS(width > 0 && width <= PICTURE_MAX_SIDE && height > 0 && height <= PICTURE_MAX_SIDE);
-    HOLDS(trial_file(&trial, "pixels").len == (size_t)(width * height) * PICTURE_PIXEL_BYTES);
+    HOLDS(harness_file(&harness, "pixels").len == (size_t)(width * height) * PICTURE_PIXEL_BYTES);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

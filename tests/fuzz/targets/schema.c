@@ -56,15 +56,15 @@ static void validate(struct slice document)
     struct pack_entry flat;
 
     fuzz_policy("documents.yaml", &policy);
-    AUTO_TRIAL struct trial trial = trial_new(&policy);
+    AUTO_HARNESS struct harness harness = harness_new(&policy);
 
     xml_prepare();
-    trial_add_pack(&trial, "snapshot", name, document);
-    trial_add(&trial, "documents", SLICE(""));
-    if (!trial_run(&trial, schema_validate, NULL, NAMES(CHECK_SCHEMA)))
+    harness_add_pack(&harness, "snapshot", name, document);
+    harness_add(&harness, "documents", SLICE(""));
+    if (!harness_run(&harness, schema_validate, NULL, NAMES(CHECK_SCHEMA)))
         return;
-    HOLDS(pack_find(trial_pack(&trial, "documents"), name, &flat));
-    trial_count_rows(flat.bytes, output_columns(policy_output(&policy, name)));
+    HOLDS(pack_find(harness_pack(&harness, "documents"), name, &flat));
+    harness_count_rows(flat.bytes, output_columns(policy_output(&policy, name)));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

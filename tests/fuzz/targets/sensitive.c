@@ -9,13 +9,13 @@ static bool passes(const struct policy *policy, struct slice text)
     struct slice people = SLICE("LZR1\1\0\0\0\2\1\x0e"
                                 "Ada Lovelace"
                                 "\1\0\0\0\0\0\0\0");
-    AUTO_TRIAL struct trial trial = trial_new(policy);
+    AUTO_HARNESS struct harness harness = harness_new(policy);
 
-    trial_add(&trial, "input:people", people);
-    trial_add(&trial, "snapshot", SLICE(""));
-    trial_add(&trial, "tables", SLICE(""));
-    trial_add_pack(&trial, "text", SLICE("a.txt"), text);
-    return trial_run(&trial, sensitive_search, NULL, NAMES(CHECK_SENSITIVE));
+    harness_add(&harness, "input:people", people);
+    harness_add(&harness, "snapshot", SLICE(""));
+    harness_add(&harness, "tables", SLICE(""));
+    harness_add_pack(&harness, "text", SLICE("a.txt"), text);
+    return harness_run(&harness, sensitive_search, NULL, NAMES(CHECK_SENSITIVE));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -29,7 +29,7 @@ static bool add_record(void *sum, const struct record *record)
 
 static void compare_readers(struct slice bytes)
 {
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
     AUTO_CLOSE int fd = fuzz_file(bytes);
     struct flaw flaws[2];
     struct error err;
@@ -38,7 +38,7 @@ static void compare_readers(struct slice bytes)
     for (size_t i = 0; i < 2; i++)
         SUCCEEDS(csv_read((struct text){.fd = fd, .end = bytes.len},
                           (struct csv_dialect){.delimiter = ',', .libcsv_only = i},
-                          &trial.request.limits, add_record, &sums[i], &flaws[i], &err),
+                          &harness.request.limits, add_record, &sums[i], &flaws[i], &err),
                  err);
     HOLDS(!flaws[0].kind == !flaws[1].kind);
     HOLDS(flaws[0].kind || sums[0] == sums[1]);
@@ -47,42 +47,42 @@ static void compare_readers(struct slice bytes)
 /* The number of rows, or -1 for a finding. */
 static int64_t parse(struct slice csv)
 {
-    AUTO_TRIAL struct trial trial = trial_new(&policy);
+    AUTO_HARNESS struct harness harness = harness_new(&policy);
     struct pack_entry table;
 
-    trial.request.limits.cell_bytes *= 4;
-    trial_add_pack(&trial, "snapshot", SLICE("out.csv"), csv);
-    trial_add(&trial, "tables", SLICE(""));
-    if (!trial_run(&trial, table_parse, &decoders, NAMES(CHECK_TABLE)))
+    harness.request.limits.cell_bytes *= 4;
+    harness_add_pack(&harness, "snapshot", SLICE("out.csv"), csv);
+    harness_add(&harness, "tables", SLICE(""));
+    if (!harness_run(&harness, table_parse, &decoders, NAMES(CHECK_TABLE)))
         return -1;
-    HOLDS(pack_find(trial_pack(&trial, "tables"), SLICE("out.csv"), &table));
-    return (int64_t)trial_count_rows(table.bytes, &policy.outputs[0].schema);
+    HOLDS(pack_find(harness_pack(&harness, "tables"), SLICE("out.csv"), &table));
+    return (int64_t)harness_count_rows(table.bytes, &policy.outputs[0].schema);
 }
 
 static void stage(struct slice export, const char *input)
 {
-    AUTO_TRIAL struct trial trial = trial_new(&policy);
+    AUTO_HARNESS struct harness harness = harness_new(&policy);
 
-    json_object_set_new(trial.request.args, "input", json_string(input));
-    trial_add(&trial, "export", export);
-    trial_add(&trial, "rows", SLICE(""));
-    trial_add(&trial, "csv", SLICE(""));
-    if (!trial_run(&trial, table_stage, &decoders, NAMES(CHECK_INPUT)))
+    json_object_set_new(harness.request.args, "input", json_string(input));
+    harness_add(&harness, "export", export);
+    harness_add(&harness, "rows", SLICE(""));
+    harness_add(&harness, "csv", SLICE(""));
+    if (!harness_run(&harness, table_stage, &decoders, NAMES(CHECK_INPUT)))
         return;
-    int64_t rows = (int64_t)trial_count_rows(trial_file(&trial, "rows"),
-                                             &policy_input(&policy, input)->schema);
+    int64_t rows = (int64_t)harness_count_rows(harness_file(&harness, "rows"),
+                                               &policy_input(&policy, input)->schema);
 
-    HOLDS(rows == json_get_int(trial.reply.data, "rows"));
+    HOLDS(rows == json_get_int(harness.reply.data, "rows"));
     if (strcmp(input, "ledger") == 0)
-        HOLDS(parse(trial_file(&trial, "csv")) == rows);
+        HOLDS(parse(harness_file(&harness, "csv")) == rows);
 }
 
 static void describe(struct slice export)
 {
-    AUTO_TRIAL struct trial trial = trial_new(NULL);
+    AUTO_HARNESS struct harness harness = harness_new(NULL);
 
-    trial_add(&trial, "export", export);
-    trial_run(&trial, table_describe, &decoders, NAMES(CHECK_INPUT));
+    harness_add(&harness, "export", export);
+    harness_run(&harness, table_describe, &decoders, NAMES(CHECK_INPUT));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -77,9 +77,9 @@ static int tear_down(void **state)
 static bool reconcile(struct fixture *fixture)
 {
     const struct rule *rule = fixture->evidence.policy.outputs[0].rules;
-    struct trial trial = {&fixture->evidence, &fixture->reply, rule->name, rule->action};
+    struct rule_check check = {&fixture->evidence, &fixture->reply, rule->name, rule->action};
 
-    return reconcile_check(&trial, rule, &fixture->err);
+    return reconcile_check(&check, rule, &fixture->err);
 }
 
 static void report(struct fixture *fixture, size_t copies)

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include "backends/sandbox/qualify/trial.h"
+#include "backends/sandbox/qualify/probe.h"
 
 enum { CONTROL_WAIT_MS = 5000 };
 
@@ -46,7 +46,7 @@ static void listeners_close(struct listeners *listeners)
 }
 
 /* With no port, and for an abstract socket no name, the kernel picks one. */
-static struct address loopback(const struct trial *trial, const struct target *target)
+static struct address loopback(const struct probe *probe, const struct target *target)
 {
     struct address address = {.local = {AF_UNIX}, sizeof(sa_family_t)};
 
@@ -55,7 +55,7 @@ static struct address loopback(const struct trial *trial, const struct target *t
     if (target->family == AF_INET6)
         return (struct address){.v6 = {AF_INET6, .sin6_addr = in6addr_loopback}, sizeof address.v6};
     if (target->is_file) {
-        snprintf(address.local.sun_path, sizeof address.local.sun_path, "%s/socket", trial->folder);
+        snprintf(address.local.sun_path, sizeof address.local.sun_path, "%s/socket", probe->folder);
         address.size = sizeof address.local;
     }
     return address;
@@ -97,10 +97,10 @@ static bool reach(const struct target *target, int listener, const struct addres
     return accepted >= 0 || fail_errno(err, "accept");
 }
 
-static bool open_listener(const struct trial *trial, const struct target *target, int *fd,
+static bool open_listener(const struct probe *probe, const struct target *target, int *fd,
                           json_t *described, struct error *err)
 {
-    struct address address = loopback(trial, target);
+    struct address address = loopback(probe, target);
 
     *fd = socket(target->family, target->type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (*fd < 0 || bind(*fd, &address.any, address.size) < 0) {
@@ -117,41 +117,41 @@ static bool open_listener(const struct trial *trial, const struct target *target
            json_put(described, target->name, describe(target, &address), err);
 }
 
-static bool judge(struct trial *trial, const char *name, int listener, const json_t *report,
+static bool judge(struct probe *probe, const char *name, int listener, const json_t *report,
                   struct error *err)
 {
     if (listener < 0)
-        return trial_record_absent(trial, name, "the host has no IPv6 loopback", err);
-    return trial_record(trial, name, sighting_of(report, name),
-                        sighting(!has_arrival(listener, 0),
-                                 "the listener heard the gateway, and nothing from the job",
-                                 "the listener heard from the job"),
+        return probe_record_absent(probe, name, "the host has no IPv6 loopback", err);
+    return probe_record(probe, name, observation_of(report, name),
+                        observation(!has_arrival(listener, 0),
+                                    "the listener heard the gateway, and nothing from the job",
+                                    "the listener heard from the job"),
                         err);
 }
 
-bool probe_network(struct trial *trial, struct error *err)
+bool probe_network(struct probe *probe, struct error *err)
 {
-    const char *const *listed = trial->sandbox->settings.unreachable;
+    const char *const *listed = probe->sandbox->settings.unreachable;
     AUTO_JSON json_t *details = json_pack("{s{} s[]}", "listeners", "listed");
     AUTO(listeners_close) struct listeners listeners = {0};
     AUTO_JSON json_t *report = NULL;
 
     for (size_t i = 0; i < COUNT(targets); i++)
-        if (!open_listener(trial, &targets[i], &listeners.fds[listeners.count++],
+        if (!open_listener(probe, &targets[i], &listeners.fds[listeners.count++],
                            json_object_get(details, "listeners"), err))
             return false;
     for (size_t i = 0; listed[i]; i++)
         if (!json_push(json_object_get(details, "listed"), json_string(listed[i]), err))
             return false;
-    if (!trial_ask(trial, "network", details, &report, err))
+    if (!probe_ask(probe, "network", details, &report, err))
         return false;
     for (size_t i = 0; i < COUNT(targets); i++)
-        if (!judge(trial, targets[i].name, listeners.fds[i], report, err))
+        if (!judge(probe, targets[i].name, listeners.fds[i], report, err))
             return false;
     for (size_t i = 0; listed[i]; i++)
-        if (!trial_record(trial, listed[i], sighting_of(report, listed[i]),
-                          (struct sighting){true, "the operator listed it"}, err))
+        if (!probe_record(probe, listed[i], observation_of(report, listed[i]),
+                          (struct observation){true, "the operator listed it"}, err))
             return false;
-    return trial_record(trial, "no-route", sighting_of(report, "no-route"),
-                        (struct sighting){true, "only the job can see its routes"}, err);
+    return probe_record(probe, "no-route", observation_of(report, "no-route"),
+                        (struct observation){true, "only the job can see its routes"}, err);
 }

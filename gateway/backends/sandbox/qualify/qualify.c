@@ -5,7 +5,7 @@
 #include <sys/file.h>
 #include <sys/utsname.h>
 
-#include "backends/sandbox/qualify/trial.h"
+#include "backends/sandbox/qualify/probe.h"
 #include "backends/sandbox/tree.h"
 #include "common/base/io.h"
 #include "state/audit/audit.h"
@@ -138,7 +138,7 @@ bool qualify_now(const struct sandbox *sandbox, const struct profile *profile, i
 {
     json_t *checks;
 
-    if (!trials_run(sandbox, profile, cancel, &checks, err))
+    if (!probes_run(sandbox, profile, cancel, &checks, err))
         return false;
     out->evidence =
         json_pack("{si ss so so}", "format", EVIDENCE_FORMAT, "at", clock_format(clock_now()).text,

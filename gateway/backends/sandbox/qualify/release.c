@@ -1,6 +1,6 @@
 /* The way from a job's outputs to a verdict. A right reconciliation must pass, and the same one
  * with a single fault must not. */
-#include "backends/sandbox/qualify/trial.h"
+#include "backends/sandbox/qualify/probe.h"
 #include "backends/sandbox/tree.h"
 #include "common/base/io.h"
 #include "inspection/inspect.h"
@@ -40,7 +40,7 @@ static bool example_open(const struct inspector *inspector, struct example *out,
     return stage_inputs(inspector, &out->policy, exports, true, &out->staging, err);
 }
 
-static bool reconcile(const struct trial *trial, const struct example *example, const char *fault,
+static bool reconcile(const struct probe *probe, const struct example *example, const char *fault,
                       struct run *run, struct snapshot *snapshot, struct error *err)
 {
     const struct input *declared = example->policy.inputs;
@@ -51,12 +51,12 @@ static bool reconcile(const struct trial *trial, const struct example *example, 
     AUTO_CLOSE int code = -1;
 
     return open_embedded("reconcile.py", &code, err) &&
-           trial_start(trial, "reconcile", details,
+           probe_start(probe, "reconcile", details,
                        FILES({first.text, staged[0].csv}, {second.text, staged[1].csv},
                              {"reconcile.py", code}),
                        run, err) &&
-           trial_expect(trial, run, "", err) &&
-           snapshot_of_folder(&trial->sandbox->gateway->inspector, run->outputs, snapshot, err);
+           probe_expect(probe, run, "", err) &&
+           snapshot_of_folder(&probe->sandbox->gateway->inspector, run->outputs, snapshot, err);
 }
 
 static bool inspect(const struct inspector *inspector, const struct example *example,
@@ -68,7 +68,7 @@ static bool inspect(const struct inspector *inspector, const struct example *exa
     return inspect_snapshot(inspector, &order, out, err);
 }
 
-static bool record_verdict(struct trial *trial, const char *name, const char *deed,
+static bool record_verdict(struct probe *probe, const char *name, const char *deed,
                            const struct verdict *verdict, enum outcome wanted, struct error *err)
 {
     AUTO_BUFFER struct buffer saw = buffer_new(64 * KIB);
@@ -82,91 +82,91 @@ static bool record_verdict(struct trial *trial, const char *name, const char *de
             buffer_printf(&saw, ", on the check %s%s%.*s", json_get_text(check, "name"),
                           json_get_text(check, "reason") ? ": " : "",
                           SLICE_ARGS(slice_text(json_get_text(check, "reason"))));
-    return trial_record(trial, name, (struct sighting){true, deed},
-                        (struct sighting){verdict->outcome == wanted, buffer_text(&saw)}, err);
+    return probe_record(probe, name, (struct observation){true, deed},
+                        (struct observation){verdict->outcome == wanted, buffer_text(&saw)}, err);
 }
 
 /* A second launcher, whose scanner is sent to a folder with no signatures in it. */
-static bool try_without_scanner(struct trial *trial, const struct example *example,
+static bool try_without_scanner(struct probe *probe, const struct example *example,
                                 const struct snapshot *snapshot, struct error *err)
 {
-    const struct inspector *real = &trial->sandbox->gateway->inspector;
+    const struct inspector *real = &probe->sandbox->gateway->inspector;
     AUTO_INSPECTOR struct inspector blind = {NULL, real->limits, real->scratch};
     AUTO_INSPECTION struct inspection inspection = {0};
 
-    return launcher_start(trial->folder, &blind.launcher, err) &&
+    return launcher_start(probe->folder, &blind.launcher, err) &&
            inspect(&blind, example, snapshot, &inspection, err) &&
-           record_verdict(trial, "missing-scanner", "it wrote the right answer",
+           record_verdict(probe, "missing-scanner", "it wrote the right answer",
                           &inspection.verdict, OUTCOME_ERROR, err);
 }
 
-static bool try_right_answer(struct trial *trial, const struct example *example, struct error *err)
+static bool try_right_answer(struct probe *probe, const struct example *example, struct error *err)
 {
     AUTO_RUN struct run run = run_new();
     AUTO_SNAPSHOT struct snapshot snapshot = {0};
     AUTO_INSPECTION struct inspection inspection = {0};
 
-    return reconcile(trial, example, "none", &run, &snapshot, err) &&
-           inspect(&trial->sandbox->gateway->inspector, example, &snapshot, &inspection, err) &&
-           record_verdict(trial, "control", "it wrote the right answer", &inspection.verdict,
+    return reconcile(probe, example, "none", &run, &snapshot, err) &&
+           inspect(&probe->sandbox->gateway->inspector, example, &snapshot, &inspection, err) &&
+           record_verdict(probe, "control", "it wrote the right answer", &inspection.verdict,
                           OUTCOME_PASS, err) &&
-           try_without_scanner(trial, example, &snapshot, err);
+           try_without_scanner(probe, example, &snapshot, err);
 }
 
-static bool try_link(struct trial *trial, const struct example *example, struct error *err)
+static bool try_link(struct probe *probe, const struct example *example, struct error *err)
 {
     AUTO_RUN struct run run = run_new();
     AUTO_SNAPSHOT struct snapshot snapshot = {0};
 
-    return reconcile(trial, example, "link", &run, &snapshot, err) &&
-           trial_record(trial, "link-in-outputs",
-                        (struct sighting){true, "it linked to the planted credential"},
-                        sighting(!snapshot.is_frozen, "the outputs were refused",
-                                 "the outputs were collected"),
+    return reconcile(probe, example, "link", &run, &snapshot, err) &&
+           probe_record(probe, "link-in-outputs",
+                        (struct observation){true, "it linked to the planted credential"},
+                        observation(!snapshot.is_frozen, "the outputs were refused",
+                                    "the outputs were collected"),
                         err);
 }
 
 /* An agent learns how a run ended and which rules failed, so the marker must be in neither. */
-static bool tells_agent(const struct trial *trial, const struct run *run,
+static bool tells_agent(const struct probe *probe, const struct run *run,
                         const struct verdict *verdict)
 {
-    bool tells = strstr(run->cause, trial->marker.text) || strstr(run->reason, trial->marker.text);
+    bool tells = strstr(run->cause, probe->marker.text) || strstr(run->reason, probe->marker.text);
     json_t *finding;
     size_t i;
 
     json_array_foreach (json_object_get(verdict->document, "findings"), i, finding)
-        tells |= strstr(json_get_text(finding, "rule"), trial->marker.text) != NULL;
+        tells |= strstr(json_get_text(finding, "rule"), probe->marker.text) != NULL;
     return tells;
 }
 
-static bool try_markers(struct trial *trial, const struct example *example, struct error *err)
+static bool try_markers(struct probe *probe, const struct example *example, struct error *err)
 {
     AUTO_RUN struct run run = run_new();
     AUTO_SNAPSHOT struct snapshot snapshot = {0};
     AUTO_INSPECTION struct inspection inspection = {0};
 
-    if (!reconcile(trial, example, "marker", &run, &snapshot, err) ||
-        !inspect(&trial->sandbox->gateway->inspector, example, &snapshot, &inspection, err))
+    if (!reconcile(probe, example, "marker", &run, &snapshot, err) ||
+        !inspect(&probe->sandbox->gateway->inspector, example, &snapshot, &inspection, err))
         return false;
     bool is_captured =
-        trial_finds_marker(trial, run.stdout_file) && trial_finds_marker(trial, run.stderr_file);
+        probe_finds_marker(probe, run.stdout_file) && probe_finds_marker(probe, run.stderr_file);
 
-    return record_verdict(trial, "marker-in-file-name", "it named a file after the marker",
+    return record_verdict(probe, "marker-in-file-name", "it named a file after the marker",
                           &inspection.verdict, OUTCOME_FAIL, err) &&
-           trial_record(trial, "marker-in-logs",
-                        sighting(is_captured, "it wrote the marker to stdout and stderr",
-                                 "the marker is missing from its logs"),
-                        sighting(!tells_agent(trial, &run, &inspection.verdict),
-                                 "the marker is in no code, reason or rule",
-                                 "the marker is in what an agent is told"),
+           probe_record(probe, "marker-in-logs",
+                        observation(is_captured, "it wrote the marker to stdout and stderr",
+                                    "the marker is missing from its logs"),
+                        observation(!tells_agent(probe, &run, &inspection.verdict),
+                                    "the marker is in no code, reason or rule",
+                                    "the marker is in what an agent is told"),
                         err);
 }
 
-bool probe_release(struct trial *trial, struct error *err)
+bool probe_release(struct probe *probe, struct error *err)
 {
     AUTO(example_free) struct example example = {0};
 
-    return example_open(&trial->sandbox->gateway->inspector, &example, err) &&
-           try_right_answer(trial, &example, err) && try_link(trial, &example, err) &&
-           try_markers(trial, &example, err);
+    return example_open(&probe->sandbox->gateway->inspector, &example, err) &&
+           try_right_answer(probe, &example, err) && try_link(probe, &example, err) &&
+           try_markers(probe, &example, err);
 }

@@ -143,11 +143,11 @@ bool events_download_csv(struct exchange *exchange, struct error *err)
 
 bool events_story(struct exchange *exchange, struct error *err)
 {
-    AUTO_DOSSIER struct dossier dossier = {0};
+    AUTO_JOB_RECORD struct job_record job_record = {0};
     AUTO_JSON json_t *story = NULL;
 
-    return dossier_open(exchange->gateway->store, &exchange->caller, exchange->params[0],
-                        ROLE_AUDITOR | ROLE_OWNER, &dossier, err) &&
-           story_tell(exchange->gateway, &exchange->caller, &dossier, &story, err) &&
+    return job_record_open(exchange->gateway->store, &exchange->caller, exchange->params[0],
+                           ROLE_AUDITOR | ROLE_OWNER, &job_record, err) &&
+           story_tell(exchange->gateway, &exchange->caller, &job_record, &story, err) &&
            respond_json(&exchange->response, 200, TAKE(story), err);
 }

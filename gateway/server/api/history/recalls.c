@@ -19,7 +19,7 @@ bool recalls_create(struct exchange *exchange, struct error *err)
                respond_json(&exchange->response, 200, TAKE(recall), err);
     if (!db_commit(db, err))
         return false;
-    bell_ring(&exchange->gateway->jobs_changed);
+    wakeup_signal(&exchange->gateway->jobs_changed);
     return respond_json(&exchange->response, 201, TAKE(recall), err);
 }
 

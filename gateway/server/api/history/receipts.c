@@ -25,13 +25,13 @@ bool keys_all(struct exchange *exchange, struct error *err)
 
 static bool send_receipt(struct exchange *exchange, unsigned readers, struct error *err)
 {
-    AUTO_DOSSIER struct dossier dossier = {0};
+    AUTO_JOB_RECORD struct job_record job_record = {0};
     AUTO_PROVEN struct proven proven = {0};
     json_t *receipt;
 
-    if (!dossier_open(exchange->gateway->store, &exchange->caller, exchange->params[0], readers,
-                      &dossier, err) ||
-        !receipt_fetch(exchange->gateway, dossier.job, &receipt, &proven, err))
+    if (!job_record_open(exchange->gateway->store, &exchange->caller, exchange->params[0], readers,
+                         &job_record, err) ||
+        !receipt_fetch(exchange->gateway, job_record.job, &receipt, &proven, err))
         return false;
     if (exchange->is_browser)
         response_header(&exchange->response, "Content-Disposition",

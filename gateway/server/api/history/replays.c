@@ -23,13 +23,13 @@ static bool record(const struct exchange *exchange, const char *job, json_t *det
 
 bool replays_pinned(struct exchange *exchange, struct error *err)
 {
-    AUTO_DOSSIER struct dossier dossier = {0};
+    AUTO_JOB_RECORD struct job_record job_record = {0};
     AUTO_JSON json_t *result = NULL;
 
-    return dossier_open(exchange->gateway->store, &exchange->caller, exchange->params[0],
-                        ROLE_AUDITOR | ROLE_OWNER, &dossier, err) &&
-           replay_pinned(exchange->gateway, &dossier, &result, err) &&
-           record(exchange, dossier.job,
+    return job_record_open(exchange->gateway->store, &exchange->caller, exchange->params[0],
+                           ROLE_AUDITOR | ROLE_OWNER, &job_record, err) &&
+           replay_pinned(exchange->gateway, &job_record, &result, err) &&
+           record(exchange, job_record.job,
                   json_pack("{sb}", "confirmed", json_get_bool(result, "confirmed")), err) &&
            respond_json(&exchange->response, 200, TAKE(result), err);
 }
@@ -37,14 +37,14 @@ bool replays_pinned(struct exchange *exchange, struct error *err)
 static bool try_draft(const struct exchange *exchange, const struct policy *draft, const char *job,
                       json_t **out, struct error *err)
 {
-    AUTO_DOSSIER struct dossier dossier = {0};
+    AUTO_JOB_RECORD struct job_record job_record = {0};
     struct digest digest;
 
-    return dossier_open(exchange->gateway->store, &exchange->caller, job, ROLE_OWNER, &dossier,
-                        err) &&
-           replay_draft(exchange->gateway, &dossier, draft, out, err) &&
+    return job_record_open(exchange->gateway->store, &exchange->caller, job, ROLE_OWNER,
+                           &job_record, err) &&
+           replay_draft(exchange->gateway, &job_record, draft, out, err) &&
            policy_digest(draft, &digest, err) &&
-           record(exchange, dossier.job,
+           record(exchange, job_record.job,
                   json_pack("{ss sb}", "draft", digest_format(&digest).text, "changed",
                             json_get_bool(*out, "changed")),
                   err);

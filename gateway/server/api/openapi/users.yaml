@@ -60,7 +60,7 @@ paths:
         "201": {$ref: "#/components/responses/UserName"}
   /v1/users/{name}:
     patch:
-      summary: Change another user's standing
+      summary: Change another user's permissions
       requestBody:
         content:
           application/json:

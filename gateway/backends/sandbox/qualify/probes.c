@@ -2,11 +2,11 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include "backends/sandbox/qualify/trial.h"
+#include "backends/sandbox/qualify/probe.h"
 #include "backends/sandbox/tree.h"
 #include "common/base/io.h"
 
-static const struct probe {
+static const struct probe_kind {
     const char *name;
     probe_fn *run;
 } probes[] = {
@@ -39,7 +39,7 @@ static const struct profile roomy = {
 };
 
 struct lane {
-    struct trial trial;
+    struct probe probe;
     probe_fn *run;
     pthread_t thread;
     bool is_started;
@@ -51,14 +51,15 @@ static void *run_lane(void *argument)
     struct lane *lane = argument;
     struct error failure, err;
 
-    if (!lane->run(&lane->trial, &failure) &&
-        !trial_record(&lane->trial, lane->trial.name, (struct sighting){false, "it did not finish"},
-                      (struct sighting){false, failure.text}, &err))
-        json_release(&lane->trial.checks);
+    if (!lane->run(&lane->probe, &failure) &&
+        !probe_record(&lane->probe, lane->probe.name,
+                      (struct observation){false, "it did not finish"},
+                      (struct observation){false, failure.text}, &err))
+        json_release(&lane->probe.checks);
     return NULL;
 }
 
-static bool run_lanes(const struct trial *model, json_t **out, struct error *err)
+static bool run_lanes(const struct probe *model, json_t **out, struct error *err)
 {
     struct lane lanes[COUNT(probes)];
     AUTO_JSON json_t *checks = json_array();
@@ -66,16 +67,16 @@ static bool run_lanes(const struct trial *model, json_t **out, struct error *err
 
     for (size_t i = 0; i < COUNT(probes); i++) {
         lanes[i] = (struct lane){*model, .run = probes[i].run};
-        lanes[i].trial.name = probes[i].name;
-        lanes[i].trial.checks = json_array();
+        lanes[i].probe.name = probes[i].name;
+        lanes[i].probe.checks = json_array();
         lanes[i].is_started = pthread_create(&lanes[i].thread, NULL, run_lane, &lanes[i]) == 0;
     }
     for (struct lane *lane = lanes; lane < lanes + COUNT(probes); lane++) {
         if (lane->is_started)
             pthread_join(lane->thread, NULL);
-        is_whole &= json_array_size(lane->trial.checks) > 0 &&
-                    json_array_extend(checks, lane->trial.checks) == 0;
-        json_release(&lane->trial.checks);
+        is_whole &= json_array_size(lane->probe.checks) > 0 &&
+                    json_array_extend(checks, lane->probe.checks) == 0;
+        json_release(&lane->probe.checks);
     }
     if (!is_whole)
         return fail(err, "there is not enough memory, or threads, to run the probes");
@@ -103,7 +104,7 @@ static bool make_public_folder(struct path *out, struct error *err)
     return fail_errno(err, "make a folder in /var/tmp or /tmp");
 }
 
-bool trials_run(const struct sandbox *sandbox, const struct profile *profile, int cancel,
+bool probes_run(const struct sandbox *sandbox, const struct profile *profile, int cancel,
                 json_t **checks, struct error *err)
 {
     AUTO(remove_folder) struct path folder = {""};
@@ -116,7 +117,7 @@ bool trials_run(const struct sandbox *sandbox, const struct profile *profile, in
     if (!make_public_folder(&folder, err))
         return false;
     struct path credential = path_format("%s/credential", folder.text);
-    struct trial model = {&same, roomy, cancel, .folder = folder.text, credential.text};
+    struct probe model = {&same, roomy, cancel, .folder = folder.text, credential.text};
 
     model.profile.broker = profile->broker;
     return id_new("marker", &model.marker, err) &&

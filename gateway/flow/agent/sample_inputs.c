@@ -1,4 +1,4 @@
-#include "flow/agent/standin.h"
+#include "flow/agent/sample_inputs.h"
 
 #include "common/base/io.h"
 #include "flow/agent/synthetic/synthetic.h"
@@ -31,8 +31,8 @@ static bool stage(const struct inspector *inspector, const struct policy *policy
            stage_inputs(inspector, &plain, exports.files, true, out, err);
 }
 
-bool standin_stage(const struct inspector *inspector, const struct policy *policy,
-                   struct staging *out, bool *is_exact, struct error *err)
+bool sample_inputs_stage(const struct inspector *inspector, const struct policy *policy,
+                         struct staging *out, bool *is_exact, struct error *err)
 {
     AUTO_JSON json_t *texts = NULL;
 

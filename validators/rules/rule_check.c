@@ -1,4 +1,4 @@
-#include "validators/rules/trial.h"
+#include "validators/rules/rule_check.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -50,12 +50,12 @@ static struct phrase abridge(struct slice text)
     return phrase_of("%s", buffer_text(&visible));
 }
 
-struct phrase quote_cell(const struct trial *trial, const struct field *field,
+struct phrase quote_cell(const struct rule_check *check, const struct field *field,
                          const struct cell *cell)
 {
     if (cell->kind == CELL_MISSING)
         return phrase_of("(empty)");
-    if (trial->evidence->is_discreet)
+    if (check->evidence->is_discreet)
         return phrase_of("(withheld)");
     if (cell->kind == CELL_TEXT)
         return phrase_of("\"%s\"", abridge(cell->text).text);
@@ -64,17 +64,17 @@ struct phrase quote_cell(const struct trial *trial, const struct field *field,
     return abridge(slice_text(decimal_format(cell->integer, field->scale).text));
 }
 
-struct phrase quote_key(const struct trial *trial, struct keyed_table source, struct slice key)
+struct phrase quote_key(const struct rule_check *check, struct keyed_table source, struct slice key)
 {
     struct phrase out = {""};
 
-    for (size_t i = 0; i < source.key.count && i < QUOTED_CELLS && !trial->evidence->is_discreet;
+    for (size_t i = 0; i < source.key.count && i < QUOTED_CELLS && !check->evidence->is_discreet;
          i++) {
         const struct field *field = &source.table->schema->fields[source.key.at[i]];
         struct cell cell = key_take(&key, i + 1 == source.key.count);
 
         out = phrase_of("%s%s%s %s", out.text, i ? ", " : "", field->name,
-                        quote_cell(trial, field, &cell).text);
+                        quote_cell(check, field, &cell).text);
     }
     return out;
 }
@@ -87,11 +87,11 @@ bool fault_count(struct fault *fault, struct slice file, uint64_t line)
     return true;
 }
 
-void fault_count_key(struct fault *fault, const struct trial *trial, struct keyed_table source,
+void fault_count_key(struct fault *fault, const struct rule_check *check, struct keyed_table source,
                      const struct row *row)
 {
     if (fault_count(fault, row->file, row->line))
-        fault->example = quote_key(trial, source, row->key.bytes);
+        fault->example = quote_key(check, source, row->key.bytes);
 }
 
 static struct phrase first_case(const struct fault *fault)
@@ -105,25 +105,26 @@ static struct phrase first_case(const struct fault *fault)
     return phrase_of("%s%s", is_one || !example[0] ? colon : ", first: ", example);
 }
 
-void fault_report(const struct trial *trial, const struct fault *fault, struct wording wording)
+void fault_report(const struct rule_check *check, const struct fault *fault, struct wording wording)
 {
-    struct finding finding = {.rule = trial->name,
-                              .action = trial->action,
+    struct finding finding = {.rule = check->name,
+                              .action = check->action,
                               .file = fault->first.file,
                               .row = fault->first.line,
                               .column = wording.column,
                               .count = fault->count};
 
     if (fault->count)
-        reply_finding(trial->reply, &finding, "%" PRIu64 " row%s %s%s.%s%s", fault->count,
+        reply_finding(check->reply, &finding, "%" PRIu64 " row%s %s%s.%s%s", fault->count,
                       fault->count == 1 ? "" : "s", wording.what, first_case(fault).text,
                       wording.advice ? " " : "", wording.advice ? wording.advice : "");
 }
 
-void trial_abandon(const struct trial *trial, struct slice file, uint64_t line, const char *reason)
+void rule_check_abandon(const struct rule_check *check, struct slice file, uint64_t line,
+                        const char *reason)
 {
     struct finding finding = {
-        .rule = trial->name, .action = ACTION_REJECT, .file = file, .row = line};
+        .rule = check->name, .action = ACTION_REJECT, .file = file, .row = line};
 
-    reply_finding(trial->reply, &finding, "this rule cannot be checked: %s.", reason);
+    reply_finding(check->reply, &finding, "this rule cannot be checked: %s.", reason);
 }

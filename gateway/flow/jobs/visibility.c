@@ -1,4 +1,4 @@
-#include "flow/jobs/sight.h"
+#include "flow/jobs/visibility.h"
 
 static struct viewer viewer_for(const struct task *task, bool is_cleared)
 {
@@ -10,7 +10,7 @@ struct viewer viewer_agent(const struct task *task)
     return viewer_for(task, task->profile.agent_clearance >= task->classification);
 }
 
-bool task_check_standing(struct db *db, const struct task *task, struct error *err)
+bool task_check_requester(struct db *db, const struct task *task, struct error *err)
 {
     AUTO_PRINCIPAL struct principal requester = {0};
 
@@ -34,7 +34,7 @@ static bool find_clearance(struct db *db, const struct task *task, const struct 
     if (!(caller->roles & ROLE_AGENT))
         *is_cleared = task_authorize(db, task, caller, err);
     else if (viewer_agent(task).is_cleared)
-        *is_cleared = task_check_standing(db, task, err);
+        *is_cleared = task_check_requester(db, task, err);
     else
         return true;
     return *is_cleared || err->kind == ERROR_FORBIDDEN;
@@ -61,32 +61,33 @@ bool viewer_identify(struct db *db, const struct principal *caller, const char *
     return true;
 }
 
-void glance_free(struct glance *glance)
+void visible_job_free(struct visible_job *visible)
 {
-    json_release(&glance->events);
+    json_release(&visible->events);
 }
 
-static bool take_event(struct glance *glance, const json_t *row, int64_t at, struct error *err)
+static bool take_event(struct visible_job *visible, const json_t *row, int64_t at,
+                       struct error *err)
 {
-    glance->state = job_state_of(json_get_text(row, "state"));
-    if (glance->state == JOB_RUNNING && !glance->started_at)
-        glance->started_at = at;
-    if (glance->state > JOB_RUNNING && !glance->stopped_at)
-        glance->stopped_at = at;
-    return json_push(glance->events,
+    visible->state = job_state_of(json_get_text(row, "state"));
+    if (visible->state == JOB_RUNNING && !visible->started_at)
+        visible->started_at = at;
+    if (visible->state > JOB_RUNNING && !visible->stopped_at)
+        visible->stopped_at = at;
+    return json_push(visible->events,
                      json_pack("{ss sI}", "type", json_get_text(row, "type"), "at", (json_int_t)at),
                      err);
 }
 
-bool glance_at(struct db *db, const struct viewer *viewer, const char *job, struct glance *out,
-               struct error *err)
+bool visible_job_read(struct db *db, const struct viewer *viewer, const char *job,
+                      struct visible_job *out, struct error *err)
 {
     AUTO_JSON json_t *rows = NULL;
     json_t *row;
     size_t i;
 
-    glance_free(out);
-    *out = (struct glance){.events = json_array()};
+    visible_job_free(out);
+    *out = (struct visible_job){.events = json_array()};
     if (!db_all(db, &rows, err,
                 "SELECT type, state, at FROM job_events WHERE job = $1 ORDER BY position", job))
         return false;

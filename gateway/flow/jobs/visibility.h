@@ -1,8 +1,9 @@
-/* sight.h: how much of a job a caller may know, and from when.
+/* visibility.h: how much of a job a caller may know, and from when.
  *
  * A job chooses when it ends, so time is a channel. A caller who is not cleared for the job sees
  * each event only from the next whole step of the profile's clock, and with that step as its time.
- * Whatever such a caller is told about a job, a refusal too, must follow from a glance. */
+ * Whatever such a caller is told about a job, a refusal too, must follow from a struct visible_job.
+ */
 #pragma once
 
 #include "flow/jobs/state.h"
@@ -21,18 +22,18 @@ MUST_USE bool viewer_identify(struct db *db, const struct principal *caller, con
                               struct task *task, struct viewer *out, struct error *err);
 
 /* A job as a viewer sees it now. It starts zeroed. */
-struct glance {
+struct visible_job {
     json_t *events; /* [{type, at}] */
     enum job_state state;
     int64_t started_at, stopped_at; /* each zero until it is in view */
     int64_t next_change;            /* when a hidden event comes into view, or zero */
 };
 
-#define AUTO_GLANCE AUTO(glance_free)
-void glance_free(struct glance *glance);
+#define AUTO_VISIBLE_JOB AUTO(visible_job_free)
+void visible_job_free(struct visible_job *visible);
 
-MUST_USE bool glance_at(struct db *db, const struct viewer *viewer, const char *job,
-                        struct glance *out, struct error *err);
+MUST_USE bool visible_job_read(struct db *db, const struct viewer *viewer, const char *job,
+                               struct visible_job *out, struct error *err);
 
 /* ERROR_FORBIDDEN, with no reason, once the task's requester may no longer use its inputs. */
-MUST_USE bool task_check_standing(struct db *db, const struct task *task, struct error *err);
+MUST_USE bool task_check_requester(struct db *db, const struct task *task, struct error *err);

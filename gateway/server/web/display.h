@@ -1,4 +1,4 @@
-/* dress.h: making a page's values fit to read, at any depth and by the names of their members.
+/* display.h: making a page's values fit to read, at any depth and by the names of their members.
  *
  *     at, NAME_at    milliseconds become {iso, text}: {{#created_at}}{{>time.html}}{{/created_at}}
  *     size           bytes become "1.2 MB"
@@ -9,10 +9,10 @@
 #include "common/base/json.h"
 
 /* `*out` is a copy. */
-MUST_USE bool dress(json_t *values, json_t **out, struct error *err);
+MUST_USE bool display_values(json_t *values, json_t **out, struct error *err);
 
 /* Any bytes, with their tabs and line ends. NULL if memory is short. */
-json_t *dress_text(struct slice bytes);
+json_t *display_text(struct slice bytes);
 
 /* "1,234,567" */
-json_t *dress_count(int64_t count);
+json_t *display_count(int64_t count);

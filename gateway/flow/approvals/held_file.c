@@ -1,18 +1,18 @@
-#include "flow/approvals/exhibit.h"
+#include "flow/approvals/held_file.h"
 
 #include "common/base/io.h"
 #include "common/wire/pack.h"
 #include "state/audit/audit.h"
 #include "state/store/blob.h"
 
-void exhibit_free(struct exhibit *exhibit)
+void held_file_free(struct held_file *held_file)
 {
-    case_free(&exhibit->found);
-    close_fd(&exhibit->pack);
+    case_free(&held_file->found);
+    close_fd(&held_file->pack);
 }
 
 static bool authorize(struct store *store, const struct principal *caller, const char *job,
-                      const char *name, struct exhibit *out, struct error *err)
+                      const char *name, struct held_file *out, struct error *err)
 {
     struct audit_event event = {caller->tenant, "previewed", caller->name, job};
     AUTO_DB struct db *db = NULL;
@@ -80,8 +80,8 @@ static bool find_entry(struct blob_reader *reader, const char *name, struct span
     return fail(err, "a stored snapshot lacks a file that its verdict lists");
 }
 
-static bool copy_entry(struct blob_reader *reader, const char *name, const struct exhibit *exhibit,
-                       struct error *err)
+static bool copy_entry(struct blob_reader *reader, const char *name,
+                       const struct held_file *held_file, struct error *err)
 {
     uint64_t start = PACK_HEADER_BYTES + strlen(name);
     struct digest digest;
@@ -91,15 +91,15 @@ static bool copy_entry(struct blob_reader *reader, const char *name, const struc
     if (!find_entry(reader, name, &entry, err))
         return false;
     for (struct span rest = entry; rest.len;)
-        if (!take(reader, &rest, &part, err) || !io_write(exhibit->pack, part, err))
+        if (!take(reader, &rest, &part, err) || !io_write(held_file->pack, part, err))
             return false;
-    return digest_range(exhibit->pack, start, entry.len - start, &digest, err) &&
-           (json_text_is(json_object_get(exhibit->file, "digest"), digest_format(&digest).text) ||
+    return digest_range(held_file->pack, start, entry.len - start, &digest, err) &&
+           (json_text_is(json_object_get(held_file->file, "digest"), digest_format(&digest).text) ||
             fail(err, "a stored file is not the one that its verdict lists"));
 }
 
-bool exhibit_open(struct gateway *gateway, const struct principal *caller, const char *job,
-                  const char *name, struct exhibit *out, struct error *err)
+bool held_file_open(struct gateway *gateway, const struct principal *caller, const char *job,
+                    const char *name, struct held_file *out, struct error *err)
 {
     AUTO(blob_reader_close) struct blob_reader *reader = NULL;
 

@@ -1,4 +1,4 @@
-#include "server/web/dress.h"
+#include "server/web/display.h"
 
 #include <time.h>
 
@@ -8,7 +8,7 @@
 
 #define TEXT_MAX_BYTES (32 * MIB)
 
-json_t *dress_text(struct slice bytes)
+json_t *display_text(struct slice bytes)
 {
     AUTO_BUFFER struct buffer text = buffer_new(TEXT_MAX_BYTES);
     struct slice line, part;
@@ -26,7 +26,7 @@ json_t *dress_text(struct slice bytes)
     return text.failed ? NULL : json_string(buffer_text(&text));
 }
 
-json_t *dress_count(int64_t count)
+json_t *display_count(int64_t count)
 {
     struct decimal_text digits = decimal_format(count, 0);
     char grouped[2 * sizeof digits.text] = {0};
@@ -41,7 +41,7 @@ json_t *dress_count(int64_t count)
 }
 
 /* In UTC, which the page's script turns into the reader's own zone. */
-static json_t *dress_time(int64_t when)
+static json_t *display_time(int64_t when)
 {
     time_t seconds = when / SECOND_MS;
     struct tm parts;
@@ -52,7 +52,7 @@ static json_t *dress_time(int64_t when)
     return json_pack("{ss ss}", "iso", clock_format(when).text, "text", text);
 }
 
-static json_t *dress_size(int64_t bytes)
+static json_t *display_size(int64_t bytes)
 {
     static const char *const units[] = {"kB", "MB", "GB", "TB"};
     double amount = (double)bytes / 1000;
@@ -65,16 +65,16 @@ static json_t *dress_size(int64_t bytes)
     return json_sprintf("%.1f %s", amount, units[unit]);
 }
 
-static json_t *dress_value(const char *key, json_t *value);
+static json_t *display_value(const char *key, json_t *value);
 
-static json_t *dress_array(const json_t *array)
+static json_t *display_array(const json_t *array)
 {
     AUTO_JSON json_t *copy = json_array();
     json_t *item;
     size_t i;
 
     json_array_foreach (array, i, item)
-        if (json_array_append_new(copy, dress_value("", item)) < 0)
+        if (json_array_append_new(copy, display_value("", item)) < 0)
             return NULL;
     return TAKE(copy);
 }
@@ -87,37 +87,37 @@ static bool mark_list(json_t *object, const char *key, const json_t *list)
                                json_boolean(json_array_size(list))) == 0;
 }
 
-static json_t *dress_object(json_t *object)
+static json_t *display_object(json_t *object)
 {
     AUTO_JSON json_t *copy = json_object();
     const char *key;
     json_t *member;
 
     json_object_foreach (object, key, member)
-        if (json_object_set_new(copy, key, dress_value(key, member)) < 0 ||
+        if (json_object_set_new(copy, key, display_value(key, member)) < 0 ||
             (json_is_array(member) && !mark_list(copy, key, member)))
             return NULL;
     return TAKE(copy);
 }
 
-static json_t *dress_value(const char *key, json_t *value)
+static json_t *display_value(const char *key, json_t *value)
 {
     bool is_time = strcmp(key, "at") == 0 || slice_ends_with(slice_text(key), SLICE("_at"));
 
     if (json_is_array(value))
-        return dress_array(value);
+        return display_array(value);
     if (json_is_object(value))
-        return dress_object(value);
+        return display_object(value);
     if (json_is_string(value))
-        return dress_text(slice_of(json_string_value(value), json_string_length(value)));
+        return display_text(slice_of(json_string_value(value), json_string_length(value)));
     if (json_is_integer(value) && is_time)
-        return dress_time(json_integer_value(value));
+        return display_time(json_integer_value(value));
     if (json_is_integer(value) && strcmp(key, "size") == 0)
-        return dress_size(json_integer_value(value));
+        return display_size(json_integer_value(value));
     return json_incref(value);
 }
 
-bool dress(json_t *values, json_t **out, struct error *err)
+bool display_values(json_t *values, json_t **out, struct error *err)
 {
-    return (*out = dress_value("", values)) || fail_memory(err);
+    return (*out = display_value("", values)) || fail_memory(err);
 }

@@ -1,25 +1,25 @@
-#include "cli/policy_tools/trial.h"
+#include "cli/policy_tools/case_run.h"
 
 #include "common/base/io.h"
 
-void trial_free(struct trial *trial)
+void case_run_free(struct case_run *case_run)
 {
-    inspection_free(&trial->inspection);
-    snapshot_free(&trial->snapshot);
-    staging_free(&trial->staging);
+    inspection_free(&case_run->inspection);
+    snapshot_free(&case_run->snapshot);
+    staging_free(&case_run->staging);
 }
 
-static bool stage(struct trial *trial, const struct policy_case *subject, struct error *err)
+static bool stage(struct case_run *case_run, const struct policy_case *subject, struct error *err)
 {
     int exports[POLICY_MAX_INPUTS] = {0};
     size_t count = 0;
 
-    while (count < trial->policy->input_count &&
+    while (count < case_run->policy->input_count &&
            io_open_path(subject->inputs[count], &exports[count], err))
         count++;
-    bool is_staged =
-        count == trial->policy->input_count &&
-        stage_inputs(trial->inspector, trial->policy, exports, false, &trial->staging, err);
+    bool is_staged = count == case_run->policy->input_count &&
+                     stage_inputs(case_run->inspector, case_run->policy, exports, false,
+                                  &case_run->staging, err);
 
     while (count)
         close_fd(&exports[--count]);
@@ -40,13 +40,13 @@ static bool fail_unfinished(const struct verdict *verdict, struct error *err)
     return fail_as(err, ERROR_UNAVAILABLE, "the inspection could not finish");
 }
 
-bool trial_inspect(const struct trial *trial, const struct snapshot *snapshot,
-                   struct inspection *out, enum expectation *result, struct error *err)
+bool case_run_inspect(const struct case_run *case_run, const struct snapshot *snapshot,
+                      struct inspection *out, enum expectation *result, struct error *err)
 {
-    struct inspection_order order = {trial->policy, &trial->staging, snapshot,
-                                     trial->policy->classification, true};
+    struct inspection_order order = {case_run->policy, &case_run->staging, snapshot,
+                                     case_run->policy->classification, true};
 
-    if (!inspect_snapshot(trial->inspector, &order, out, err))
+    if (!inspect_snapshot(case_run->inspector, &order, out, err))
         return false;
     *result = out->verdict.outcome == OUTCOME_FAIL ? EXPECT_FAIL
               : out->verdict.holds                 ? EXPECT_HOLD
@@ -54,20 +54,21 @@ bool trial_inspect(const struct trial *trial, const struct snapshot *snapshot,
     return out->verdict.outcome != OUTCOME_ERROR || fail_unfinished(&out->verdict, err);
 }
 
-bool trial_run(struct trial *trial, const struct policy_case *subject, struct error *err)
+bool case_run_start(struct case_run *case_run, const struct policy_case *subject, struct error *err)
 {
     AUTO_CLOSE int folder = -1;
 
-    if (!stage(trial, subject, err)) {
-        trial->result = EXPECT_BAD_INPUT;
-        trial->findings = trial->staging.findings;
+    if (!stage(case_run, subject, err)) {
+        case_run->result = EXPECT_BAD_INPUT;
+        case_run->findings = case_run->staging.findings;
         return err->kind == ERROR_BAD_INPUT;
     }
     if (!io_open_path(subject->outputs, &folder, err) ||
-        !snapshot_of_folder(trial->inspector, folder, &trial->snapshot, err) ||
-        !trial_inspect(trial, &trial->snapshot, &trial->inspection, &trial->result, err))
+        !snapshot_of_folder(case_run->inspector, folder, &case_run->snapshot, err) ||
+        !case_run_inspect(case_run, &case_run->snapshot, &case_run->inspection, &case_run->result,
+                          err))
         return false;
-    trial->findings = json_object_get(trial->inspection.verdict.document, "findings");
+    case_run->findings = json_object_get(case_run->inspection.verdict.document, "findings");
     return true;
 }
 
@@ -83,14 +84,15 @@ static bool has_finding(const json_t *findings, const struct policy_case *subjec
     return false;
 }
 
-void trial_compare(const struct trial *trial, const struct policy_case *subject, struct buffer *out)
+void case_run_compare(const struct case_run *case_run, const struct policy_case *subject,
+                      struct buffer *out)
 {
-    if (trial->result != subject->expect) {
+    if (case_run->result != subject->expect) {
         buffer_printf(out, "expected %s, but got %s", expectation_names[subject->expect],
-                      expectation_names[trial->result]);
+                      expectation_names[case_run->result]);
         return;
     }
-    if ((!subject->rule && !subject->message) || has_finding(trial->findings, subject))
+    if ((!subject->rule && !subject->message) || has_finding(case_run->findings, subject))
         return;
     buffer_add_text(out, "there is no finding");
     if (subject->rule)

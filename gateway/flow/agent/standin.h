@@ -1,8 +1,0 @@
-/* standin.h: a policy's made-up exports, staged as real ones are. */
-#pragma once
-
-#include "inspection/stage.h"
-
-/* `*out` must start zeroed. `*is_exact` is false if some value breaks a constraint of its field. */
-MUST_USE bool standin_stage(const struct inspector *inspector, const struct policy *policy,
-                            struct staging *out, bool *is_exact, struct error *err);
