@@ -213,7 +213,7 @@ static void check_text(struct slice bytes)
 {
     AUTO_FREE char *text = strndup((const char *)bytes.ptr, bytes.len);
     AUTO_BUFFER struct buffer saved = buffer_new(16 * MIB);
-    AUTO_JSON json_t *shown = dress_text(bytes);
+    AUTO_JSON json_t *shown = display_text(bytes);
     struct user_name name = account_plain_name(text);
     uint32_t code;
 
