@@ -64,8 +64,6 @@ def drive():
 
 
 def gateway():
-    for text in policy():
-        yield b"synthetic\n" + text
     for path in ROOT.glob("policies/profiles/*.yaml"):
         yield b"broker\n\n" + path.read_bytes()
 
@@ -111,7 +109,7 @@ def kept(target):
 def main(folder):
     every = (archive, content, drive, gateway, office, pack, policy, preview, table)
     makers = {make.__name__: make for make in every}
-    makers["collect"] = archive
+    makers.update(collect=archive, synthetic=policy)
     for source in HERE.glob("targets/*.c"):
         out = folder / source.stem
         shutil.rmtree(out, ignore_errors=True)

@@ -1,7 +1,6 @@
 #include "flow/agent/sample_inputs.h"
 
 #include "common/base/io.h"
-#include "flow/agent/synthetic/synthetic.h"
 
 struct exports {
     int files[POLICY_MAX_INPUTS];
@@ -14,40 +13,55 @@ static void exports_free(struct exports *exports)
         close_fd(&exports->files[--exports->count]);
 }
 
-static bool stage(const struct inspector *inspector, const struct policy *policy,
-                  const json_t *texts, bool is_strict, struct staging *out, struct error *err)
+static bool refuse(const json_t *findings, struct error *err)
+{
+    const char *message = json_get_text(json_array_get(findings, 0), "message");
+
+    return fail_as(err, ERROR_CONFLICT, "no inputs could be made up for this policy: %s",
+                   message ? message : "they are too large");
+}
+
+/* `*plain` is the policy that reads the exports. It is the worker's word, and decides nothing but
+ * how made-up rows are staged. */
+static bool make_exports(const struct inspector *inspector, const struct policy *policy,
+                         bool is_strict, struct exports *exports, struct policy *plain,
+                         struct error *err)
+{
+    AUTO_JSON json_t *args = json_pack("{sb}", "strict", is_strict);
+    AUTO_REPLY struct reply reply = {0};
+    struct named_fd files[POLICY_MAX_INPUTS + 1] = {0};
+    struct order order = {"synthetic", "make", NAMES(CHECK_INPUT), policy, args, .writes = files};
+
+    for (size_t i = 0; i < policy->input_count; i++, exports->count++) {
+        if (!io_memory_file(&exports->files[i], err))
+            return false;
+        files[i] = (struct named_fd){policy->inputs[i].name, exports->files[i]};
+    }
+    if (!call_worker(inspector, &order, &reply, err))
+        return false;
+    if (json_array_size(reply.findings))
+        return refuse(reply.findings, err);
+    return policy_from_json(json_object_get(reply.data, "policy"), plain, err) &&
+           (plain->input_count == policy->input_count ||
+            fail(err, "the synthetic worker changed the number of inputs"));
+}
+
+static bool stage(const struct inspector *inspector, const struct policy *policy, bool is_strict,
+                  struct staging *out, struct error *err)
 {
     AUTO(exports_free) struct exports exports = {0};
     AUTO_POLICY struct policy plain = {0};
 
-    while (exports.count < policy->input_count) {
-        struct slice text = slice_text(json_string_value(json_array_get(texts, exports.count)));
-
-        if (!io_memory_file(&exports.files[exports.count], err) ||
-            !io_write(exports.files[exports.count++], text, err))
-            return false;
-    }
-    return synthetic_policy(policy, is_strict, &plain, err) &&
+    return make_exports(inspector, policy, is_strict, &exports, &plain, err) &&
            stage_inputs(inspector, &plain, exports.files, true, out, err);
 }
 
 bool sample_inputs_stage(const struct inspector *inspector, const struct policy *policy,
                          struct staging *out, bool *is_exact, struct error *err)
 {
-    AUTO_JSON json_t *texts = NULL;
-
-    if (!synthetic_exports(policy, &texts, err))
-        return false;
-    if ((*is_exact = stage(inspector, policy, texts, true, out, err)) ||
-        err->kind != ERROR_BAD_INPUT)
+    if ((*is_exact = stage(inspector, policy, true, out, err)) || err->kind != ERROR_BAD_INPUT)
         return *is_exact;
     staging_free(out);
-    if (stage(inspector, policy, texts, false, out, err))
-        return true;
-    if (err->kind != ERROR_BAD_INPUT)
-        return false;
-    const char *message = json_get_text(json_array_get(out->findings, 0), "message");
-
-    return fail_as(err, ERROR_CONFLICT, "no inputs could be made up for this policy: %s",
-                   message ? message : "they are too large");
+    return stage(inspector, policy, false, out, err) ||
+           (err->kind == ERROR_BAD_INPUT && refuse(out->findings, err));
 }

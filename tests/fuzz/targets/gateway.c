@@ -7,7 +7,6 @@
 #include "common/base/utf8.h"
 #include "common/broker/operations.h"
 #include "compliance/history/search.h"
-#include "flow/agent/synthetic/synthetic.h"
 #include "flow/jobs/idempotency.h"
 #include "inspection/snapshot.h"
 #include "server/api/paging.h"
@@ -76,23 +75,6 @@ static void check_broker(struct slice input)
             HOLDS(text && strlen(text) <= parameter->max_length && strcmp(text, "..") != 0 &&
                   text[strspn(text, parameter->characters)] == '\0');
     }
-}
-
-/* The patterns, formats and bounds that rehearsals make up values for. */
-static void check_synthetic(struct slice yaml)
-{
-    AUTO_POLICY struct policy policy = {0};
-    AUTO_POLICY struct policy plain = {0};
-    AUTO_JSON json_t *exports = NULL;
-    struct error err;
-
-    if (!policy_parse(yaml, "policy.yaml", &policy, &err))
-        return;
-    SUCCEEDS(synthetic_policy(&policy, yaml.len % 2, &plain, &err), err);
-    if (synthetic_exports(&policy, &exports, &err))
-        HOLDS(json_array_size(exports) == policy.input_count);
-    else
-        SUCCEEDS(err.kind == ERROR_CONFLICT, err);
 }
 
 /* The input is tried as a token, and as claims that the provider signed. */
@@ -231,9 +213,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const char *name;
         void (*check)(struct slice input);
     } decoders[] = {
-        {"snapshot", check_snapshot}, {"broker", check_broker}, {"synthetic", check_synthetic},
-        {"id-token", check_id_token}, {"mcp", check_mcp},       {"header", check_header},
-        {"query", check_query},       {"text", check_text},
+        {"snapshot", check_snapshot}, {"broker", check_broker}, {"id-token", check_id_token},
+        {"mcp", check_mcp},           {"header", check_header}, {"query", check_query},
+        {"text", check_text},
     };
     struct slice input = slice_of(data, size), name = fuzz_line(&input);
 

@@ -1,4 +1,4 @@
-#include "flow/agent/synthetic/pattern.h"
+#include "validators/synthetic/pattern.h"
 
 #include <ctype.h>
 #include <sys/param.h>

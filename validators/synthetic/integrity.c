@@ -1,4 +1,4 @@
-#include "flow/agent/synthetic/integrity.h"
+#include "validators/synthetic/integrity.h"
 
 static json_t *table_of(const struct policy *policy, json_t *tables, const struct input *input)
 {

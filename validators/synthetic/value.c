@@ -1,4 +1,4 @@
-#include "flow/agent/synthetic/value.h"
+#include "validators/synthetic/value.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include "common/base/clock.h"
 #include "common/base/decimal.h"
 #include "common/base/names.h"
-#include "flow/agent/synthetic/pattern.h"
+#include "validators/synthetic/pattern.h"
 
 enum { VALUE_MAX_BYTES = 64 * 1024, UNSCALED_DECIMALS = 3, FIRST_NUMBER = 1001, MAX_REPEATS = 64 };
 #define DAY_S (DAY_MS / SECOND_MS)

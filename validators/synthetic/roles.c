@@ -1,4 +1,4 @@
-#include "flow/agent/synthetic/roles.h"
+#include "validators/synthetic/roles.h"
 
 #include <sys/param.h>
 

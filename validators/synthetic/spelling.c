@@ -1,5 +1,5 @@
 /* synthetic_policy: a policy less what only says how real exports are written. */
-#include "flow/agent/synthetic/synthetic.h"
+#include "validators/synthetic/synthetic.h"
 
 static void drop_keys(json_t *object, const char *const *keys)
 {

@@ -1,5 +1,5 @@
-#include "flow/agent/synthetic/synthetic.h"
 #include "tests/unit/unit.h"
+#include "validators/synthetic/synthetic.h"
 
 /* A minimumGroupSize of 600 asks for the most rows that are ever made up. */
 static bool makes_exports(const char *constraints, struct error *err)

@@ -1,10 +1,10 @@
-#include "flow/agent/synthetic/synthetic.h"
+#include "validators/synthetic/synthetic.h"
 
 #include <sys/param.h>
 
-#include "flow/agent/synthetic/integrity.h"
-#include "flow/agent/synthetic/roles.h"
-#include "flow/agent/synthetic/value.h"
+#include "validators/synthetic/integrity.h"
+#include "validators/synthetic/roles.h"
+#include "validators/synthetic/value.h"
 
 /* Rows come in four full groups, the last ruled by one amount, and then two groups of one row. */
 enum { FULL_GROUPS = 4, LONE_ROWS = 2, MIN_GROUP_ROWS = 12, MAX_GROUP_ROWS = 1200 };
@@ -13,7 +13,7 @@ enum { FULL_GROUPS = 4, LONE_ROWS = 2, MIN_GROUP_ROWS = 12, MAX_GROUP_ROWS = 120
 enum { CYCLE = 6, DIFFERS_AT = 0, ABSENT_AT = 2, TOLERATED_AT = 5 };
 enum { REPEATED_IN_ALL = 7, REPEATED_IN_FIRST = 9, EMPTY_EVERY = 11, PLAIN_VALUES = 7 };
 enum { AMOUNT_RANGE = 500000, COUNT_RANGE = 200, RULING_FACTOR = 50 };
-/* This runs in the gateway, so no policy may make it large or slow. A byte of a cell costs one. */
+/* No policy may make the exports large or slow. A byte of a cell costs one. */
 enum { MAX_EFFORT = 64 * MIB, CELL_EFFORT = 32 };
 
 /* Zero, a refund, and amounts that binary floating point cannot hold. */
@@ -219,8 +219,7 @@ bool synthetic_exports(const struct policy *policy, json_t **out, struct error *
         *out = TAKE(exports);
         return true;
     }
-    return effort < 0 &&
-           fail_as(err, ERROR_CONFLICT,
-                   "no inputs could be made up for this policy: its inputs have too many columns, "
-                   "or values that must be too long. Submit the job without a rehearsal");
+    return effort < 0 && fail_as(err, ERROR_CONFLICT,
+                                 "its inputs have too many columns, or values that must be too "
+                                 "long. Submit the job without a rehearsal");
 }

@@ -1,0 +1,1 @@
+lazaret_program(synthetic USES confine policy wire base)
