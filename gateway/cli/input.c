@@ -50,8 +50,10 @@ const struct command command_input_list = {
 
 static const struct option_spec terms_options[] = {
     {"classification", "CLASS", "public, internal, confidential or restricted", 0},
-    {"user", "NAME", "who may use it, besides its uploader; \"\" for nobody", OPTION_REPEATS},
-    {"group", "NAME", "which groups may use it; \"\" for none", OPTION_REPEATS},
+    {"user", "NAME", "who may order reports from it; \"\" for nobody", OPTION_REPEATS},
+    {"group", "NAME", "which groups may; \"\" for none", OPTION_REPEATS},
+    {"reader", "NAME", "who may also see its rows, as its uploader can", OPTION_REPEATS},
+    {"reader-group", "NAME", "which groups may", OPTION_REPEATS},
     {"policy", "NAME", "under which policies; \"\" for none", OPTION_REPEATS},
     REMOTE_OPTIONS,
     {0},
@@ -60,16 +62,23 @@ static const struct option_spec terms_options[] = {
 /* With no option, only shows the terms. */
 static bool change_terms(const struct arguments *args, const char *path, struct error *err)
 {
-    AUTO_JSON json_t *users = NULL;
-    AUTO_JSON json_t *groups = NULL;
-    AUTO_JSON json_t *policies = NULL;
-
-    if (!args_list(args, "user", &users, err) || !args_list(args, "group", &groups, err) ||
-        !args_list(args, "policy", &policies, err))
-        return false;
+    static const struct {
+        const char *option, *key;
+    } lists[] = {{"user", "users"},
+                 {"group", "groups"},
+                 {"reader", "readers"},
+                 {"reader-group", "reader_groups"},
+                 {"policy", "policies"}};
     AUTO_JSON json_t *change =
-        json_pack("{ss* sO* sO* sO*}", "classification", args_value(args, "classification"),
-                  "users", users, "groups", groups, "policies", policies);
+        json_pack("{ss*}", "classification", args_value(args, "classification"));
+
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        json_t *names = NULL;
+
+        if (!args_list(args, lists[i].option, &names, err) ||
+            (names && !json_put(change, lists[i].key, names, err)))
+            return false;
+    }
     bool changes = json_object_size(change) > 0;
 
     return remote_show(
@@ -86,7 +95,7 @@ static bool run_terms(const struct arguments *args, enum exit_code *code, struct
 const struct command command_input_terms = {
     .name = "input terms",
     .operands = "INPUT",
-    .summary = "Show or replace an input's classification, users and policies",
+    .summary = "Show or replace an input's classification, users, readers and policies",
     .example = "lazaret input terms \"$ledger\" --group accounts --policy invoice-reconciliation",
     .options = terms_options,
     .run = run_terms,

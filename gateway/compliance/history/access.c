@@ -1,41 +1,17 @@
 #include "compliance/history/access.h"
 
-#include "flow/tasks/terms.h"
-
 void job_record_free(struct job_record *job_record)
 {
     task_free(&job_record->task);
     json_release(&job_record->row);
 }
 
-const char *const *classes_withheld(const struct principal *caller)
-{
-    return classification_names + caller->clearance + 1;
-}
-
-/* As task_load has it, but with no need of a sound policy: a damaged store must still export. */
 static bool classify(struct db *db, const char *task, json_t *classes, struct error *err)
 {
-    enum classification class = CLASS_PUBLIC;
-    AUTO_JSON json_t *rows = NULL;
-    json_t *row;
-    size_t i;
+    enum classification class;
 
-    if (!db_all(db, &rows, err,
-                "SELECT classification, terms_json FROM tasks"
-                " LEFT JOIN task_inputs ON task = tasks.id LEFT JOIN inputs ON inputs.id = input"
-                " WHERE tasks.id = $1",
-                task))
-        return false;
-    json_array_foreach (rows, i, row) {
-        const json_t *terms = json_object_get(row, "terms");
-
-        class = classification_max(
-            class, classification_or(json_get_text(row, "classification"), CLASS_RESTRICTED));
-        if (!json_is_null(terms))
-            class = classification_max(class, terms_classification(terms));
-    }
-    return json_put(classes, task, json_string(classification_names[class]), err);
+    return task_classify(db, task, &class, err) &&
+           json_put(classes, task, json_string(classification_names[class]), err);
 }
 
 bool rows_classify(struct db *db, json_t *rows, struct error *err)
@@ -56,18 +32,6 @@ bool rows_classify(struct db *db, json_t *rows, struct error *err)
     return true;
 }
 
-static bool may_read(const struct job_record *job_record, const struct principal *caller,
-                     unsigned readers)
-{
-    unsigned roles = caller->roles & readers;
-
-    return caller->clearance >= job_record->task.classification &&
-           (roles & (ROLE_AUDITOR | ROLE_OWNER) ||
-            (roles & ROLE_REQUESTER && task_belongs_to(&job_record->task, caller)) ||
-            (roles & ROLE_REVIEWER && json_get_text(job_record->row, "link") &&
-             !task_recipient_problem(&job_record->task, caller)));
-}
-
 bool job_record_open(struct store *store, const struct principal *caller, const char *id,
                      unsigned readers, struct job_record *out, struct error *err)
 {
@@ -85,7 +49,8 @@ bool job_record_open(struct store *store, const struct principal *caller, const 
             id, caller->tenant, caller->user.text) ||
         (out->row && !task_load(db, json_get_text(out->row, "task"), &out->task, err)))
         return false;
-    if (!out->row || !may_read(out, caller, readers))
+    if (!out->row ||
+        !may_read_history(&out->task, caller, readers, json_get_text(out->row, "link")))
         return fail_as(err, ERROR_NOT_FOUND,
                        "there is no such job or release, or you are not cleared for it");
     json_object_del(out->row, "link");

@@ -4,7 +4,7 @@
  * for it learns only that something was done, when and by whom. */
 #pragma once
 
-#include "flow/tasks/task.h"
+#include "flow/access.h"
 
 /* A job's records, opened for one caller. It starts zeroed. The text borrows from `row`. */
 struct job_record {
@@ -26,6 +26,3 @@ MUST_USE bool job_record_open(struct store *store, const struct principal *calle
 /* Replaces each row's "task" with "classification": the task's class now, which an owner may have
  * raised since. A row with no task gets none. */
 MUST_USE bool rows_classify(struct db *db, json_t *rows, struct error *err);
-
-/* The classifications above the caller's clearance. Ends with NULL. */
-const char *const *classes_withheld(const struct principal *caller);

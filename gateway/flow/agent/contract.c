@@ -3,6 +3,7 @@
 #include "backends/sandbox/environments/catalog.h"
 #include "common/base/embed.h"
 #include "common/broker/operations.h"
+#include "flow/access.h"
 #include "flow/jobs/allowance.h"
 
 extern const struct embedded_file contract_texts[];
@@ -185,9 +186,9 @@ bool contract_read(struct gateway *gateway, const struct principal *caller, cons
 
     if (!db_connect(gateway->store, &db, err) || !task_load(db, id, &task, err))
         return false;
-    if (!task_belongs_to(&task, caller))
+    if (!owns_task(&task, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    if (!task_check_requester(db, &task, err) || !task_describe(db, &task, &facts, err) ||
+    if (!may_run_jobs(&task, err) || !task_describe(db, &task, &facts, err) ||
         !allowance_read(db, &task, &allowance, err))
         return false;
     AUTO_JSON json_t *contract = describe_task(&task, facts, &allowance);

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 
+#include "flow/access.h"
 #include "flow/agent/booking.h"
 #include "flow/agent/sample_inputs.h"
 #include "flow/jobs/admit.h"
@@ -159,7 +160,7 @@ static bool book(struct rehearsal *rehearsal, const char *task_id, struct task *
     if (!db_begin(job->gateway->store, &db, err) || !task_load(db, task_id, task, err))
         return false;
     job->tenant = task->tenant;
-    return task_check_requester(db, task, err) && backend_for(job, &rehearsal->backend, err) &&
+    return may_run_jobs(task, err) && backend_for(job, &rehearsal->backend, err) &&
            booking_begin(db, task, job, &rehearsal->left, err) && db_commit(db, err);
 }
 
@@ -170,7 +171,7 @@ bool rehearse(struct gateway *gateway, const struct principal *agent, const char
     AUTO_TASK struct task task = {0};
     struct id id;
 
-    if (!(agent->roles & ROLE_AGENT) || strcmp(agent->task.text, task_id) != 0)
+    if (!is_agent_of(agent, task_id))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     if (!json_object_get(order, "code"))
         return fail_as(err, ERROR_INVALID, "a rehearsal needs \"code\", a Python program");

@@ -1,5 +1,6 @@
 #include "flow/approvals/case.h"
 
+#include "flow/access.h"
 #include "flow/approvals/preview.h"
 #include "flow/jobs/state.h"
 #include "state/audit/audit.h"
@@ -15,22 +16,6 @@ void case_free(struct approval_case *found)
 {
     task_free(&found->task);
     json_release(&found->row);
-}
-
-static bool is_requester(const struct task *task, const struct principal *user)
-{
-    return strcmp(user->user.text, task->requester) == 0;
-}
-
-const char *approver_problem(const struct task *task, const struct principal *user)
-{
-    if (!(user->roles & ROLE_PERSON) || strcmp(user->tenant, task->tenant) != 0)
-        return "is not an active user of this tenant";
-    if (!(user->roles & ROLE_APPROVER))
-        return "does not have the role approver";
-    if (user->clearance < task->classification)
-        return "is not cleared for the task's classification";
-    return is_requester(task, user) ? "made the task" : NULL;
 }
 
 static bool read_row(struct db *db, struct approval_case *found, struct error *err)
@@ -57,9 +42,9 @@ bool case_open(struct db *db, const struct principal *caller, const char *job,
     if (out->row &&
         !(read_row(db, out, err) && principal_by_id(db, caller->user.text, &approver, err)))
         return false;
-    if (out->row && is_requester(&out->task, &approver))
+    if (out->row && is_requester_of(&approver, &out->task))
         return fail_as(err, ERROR_FORBIDDEN, "you made this task, so someone else must approve it");
-    if (!out->row || approver_problem(&out->task, &approver))
+    if (!out->row || !may_approve(&out->task, &approver))
         return fail_as(err, ERROR_NOT_FOUND, "no such job waits for your approval");
     if (!json_is_object(out->verdict))
         return fail_as(err, ERROR_GONE, "this job's details have been erased");
@@ -115,7 +100,7 @@ static bool extend_queue(struct db *db, const struct principal *caller, struct p
         AUTO_CASE struct approval_case found = {.row = json_incref(json_array_get(rows, i))};
 
         if (!read_row(db, &found, err) ||
-            (!approver_problem(&found.task, caller) && !json_push(queue, summarize(&found), err)))
+            (may_approve(&found.task, caller) && !json_push(queue, summarize(&found), err)))
             return false;
     }
     return true;

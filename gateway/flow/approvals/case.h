@@ -20,9 +20,6 @@ struct approval_case {
 #define AUTO_CASE AUTO(case_free)
 void case_free(struct approval_case *found);
 
-/* Why `user` may not judge the task's jobs now, or NULL if they may. */
-const char *approver_problem(const struct task *task, const struct principal *user);
-
 /* Reads the caller's permissions again. A job that was never held, or is not the caller's to judge,
  * is ERROR_NOT_FOUND; their own is ERROR_FORBIDDEN; one that was decided without them, ERROR_GONE.
  */

@@ -1,5 +1,6 @@
 #include "flow/approvals/vote.h"
 
+#include "flow/access.h"
 #include "flow/jobs/state.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"

@@ -1,6 +1,7 @@
 #include "flow/jobs/admit.h"
 
 #include "backends/backend.h"
+#include "flow/access.h"
 #include "flow/jobs/allowance.h"
 #include "flow/jobs/idempotency.h"
 #include "state/audit/audit.h"
@@ -111,13 +112,12 @@ bool job_admit(struct gateway *gateway, const struct principal *agent,
     AUTO_DB struct db *db = NULL;
     struct idempotency key;
 
-    if (!(agent->roles & ROLE_AGENT) || strcmp(agent->task.text, submission->task) != 0)
+    if (!is_agent_of(agent, submission->task))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     if (!job_read_source(submission->order, &source, err) ||
         !idempotency_read(submission->idempotency_key, source, &key, err) ||
         !db_begin(gateway->store, &db, err) || !task_load(db, submission->task, &task, err) ||
-        !check_repeats(db, &task, submission->order, err) ||
-        !task_check_requester(db, &task, err) ||
+        !check_repeats(db, &task, submission->order, err) || !may_run_jobs(&task, err) ||
         !idempotency_find(db, task.id, &key, &out->job, err))
         return false;
     if ((out->is_replay = out->job.text[0]))

@@ -1,5 +1,6 @@
 #include "flow/jobs/cancel.h"
 
+#include "flow/access.h"
 #include "flow/jobs/settle.h"
 #include "flow/jobs/visibility.h"
 #include "state/audit/audit.h"
@@ -54,7 +55,7 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
         !db_one(db, &row, err,
                 "SELECT state, claim, source_json, cancelled_at FROM jobs WHERE id = $1", id))
         return false;
-    if (!task_belongs_to(&task, caller))
+    if (!owns_task(&task, caller))
         return fail_as(err, ERROR_FORBIDDEN, "only the task's requester or agent can cancel a job");
     if (json_get_int(row, "cancelled_at"))
         return true;

@@ -1,5 +1,7 @@
 #include "flow/jobs/visibility.h"
 
+#include "flow/access.h"
+
 static struct viewer viewer_for(const struct task *task, bool is_cleared)
 {
     return (struct viewer){is_cleared, is_cleared ? 1 : (int64_t)task->profile.clock_ms};
@@ -7,57 +9,21 @@ static struct viewer viewer_for(const struct task *task, bool is_cleared)
 
 struct viewer viewer_agent(const struct task *task)
 {
-    return viewer_for(task, task->profile.agent_clearance >= task->classification);
-}
-
-bool task_check_requester(struct db *db, const struct task *task, struct error *err)
-{
-    AUTO_PRINCIPAL struct principal requester = {0};
-
-    if (!principal_by_id(db, task->requester, &requester, err))
-        return false;
-    if (requester.roles & ROLE_REQUESTER) {
-        if (task_authorize(db, task, &requester, err))
-            return true;
-        if (err->kind != ERROR_FORBIDDEN)
-            return false;
-    }
-    return fail_as(err, ERROR_FORBIDDEN,
-                   "the task's requester may no longer use its inputs under its policy");
-}
-
-/* An agent is never cleared further than the person that it works for. */
-static bool find_clearance(struct db *db, const struct task *task, const struct principal *caller,
-                           bool *is_cleared, struct error *err)
-{
-    *is_cleared = false;
-    if (!(caller->roles & ROLE_AGENT))
-        *is_cleared = task_authorize(db, task, caller, err);
-    else if (viewer_agent(task).is_cleared)
-        *is_cleared = task_check_requester(db, task, err);
-    else
-        return true;
-    return *is_cleared || err->kind == ERROR_FORBIDDEN;
+    return viewer_for(task, agent_may_read_rows(task));
 }
 
 bool viewer_identify(struct db *db, const struct principal *caller, const char *job,
                      struct task *task, struct viewer *out, struct error *err)
 {
     AUTO_JSON json_t *row = NULL;
-    bool is_cleared = false;
 
     if (!db_one(db, &row, err, "SELECT task FROM jobs WHERE id = $1 AND tenant = $2", job,
                 caller->tenant) ||
-        (row && (!task_load(db, json_get_text(row, "task"), task, err) ||
-                 !find_clearance(db, task, caller, &is_cleared, err))))
+        (row && !task_load(db, json_get_text(row, "task"), task, err)))
         return false;
-    /* Access to all of no inputs is no access. */
-    bool shares_inputs =
-        is_cleared && caller->roles & ROLE_PERSON && json_object_size(task->inputs) > 0;
-
-    if (!row || !(shares_inputs || task_belongs_to(task, caller)))
+    if (!row || !may_follow_job(task, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such job");
-    *out = viewer_for(task, is_cleared);
+    *out = viewer_for(task, may_read_rows(task, caller));
     return true;
 }
 

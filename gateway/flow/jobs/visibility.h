@@ -34,6 +34,3 @@ void visible_job_free(struct visible_job *visible);
 
 MUST_USE bool visible_job_read(struct db *db, const struct viewer *viewer, const char *job,
                                struct visible_job *out, struct error *err);
-
-/* ERROR_FORBIDDEN, with no reason, once the task's requester may no longer use its inputs. */
-MUST_USE bool task_check_requester(struct db *db, const struct task *task, struct error *err);

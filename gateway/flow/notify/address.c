@@ -1,6 +1,6 @@
 #include "flow/notify/address.h"
 
-#include "flow/approvals/case.h"
+#include "flow/access.h"
 
 enum { BATCH = 50 };
 
@@ -43,11 +43,11 @@ static bool may_follow(const struct mailing *mailing, const struct principal *us
 {
     switch (mailing->topic->audience) {
     case AUDIENCE_RECIPIENTS:
-        return !task_recipient_problem(mailing->task, user);
+        return may_download(mailing->task, user);
     case AUDIENCE_APPROVERS:
-        return !approver_problem(mailing->task, user);
+        return may_approve(mailing->task, user);
     default:
-        return task_belongs_to(mailing->task, user);
+        return owns_task(mailing->task, user);
     }
 }
 

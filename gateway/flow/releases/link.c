@@ -1,5 +1,7 @@
 #include "flow/releases/link.h"
 
+#include "flow/access.h"
+
 #define FROM_LINKS                                                                                 \
     " FROM links JOIN releases ON releases.id = release_id JOIN jobs ON jobs.id = job"
 
@@ -23,7 +25,7 @@ bool link_authorize(struct db *db, const struct principal *caller, const char *i
     if (out->row && !(task_load(db, json_get_text(out->row, "task"), &out->task, err) &&
                       principal_by_id(db, caller->user.text, &recipient, err)))
         return false;
-    if (!out->row || task_recipient_problem(&out->task, &recipient))
+    if (!out->row || !may_download(&out->task, &recipient))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such link, or it is not yours");
     out->id = json_get_text(out->row, "id");
     out->release = json_get_text(out->row, "release_id");
@@ -55,7 +57,7 @@ static bool complete(struct db *db, const struct principal *caller, json_t *row,
 
     if (!task_load(db, json_get_text(row, "task"), &task, err))
         return false;
-    *is_visible = !task_recipient_problem(&task, caller);
+    *is_visible = may_download(&task, caller);
     return json_put(row, "renewable", json_boolean(task.policy.release.renewable), err) &&
            json_put(row, "classification", json_string(classification_names[task.classification]),
                     err) &&

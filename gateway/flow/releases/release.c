@@ -1,5 +1,6 @@
 #include "flow/releases/release.h"
 
+#include "flow/access.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/state.h"
 #include "inspection/verdict.h"
@@ -50,15 +51,14 @@ static bool add_links(struct db *db, const struct task *task, const char *releas
     json_t *row;
     size_t i;
 
-    if (!db_all(db, &recipients, err, "SELECT recipient FROM task_recipients WHERE task = $1",
-                task->id))
+    if (!task_recipients(db, task, &recipients, err))
         return false;
     json_array_foreach (recipients, i, row)
         if (!id_new("link", &link, err) ||
             !db_run(db, err,
                     "INSERT INTO links (id, release_id, recipient, created_at, expires_at)"
                     " VALUES ($1, $2, $3, $4, $5)",
-                    link.text, release, json_get_text(row, "recipient"), now,
+                    link.text, release, json_get_text(row, "id"), now,
                     now + (int64_t)task->policy.release.link_lifetime_ms))
             return false;
     return true;
@@ -132,15 +132,16 @@ bool reason_check(const char *reason, struct error *err)
 bool release_revoke(struct db *db, const struct principal *caller, const char *id,
                     const char *reason, json_t **out, struct error *err)
 {
+    AUTO_TASK struct task task = {0};
     AUTO_JSON json_t *row = NULL;
 
     if (!db_one(db, &row, err,
-                "SELECT job, requester FROM releases JOIN jobs ON jobs.id = job"
-                " JOIN tasks ON tasks.id = task WHERE releases.id = $1 AND releases.tenant = $2",
-                id, caller->tenant))
+                "SELECT job, task FROM releases JOIN jobs ON jobs.id = job"
+                " WHERE releases.id = $1 AND releases.tenant = $2",
+                id, caller->tenant) ||
+        (row && !task_load(db, json_get_text(row, "task"), &task, err)))
         return false;
-    if (!row || !(caller->roles & ROLE_OWNER ||
-                  json_text_is(json_object_get(row, "requester"), caller->user.text)))
+    if (!row || !may_revoke(&task, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such release");
     return reason_check(reason, err) &&
            release_stop(db, json_get_text(row, "job"), caller->name, reason, err) &&

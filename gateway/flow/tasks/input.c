@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/utf8.h"
+#include "flow/access.h"
 #include "flow/tasks/terms.h"
 #include "state/audit/audit.h"
 
@@ -69,25 +70,6 @@ bool input_create(struct db *db, const struct principal *uploader, const char *n
            input_find(db, uploader, id.text, row, err);
 }
 
-static bool is_uploader(const json_t *row, const struct principal *user)
-{
-    return json_text_is(json_object_get(row, "uploader"), user->name);
-}
-
-static bool is_named(const json_t *row, const struct principal *user)
-{
-    const json_t *terms = json_object_get(row, "terms");
-
-    return is_uploader(row, user) || principal_is_listed(user, json_object_get(terms, "users"),
-                                                         json_object_get(terms, "groups"));
-}
-
-static bool is_visible(const json_t *row, const struct principal *caller)
-{
-    return row && caller->roles & ROLE_PERSON &&
-           (caller->roles & ROLE_OWNER || is_named(row, caller));
-}
-
 bool input_find(struct db *db, const struct principal *caller, const char *id, json_t **row,
                 struct error *err)
 {
@@ -95,7 +77,7 @@ bool input_find(struct db *db, const struct principal *caller, const char *id, j
 
     if (!db_one(db, &found, err, SELECT_INPUT " AND inputs.id = $2", caller->tenant, id))
         return false;
-    if (!is_visible(found, caller))
+    if (!found || !may_see_input(found, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such input, or it is not yours to use");
     *row = TAKE(found);
     return true;
@@ -121,7 +103,7 @@ bool input_list(struct db *db, const struct principal *caller, struct page *page
             return false;
         page_trim(&scan, batch);
         json_array_foreach (batch, i, row)
-            if (json_array_size(*rows) <= (size_t)page->limit && is_visible(row, caller) &&
+            if (json_array_size(*rows) <= (size_t)page->limit && may_see_input(row, caller) &&
                 !json_push(*rows, json_incref(row), err))
                 return false;
     }
@@ -134,21 +116,8 @@ bool input_authorize(struct db *db, const struct principal *user, const char *id
 {
     AUTO_JSON json_t *found = NULL;
 
-    if (!input_find(db, user, id, &found, err))
+    if (!input_find(db, user, id, &found, err) || !may_use_input(found, user, policy, err))
         return false;
-    const json_t *terms = json_object_get(found, "terms");
-    enum classification class = terms_classification(terms);
-
-    if (!is_named(found, user))
-        return fail_as(err, ERROR_FORBIDDEN, "its terms do not list you among its users");
-    if (user->clearance < class)
-        return fail_as(err, ERROR_FORBIDDEN, "it is %s, and you are cleared for %s",
-                       classification_names[class], classification_names[user->clearance]);
-    if (!json_array_has_text(json_object_get(terms, "policies"), policy))
-        return fail_as(err, ERROR_FORBIDDEN,
-                       "its owner does not allow the policy %s. An owner can add it with `lazaret "
-                       "input terms`",
-                       policy);
     *row = TAKE(found);
     return true;
 }
@@ -162,8 +131,7 @@ bool input_change_terms(struct db *db, const struct principal *caller, const cha
     if (!input_find(db, caller, id, row, err) ||
         !terms_apply(json_object_get(*row, "terms"), change, &after, err))
         return false;
-    if (!(caller->roles & ROLE_OWNER) &&
-        (!is_uploader(*row, caller) || terms_are_looser(json_object_get(*row, "terms"), after)))
+    if (!may_change_terms(*row, caller, after))
         return fail_as(err, ERROR_FORBIDDEN,
                        "an input's uploader can tighten its terms, and only a data owner can "
                        "loosen them");

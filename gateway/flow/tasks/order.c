@@ -1,5 +1,6 @@
 #include "flow/tasks/order.h"
 
+#include "flow/access.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/tasks/input.h"
 #include "flow/tasks/task.h"
@@ -100,7 +101,7 @@ static bool choose_inputs(struct db *db, struct draft *draft, struct error *err)
                       err))
             return false;
     }
-    return task_authorize(db, task, draft->requester, err);
+    return may_use_task(task, draft->requester, err);
 }
 
 static bool add_recipient(struct db *db, struct draft *draft, const char *name, struct error *err)
@@ -112,7 +113,7 @@ static bool add_recipient(struct db *db, struct draft *draft, const char *name, 
     if (!principal_by_name(db, draft->task.tenant, name, &user, err) &&
         err->kind != ERROR_NOT_FOUND)
         return false;
-    const char *problem = task_recipient_problem(&draft->task, &user);
+    const char *problem = recipient_problem(&draft->task, &user);
 
     if (problem)
         return fail_as(err, ERROR_INVALID, "the recipient %s %s", name, problem);

@@ -1,35 +1,64 @@
 #include "flow/tasks/task.h"
 
-#include "flow/tasks/input.h"
 #include "flow/tasks/terms.h"
 #include "state/catalog/catalog.h"
+#include "state/store/blob.h"
 
 void task_free(struct task *task)
 {
     profile_free(&task->profile);
     policy_free(&task->policy);
+    principal_free(&task->requester_now);
     json_release(&task->inputs);
+    json_release(&task->uploads);
     json_release(&task->row);
+}
+
+static bool load_uploads(struct db *db, const char *task, json_t **out, struct error *err)
+{
+    return db_all(db, out, err,
+                  "SELECT task_inputs.name, input, digest, terms_json, users.name AS uploader,"
+                  " rows_blob, csv_blob, notices_json FROM task_inputs"
+                  " JOIN inputs ON inputs.id = input JOIN users ON users.id = uploader"
+                  " WHERE task = $1 ORDER BY task_inputs.name",
+                  task);
+}
+
+static enum classification classify(const json_t *row, const json_t *uploads)
+{
+    enum classification class =
+        classification_or(json_get_text(row, "classification"), CLASS_RESTRICTED);
+
+    for (size_t i = 0; i < json_array_size(uploads); i++)
+        class = classification_max(
+            class, terms_classification(json_object_get(json_array_get(uploads, i), "terms")));
+    return class;
+}
+
+bool task_classify(struct db *db, const char *id, enum classification *out, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+    AUTO_JSON json_t *uploads = NULL;
+
+    if (!db_one(db, &row, err, "SELECT classification FROM tasks WHERE id = $1", id) ||
+        !load_uploads(db, id, &uploads, err))
+        return false;
+    *out = classify(row, uploads);
+    return true;
 }
 
 static bool load_inputs(struct db *db, struct task *task, struct error *err)
 {
-    AUTO_JSON json_t *rows = NULL;
     json_t *row;
     size_t i;
 
     task->inputs = json_object();
-    if (!db_all(db, &rows, err,
-                "SELECT task_inputs.name, input, digest, terms_json, rows_blob, csv_blob,"
-                " notices_json FROM task_inputs JOIN inputs ON inputs.id = input WHERE task = $1",
-                task->id))
+    if (!load_uploads(db, task->id, &task->uploads, err))
         return false;
-    json_array_foreach (rows, i, row) {
-        task->classification = classification_max(
-            task->classification, terms_classification(json_object_get(row, "terms")));
+    task->classification = classify(task->row, task->uploads);
+    json_array_foreach (task->uploads, i, row)
         if (!json_put(task->inputs, json_get_text(row, "name"), json_incref(row), err))
             return false;
-    }
     return true;
 }
 
@@ -44,61 +73,21 @@ bool task_load(struct db *db, const char *id, struct task *out, struct error *er
     out->id = json_get_text(row, "id");
     out->tenant = json_get_text(row, "tenant");
     out->requester = json_get_text(row, "requester");
-    out->classification = classification_or(json_get_text(row, "classification"), CLASS_RESTRICTED);
     out->policy_version = (uint64_t)json_get_int(row, "policy_version");
     return catalog_profile(db, json_get_text(row, "profile_name"),
                            (uint64_t)json_get_int(row, "profile_version"), &out->profile, err) &&
            catalog_policy(db, out->tenant, json_get_text(row, "policy_name"), &out->policy_version,
                           &out->policy, err) &&
+           principal_by_id(db, out->requester, &out->requester_now, err) &&
            load_inputs(db, out, err);
 }
 
-bool task_belongs_to(const struct task *task, const struct principal *caller)
+bool task_recipients(struct db *db, const struct task *task, json_t **out, struct error *err)
 {
-    if (caller->roles & ROLE_AGENT)
-        return strcmp(caller->task.text, task->id) == 0;
-    return caller->roles & ROLE_REQUESTER && strcmp(caller->user.text, task->requester) == 0;
-}
-
-bool task_authorize(struct db *db, const struct task *task, const struct principal *user,
-                    struct error *err)
-{
-    const char *name;
-    json_t *entry;
-
-    json_object_foreach (task->inputs, name, entry) {
-        AUTO_JSON json_t *input = NULL;
-
-        if (!input_authorize(db, user, json_get_text(entry, "input"), task->policy.name, &input,
-                             err))
-            return fail_as(err, err->kind == ERROR_NOT_FOUND ? ERROR_FORBIDDEN : err->kind,
-                           "the input %s: %s", name, err->text);
-    }
-    if (!(user->roles & ROLE_PERSON) || strcmp(user->tenant, task->tenant) != 0 ||
-        user->clearance < task->classification)
-        return fail_as(err, ERROR_FORBIDDEN, "the task is %s, and you are not cleared for that",
-                       classification_names[task->classification]);
-    return true;
-}
-
-static bool policy_admits(const struct release_rules *rules, const struct principal *user)
-{
-    for (const char *const *group = rules->recipient_groups; group && *group; group++)
-        if (json_array_has_text(user->groups, *group))
-            return true;
-    return rules->recipient_users ? names_find(rules->recipient_users, user->name) >= 0
-                                  : !rules->recipient_groups;
-}
-
-const char *task_recipient_problem(const struct task *task, const struct principal *user)
-{
-    if (!(user->roles & ROLE_PERSON) || strcmp(user->tenant, task->tenant) != 0)
-        return "is not an active user of this tenant";
-    if (!(user->roles & ROLE_REVIEWER))
-        return "does not have the role reviewer";
-    if (user->clearance < task->classification)
-        return "is not cleared for the task's classification";
-    return policy_admits(&task->policy.release, user) ? NULL : "is not one that the policy allows";
+    return db_all(db, out, err,
+                  "SELECT id, name FROM task_recipients JOIN users ON users.id = recipient"
+                  " WHERE task = $1 ORDER BY name",
+                  task->id);
 }
 
 bool task_open_staging(struct store *store, const struct task *task, bool with_csv,
@@ -141,10 +130,7 @@ bool task_describe(struct db *db, const struct task *task, json_t **out, struct 
     json_object_foreach (task->inputs, name, entry)
         if (!json_put(inputs, name, json_incref(json_object_get(entry, "input")), err))
             return false;
-    if (!db_all(db, &recipients, err,
-                "SELECT name FROM task_recipients JOIN users ON users.id = recipient"
-                " WHERE task = $1 ORDER BY name",
-                task->id) ||
+    if (!task_recipients(db, task, &recipients, err) ||
         !db_all(db, &jobs, err, "SELECT id FROM jobs WHERE task = $1 ORDER BY attempt", task->id))
         return false;
     *out = json_pack(

@@ -13,25 +13,25 @@ struct task {
     struct profile profile;
     struct policy policy;
     uint64_t policy_version;
-    json_t *inputs; /* {name: {input, digest, rows_blob, csv_blob, notices}} */
+    json_t *inputs;  /* {name: {input, digest, rows_blob, csv_blob, notices}} */
+    json_t *uploads; /* every file behind them: [{name, terms, uploader}], by the input's name */
+    struct principal requester_now;
     json_t *row;
 };
 
 #define AUTO_TASK AUTO(task_free)
 void task_free(struct task *task);
 
-/* This checks nobody's access: see task_belongs_to. An unknown id is ERROR_NOT_FOUND. */
+/* This checks nobody's access: see flow/access.h. An unknown id is ERROR_NOT_FOUND. */
 MUST_USE bool task_load(struct db *db, const char *id, struct task *out, struct error *err);
 
-/* Whether the caller is the task's requester, or its agent. */
-bool task_belongs_to(const struct task *task, const struct principal *caller);
+/* Its classification alone, which needs no sound policy: a damaged store must still export. */
+MUST_USE bool task_classify(struct db *db, const char *id, enum classification *out,
+                            struct error *err);
 
-/* ERROR_FORBIDDEN unless `user` is cleared for the task and may use each of its inputs now. */
-MUST_USE bool task_authorize(struct db *db, const struct task *task, const struct principal *user,
-                             struct error *err);
-
-/* Why `user` may not receive the task's results now, or NULL if they may. */
-const char *task_recipient_problem(const struct task *task, const struct principal *user);
+/* [{id, name}], by name. */
+MUST_USE bool task_recipients(struct db *db, const struct task *task, json_t **out,
+                              struct error *err);
 
 /* Opens and verifies the staged inputs. */
 MUST_USE bool task_open_staging(struct store *store, const struct task *task, bool with_csv,

@@ -1,6 +1,7 @@
 #include "flow/tasks/terms.h"
 
-const char *const terms_keys[] = {"classification", "users", "groups", "policies", NULL};
+const char *const terms_keys[] = {"classification", "users",    "groups", "readers",
+                                  "reader_groups",  "policies", NULL};
 static const char *const *const list_keys = terms_keys + 1;
 
 enum classification terms_classification(const json_t *terms)

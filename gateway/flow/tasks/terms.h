@@ -1,7 +1,5 @@
-/* terms.h: the terms of an input: {classification, users, groups, policies}.
- *
- * Its uploader and the listed users and groups may use it, if they are cleared for it, and only
- * under the listed policies. */
+/* terms.h: the terms of an input: {classification, users, groups, readers, reader_groups,
+ * policies}. flow/access.h says what each grants. */
 #pragma once
 
 #include "state/users/principal.h"

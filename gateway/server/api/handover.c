@@ -4,6 +4,7 @@
 
 #include "backends/pull.h"
 #include "compliance/retention/dispose.h"
+#include "flow/access.h"
 #include "flow/jobs/admit.h"
 #include "flow/jobs/allowance.h"
 #include "flow/jobs/dependencies.h"
@@ -17,7 +18,7 @@ static bool load_own(struct db *db, const struct exchange *exchange, struct task
                      struct error *err)
 {
     return task_load(db, exchange->params[0], task, err) &&
-           (task_belongs_to(task, &exchange->caller) ||
+           (owns_task(task, &exchange->caller) ||
             fail_as(err, ERROR_NOT_FOUND, "there is no such task"));
 }
 
@@ -30,7 +31,7 @@ static bool list_staged(struct db *db, const struct exchange *exchange, json_t *
     json_t *file;
     size_t i;
 
-    if (!load_own(db, exchange, &task, err) || !task_authorize(db, &task, &exchange->caller, err) ||
+    if (!load_own(db, exchange, &task, err) || !may_use_task(&task, &exchange->caller, err) ||
         !db_all(db, files, err,
                 "SELECT name || '" STAGED_SUFFIX "' AS name, input, digest, size FROM task_inputs"
                 " JOIN blobs ON digest = csv_blob WHERE task = $1"

@@ -1,4 +1,5 @@
 #include "common/base/decimal.h"
+#include "flow/access.h"
 #include "flow/jobs/admit.h"
 #include "flow/jobs/state.h"
 #include "flow/jobs/view.h"
@@ -27,7 +28,7 @@ bool tasks_show(struct exchange *exchange, struct error *err)
     if (!db_connect(exchange->gateway->store, &db, err) ||
         !task_load(db, exchange->params[0], &task, err))
         return false;
-    if (!task_belongs_to(&task, &exchange->caller))
+    if (!owns_task(&task, &exchange->caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     return task_describe(db, &task, &description, err) &&
            respond_json(&exchange->response, 200, description, err);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "flow/access.h"
 #include "flow/tasks/input.h"
 #include "flow/tasks/task.h"
 #include "server/web/facts.h"
@@ -106,7 +107,7 @@ static bool add_recipients(struct db *db, const struct exchange *exchange, const
             return false;
         bool is_chosen = sent(exchange, RECIPIENT_PREFIX, user.name)[0];
 
-        if (!task_recipient_problem(task, &user) &&
+        if (may_download(task, &user) &&
             !json_push(recipients, json_pack("{ss sb}", "name", user.name, "is_chosen", is_chosen),
                        err))
             return false;

@@ -1,4 +1,5 @@
 /* A requester's own tasks. */
+#include "flow/access.h"
 #include "flow/jobs/visibility.h"
 #include "flow/tasks/order.h"
 #include "server/web/facts.h"
@@ -67,7 +68,7 @@ static bool describe(struct exchange *exchange, const char *id, json_t **out, st
 
     if (!db_connect(exchange->gateway->store, &db, err) || !task_load(db, id, &task, err))
         return false;
-    if (!task_belongs_to(&task, &exchange->caller))
+    if (!owns_task(&task, &exchange->caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     if (!task_describe(db, &task, out, err))
         return false;

@@ -59,8 +59,9 @@ static bool publish_shipped_policy(struct db *db, const char *tenant,
 bool tenant_add(struct db *db, const char *name, const char *actor, struct error *err)
 {
     struct audit_event event = {OPERATOR_TENANT, "tenant-added", actor, NULL};
-    AUTO_JSON json_t *defaults = json_pack("{ss s[] s[] s[]}", "classification", "confidential",
-                                           "users", "groups", "policies");
+    AUTO_JSON json_t *defaults =
+        json_pack("{ss s[] s[] s[] s[] s[]}", "classification", "confidential", "users", "groups",
+                  "readers", "reader_groups", "policies");
     bool is_new;
 
     if (!name_is_valid(name))

@@ -80,7 +80,7 @@ def test_only_people_with_access_to_the_inputs_read_a_job_and_each_reading_is_au
         return {caller.get(f"/v1/jobs/{job['id']}/{part}").status_code for part in parts}
 
     def share(name):
-        change = {"users": [colleague.name]}
+        change = {"readers": [colleague.name]}
         expect(service.owner.patch(f"/v1/inputs/{task.inputs[name]}", json=change), 200)
 
     share("bank")

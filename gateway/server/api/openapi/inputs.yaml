@@ -55,6 +55,8 @@ components:
         classification: {$ref: "#/components/schemas/Classification"}
         users: {$ref: "#/components/schemas/Names"}
         groups: {$ref: "#/components/schemas/Names"}
+        readers: {$ref: "#/components/schemas/Names"}
+        reader_groups: {$ref: "#/components/schemas/Names"}
         policies: {$ref: "#/components/schemas/Names"}
     Input:
       type: object
