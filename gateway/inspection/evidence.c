@@ -2,7 +2,7 @@
 
 bool policy_digest(const struct policy *policy, struct digest *out, struct error *err)
 {
-    return digest_json(policy->document, out, err);
+    return digest_json(policy_published(policy), out, err);
 }
 
 static json_t *digest_value(const struct digest *digest)

@@ -173,10 +173,10 @@ bool field_parse(struct node node, enum table_role role, struct arena *arena, st
     struct node name = node_get(node, "name");
 
     if (!node_mapping(node,
-                      NAMES("name", "title", "description", "type", "scale", "format", "aliases",
-                            "constraints", "neverRelease", "decimalChar", "groupChar", "bareNumber",
-                            "trueValues", "falseValues", "missingValues", "categories",
-                            "categoriesOrdered", "example", "rdfType"),
+                      NAMES("name", "compute", "title", "description", "type", "scale", "format",
+                            "aliases", "constraints", "neverRelease", "decimalChar", "groupChar",
+                            "bareNumber", "trueValues", "falseValues", "missingValues",
+                            "categories", "categoriesOrdered", "example", "rdfType"),
                       err) ||
         !node_require(name, err) || !node_text(name, &field->name, err))
         return false;

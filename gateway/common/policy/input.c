@@ -90,6 +90,9 @@ bool inputs_parse(struct node node, struct policy *policy, struct error *err)
 
     if (!inputs)
         return fail_memory(err);
+    if (json_is_string(node.value))
+        return (policy->takes_any_inputs = json_text_is(node.value, "any")) ||
+               node_fail(node, err, "inputs must be `any`, or a mapping from names to inputs");
     if (!node_mapping(node, NULL, err))
         return false;
     if (json_object_size(node.value) > POLICY_MAX_INPUTS)

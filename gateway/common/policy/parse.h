@@ -16,6 +16,9 @@ MUST_USE bool references_inline(struct document *document, const char *folder, s
 
 MUST_USE bool field_parse(struct node node, enum table_role role, struct arena *arena,
                           struct field *field, struct error *err);
+/* Each field's `compute`. One that reads a neverRelease field becomes one. */
+MUST_USE bool computes_parse(struct node list, enum table_role role, struct arena *arena,
+                             struct field *fields, size_t count, struct error *err);
 /* Text, a number or a boolean, as text. */
 MUST_USE bool scalar_parse(struct node node, struct arena *arena, const char **out,
                            struct error *err);

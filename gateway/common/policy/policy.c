@@ -110,6 +110,7 @@ bool policy_from_json(json_t *document, struct policy *out, struct error *err)
 void policy_free(struct policy *policy)
 {
     json_release(&policy->document);
+    json_release(&policy->published);
     arena_free(&policy->arena);
     *policy = (struct policy){0};
 }

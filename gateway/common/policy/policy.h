@@ -16,6 +16,7 @@
 #include "common/wire/reply.h"
 
 enum { POLICY_MAX_INPUTS = 16, POLICY_MAX_OUTPUTS = 200, POLICY_MAX_RULES = 200 };
+enum { INPUT_MAX_FILES = 36, INPUT_MAX_COMPUTED = 64 };
 enum { POLICY_LANGUAGE = 1 }; /* the version of the document's format */
 
 struct input {
@@ -74,6 +75,7 @@ struct policy {
     bool require_observed; /* the gateway must itself have seen the producer isolated and stopped */
     const struct input *inputs; /* by name */
     size_t input_count;
+    bool takes_any_inputs;        /* it has none until they are found in the files: see resolve.h */
     const struct output *outputs; /* the most specific pattern first */
     size_t output_count;
     const char *const *rule_names; /* unique, none a built-in check's; ends with NULL */
@@ -82,7 +84,8 @@ struct policy {
     struct release_rules release;
     struct retention retention;
 
-    json_t *document; /* owned; the text above borrows from it */
+    json_t *document;  /* owned; the text above borrows from it */
+    json_t *published; /* owned: the owner's document that it was resolved from, or NULL */
     struct arena arena;
 };
 
@@ -96,6 +99,14 @@ MUST_USE bool policy_parse(struct slice yaml, const char *file, struct policy *o
 /* Takes a reference of its own to `document`. */
 MUST_USE bool policy_from_json(json_t *document, struct policy *out, struct error *err);
 void policy_free(struct policy *policy);
+
+/* The document that the owner wrote, whose digest names the policy. */
+static inline json_t *policy_published(const struct policy *policy)
+{
+    return policy->published ? policy->published : policy->document;
+}
+
+bool input_has_computed(const struct input *input);
 
 /* NULL if there is none. A file belongs to the first output whose pattern it matches. */
 const struct input *policy_input(const struct policy *policy, const char *name);

@@ -38,7 +38,7 @@ static bool parse_fields(struct node node, enum table_role role, struct arena *a
     }
     *out = (struct schema){
         .fields = fields, .field_count = count, .names = names, .kinds = slice_of(kinds, count)};
-    return true;
+    return computes_parse(list, role, arena, fields, count, err);
 }
 
 static bool parse_unique_keys(struct node list, struct arena *arena, struct schema *out,

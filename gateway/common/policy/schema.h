@@ -33,10 +33,18 @@ struct constraints {
     const char *const *choices;
 };
 
+/* Positions in a schema's fields. */
+struct columns {
+    const size_t *at;
+    size_t count;
+};
+
 /* Every list of text ends with NULL, and is NULL itself where the policy gives none. */
 struct field {
     const char *name;
     const char *description; /* or NULL */
+    const char *compute;     /* an SQL expression, in an input; NULL if it is read from the file */
+    struct columns operands; /* the fields that `compute` may read */
     const char *title;       /* its label in a report; the name by default */
     enum field_type type;
     bool has_scale;
@@ -48,12 +56,6 @@ struct field {
     const char *const *missing_values; /* the field's own, else the table's, else [""] */
     struct constraints constraints;
     bool never_release; /* inputs only */
-};
-
-/* Positions in a schema's fields. */
-struct columns {
-    const size_t *at;
-    size_t count;
 };
 
 struct foreign_key {
