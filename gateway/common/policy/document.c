@@ -1,6 +1,5 @@
 #include "common/policy/document.h"
 
-#include <stdio.h>
 #include <yaml.h>
 
 #include "common/base/io.h"
@@ -10,27 +9,6 @@ struct loader {
     yaml_event_t event;
     struct document *document;
 };
-
-struct place_key {
-    char text[256];
-};
-
-static struct place_key place_key(const json_t *container, const char *key, size_t index)
-{
-    struct place_key out;
-
-    snprintf(out.text, sizeof out.text, "%p/%zu/%s", (const void *)container, key ? 0 : index,
-             key ? key : "");
-    return out;
-}
-
-struct place document_place(const struct document *document, const json_t *container,
-                            const char *key, size_t index)
-{
-    int64_t packed = json_get_int(document->places, place_key(container, key, index).text);
-
-    return (struct place){(unsigned)(packed >> 32), (unsigned)packed};
-}
 
 static bool fail_at(const struct loader *loader, yaml_mark_t mark, const char *problem,
                     struct error *err)
@@ -48,11 +26,9 @@ static bool remember(struct loader *loader, const json_t *container, const char 
                      struct error *err)
 {
     yaml_mark_t mark = loader->event.start_mark;
-    json_t *packed = json_integer((json_int_t)((mark.line + 1) << 32 | (mark.column + 1)));
+    struct place place = {(unsigned)mark.line + 1, (unsigned)mark.column + 1, NULL};
 
-    return json_object_set_new_nocheck(loader->document->places,
-                                       place_key(container, key, index).text, packed) == 0 ||
-           fail_memory(err);
+    return document_set_place(loader->document, container, key, index, place, err);
 }
 
 static bool advance(struct loader *loader, struct error *err)

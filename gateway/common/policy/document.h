@@ -25,8 +25,24 @@ void document_free(struct document *document);
 
 struct place {
     unsigned line, column; /* from 1; zero if unknown */
+    const char *path;      /* such as tables.top.fields[2], after document_name_places; or NULL */
 };
 
 /* Where a member or item of `container` was written. `key` is NULL for an item. */
 struct place document_place(const struct document *document, const json_t *container,
                             const char *key, size_t index);
+MUST_USE bool document_set_place(struct document *document, const json_t *container,
+                                 const char *key, size_t index, struct place place,
+                                 struct error *err);
+/* Gives `to`'s member `key` the place of `from`'s. */
+MUST_USE bool document_copy_place(struct document *document, const json_t *from, const json_t *to,
+                                  const char *key, struct error *err);
+
+/* For a tree whose author saw no lines: each part's place becomes its path. */
+MUST_USE bool document_name_places(struct document *document, struct error *err);
+
+/* A document on its way out of a worker, with its places and the order of its keys. `packed` is
+ * untrusted, and `*out` needs document_free whatever the result. */
+MUST_USE bool document_pack(const struct document *document, json_t **out, struct error *err);
+MUST_USE bool document_unpack(const json_t *packed, const char *file, struct document *out,
+                              struct error *err);

@@ -16,7 +16,7 @@ static struct node child(struct node parent, json_t *value, const char *key, siz
     struct place place = document_place(parent.document, parent.value, key, index);
 
     return (struct node){parent.document, value, key ? key : parent.key,
-                         value && place.line ? place : parent.place};
+                         value && (place.line || place.path) ? place : parent.place};
 }
 
 struct node node_get(struct node mapping, const char *key)
@@ -42,6 +42,10 @@ void node_error(struct node node, struct error *err, const char *format, ...)
     if (node.place.line)
         buffer_printf(&line, ":%u:%u", node.place.line, node.place.column);
     buffer_add_text(&line, ": ");
+    if (node.place.path) {
+        utf8_add_visible(&line, slice_text(node.place.path));
+        buffer_add_text(&line, ": ");
+    }
     utf8_add_visible(&line, slice_text(problem));
     error_set(err, ERROR_INVALID, "%s", buffer_text(&line));
 }

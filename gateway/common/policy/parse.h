@@ -11,6 +11,9 @@
 
 enum table_role { TABLE_INPUT, TABLE_OUTPUT };
 
+/* policy_from_json, with errors at the document's places. */
+MUST_USE bool policy_build(struct document *document, struct policy *out, struct error *err);
+
 /* Replaces each reference to a file with its contents. `folder` may be NULL: none is allowed. */
 MUST_USE bool references_inline(struct document *document, const char *folder, struct error *err);
 

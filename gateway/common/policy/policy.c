@@ -1,6 +1,7 @@
 #include <libgen.h>
 
 #include "common/policy/parse.h"
+#include "common/policy/plan.h"
 
 #define POLICY_MAX_BYTES (2 * MIB)
 
@@ -13,7 +14,8 @@ static bool parse_heading(struct node root, struct policy *policy, struct error 
                        err) ||
         !node_mapping(root,
                       NAMES("language", "name", "description", "classification", "requireObserved",
-                            "inputs", "outputs", "sensitiveData", "report", "release", "retention"),
+                            "inputs", "outputs", "sensitiveData", "report", "release", "retention",
+                            "plans"),
                       err) ||
         !node_choice(node_get(root, "classification"), classification_names, &classification, err))
         return false;
@@ -50,9 +52,10 @@ static bool build(struct document *document, const char *folder, struct policy *
     struct node root = node_root(document);
 
     out->document = json_incref(document->root);
-    return parse_heading(root, out, err) && references_inline(document, folder, err) &&
+    return parse_heading(root, out, err) && plan_terms_parse(root, out, err) &&
+           references_inline(document, folder, err) &&
            inputs_parse(node_get(root, "inputs"), out, err) &&
-           outputs_parse(node_get(root, "outputs"), out, err) &&
+           (out->takes_plans || outputs_parse(node_get(root, "outputs"), out, err)) &&
            parse_foreign_keys(root, out, err) && rules_parse(node_get(root, "outputs"), out, err) &&
            sensitive_parse(node_get(root, "sensitiveData"), out->outputs, out->output_count,
                            &out->arena, &out->sensitive, err) &&
@@ -78,8 +81,21 @@ static bool check_size(const struct document *document, struct error *err)
 static bool build_from_text(struct document *document, const char *folder, struct policy *out,
                             struct error *err)
 {
-    return build(document, folder, out, err) && check_size(document, err) &&
+    bool takes_plans; /* an owner cannot write a plan's digest */
+
+    return node_bool(node_get(node_root(document), "plans"), &takes_plans, err) &&
+           build(document, folder, out, err) && check_size(document, err) &&
            json_put(out->document, "language", json_integer(POLICY_LANGUAGE), err);
+}
+
+bool policy_build(struct document *document, struct policy *out, struct error *err)
+{
+    return build(document, NULL, out, err);
+}
+
+bool policy_read(struct document *document, struct policy *out, struct error *err)
+{
+    return build_from_text(document, NULL, out, err);
 }
 
 bool policy_load(const char *path, struct policy *out, struct error *err)

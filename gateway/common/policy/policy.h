@@ -73,6 +73,8 @@ struct policy {
     const char *description; /* or NULL */
     enum classification classification;
     bool require_observed; /* the gateway must itself have seen the producer isolated and stopped */
+    bool takes_plans;      /* it has no question yet: see plan.h */
+    const char *plan_digest;    /* of the plan that gave it one, or NULL */
     const struct input *inputs; /* by name */
     size_t input_count;
     bool takes_any_inputs;        /* it has none until they are found in the files: see resolve.h */
@@ -96,7 +98,9 @@ MUST_USE bool policy_load(const char *path, struct policy *out, struct error *er
 /* For text with no folder beside it: a reference to another file is an error. */
 MUST_USE bool policy_parse(struct slice yaml, const char *file, struct policy *out,
                            struct error *err);
-/* Takes a reference of its own to `document`. */
+/* The same for a document that has been parsed. */
+MUST_USE bool policy_read(struct document *document, struct policy *out, struct error *err);
+/* For what the gateway stored or made. Takes a reference of its own to `document`. */
 MUST_USE bool policy_from_json(json_t *document, struct policy *out, struct error *err);
 void policy_free(struct policy *policy);
 

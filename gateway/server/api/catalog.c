@@ -1,21 +1,21 @@
 #include "state/catalog/catalog.h"
 #include "inspection/inspect.h"
+#include "inspection/reading.h"
 #include "server/api/handlers.h"
 
-static bool is_json(const struct exchange *exchange)
+static bool read_body(const struct exchange *exchange, const char *what, struct document *out,
+                      struct error *err)
 {
-    return slice_starts_with(slice_text(exchange_header(exchange, "Content-Type")),
-                             SLICE("application/json"));
+    struct reading reading = {buffer_slice(&exchange->text), .file = what};
+
+    return read_in_worker(&exchange->gateway->inspector, &reading, out, err);
 }
 
 bool policies_read_body(const struct exchange *exchange, struct policy *out, struct error *err)
 {
-    AUTO_JSON json_t *document = NULL;
+    AUTO_DOCUMENT struct document document = {0};
 
-    if (!is_json(exchange))
-        return policy_parse(buffer_slice(&exchange->text), "policy", out, err);
-    return json_parse(buffer_slice(&exchange->text), &document, err) &&
-           policy_from_json(document, out, err);
+    return read_body(exchange, "policy", &document, err) && policy_read(&document, out, err);
 }
 
 static bool check_lifetime(const struct policy *policy, const struct limits *limits,
@@ -79,7 +79,7 @@ bool profiles_publish(struct exchange *exchange, struct error *err)
     AUTO_JSON json_t *published = NULL;
     AUTO_DB struct db *db = NULL;
 
-    return document_parse(buffer_slice(&exchange->text), "profile", &document, err) &&
+    return read_body(exchange, "profile", &document, err) &&
            profile_read(&document, &profile, err) && db_begin(exchange->gateway->store, &db, err) &&
            catalog_publish_profile(db, &profile, exchange->caller.name, &published, err) &&
            db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(published), err);

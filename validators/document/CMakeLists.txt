@@ -1,0 +1,1 @@
+lazaret_program(document USES confine policy)
