@@ -1,5 +1,6 @@
 import pytest
 
+from support.cli import HAS_PEERS, SHARED
 from support.stores import ON_POSTGRES, Node, Servers
 
 
@@ -40,9 +41,26 @@ def new_service(tmp_path_factory, suite_servers):
         each.stop()
 
 
-def pytest_collection_modifyitems(config, items):
+def belongs_to_this_run(item):
     """On PostgreSQL, a test that makes no service would only repeat itself."""
     if ON_POSTGRES:
-        others = [item for item in items if "suite_servers" not in item.fixturenames]
-        config.hook.pytest_deselected(items=others)
-        items[:] = [item for item in items if "suite_servers" in item.fixturenames]
+        return "suite_servers" in item.fixturenames
+    return HAS_PEERS or not item.get_closest_marker("peers")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "servers" in item.fixturenames:
+            item.add_marker("peers")
+    config.hook.pytest_deselected(items=[item for item in items if not belongs_to_this_run(item)])
+    items[:] = filter(belongs_to_this_run, items)
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not SHARED:
+        terminalreporter.line(
+            "Not run: the tests on public ledgers and files. Set LAZARET_SHARED to their folder."
+        )
+    if not HAS_PEERS:
+        terminalreporter.line("Not run: the tests against peers. scripts/test-peers runs them.")

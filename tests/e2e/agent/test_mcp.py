@@ -45,6 +45,7 @@ def request(number, method, **params):
 
 
 @pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])
+@pytest.mark.peers
 def test_client_goes_from_contract_through_a_failed_rehearsal_to_a_released_report(
     service, revision
 ):
@@ -71,6 +72,7 @@ def test_client_goes_from_contract_through_a_failed_rehearsal_to_a_released_repo
     assert "A2,amount_differs,20.10,20.00,0.10" in report.text
 
 
+@pytest.mark.peers
 def test_client_cancels_and_reads_why_a_call_was_refused(service):
     task = service.task(quick_profile(service, attempts=1))
     with official_client(task.agent) as call:

@@ -12,6 +12,7 @@ from support.cli import TOOLS
 from support.service import expect
 
 
+@pytest.mark.peers
 def test_cosign_verifies_a_receipt_and_refuses_a_changed_report(service, released, tmp_path):
     key = saved(service.anonymous, "/v1/keys/receipt.pem", tmp_path / "receipt.pem")
     report = saved(

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from support.cli import write_files
+from support.cli import HAS_PEERS, write_files
 from support.relay import Relay
 from support.sandboxes import S3, Command, Directory, Ext4, Podman, Upload, tar_of, zip_of
 from support.service import expect
@@ -45,18 +45,24 @@ class World:
         assert expect(task.requester.get(f"/v1/jobs/{job['id']}"), 200)["release"] is None
 
 
-def variants(folder, boxes, relays):
-    s3, docker, command = boxes["s3"], boxes["docker"], boxes["command"]
-    write_files(folder, {"secret": SECRET, "wrong": "not-the-secret-key"})
-    relayed = f"http://127.0.0.1:{relays['s3'].server.server_address[1]}/{s3.bucket}"
-    secrets = {"secrets": {"TOKEN": f"{folder}/secret"}, "secretFiles": {"KEY": f"{folder}/secret"}}
-    survey = f'echo "$TOKEN" >&2; cd /tmp; find {folder.parent} / -maxdepth 3 > seen.txt 2>&-;'
-    survey += f'[ "$TOKEN $(cat $KEY)" = "{SECRET} {SECRET}" ] && cat seen.txt >&2 && cat "$1"'
+def s3_variants(folder, s3, relay):
+    write_files(folder, {"wrong": "not-the-secret-key"})
+    relayed = f"http://127.0.0.1:{relay.server.server_address[1]}/{s3.bucket}"
     return {
         "s3-relayed": s3.config | {"url": relayed, "tries": 2},
         "s3-named": s3.config | {"url": s3.config["url"].replace("127.0.0.1", "localhost")},
         "s3-impatient": s3.config | {"wait": "1ms"},
         "s3-denied": s3.config | {"secretKeyFile": f"{folder}/wrong"},
+    }
+
+
+def variants(folder, boxes):
+    docker, command = boxes["docker"], boxes["command"]
+    write_files(folder, {"secret": SECRET})
+    secrets = {"secrets": {"TOKEN": f"{folder}/secret"}, "secretFiles": {"KEY": f"{folder}/secret"}}
+    survey = f'echo "$TOKEN" >&2; cd /tmp; find {folder.parent} / -maxdepth 3 > seen.txt 2>&-;'
+    survey += f'[ "$TOKEN $(cat $KEY)" = "{SECRET} {SECRET}" ] && cat seen.txt >&2 && cat "$1"'
+    return {
         "docker-relayed": docker.config | {"socket": str(docker.folder / "relay"), "tries": 2},
         "docker-gvisor": docker.config | {"runtimes": ["runsc"]},
         "docker-pinned": docker.config | {"runtimes": ["runc"], "images": [docker.image]},
@@ -77,18 +83,19 @@ def variants(folder, boxes, relays):
 @pytest.fixture(scope="session")
 def world(tmp_path_factory, suite_servers, request):
     folder = tmp_path_factory.mktemp("backends")
-    boxes = {box.name: box(folder / box.name) for box in (Directory, Ext4, Command, S3)}
-    request.addfinalizer(boxes["s3"].store.stop)
+    boxes = {box.name: box(folder / box.name) for box in (Directory, Ext4, Command)}
     docker = boxes["docker"] = Podman()
     request.addfinalizer(docker.close)
-    relays = {
-        "s3": Relay(("127.0.0.1", int(boxes["s3"].store.host.split(":")[1]))),
-        "docker": Relay(str(docker.socket), docker.folder / "relay"),
-    }
+    relays = {"docker": Relay(str(docker.socket), docker.folder / "relay")}
+    backends = variants(folder / "secrets", boxes)
+    if HAS_PEERS:
+        s3 = boxes["s3"] = S3(folder / "s3")
+        request.addfinalizer(s3.store.stop)
+        relays["s3"] = Relay(("127.0.0.1", int(s3.store.host.split(":")[1])))
+        backends |= s3_variants(folder / "secrets", s3, relays["s3"])
     for relay in relays.values():
         request.addfinalizer(relay.close)
-    backends = {name: box.config for name, box in boxes.items()}
-    backends |= variants(folder / "secrets", boxes, relays)
+    backends |= {name: box.config for name, box in boxes.items()}
     boxes |= {"tar": Upload(lambda files: tar_of(files, "w:gz")), "zip": Upload(zip_of)}
     limits = {"snapshotFiles": 1010, "snapshotBytes": "32MiB"}
     backends = json.loads(json.dumps(backends))  # YAML would write shared parts as aliases

@@ -6,7 +6,8 @@ from support.cli import GENERAL_REVIEW, check, write_files
 from support.sandboxes import Link, edit_drive
 from support.service import expect
 
-PLACED = ["docker", "s3", "directory", "ext4", "command"]
+S3 = pytest.param("s3", marks=pytest.mark.peers)
+PLACED = ["docker", S3, "directory", "ext4", "command"]
 ALL = [*PLACED, "tar", "zip"]
 FILES = {
     "notes.txt": "All is well.\n",
@@ -74,7 +75,7 @@ def test_reference_that_names_nothing_is_rejected(world, kind):
     assert (job["state"], job["code"]) == ("rejected", "reference_not_found")
 
 
-@pytest.mark.parametrize("kind", [kind for kind in ALL if kind != "s3"])
+@pytest.mark.parametrize("kind", [kind for kind in ALL if kind is not S3])
 def test_link_is_rejected(world, kind):
     task = world.task()
     job = world.boxes[kind].deliver(task, {**FILES, "key": Link("/inputs/ledger.csv")})
@@ -96,7 +97,7 @@ def test_archive_member_that_escapes_is_rejected(world, kind, name, problem):
     world.assert_rejected(task, job, "checks_failed", problem)
 
 
-@pytest.mark.parametrize("kind", ["docker", "s3"])
+@pytest.mark.parametrize("kind", ["docker", S3])
 def test_backend_that_dies_half_way_is_retried_and_releases_nothing(world, digest, kind):
     task, box, relay = world.task(), world.boxes[kind], world.relays[kind]
     ref = box.place(task, FILES)

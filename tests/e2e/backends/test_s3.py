@@ -4,6 +4,8 @@ import pytest
 
 from support.service import eventually, expect
 
+pytestmark = pytest.mark.peers
+
 FILES = {"a.txt": "first\n", "b.txt": "second\n"}
 
 

@@ -9,6 +9,8 @@ import pytest
 from support.oidc import CLIENT_ID, CLIENT_SECRET, GRANTS, Browser, Key, Provider
 from support.service import Service, expect
 
+pytestmark = pytest.mark.peers
+
 MORE_GRANTS = [
     {
         "group": "CN=Board, OU=Groups",

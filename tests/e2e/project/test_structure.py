@@ -79,8 +79,9 @@ def test_includes_run_one_way():
 
 
 def test_each_library_has_its_home():
+    gcc = subprocess.check_output(["gcc", "-dumpversion"], text=True).strip()
     listing = subprocess.run(
-        "dpkg-query --listfiles libc6-dev linux-libc-dev libgcc-12-dev".split(),
+        f"dpkg-query --listfiles libc6-dev linux-libc-dev libgcc-{gcc}-dev".split(),
         capture_output=True,
         text=True,
     ).stdout

@@ -153,6 +153,7 @@ def test_virtual_environment_is_imported_as_a_copy(host, tmp_path):
     assert observe(host, profile_with(host, "virtual"), "import rates; print(rates.VAT)") == 20
 
 
+@pytest.mark.peers
 def test_pandas_job_is_released_from_an_imported_conda_environment(host):
     imported = host.console("env", "import", "--json", "pandas", TOOLS / "pandas").json
     assert {"numpy", "pandas"} <= {package["name"] for package in imported["packages"]}

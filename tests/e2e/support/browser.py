@@ -11,7 +11,7 @@ from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.chrome.service import Service as Driver
 from selenium.webdriver.common.by import By
 
-from support.cli import TOOLS
+from support.cli import HAS_PEERS, TOOLS
 from support.service import eventually
 
 AXE = TOOLS / "browser" / "node_modules" / "axe-core" / "axe.min.js"
@@ -157,18 +157,21 @@ class Browser:
         return self.evaluate(f"axe.run({options}).then({summary})")
 
     def audit(self, name):
-        """Holds the page to axe-core and its content policy, on a desktop and on a phone.
+        """Holds the page to its content policy, and in a run with peers to axe-core, on a desktop
+        and on a phone.
 
         With LAZARET_PICTURES set to a folder, it also saves the page there, to be looked at."""
         assert self.texts(".planted") == []
-        self.evaluate(AXE.read_text() + ";0")
+        if HAS_PEERS:
+            self.evaluate(AXE.read_text() + ";0")
         for size in (PHONE, DESKTOP):
             if folder := os.environ.get("LAZARET_PICTURES"):
                 self.resize(size)
                 height = min(self.evaluate("document.body.scrollHeight"), 2000)
                 self.picture(Path(folder) / f"{name}-{size[0]}.png", (size[0], height))
             self.resize(size)
-            assert self.violations(size) == [], name
+            if HAS_PEERS:
+                assert self.violations(size) == [], name
             assert self.evaluate("document.documentElement.scrollWidth") <= size[0], name
         complaints = [e for e in self.driver.get_log("browser") if e["source"] != "network"]
         assert [e["message"] for e in complaints if e["level"] == "SEVERE"] == []

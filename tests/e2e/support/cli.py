@@ -16,8 +16,12 @@ GENERAL_REVIEW = POLICIES / "general-review.yaml"
 # The folder of public test files, if the run was given one.
 SHARED = Path(os.environ["LAZARET_SHARED"]) if os.environ.get("LAZARET_SHARED") else None
 
-# Where scripts/test-tools/ puts the programs that Debian does not have.
+# Where scripts/test-tools/ puts the peers: the programs that Debian does not have. A run that is
+# to do without them cannot find them, so a test that lacks its `peers` marker fails everywhere.
+HAS_PEERS = os.environ.get("LAZARET_PEERS") != "no"
 TOOLS = Path(os.environ.get("LAZARET_TOOLS") or Path.home() / ".cache" / "lazaret-tools")
+if not HAS_PEERS:
+    TOOLS = Path("/this-test-needs-the-peers-marker")
 
 PASS, FAIL, FAULT, UNFINISHED = 0, 1, 2, 3
 

@@ -1,8 +1,12 @@
 """Signing in through a real OpenID provider, in Chromium."""
 
+import pytest
+
 from support.oidc import Provider
 from support.pages import link_of
 from support.service import Caller
+
+pytestmark = pytest.mark.peers
 
 
 def sign_in_as(browser, subject):
