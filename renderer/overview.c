@@ -32,7 +32,7 @@ static json_t *columns_of(const struct table *table)
 
 static const struct field *total_field(const struct table *table, size_t position)
 {
-    return &table->schema->fields[table->layout->totals.at[position]];
+    return &table->schema->fields[table->layout->totals[position].column];
 }
 
 static json_t *label_of(const struct table *table, const struct summary_line *line)
@@ -54,7 +54,7 @@ static json_t *line_texts(const struct table *table, const struct summary_line *
 {
     json_t *texts = json_pack("[os]", label_of(table, line), spell_sum(line->rows, 0).text);
 
-    for (size_t i = 0; i < table->layout->totals.count; i++)
+    for (size_t i = 0; i < table->layout->total_count; i++)
         append(&texts,
                json_string(spell_sum(line->sums[i], field_scale(total_field(table, i))).text));
     return texts;
@@ -69,8 +69,8 @@ static json_t *summary_of(const struct table *table, const struct summary *summa
         column("", "Rows", true));
     json_t *rows = json_array();
 
-    for (size_t i = 0; i < table->layout->totals.count; i++)
-        append(&columns, column(total_field(table, i)->name, total_field(table, i)->title, true));
+    for (size_t i = 0; i < table->layout->total_count; i++)
+        append(&columns, column(total_field(table, i)->name, table->layout->totals[i].label, true));
     for (size_t i = 0; i + 1 < summary->count; i++)
         append(&rows, line_texts(table, &summary->lines[i]));
     return json_pack("{so so so}", "columns", columns, "rows", rows, "total",
@@ -79,16 +79,17 @@ static json_t *summary_of(const struct table *table, const struct summary *summa
 
 static sum_t bar_value(const struct table *table, const struct summary_line *line)
 {
-    for (size_t i = 0; i < table->layout->totals.count; i++)
-        if (table->layout->totals.at[i] == table->layout->chart.value)
-            return line->sums[i];
-    return line->rows;
+    size_t at = table->layout->chart.value;
+
+    return at == NO_COLUMN ? line->rows : line->sums[at];
 }
 
-static json_t *chart_title(const struct table *table, const struct field *value)
+static json_t *chart_title(const struct table *table)
 {
-    AUTO_JSON json_t *made = json_sprintf("%s by %s", value ? value->title : "Rows",
-                                          table->schema->fields[table->layout->summary_by].title);
+    size_t at = table->layout->chart.value;
+    AUTO_JSON json_t *made =
+        json_sprintf("%s by %s", at == NO_COLUMN ? "Rows" : table->layout->totals[at].label,
+                     table->schema->fields[table->layout->summary_by].title);
     const char *title = table->layout->chart.title;
 
     return spell_label(slice_text(title ? title : json_string_value(made)));
@@ -98,7 +99,7 @@ static json_t *chart_title(const struct table *table, const struct field *value)
 static json_t *chart_of(const struct table *table, const struct summary *summary)
 {
     size_t at = table->layout->chart.value;
-    const struct field *field = at == NO_COLUMN ? NULL : &table->schema->fields[at];
+    const struct field *field = at == NO_COLUMN ? NULL : total_field(table, at);
     sum_t low = 0, high = 0;
 
     if (!table->layout->chart.shown || summary->count == 1)
@@ -122,7 +123,7 @@ static json_t *chart_of(const struct table *table, const struct summary *summary
                                 "start", value < 0 ? zero - length : zero, "length",
                                 value && !length ? 1 : length, "negative", value < 0));
     }
-    return json_pack("{so si so}", "title", chart_title(table, field), "zero", zero, "bars", bars);
+    return json_pack("{so si so}", "title", chart_title(table), "zero", zero, "bars", bars);
 }
 
 static json_t *table_of(const struct table *table, const struct summary *summary)
@@ -150,5 +151,5 @@ json_t *overview_make(const struct policy *policy, enum classification classific
     return json_pack("{si so ss ss so so}", "version", OVERVIEW_VERSION, "title",
                      spell_label(slice_text(policy->report.title)), "policy", policy->name,
                      "classification", classification_names[classification], "statement",
-                     statement_make(policy), "tables", list);
+                     statement_make(policy, tables), "tables", list);
 }

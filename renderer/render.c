@@ -38,7 +38,8 @@ static bool load(const struct request *request, struct policy *policy, struct ta
 
     return policy_from_json(request->policy, policy, err) &&
            request_pack(request, "tables", &pack, err) &&
-           tables_load(policy, pack, &policy->arena, tables, err);
+           tables_load(policy, pack, json_object_get(request->args, "withheld"), &policy->arena,
+                       tables, err);
 }
 
 static bool arrange(struct rendering *rendering, enum row_order order, struct arena *arena,

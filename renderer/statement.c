@@ -53,11 +53,29 @@ static bool add_paragraph(json_t *statement, const char *label, struct slice tex
                statement, json_pack("{ss so}", "label", label, "text", spell_label(text))) == 0;
 }
 
-json_t *statement_make(const struct policy *policy)
+static bool add_withheld(json_t *statement, const struct table *table, bool is_alone)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(SPELL_MAX_BYTES);
+
+    if (table->withheld == WITHHELD_NONE)
+        return true;
+    buffer_add_text(&text, table->withheld == WITHHELD_SOME ? "Some groups were withheld"
+                                                            : "Groups may have been withheld");
+    if (!is_alone)
+        buffer_printf(&text, " from %.*s", SLICE_ARGS(table->name));
+    buffer_add_text(&text, ", since they could reveal a single contributor. The figures are the "
+                           "total of the groups shown, and not of the whole input.");
+    return !text.failed && add_paragraph(statement, "Withheld", buffer_slice(&text));
+}
+
+json_t *statement_make(const struct policy *policy, struct tables tables)
 {
     AUTO_JSON json_t *coverage = policy_coverage(policy);
     AUTO_JSON json_t *statement = json_array();
 
+    for (size_t i = 0; i < tables.count; i++)
+        if (!add_withheld(statement, &tables.at[i], tables.count == 1))
+            return NULL;
     for (const struct paragraph *p = paragraphs; p < paragraphs + COUNT(paragraphs); p++) {
         AUTO_BUFFER struct buffer text = buffer_new(SPELL_MAX_BYTES);
 

@@ -4,4 +4,4 @@
 #include "renderer/table.h"
 
 /* [{label, text}], or NULL if memory ran out. */
-json_t *statement_make(const struct policy *policy);
+json_t *statement_make(const struct policy *policy, struct tables tables);

@@ -4,20 +4,24 @@ struct tally {
     struct summary *groups;
     struct summary_line others, total;
     const struct field *by;
-    struct columns totals;
+    const struct report_table *layout;
 };
 
-static void add_row(struct summary_line *line, struct columns totals, const struct cell *cells)
+static void add_row(struct summary_line *line, const struct report_table *layout,
+                    const struct cell *cells)
 {
     line->rows++;
-    for (size_t i = 0; i < totals.count; i++)
-        line->sums[i] += cells[totals.at[i]].integer;
+    for (size_t i = 0; i < layout->total_count; i++) {
+        sum_t value = cells[layout->totals[i].column].integer;
+
+        line->sums[i] += layout->totals[i].is_gross && value < 0 ? -value : value;
+    }
 }
 
 static void move_to_others(struct tally *tally, struct summary_line *line)
 {
     tally->others.rows += line->rows;
-    for (size_t i = 0; i < tally->totals.count; i++) {
+    for (size_t i = 0; i < tally->layout->total_count; i++) {
         tally->others.sums[i] += line->sums[i];
         line->sums[i] = 0;
     }
@@ -50,8 +54,8 @@ static struct summary_line *line_for(struct tally *tally, const struct cell *val
 bool summary_make(const struct table *table, struct arena *arena, struct summary *out,
                   struct error *err)
 {
-    size_t by = table->layout->summary_by, width = table->layout->totals.count;
-    struct tally tally = {.groups = out, .totals = table->layout->totals};
+    size_t by = table->layout->summary_by, width = table->layout->total_count;
+    struct tally tally = {.groups = out, .layout = table->layout};
     sum_t *sums = arena_alloc(arena, COUNT(out->lines) * width, sizeof *sums);
 
     if (!sums)
@@ -60,14 +64,14 @@ bool summary_make(const struct table *table, struct arena *arena, struct summary
     for (size_t i = 0; i < SUMMARY_MAX_GROUPS; i++, sums += width)
         out->lines[i].sums = sums;
     tally.others = (struct summary_line){.label = "All others", .sums = sums};
-    tally.total = (struct summary_line){.label = "Total", .sums = sums + width};
+    tally.total = (struct summary_line){.label = table_total_label(table), .sums = sums + width};
     tally.by = by == NO_COLUMN ? NULL : &table->schema->fields[by];
     for (size_t row = 0; row < table->row_count; row++) {
         const struct cell *cells = table_row(table, row);
 
-        add_row(&tally.total, tally.totals, cells);
+        add_row(&tally.total, tally.layout, cells);
         if (tally.by)
-            add_row(line_for(&tally, &cells[by]), tally.totals, cells);
+            add_row(line_for(&tally, &cells[by]), tally.layout, cells);
     }
     if (tally.others.rows)
         out->lines[out->count++] = tally.others;

@@ -65,8 +65,27 @@ static int compare_tables(const void *left, const void *right)
     return slice_compare(a->name, b->name);
 }
 
-bool tables_load(const struct policy *policy, struct slice pack, struct arena *arena,
-                 struct tables *out, struct error *err)
+static bool may_withhold(const struct output *output)
+{
+    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count; rule++)
+        if (rule->kind == RULE_TOTALS &&
+            (rule->totals.minimum_size || rule->totals.dominance.column != NO_COLUMN))
+            return true;
+    return false;
+}
+
+/* A verdict that does not say leaves it unknown. */
+static enum withheld withheld_from(const struct output *output, const json_t *withheld)
+{
+    const json_t *said = json_object_get(withheld, output->pattern);
+
+    if (json_is_boolean(said))
+        return json_is_true(said) ? WITHHELD_SOME : WITHHELD_NONE;
+    return may_withhold(output) ? WITHHELD_UNKNOWN : WITHHELD_NONE;
+}
+
+bool tables_load(const struct policy *policy, struct slice pack, const json_t *withheld,
+                 struct arena *arena, struct tables *out, struct error *err)
 {
     struct pack_entry entry;
     size_t entries = 0;
@@ -86,7 +105,10 @@ bool tables_load(const struct policy *policy, struct slice pack, struct arena *a
             continue;
         struct table *table = &out->at[out->count++];
 
-        *table = (struct table){.layout = layout, .schema = &output->schema, .name = entry.name};
+        *table = (struct table){.layout = layout,
+                                .schema = &output->schema,
+                                .name = entry.name,
+                                .withheld = withheld_from(output, withheld)};
         if (!index_rows(table, entry.bytes, arena, err))
             return false;
     }

@@ -12,11 +12,15 @@ enum row_order {
     ORDER_BY_BYTES, /* of the key as it is written */
 };
 
+/* Whether groups were left out of a table to protect those in them. */
+enum withheld { WITHHELD_UNKNOWN, WITHHELD_SOME, WITHHELD_NONE };
+
 struct table {
     const struct report_table *layout;
     const struct schema *schema;
     struct slice name; /* of the job's file: untrusted */
     size_t row_count;
+    enum withheld withheld;
 
     struct rows start;
     struct table_row *rows;
@@ -28,9 +32,10 @@ struct tables {
     size_t count;
 };
 
-/* Takes the tables in `pack` that the policy renders. `*out` borrows from all three. */
-MUST_USE bool tables_load(const struct policy *policy, struct slice pack, struct arena *arena,
-                          struct tables *out, struct error *err);
+/* Takes the tables in `pack` that the policy renders. `withheld` is the verdict's, or NULL. `*out`
+ * borrows from the policy, the pack and the arena. */
+MUST_USE bool tables_load(const struct policy *policy, struct slice pack, const json_t *withheld,
+                          struct arena *arena, struct tables *out, struct error *err);
 
 /* By the primary key, and then by every column. */
 MUST_USE bool table_sort(struct table *table, enum row_order order, struct error *err);
@@ -50,6 +55,12 @@ json_t *table_texts(const struct table *table, size_t first, size_t count);
 
 /* Missing first, numbers by value, text by bytes. */
 int table_compare_values(const struct field *field, const struct cell *a, const struct cell *b);
+
+/* What a sum over all the rows is called. */
+static inline const char *table_total_label(const struct table *table)
+{
+    return table->withheld == WITHHELD_NONE ? "Total" : "Total of the groups shown";
+}
 
 /* The field that the report shows at `position`. */
 static inline const struct field *table_field(const struct table *table, size_t position)

@@ -166,6 +166,8 @@ static bool finish(struct run *run, enum step step, struct error *err)
         note_contents(run, &reply);
     return verdict_add(run->verdict, &reply, err) &&
            (step != INSPECT || evidence_add_types(run->verdict, reply.data, err)) &&
+           (step != RULES ||
+            evidence_add_withheld(run->verdict, run->order->policy, reply.data, err)) &&
            (step != SCAN || evidence_add_signatures(run->verdict, reply.data, err));
 }
 

@@ -90,6 +90,25 @@ bool evidence_add_types(struct verdict *verdict, const json_t *data, struct erro
     return true;
 }
 
+bool evidence_add_withheld(struct verdict *verdict, const struct policy *policy, const json_t *data,
+                           struct error *err)
+{
+    const json_t *claims = json_object_get(data, "withheld");
+
+    if (!json_object_get(verdict->document, "withheld") &&
+        !json_put(verdict->document, "withheld", json_object(), err))
+        return false;
+    for (size_t i = 0; i < policy->output_count; i++) {
+        const char *name = policy->outputs[i].pattern;
+        json_t *claim = json_object_get(claims, name);
+
+        if (json_is_boolean(claim) &&
+            !json_put(json_object_get(verdict->document, "withheld"), name, claim, err))
+            return false;
+    }
+    return true;
+}
+
 bool evidence_add_signatures(struct verdict *verdict, const json_t *data, struct error *err)
 {
     enum { MAX_WORD = 128 };

@@ -13,5 +13,8 @@ MUST_USE bool evidence_add_subjects(struct verdict *verdict, const struct inspec
 
 /* From the `data` of a worker's reply, which is untrusted: only plain words are kept. */
 MUST_USE bool evidence_add_types(struct verdict *verdict, const json_t *data, struct error *err);
+/* Adds {output: whether groups were withheld from it}, for the outputs that `data` speaks of. */
+MUST_USE bool evidence_add_withheld(struct verdict *verdict, const struct policy *policy,
+                                    const json_t *data, struct error *err);
 MUST_USE bool evidence_add_signatures(struct verdict *verdict, const json_t *data,
                                       struct error *err);

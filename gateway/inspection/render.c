@@ -9,6 +9,7 @@ static const char *const render_checks[] = {CHECK_RENDER, NULL};
 
 struct rendering {
     const char *const *formats;
+    json_t *withheld;                  /* borrowed from the verdict */
     int packs[INSPECTION_MAX_FORMATS]; /* one for each format */
     size_t count;
 };
@@ -51,8 +52,8 @@ static void start(const struct inspector *inspector, const struct inspection_ord
         packs[i] = (struct named_fd){formats[i], rendering->packs[first + i]};
     }
     AUTO_JSON json_t *args =
-        json_pack("{so ss}", "formats", json_array_of_texts(formats), "classification",
-                  classification_names[order->classification]);
+        json_pack("{so ss sO*}", "formats", json_array_of_texts(formats), "classification",
+                  classification_names[order->classification], "withheld", rendering->withheld);
     struct order work = {
         .worker = "render",
         .operation = "render",
@@ -115,7 +116,11 @@ static bool freeze(const struct inspector *inspector, int pack, struct snapshot 
 static bool render_reports(const struct inspector *inspector, const struct inspection_order *order,
                            struct inspection *out, struct reply *merged, struct error *err)
 {
-    AUTO(rendering_free) struct rendering rendering = {.formats = order->policy->release.formats};
+    AUTO(rendering_free)
+    struct rendering rendering = {
+        .formats = order->policy->release.formats,
+        .withheld = json_object_get(out->verdict.document, "withheld"),
+    };
 
     while (rendering.count < INSPECTION_MAX_FORMATS && rendering.formats[rendering.count])
         if (!io_scratch_file(inspector->scratch, &rendering.packs[rendering.count++], err))

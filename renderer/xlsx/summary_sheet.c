@@ -25,7 +25,6 @@ static void add_summary(struct book *book, struct spot *spot, size_t index)
     const json_t *texts = json_object_get(overview_table(book->rendering, index), "summary");
     const struct table *table = &book->rendering->tables.at[index];
     const struct summary *summary = &book->rendering->summaries[index];
-    struct columns totals = table->layout->totals;
 
     book_header(book, spot, json_object_get(texts, "columns"));
     for (size_t i = 0; i < summary->count; i++, next_row(spot)) {
@@ -36,9 +35,10 @@ static void add_summary(struct book *book, struct spot *spot, size_t index)
         book_text(book, spot, slice_text(json_string_value(json_array_get(line, 0))),
                   is_total ? STYLE_TOTAL : STYLE_TEXT);
         book_number(book, spot, summary->lines[i].rows, 0, is_total);
-        for (size_t j = 0; j < totals.count; j++)
+        for (size_t j = 0; j < table->layout->total_count; j++)
             book_number(book, spot, summary->lines[i].sums[j],
-                        field_scale(&table->schema->fields[totals.at[j]]), is_total);
+                        field_scale(&table->schema->fields[table->layout->totals[j].column]),
+                        is_total);
     }
 }
 
@@ -48,7 +48,7 @@ static void add_chart(struct book *book, struct spot *spot, size_t index)
     const struct report_table *layout = book->rendering->tables.at[index].layout;
     lxw_row_t bars = (lxw_row_t)book->rendering->summaries[index].count - 1;
     lxw_row_t last = spot->row - 2, first = last + 1 - bars, height = 2 * bars + 3;
-    lxw_col_t values = 1;
+    lxw_col_t values = (lxw_col_t)(layout->chart.value == NO_COLUMN ? 1 : 2 + layout->chart.value);
     lxw_chart *chart = workbook_add_chart(book->workbook, LXW_CHART_BAR);
     lxw_chart_series *series = chart ? chart_add_series(chart, NULL, NULL) : NULL;
 
@@ -56,9 +56,6 @@ static void add_chart(struct book *book, struct spot *spot, size_t index)
         book_check(book, LXW_ERROR_MEMORY_MALLOC_FAILED);
         return;
     }
-    for (size_t i = 0; i < layout->totals.count; i++)
-        if (layout->totals.at[i] == layout->chart.value)
-            values = (lxw_col_t)(2 + i);
     chart_series_set_categories(series, SHEET_NAME, first, 0, last, 0);
     chart_series_set_values(series, SHEET_NAME, first, values, last, values);
     chart_series_set_fill(series, &(lxw_chart_fill){.color = 0x2F5D94});

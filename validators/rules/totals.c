@@ -146,6 +146,22 @@ static void expect(const void *context, const struct entry *group, struct cell *
             (struct cell){.kind = CELL_INTEGER, .integer = group->values[GROUP_SUMS + i]};
 }
 
+/* The report must say that its figures leave groups out. It learns only whether there are any. */
+static bool note_withheld(const struct grouping *grouping, const struct output *output,
+                          struct reply *reply, struct error *err)
+{
+    const struct keymap *groups = &grouping->groups;
+
+    if (!json_object_get(reply->data, "withheld"))
+        reply_data(reply, "withheld", json_object());
+    json_t *withheld = json_object_get(reply->data, "withheld");
+    bool is_any = json_get_bool(withheld, output->pattern);
+
+    for (const struct entry *group = NULL; !is_any && (group = keymap_next(groups, group));)
+        is_any = !(group->marks & MARK_LISTED) && standing(grouping, group) >= STANDING_BARRED;
+    return json_put(withheld, output->pattern, json_boolean(is_any), err);
+}
+
 bool totals_check(const struct rule_check *check, const struct rule *rule, struct error *err)
 {
     const struct totals_rule *totals = &rule->totals;
@@ -172,5 +188,6 @@ bool totals_check(const struct rule_check *check, const struct rule *rule, struc
         return false;
     if (grouping.overflowed)
         rule_check_abandon(check, slice_text(totals->from->name), 0, REASON_OVERFLOW);
-    return grouping.overflowed || listing_check(&listing, err);
+    return grouping.overflowed || (listing_check(&listing, err) &&
+                                   note_withheld(&grouping, rule->output, check->reply, err));
 }

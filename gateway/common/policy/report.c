@@ -48,19 +48,54 @@ static bool read_columns(const struct reading *reading, struct node list, bool c
     return true;
 }
 
-static bool read_totals(const struct reading *reading, struct node list, struct columns *out,
+static bool is_difference(const struct output *output, size_t column)
+{
+    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count; rule++)
+        for (size_t i = 0; rule->kind == RULE_RECONCILE && i < rule->reconcile.compared_count; i++)
+            if (rule->reconcile.compared[i].difference == column)
+                return true;
+    return false;
+}
+
+static const char *qualified(const char *title, const char *word, struct arena *arena)
+{
+    AUTO_BUFFER struct buffer label = buffer_new(4 * MIB);
+
+    buffer_printf(&label, "%s (%s)", title, word);
+    return label.failed ? NULL : arena_copy(arena, buffer_slice(&label));
+}
+
+/* Opposite differences cancel in a sum, so a reconciliation's is given both ways. */
+static bool read_totals(const struct reading *reading, struct node list, struct report_table *table,
                         struct error *err)
 {
-    if (!read_columns(reading, list, false, out, err))
+    struct columns listed;
+
+    if (!read_columns(reading, list, false, &listed, err))
         return false;
-    for (size_t i = 0; i < out->count; i++) {
-        const struct field *field = &reading->schema->fields[out->at[i]];
+    struct report_total *totals = arena_alloc(reading->arena, 2 * listed.count, sizeof *totals);
+
+    if (!(table->totals = totals))
+        return fail_memory(err);
+    for (size_t i = 0; i < listed.count; i++) {
+        const struct field *field = &reading->schema->fields[listed.at[i]];
 
         if (!field_is_amount(field))
             return node_fail(node_at(list, i), err,
                              "\"%s\" cannot be summed exactly. A total needs an integer, or a "
                              "number with a scale",
                              field->name);
+        if (!is_difference(table->output, listed.at[i])) {
+            totals[table->total_count++] = (struct report_total){listed.at[i], field->title, false};
+            continue;
+        }
+        const char *net = qualified(field->title, "net", reading->arena);
+        const char *gross = qualified(field->title, "gross", reading->arena);
+
+        if (!net || !gross)
+            return fail_memory(err);
+        totals[table->total_count++] = (struct report_total){listed.at[i], net, false};
+        totals[table->total_count++] = (struct report_total){listed.at[i], gross, true};
     }
     return true;
 }
@@ -70,19 +105,23 @@ static bool read_chart(const struct reading *reading, struct node node, struct r
 {
     struct report_chart *chart = &table->chart;
     struct node value = node_get(node, "value");
+    size_t column = NO_COLUMN;
     unsigned type = 0;
 
     *chart = (struct report_chart){.shown = node.value != NULL, .value = NO_COLUMN};
     if (!node_mapping(node, NAMES("type", "title", "value"), err) ||
         !node_choice(node_get(node, "type"), NAMES("bar"), &type, err) ||
         !read_title(node_get(node, "title"), &chart->title, err) ||
-        !column_parse(value, reading->schema, &chart->value, err))
+        !column_parse(value, reading->schema, &column, err))
         return false;
     if (chart->shown && table->summary_by == NO_COLUMN)
         return node_fail(node, err, "a chart draws the summary. Add summaryBy, naming a column");
-    return !value.value || columns_have(table->totals, chart->value) ||
+    for (size_t i = 0; i < table->total_count; i++)
+        if (table->totals[i].column == column)
+            chart->value = i;
+    return !value.value || chart->value != NO_COLUMN ||
            node_fail(value, err, "a chart draws a total. Add \"%s\" to totals",
-                     reading->schema->names[chart->value]);
+                     reading->schema->names[column]);
 }
 
 static bool read_table(struct node node, struct arena *arena, struct report_table *table,
@@ -92,7 +131,7 @@ static bool read_table(struct node node, struct arena *arena, struct report_tabl
 
     table->summary_by = NO_COLUMN;
     return read_columns(&reading, node_get(node, "columns"), true, &table->columns, err) &&
-           read_totals(&reading, node_get(node, "totals"), &table->totals, err) &&
+           read_totals(&reading, node_get(node, "totals"), table, err) &&
            column_parse(node_get(node, "summaryBy"), reading.schema, &table->summary_by, err) &&
            read_chart(&reading, node_get(node, "chart"), table, err);
 }

@@ -16,15 +16,23 @@ extern const char *const report_formats[];
 struct report_chart {
     bool shown;
     const char *title; /* NULL to name it after its columns */
-    size_t value;      /* one of the totals, or NO_COLUMN for the number of rows */
+    size_t value;      /* a position in the totals, or NO_COLUMN for the number of rows */
+};
+
+/* A column of the summary. */
+struct report_total {
+    size_t column; /* holds CELL_INTEGER numbers */
+    const char *label;
+    bool is_gross; /* the values are added without their signs */
 };
 
 struct report_table {
     const struct output *output;
     const char *title;      /* NULL to name it after its file */
     struct columns columns; /* every field once, in the order shown */
-    struct columns totals;  /* each holds CELL_INTEGER numbers */
-    size_t summary_by;      /* or NO_COLUMN */
+    const struct report_total *totals;
+    size_t total_count;
+    size_t summary_by; /* or NO_COLUMN */
     struct report_chart chart;
 };
 

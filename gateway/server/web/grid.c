@@ -13,6 +13,7 @@ static const char *const render_checks[] = {CHECK_RENDER, NULL};
 struct grid {
     const struct inspector *inspector;
     const struct task *task;
+    const json_t *verdict;
     int tables;
     json_t *overview;
 
@@ -41,8 +42,9 @@ static bool fail_unavailable(struct error *err)
 
 static bool read_overview(struct grid *grid, struct error *err)
 {
-    AUTO_JSON json_t *args = json_pack("{s[s] ss}", "formats", "json", "classification",
-                                       classification_names[grid->task->classification]);
+    AUTO_JSON json_t *args = json_pack("{s[s] ss sO*}", "formats", "json", "classification",
+                                       classification_names[grid->task->classification], "withheld",
+                                       json_object_get(grid->verdict, "withheld"));
     AUTO_BUFFER struct buffer text = buffer_new(OVERVIEW_MAX_BYTES);
     AUTO_SNAPSHOT struct snapshot written = {0};
     AUTO_REPLY struct reply reply = {0};
@@ -210,7 +212,9 @@ static bool has_report(const json_t *job)
 bool grid_add(struct exchange *exchange, const struct task *task, const json_t *job, json_t *values,
               struct error *err)
 {
-    AUTO(grid_free) struct grid grid = {&exchange->gateway->inspector, task, .tables = -1};
+    AUTO(grid_free)
+    struct grid grid = {&exchange->gateway->inspector, task, json_object_get(job, "verdict"),
+                        .tables = -1};
 
     if (!has_report(job))
         return true;

@@ -15,10 +15,10 @@ def test_html_has_the_summary_then_the_rows_and_nothing_active(renderer):
     report = renderer.load(MISMATCHES).report("html")
     page = Page(report)
     assert page.tables[0] == [
-        ["amount_differs", "2", "100.30", "112.60", "-12.30"],
-        ["missing_in_bank", "1", "1,234,567.89", "0.00", "1,234,567.89"],
-        ["missing_in_ledger", "1", "0.00", "0.05", "-0.05"],
-        ["Total", "4", "1,234,668.19", "112.65", "1,234,555.54"],
+        ["amount_differs", "2", "100.30", "112.60", "-12.30", "12.70"],
+        ["missing_in_bank", "1", "1,234,567.89", "0.00", "1,234,567.89", "1,234,567.89"],
+        ["missing_in_ledger", "1", "0.00", "0.05", "-0.05", "0.05"],
+        ["Total", "4", "1,234,668.19", "112.65", "1,234,555.54", "1,234,580.64"],
     ]
     assert page.tables[1][0] == ["00417", "amount_differs", "100.00", "112.50", "-12.50"]
     assert len(page.tables[1]) == 4 and "svg" in page.tags

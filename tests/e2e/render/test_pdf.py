@@ -15,7 +15,7 @@ def test_the_summary_and_statement_come_before_the_rows(renderer):
     order = [
         "Invoice reconciliation",
         "1,234,555.54",
-        "Difference by Status",
+        "Difference (gross) by Status",
         "Recomputed",
         "00417",
     ]

@@ -23,7 +23,7 @@ def test_openpyxl_reads_ids_as_text_and_amounts_as_numbers(renderer):
         ("INV-2", "missing_in_ledger", None, 0.05, -0.05),
     ]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:E5")
-    assert ("Total", 4, 1234668.19, 112.65, 1234555.54) in book["Summary"].values
+    assert ("Total", 4, 1234668.19, 112.65, 1234555.54, 1234580.64) in book["Summary"].values
     assert len(book["Summary"]._charts) == 1
     assert all("RESTRICTED" in each.oddHeader.center.text for each in book)
 

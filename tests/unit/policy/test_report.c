@@ -29,8 +29,8 @@ static void test_each_of_several_tables_has_its_own_section(void **state)
     assert_true(
         policy_parse(SLICE(HEAD SECOND "report: {tables: {b.csv: {title: B, totals: [id]}}}"),
                      "p.yaml", &policy, &err));
-    assert_int_equal(policy.report.tables[0].totals.count, 0);
-    assert_int_equal(policy.report.tables[1].totals.count, 1);
+    assert_int_equal(policy.report.tables[0].total_count, 0);
+    assert_int_equal(policy.report.tables[1].total_count, 1);
     assert_string_equal(policy.report.tables[1].title, "B");
 }
 
