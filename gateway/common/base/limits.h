@@ -39,6 +39,8 @@
     X(worker_memory, "workerMemory", UNIT_BYTES, 2 * GIB)                                          \
     X(worker_file_bytes, "workerFileBytes", UNIT_BYTES, 8 * GIB)                                   \
     X(sql_time, "sqlTime", UNIT_MILLISECONDS, MINUTE_MS)                                           \
+    X(sql_steps, "sqlSteps", UNIT_COUNT, 1000000000)                                               \
+    X(computed_rows, "computedRows", UNIT_COUNT, 1000000)                                          \
     X(signature_age, "signatureAge", UNIT_MILLISECONDS, 7 * DAY_MS)
 
 struct limits {

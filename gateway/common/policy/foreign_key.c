@@ -24,7 +24,9 @@ static bool parse_resource(struct node node, const struct policy *policy, struct
         if (strcmp(output->pattern, name) == 0 || strcmp(output->table, name) == 0)
             key->output = output;
     }
-    return key->input || key->output || node_fail_unknown(node, "table", name, known, err);
+    if (key->input)
+        return input_require_rows(node, key->input, err);
+    return key->output || node_fail_unknown(node, "table", name, known, err);
 }
 
 static bool parse_key(struct node node, struct policy *policy, const struct schema *schema,
@@ -40,6 +42,9 @@ static bool parse_key(struct node node, struct policy *policy, const struct sche
         return false;
     const struct schema *other = key->input ? &key->input->schema : &key->output->schema;
 
+    if (key->output && output_awaits_fields(key->output))
+        return node_fail(reference, err, "a foreign key needs the fields of %s. Declare them",
+                         key->output->name);
     return columns_parse(fields, schema, &policy->arena, &key->columns, err) &&
            columns_parse(referred.value ? referred : fields, other, &policy->arena, &key->referred,
                          err) &&
@@ -51,6 +56,8 @@ bool foreign_keys_parse(struct node table, struct policy *policy, struct foreign
 {
     struct node list = node_get(schema_node(table), "foreignKeys");
 
+    if (schema->field_count == 0)
+        return true;
     if (!node_list(list, &schema->foreign_key_count, err))
         return false;
     struct foreign_key *keys = arena_alloc(&policy->arena, schema->foreign_key_count, sizeof *keys);

@@ -9,8 +9,8 @@ const struct input *policy_input(const struct policy *policy, const char *name)
     return NULL;
 }
 
-bool input_reference_parse(struct node node, const struct policy *policy, const struct input **out,
-                           struct error *err)
+bool input_name_parse(struct node node, const struct policy *policy, const struct input **out,
+                      struct error *err)
 {
     const char *known[POLICY_MAX_INPUTS + 1] = {0};
     const char *name = "";
@@ -21,6 +21,19 @@ bool input_reference_parse(struct node node, const struct policy *policy, const 
         known[i] = policy->inputs[i].name;
     *out = policy_input(policy, name);
     return *out || node_fail_unknown(node, "input", name, known, err);
+}
+
+bool input_require_rows(struct node node, const struct input *input, struct error *err)
+{
+    return !input->aggregate_only ||
+           node_fail(node, err, "%s is aggregateOnly, so only a table made by totals can read it",
+                     input->name);
+}
+
+bool input_reference_parse(struct node node, const struct policy *policy, const struct input **out,
+                           struct error *err)
+{
+    return input_name_parse(node, policy, out, err) && input_require_rows(node, *out, err);
 }
 
 struct node input_definition(struct node inputs, const char *name)
@@ -39,7 +52,7 @@ static bool check_like(struct node node, struct node inputs, const struct policy
 
     if (!like.value)
         return true;
-    if (!input_reference_parse(like, policy, &model, err))
+    if (!input_name_parse(like, policy, &model, err))
         return false;
     if (node_get(node_get(inputs, model->name), "like").value)
         return node_fail(like, err, "like must name an input that has fields of its own");
@@ -61,7 +74,7 @@ static bool parse_input(struct node inputs, struct policy *policy, struct input 
 
     if (!node_mapping(node,
                       NAMES(SCHEMA_KEYS, "schema", "like", "key", "allColumns", "encoding",
-                            "delimiter", "sheet", "table", "description"),
+                            "delimiter", "sheet", "table", "description", "aggregateOnly"),
                       err) ||
         !check_like(node, inputs, policy, err) ||
         !schema_parse(model, TABLE_INPUT, arena, &input->schema, err))
@@ -74,6 +87,9 @@ static bool parse_input(struct node inputs, struct policy *policy, struct input 
            node_text(node_get(node, "delimiter"), &input->delimiter, err) &&
            node_text(node_get(node, "sheet"), &input->sheet, err) &&
            node_text(node_get(node, "description"), &description, err) &&
+           aggregate_only_parse(
+               node_get(node_get(node, "aggregateOnly").value ? node : model, "aggregateOnly"),
+               arena, input, err) &&
            sql_name_parse(node, slice_text(input->name), arena, &input->table, err);
 }
 

@@ -115,8 +115,6 @@ static struct slice stem(const char *pattern)
 static bool parse_output(struct node node, struct arena *arena, struct output *output,
                          struct error *err)
 {
-    const char *description = NULL;
-
     if (!check_pattern(node, output->pattern, err) ||
         (!json_is_null(node.value) &&
          !node_mapping(node,
@@ -126,6 +124,7 @@ static bool parse_output(struct node node, struct arena *arena, struct output *o
                        err)) ||
         !parse_shape(node, arena, output, err))
         return false;
+    output->from_job = true;
     output->required = !is_pattern(output->pattern);
     output->original = output->kind != OUTPUT_TABLE;
     output->max_bytes = output->max_rows = output->max_files = UINT64_MAX;
@@ -137,7 +136,7 @@ static bool parse_output(struct node node, struct arena *arena, struct output *o
                          err) &&
            node_quantity(node_get(node, "maxFiles"), UNIT_COUNT, 1, INT64_MAX, &output->max_files,
                          err) &&
-           node_text(node_get(node, "description"), &description, err) &&
+           node_text(node_get(node, "description"), &output->description, err) &&
            content_rules_read(node, arena, &output->content, err) &&
            sql_name_parse(node, stem(output->pattern), arena, &output->table, err);
 }
@@ -164,25 +163,36 @@ static int by_specificity(const void *a, const void *b)
     return lead ? lead : strcmp(first, second);
 }
 
-bool outputs_parse(struct node node, struct policy *policy, struct error *err)
+bool outputs_parse(struct node root, struct policy *policy, struct error *err)
 {
-    size_t count = json_object_size(node.value);
+    struct node node = node_get(root, "outputs"), tables = node_get(root, "tables");
+    size_t count = json_object_size(tables.value) + json_object_size(node.value);
     struct output *outputs = arena_alloc(&policy->arena, count, sizeof *outputs);
     const char *pattern;
     json_t *value;
 
     if (!outputs)
         return fail_memory(err);
-    if (!node_require(node, err) || !node_mapping(node, NULL, err))
+    policy->outputs = outputs;
+    if ((!tables.value && !node_require(node, err)) || !node_mapping(node, NULL, err) ||
+        !node_mapping(tables, NULL, err))
         return false;
     if (count == 0 || count > POLICY_MAX_OUTPUTS)
-        return node_fail(node, err, "a policy has 1 to %d outputs", POLICY_MAX_OUTPUTS);
+        return node_fail(node.value ? node : tables, err, "a policy has 1 to %d outputs",
+                         POLICY_MAX_OUTPUTS);
+    if (!tables_parse(tables, policy, outputs, err))
+        return false;
+    for (size_t i = 0; i < policy->table_count; i++)
+        if (node_get(node, outputs[i].pattern).value)
+            return node_fail(node_get(node, outputs[i].pattern), err,
+                             "%s is the file of the table %s already", outputs[i].pattern,
+                             outputs[i].name);
     json_object_foreach (node.value, pattern, value)
         outputs[policy->output_count++].pattern = pattern;
-    qsort(outputs, count, sizeof *outputs, by_specificity);
-    policy->outputs = outputs;
-    for (size_t i = 0; i < count; i++)
+    qsort(outputs + policy->table_count, count - policy->table_count, sizeof *outputs,
+          by_specificity);
+    for (size_t i = policy->table_count; i < count; i++)
         if (!parse_output(node_get(node, outputs[i].pattern), &policy->arena, &outputs[i], err))
             return false;
-    return true;
+    return !tables.value || sql_names_check(tables, policy, err);
 }

@@ -50,17 +50,41 @@ MUST_USE bool columns_require_alike(struct node node, const struct schema *a, st
 MUST_USE bool field_require_amount(struct node node, const struct field *field, struct error *err);
 
 MUST_USE bool inputs_parse(struct node node, struct policy *policy, struct error *err);
-MUST_USE bool outputs_parse(struct node node, struct policy *policy, struct error *err);
+/* Reads `tables` and `outputs`. */
+MUST_USE bool outputs_parse(struct node root, struct policy *policy, struct error *err);
+MUST_USE bool tables_parse(struct node node, struct policy *policy, struct output *outputs,
+                           struct error *err);
+/* The mapping that declares an output, in either section. */
+struct node output_definition(struct node root, const struct output *output);
 MUST_USE bool release_parse(struct node root, struct policy *policy, struct error *err);
-MUST_USE bool rules_parse(struct node outputs, struct policy *policy, struct error *err);
+MUST_USE bool rules_parse(struct node root, struct policy *policy, struct error *err);
 
 /* The mapping that gives an input its columns: its own, or that of the input that it is like. */
 struct node input_definition(struct node inputs, const char *name);
+MUST_USE bool input_name_parse(struct node node, const struct policy *policy,
+                               const struct input **out, struct error *err);
+/* Fails for an aggregateOnly input: whether a check passes would tell of its rows. */
+MUST_USE bool input_require_rows(struct node node, const struct input *input, struct error *err);
+/* Both of the above. */
 MUST_USE bool input_reference_parse(struct node node, const struct policy *policy,
                                     const struct input **out, struct error *err);
 /* The table's `table` key, or else a plain SQL name made from `name`. */
 MUST_USE bool sql_name_parse(struct node table, struct slice name, struct arena *arena,
                              const char **out, struct error *err);
+
+MUST_USE bool sql_names_check(struct node node, const struct policy *policy, struct error *err);
+
+#define SUPPRESSION_KEYS "contributor", "minimumGroupSize", "dominance"
+#define TOTALS_KEYS "from", "groupBy", "sum", "count", "where", SUPPRESSION_KEYS
+
+/* The caller has set `totals->from`. */
+MUST_USE bool suppression_parse(struct node node, struct totals_rule *totals, struct error *err);
+MUST_USE bool totals_parse(struct node node, const struct schema *output, struct arena *arena,
+                           struct totals_rule *totals, struct error *err);
+MUST_USE bool totals_table_parse(struct node node, struct policy *policy, struct output *output,
+                                 struct error *err);
+MUST_USE bool aggregate_only_parse(struct node node, struct arena *arena, struct input *input,
+                                   struct error *err);
 
 /* Names that both tables have, or a mapping from the output's names to the input's. */
 MUST_USE bool column_pairs_parse(struct node node, const struct schema *output,

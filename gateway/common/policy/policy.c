@@ -14,8 +14,8 @@ static bool parse_heading(struct node root, struct policy *policy, struct error 
                        err) ||
         !node_mapping(root,
                       NAMES("language", "name", "description", "classification", "requireObserved",
-                            "inputs", "outputs", "sensitiveData", "report", "release", "retention",
-                            "plans"),
+                            "inputs", "tables", "outputs", "sensitiveData", "report", "release",
+                            "retention", "plans"),
                       err) ||
         !node_choice(node_get(root, "classification"), classification_names, &classification, err))
         return false;
@@ -39,11 +39,18 @@ static bool parse_foreign_keys(struct node root, struct policy *policy, struct e
     for (size_t i = 0; i < policy->output_count; i++) {
         struct output *output = (struct output *)&policy->outputs[i];
 
-        if (!foreign_keys_parse(node_get(node_get(root, "outputs"), output->pattern), policy,
+        if (!foreign_keys_parse(output_definition(root, output), policy,
                                 (struct foreign_key){.output = output}, &output->schema, err))
             return false;
     }
     return true;
+}
+
+static bool parse_report(struct node root, struct policy *policy, struct error *err)
+{
+    policy->report.title = policy->name;
+    return !policy_is_resolved(policy) || report_parse(root, policy->outputs, policy->output_count,
+                                                       &policy->arena, &policy->report, err);
 }
 
 static bool build(struct document *document, const char *folder, struct policy *out,
@@ -55,12 +62,11 @@ static bool build(struct document *document, const char *folder, struct policy *
     return parse_heading(root, out, err) && plan_terms_parse(root, out, err) &&
            references_inline(document, folder, err) &&
            inputs_parse(node_get(root, "inputs"), out, err) &&
-           (out->takes_plans || outputs_parse(node_get(root, "outputs"), out, err)) &&
-           parse_foreign_keys(root, out, err) && rules_parse(node_get(root, "outputs"), out, err) &&
+           (out->takes_plans || outputs_parse(root, out, err)) &&
+           parse_foreign_keys(root, out, err) && rules_parse(root, out, err) &&
            sensitive_parse(node_get(root, "sensitiveData"), out->outputs, out->output_count,
                            &out->arena, &out->sensitive, err) &&
-           report_parse(root, out->outputs, out->output_count, &out->arena, &out->report, err) &&
-           release_parse(root, out, err);
+           parse_report(root, out, err) && release_parse(root, out, err);
 }
 
 /* Every request to a worker carries the whole document, with the files that it names. */

@@ -28,6 +28,9 @@ struct input {
     const char *encoding; /* these three settle what a file leaves ambiguous; NULL to infer */
     const char *delimiter;
     const char *sheet;
+    /* With this, no row reaches SQL or code. Its `group.input` is all that totals may group or
+     * filter on, and its limits hold for them all. */
+    const struct totals_rule *aggregate_only;
 };
 
 enum output_kind {
@@ -36,6 +39,10 @@ enum output_kind {
     OUTPUT_JSON,
     OUTPUT_XML,
 };
+
+/* Who makes an output. Only one of `tables` can be computed. */
+enum maker { MADE_BY_JOB, MADE_BY_SQL, MADE_BY_TOTALS };
+extern const char *const maker_names[]; /* "job", "sql", "totals", NULL */
 
 struct output {
     const char *pattern; /* a file name, or a pattern for several */
@@ -50,7 +57,27 @@ struct output {
     struct content_rules content;
     const struct rule *rules;
     size_t rule_count;
+
+    const char *name;                /* its key under `tables`, or NULL for one of `outputs` */
+    const char *title, *description; /* or NULL */
+    enum maker made_by;
+    const char *query;                /* MADE_BY_SQL */
+    const struct totals_rule *totals; /* MADE_BY_TOTALS */
+    bool from_job;   /* the job writes it, or a table that it reads: it is not recomputed */
+    bool reads_rows; /* it is computed straight from an input that is not aggregateOnly */
 };
+
+/* Lazaret makes it, and its rows keep their order. */
+static inline bool output_is_computed(const struct output *output)
+{
+    return output->made_by != MADE_BY_JOB;
+}
+
+/* Its query has not run yet, and it declares no fields. */
+static inline bool output_awaits_fields(const struct output *output)
+{
+    return output->kind == OUTPUT_TABLE && output->schema.field_count == 0;
+}
 
 struct release_rules {
     const char *const *formats; /* of the reports; ends with NULL */
@@ -78,8 +105,9 @@ struct policy {
     const struct input *inputs; /* by name */
     size_t input_count;
     bool takes_any_inputs;        /* it has none until they are found in the files: see resolve.h */
-    const struct output *outputs; /* the most specific pattern first */
+    const struct output *outputs; /* `tables` in their order, then the most specific pattern */
     size_t output_count;
+    size_t table_count;            /* how many of the outputs are `tables` */
     const char *const *rule_names; /* unique, none a built-in check's; ends with NULL */
     struct sensitive_rules sensitive;
     struct report report;
@@ -115,6 +143,22 @@ bool input_has_computed(const struct input *input);
 /* NULL if there is none. A file belongs to the first output whose pattern it matches. */
 const struct input *policy_input(const struct policy *policy, const char *name);
 const struct output *policy_output(const struct policy *policy, struct slice file);
+
+const struct output *policy_table(const struct policy *policy, const char *name);
+
+bool policy_computes(const struct policy *policy);  /* some table is computed */
+bool policy_needs_job(const struct policy *policy); /* some output is not */
+
+/* Whether every table has its fields. Until then the policy has no `report` but a title, and a
+ * table with no fields has no rules: policy_with_fields reads those, and may find them wrong. */
+bool policy_is_resolved(const struct policy *policy);
+/* A copy in which tables that await their fields get them from `fields`: {NAME: [field]}. */
+MUST_USE bool policy_with_fields(const struct policy *policy, const json_t *fields,
+                                 struct policy *out, struct error *err);
+
+/* Writes the order of a `tables` mapping into it, as each table's `position`. Reading a policy does
+ * this. Anything else that holds tables must, before json_write sorts their keys. */
+MUST_USE bool tables_keep_order(json_t *tables, struct error *err);
 
 /* The columns that rules see: a table's own, or (path, value) for a JSON or XML document. */
 const struct schema *output_columns(const struct output *output);

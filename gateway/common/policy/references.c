@@ -98,5 +98,6 @@ bool references_inline(struct document *document, const char *folder, struct err
     struct node root = node_root(document);
 
     return inline_section(node_get(root, "inputs"), TABLE_INPUT, folder, err) &&
+           inline_section(node_get(root, "tables"), TABLE_OUTPUT, folder, err) &&
            inline_section(node_get(root, "outputs"), TABLE_OUTPUT, folder, err);
 }

@@ -14,9 +14,10 @@ const struct rule_syntax *const rule_syntaxes[RULE_KINDS] = {
 };
 
 static const char *const built_in_checks[] = {
-    CHECK_POLICY,  CHECK_INPUT,  CHECK_SNAPSHOT, CHECK_FILES,        CHECK_TYPE,
-    CHECK_CONTENT, CHECK_TABLE,  CHECK_SCHEMA,   CHECK_FOREIGN_KEYS, CHECK_SENSITIVE,
-    CHECK_MALWARE, CHECK_RENDER, CHECK_OBSERVED, CHECK_PDF_TEXT,     NULL};
+    CHECK_POLICY,       CHECK_INPUT,     CHECK_SNAPSHOT, CHECK_FILES,
+    CHECK_TYPE,         CHECK_CONTENT,   CHECK_TABLE,    CHECK_SCHEMA,
+    CHECK_FOREIGN_KEYS, CHECK_SENSITIVE, CHECK_MALWARE,  CHECK_RENDER,
+    CHECK_OBSERVED,     CHECK_PDF_TEXT,  CHECK_COMPUTE,  NULL};
 
 static bool parse_name(struct node node, const struct policy *policy, const char **out,
                        struct error *err)
@@ -73,7 +74,7 @@ static bool parse_rule(struct node node, struct policy *policy, struct rule *rul
     return syntax->parse(node_get(node, syntax->key), policy, rule, err);
 }
 
-bool rules_parse(struct node outputs, struct policy *policy, struct error *err)
+bool rules_parse(struct node root, struct policy *policy, struct error *err)
 {
     const char **names = arena_alloc(&policy->arena, POLICY_MAX_RULES + 1, sizeof *names);
     size_t named = 0;
@@ -83,8 +84,10 @@ bool rules_parse(struct node outputs, struct policy *policy, struct error *err)
     policy->rule_names = names;
     for (size_t i = 0; i < policy->output_count; i++) {
         struct output *output = (struct output *)&policy->outputs[i]; /* still being built */
-        struct node list = node_get(node_get(outputs, output->pattern), "rules");
+        struct node list = node_get(output_definition(root, output), "rules");
 
+        if (output_awaits_fields(output))
+            continue;
         if (!node_list(list, &output->rule_count, err))
             return false;
         if (output->rule_count > POLICY_MAX_RULES - named)

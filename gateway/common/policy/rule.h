@@ -6,7 +6,7 @@
 #include "common/policy/schema.h"
 #include "common/wire/reply.h"
 
-enum { RULE_MAX_VALUES = 12, RULE_MAX_TOP = 10 };
+enum { RULE_MAX_VALUES = 12, RULE_MAX_TOP = 10, FILTER_MAX_VALUES = 100 };
 
 enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
@@ -41,8 +41,17 @@ struct copy_rule {
     bool empty_if_absent;
 };
 
+/* Keeps the rows whose `column` is one of `values`. */
+struct filter {
+    size_t column;
+    const struct cell *values;
+    size_t value_count;
+};
+
 struct totals_rule {
     const struct input *from;
+    const struct filter *filters; /* a row must pass them all */
+    size_t filter_count;
     struct column_pairs group, sums;
     size_t count;  /* in the output, or NO_COLUMN */
     bool complete; /* every group that may be shown must be */
@@ -62,8 +71,9 @@ struct control_total_rule {
 
 struct sql_rule {
     const char *query;
-    bool is_equality;       /* otherwise the query must return no row */
-    struct columns columns; /* of output_columns: those that must equal the result */
+    bool is_equality;          /* otherwise the query must return no row */
+    struct columns columns;    /* of output_columns: those that must equal the result */
+    const int64_t *tolerances; /* for each of `columns`, in its smallest unit; or NULL */
 };
 
 enum rule_kind { RULE_RECONCILE, RULE_COPY, RULE_TOTALS, RULE_CONTROL_TOTAL, RULE_SQL, RULE_KINDS };

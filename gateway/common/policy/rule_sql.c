@@ -24,7 +24,7 @@ bool sql_name_parse(struct node table, struct slice name, struct arena *arena, c
     return *out ? node_name(node_get(table, "table"), out, err) : fail_memory(err);
 }
 
-static bool check_table_names(struct node node, const struct policy *policy, struct error *err)
+bool sql_names_check(struct node node, const struct policy *policy, struct error *err)
 {
     const char *names[POLICY_MAX_INPUTS + POLICY_MAX_OUTPUTS];
     size_t count = 0;
@@ -64,7 +64,7 @@ static bool parse(struct node node, struct policy *policy, struct rule *rule, st
     struct node equals = node_get(node, "equals");
     struct sql_rule *sql = &rule->sql;
 
-    if (!check_table_names(node, policy, err))
+    if (!sql_names_check(node, policy, err))
         return false;
     if (!json_is_object(node.value))
         return node_text(node, &sql->query, err);

@@ -116,7 +116,8 @@ static bool read_column(struct reader *reader, struct node item, struct exemptio
         return node_fail(node_get(item, "file"), err,
                          "only a column of a table can be exempted, and \"%.100s\" has no fields",
                          output->pattern);
-    return read_position(node_get(item, "column"), output->schema.names, &out->field, err);
+    return output_awaits_fields(output) ||
+           read_position(node_get(item, "column"), output->schema.names, &out->field, err);
 }
 
 static bool read_exemptions(struct reader *reader, struct node list, struct error *err)

@@ -19,6 +19,7 @@ extern const char *const action_names[]; /* "reject", "hold", "warn", NULL */
 #define CHECK_TYPE "type"
 #define CHECK_CONTENT "content"
 #define CHECK_TABLE "table"
+#define CHECK_COMPUTE "computed-tables"
 #define CHECK_SCHEMA "schema"
 #define CHECK_FOREIGN_KEYS "foreign-keys"
 #define CHECK_SENSITIVE "sensitive-data"
