@@ -43,6 +43,14 @@ static bool hand_over(struct handover *handover, const struct named_fd *files, b
     return true;
 }
 
+static bool names_encoding(const struct policy *policy)
+{
+    for (size_t i = 0; policy && i < policy->input_count; i++)
+        if (policy->inputs[i].encoding)
+            return true;
+    return false;
+}
+
 static bool spawn_worker(const struct inspector *inspector, const struct order *order,
                          struct call *call, struct error *err)
 {
@@ -57,6 +65,7 @@ static bool spawn_worker(const struct inspector *inspector, const struct order *
         .time_ms = order->time_ms ? order->time_ms : inspector->limits.worker_time,
         .memory_bytes = inspector->limits.worker_memory,
         .file_bytes = inspector->limits.worker_file_bytes,
+        .names_encoding = names_encoding(order->policy),
         .status = status,
         .channel = channel,
         .folder = order->folder ? *order->folder : -1,

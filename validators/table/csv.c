@@ -18,7 +18,7 @@ struct reader {
     struct splitter *splitter;
     struct slice *cells;
     uint64_t line;
-    bool after_cr, stopped, out_of_memory;
+    bool after_cr, stopped, out_of_memory, damaged;
     struct flaw flaw;
 
     /* The row that libcsv is in the middle of. */
@@ -47,7 +47,8 @@ static void stop(struct reader *reader, enum flaw_kind kind, uint64_t line)
 
 static void deliver(struct reader *reader, uint64_t line, size_t count)
 {
-    struct record record = {.line = line, .cells = reader->cells, .count = count};
+    struct record record = {
+        .line = line, .cells = reader->cells, .count = count, .damaged = reader->damaged};
 
     reader->stopped = !reader->each(reader->context, &record);
 }
@@ -185,6 +186,7 @@ bool csv_read(struct text text, struct csv_dialect dialect, const struct limits 
 
         if (!text_next(&text, reader.splitter->block, &reader.splitter->len, &after, err))
             return false;
+        reader.damaged = text.damaged;
         read_block(&reader);
         if (after)
             stop(&reader, after, reader.line);

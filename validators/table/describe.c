@@ -47,6 +47,7 @@ struct survey {
     struct profile *profiles;
     size_t width;
     struct arena arena;
+    struct flaw flaw;
     bool failed;
 };
 
@@ -173,6 +174,10 @@ static bool on_record(void *context, const struct record *record)
 {
     struct survey *survey = context;
 
+    if (record->line >= survey->header_line && record_has_any_bad_bytes(record)) {
+        survey->flaw = (struct flaw){FLAW_ENCODING, record->line};
+        return false;
+    }
     if (record->line == survey->header_line)
         survey->failed = !open_survey(survey, record);
     if (record->line <= survey->header_line || !record_used_width(record) ||
@@ -232,35 +237,34 @@ static bool add_description(const struct survey *survey, struct reply *reply, st
 
 static bool describe(struct export *export, const struct findings *findings, struct error *err)
 {
-    for (;;) {
-        AUTO(survey_free) struct survey survey = {0};
-        struct sample sample;
-        struct flaw flaw;
+    AUTO(survey_free) struct survey survey = {0};
+    struct sample sample;
+    struct flaw flaw;
 
-        if (!choose_view(export, &sample, err))
-            return false;
-        survey.header_line = sample.header_line;
-        if (!export_read(export, sample.view, on_record, &survey, &flaw, err))
-            return false;
-        if (survey.failed)
-            return fail_memory(err);
-        if (export_recover(export, flaw))
-            continue;
-        if (!flaw.kind && !survey.width)
-            return fail_as(err, ERROR_BAD_INPUT, "the file has no header.");
-        findings_add_flaw(findings, flaw, export->limits);
-        export_explain(export, sample.view, findings);
-        return add_description(&survey, findings->reply, err);
-    }
+    if (!choose_view(export, &sample, err))
+        return false;
+    survey.header_line = sample.header_line;
+    if (!export_read(export, sample.view, on_record, &survey, &flaw, err))
+        return false;
+    if (survey.failed)
+        return fail_memory(err);
+    if (survey.flaw.kind)
+        flaw = survey.flaw;
+    if (!flaw.kind && !survey.width)
+        return fail_as(err, ERROR_BAD_INPUT, "the file has no header.");
+    findings_add_flaw(findings, flaw, export->limits);
+    export_explain(export, sample.view, findings);
+    return add_description(&survey, findings->reply, err);
 }
 
 bool table_describe(void *state, const struct request *request, struct reply *reply,
                     struct error *err)
 {
-    AUTO_EXPORT struct export export = {.limits = &request->limits, .decoders = state};
+    AUTO_EXPORT struct export export = {.limits = &request->limits};
     struct findings findings = {.reply = reply, .rule = CHECK_INPUT};
     int fd;
 
+    (void)state;
     return request_file(request, "export", &fd, err) &&
            export_conclude(export_open(fd, &export, err) && describe(&export, &findings, err),
                            &findings, err);

@@ -2,7 +2,6 @@
 
 #include "common/base/io.h"
 #include "common/base/names.h"
-#include "common/base/utf8.h"
 #include "validators/lib/archive/member.h"
 #include "validators/table/csv.h"
 #include "validators/table/workbook.h"
@@ -16,11 +15,11 @@ enum { HEAD_BYTES = 512, DOS_END_OF_FILE = 0x1A };
 
 static const struct {
     struct slice mark;
-    enum encoding encoding;
+    const char *encoding;
 } byte_order_marks[] = {
-    {SIGNATURE("\xEF\xBB\xBF"), ENCODING_UTF8}, {SIGNATURE("\xFF\xFE\0\0"), ENCODING_UTF32LE},
-    {SIGNATURE("\xFF\xFE"), ENCODING_UTF16LE},  {SIGNATURE("\0\0\xFE\xFF"), ENCODING_UTF32BE},
-    {SIGNATURE("\xFE\xFF"), ENCODING_UTF16BE},
+    {SIGNATURE("\xEF\xBB\xBF"), "UTF-8"}, {SIGNATURE("\xFF\xFE\0\0"), "UTF-32LE"},
+    {SIGNATURE("\xFF\xFE"), "UTF-16LE"},  {SIGNATURE("\0\0\xFE\xFF"), "UTF-32BE"},
+    {SIGNATURE("\xFE\xFF"), "UTF-16BE"},
 };
 
 static const struct {
@@ -40,10 +39,15 @@ bool export_settings_read(const struct input *input, struct export_settings *out
 {
     const char *delimiter = input->delimiter;
 
-    *out = (struct export_settings){.has_encoding = input->encoding, .sheet = input->sheet};
-    if (input->encoding && !encoding_find(input->encoding, &out->encoding))
-        return fail_as(err, ERROR_INVALID, "the encoding \"%s\" is not one of %s", input->encoding,
-                       names_join(encoding_names).text);
+    AUTO(text_close) struct text trial = {0};
+
+    *out = (struct export_settings){.encoding = input->encoding,
+                                    .sheet = input->sheets ? input->sheets[0] : NULL};
+    if (input->encoding && !text_set_encoding(&trial, input->encoding))
+        return fail_as(err, ERROR_INVALID,
+                       "the encoding \"%s\" is not one that `iconv --list` gives, such as "
+                       "Windows-1252",
+                       input->encoding);
     if (!delimiter)
         return true;
     if (names_find(NAMES("tab", "\\t"), delimiter) >= 0)
@@ -54,43 +58,25 @@ bool export_settings_read(const struct input *input, struct export_settings *out
                    "the delimiter must be `tab` or one ASCII character, and not a quote");
 }
 
-/* Text that is mostly ASCII has a NUL in every other byte as UTF-16. */
-static enum encoding guess_encoding(struct slice head)
-{
-    size_t nuls[2] = {0};
-
-    for (size_t i = 0; i < head.len; i++)
-        nuls[i % 2] += head.ptr[i] == 0;
-    if (nuls[1] > head.len / 4 && nuls[0] < head.len / 16 + 1)
-        return ENCODING_UTF16LE;
-    return nuls[0] > head.len / 4 && nuls[1] < head.len / 16 + 1 ? ENCODING_UTF16BE : ENCODING_UTF8;
-}
-
 /* A byte order mark outranks the policy: the file says what it is. */
 static bool choose_encoding(struct export *export, struct slice head, struct error *err)
 {
-    const struct export_settings *settings = &export->settings;
+    const char *name = export->settings.encoding ? export->settings.encoding : "UTF-8";
 
-    export->encoding = settings->has_encoding ? settings->encoding : guess_encoding(head);
-    export->encoding_is_certain = settings->has_encoding;
-    for (size_t i = 0; i < COUNT(byte_order_marks) && !export->text.offset; i++) {
+    for (size_t i = 0; i < COUNT(byte_order_marks) && !export->marked_encoding; i++) {
         if (!slice_starts_with(head, byte_order_marks[i].mark))
             continue;
-        export->encoding = byte_order_marks[i].encoding;
-        export->encoding_is_certain = true;
+        name = export->marked_encoding = byte_order_marks[i].encoding;
         export->text.offset = byte_order_marks[i].mark.len;
     }
-    export->text.decoder = export->decoders->from[export->encoding];
-    return export->text.decoder || export->encoding == ENCODING_UTF8 ||
-           fail(err, "this host's iconv cannot read %s", encoding_names[export->encoding]);
+    return text_set_encoding(&export->text, name) || fail(err, "iconv cannot read %s", name);
 }
 
 static bool drop_dos_ending(struct export *export, struct error *err)
 {
     uint8_t last;
 
-    if (export->text.end == export->text.offset ||
-        (export->encoding >= ENCODING_UTF16LE && export->encoding <= ENCODING_UTF32BE))
+    if (export->text.end == export->text.offset || !export->text.tolerant)
         return true;
     if (!io_read_at(export->text.fd, &last, 1, export->text.end - 1, err))
         return false;
@@ -150,6 +136,7 @@ void export_free(struct export *export)
 {
     workbook_free(&export->workbook);
     io_unmap(&export->mapping);
+    text_close(&export->text);
 }
 
 bool export_read(struct export *export, size_t view, record_fn *each, void *context,
@@ -160,39 +147,6 @@ bool export_read(struct export *export, size_t view, record_fn *each, void *cont
     struct csv_dialect dialect = {.delimiter = export->delimiters[view], .forgiving = true};
 
     return csv_read(export->text, dialect, export->limits, each, context, flaw, err);
-}
-
-/* Text in Windows-1252 is hardly ever well-formed UTF-8 by chance. A file with much of both is
- * two files joined, or in a third encoding, and either reading would garble some of it. */
-static bool has_much_utf8(struct slice bytes)
-{
-    size_t well_formed = 0, malformed = 0;
-    uint32_t code;
-
-    while (bytes.len) {
-        if (utf8_take(&bytes, &code)) {
-            well_formed += code >= 0x80;
-        } else {
-            malformed++;
-            bytes = slice_skip(bytes, 1);
-        }
-    }
-    return well_formed * 20 > malformed;
-}
-
-bool export_recover(struct export *export, struct flaw flaw)
-{
-    iconv_t decoder = export->decoders->from[ENCODING_WINDOWS_1252];
-    AUTO_UNMAP struct slice bytes = {0};
-    struct error ignored;
-
-    if (flaw.kind != FLAW_ENCODING || export->encoding != ENCODING_UTF8 || !decoder ||
-        export->encoding_is_certain || !io_map(export->text.fd, &bytes, &ignored) ||
-        has_much_utf8(bytes))
-        return false;
-    export->encoding = ENCODING_WINDOWS_1252;
-    export->text.decoder = decoder;
-    return true;
 }
 
 const char *export_sheet(const struct export *export, size_t view)
@@ -208,12 +162,9 @@ void export_explain(const struct export *export, size_t view, const struct findi
     }
     char delimiter[] = {'"', (char)export->delimiters[view], '"', '\0'};
 
-    if (export->encoding != export->settings.encoding)
-        reply_notice(findings->reply, findings->file, "Read as %s%s",
-                     encoding_names[export->encoding],
-                     export->encoding == ENCODING_WINDOWS_1252
-                         ? ", since it is not UTF-8. If that is wrong, set `encoding` on the input."
-                         : ".");
+    if (export->marked_encoding && export->text.decoder)
+        reply_notice(findings->reply, findings->file, "Read as %s, going by its byte order mark.",
+                     export->marked_encoding);
     if (!export->settings.delimiter && (delimiter[1] != ',' || export->has_sep_line))
         reply_notice(findings->reply, findings->file, "The delimiter is %s, going by the %s.",
                      delimiter[1] == '\t' ? "a tab" : delimiter,

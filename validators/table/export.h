@@ -10,8 +10,7 @@
 
 /* What a policy has settled. Zero leaves everything to be inferred. */
 struct export_settings {
-    bool has_encoding;
-    enum encoding encoding;
+    const char *encoding;
     uint8_t delimiter;
     const char *sheet;
 };
@@ -25,12 +24,11 @@ struct export
 {
     struct export_settings settings;
     const struct limits *limits;
-    const struct decoders *decoders;
     size_t view_count;
 
     struct text text;
-    enum encoding encoding;
-    bool encoding_is_certain, has_sep_line;
+    const char *marked_encoding; /* by a byte order mark; or NULL */
+    bool has_sep_line;
     uint8_t delimiters[4];
 
     struct slice mapping;
@@ -39,16 +37,13 @@ struct export
 
 #define AUTO_EXPORT AUTO(export_free)
 
-/* `*out` starts with its settings, limits and decoders, and needs export_free whatever the
+/* `*out` starts with its settings and limits, and needs export_free whatever the
  * result. */
 MUST_USE bool export_open(int fd, struct export *out, struct error *err);
 void export_free(struct export *export);
 
 MUST_USE bool export_read(struct export *export, size_t view, record_fn *each, void *context,
                           struct flaw *flaw, struct error *err);
-
-/* After a flaw: whether another encoding is now in use, so that reading should start again. */
-bool export_recover(struct export *export, struct flaw flaw);
 
 /* The name of a view's sheet, or NULL for text. */
 const char *export_sheet(const struct export *export, size_t view);

@@ -10,6 +10,7 @@ struct findings {
     struct reply *reply;
     const char *rule;
     struct slice file;
+    json_t *choices; /* borrowed, for the findings that are added through this; or NULL */
 };
 
 struct quote {
@@ -46,6 +47,20 @@ struct cases tally_cases(const struct tally *tally);
 PRINTF(5, 6)
 void findings_add(const struct findings *findings, uint64_t line, const char *column,
                   uint64_t count, const char *format, ...);
+
+/* Adds to `*choices`, which starts NULL, one answer that would settle a finding: see struct
+ * finding. `field` may be NULL. Takes `value` over. */
+PRINTF(5, 6)
+void choices_add(json_t **choices, const char *key, const char *field, json_t *value,
+                 const char *label, ...);
+
+static inline struct findings findings_offering(const struct findings *findings, json_t *choices)
+{
+    struct findings out = *findings;
+
+    out.choices = choices;
+    return out;
+}
 
 /* Adds nothing for FLAW_NONE. */
 void findings_add_flaw(const struct findings *findings, struct flaw flaw,

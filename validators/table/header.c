@@ -10,6 +10,7 @@ struct search {
     const struct schema *schema;
     struct header best;
     size_t found;
+    struct flaw bad_bytes;
     bool out_of_memory;
 };
 
@@ -54,6 +55,8 @@ static bool on_record(void *context, const struct record *record)
     struct search *search = context;
     size_t found = 0;
 
+    if (!search->bad_bytes.kind && record_has_any_bad_bytes(record))
+        search->bad_bytes = (struct flaw){FLAW_ENCODING, record->line};
     for (size_t i = 0; i < search->schema->field_count; i++)
         found += place(&search->schema->fields[i], record).match != LIKE_NONE;
     if (found > search->found) {
@@ -129,6 +132,9 @@ bool header_find(struct export *export, const struct schema *schema, struct head
             return false;
         if (search.out_of_memory)
             return fail_memory(err);
+        if (search.found < all && search.bad_bytes.kind &&
+            (!search.found || record_has_any_bad_bytes(&search.best.record)))
+            search.best.flaw = search.bad_bytes;
         if (view == 0)
             first_flaw = search.best.flaw;
         if (export->workbook && search.found == all && chosen.found == all)

@@ -4,17 +4,12 @@
 
 #include "validators/lib/xml/reader.h"
 #include "validators/table/operations.h"
-#include "validators/table/text.h"
 
 static bool prepare(void **state, struct error *err)
 {
-    if (*state)
-        return true;
+    (void)state;
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
         return fail(err, "the locale C.UTF-8 is missing: install libc-bin");
-    if (!(*state = malloc(sizeof(struct decoders))))
-        return fail_memory(err);
-    decoders_open(*state);
     xml_prepare();
     tzset();
     return true;
@@ -30,5 +25,7 @@ static const struct operation operations[] = {
 
 int main(void)
 {
-    return worker_main(&(struct worker){.prepare = prepare, .operations = operations});
+    return worker_main(&(struct worker){.confinement.encodings = ENCODINGS_OF_POLICY,
+                                        .prepare = prepare,
+                                        .operations = operations});
 }

@@ -3,5 +3,4 @@
 
 #include "common/confine/worker.h"
 
-/* The state of each is a struct decoders. */
 operation_fn table_stage, table_parse, table_lint, table_describe;

@@ -337,8 +337,23 @@ __attribute__((noinline)) static bool take_any(struct pass *pass, const struct r
     return !pass->table.out_of_memory;
 }
 
+static bool reads_bad_bytes(const struct pass *pass, const struct record *record)
+{
+    for (size_t i = 0; i < pass->table.width; i++)
+        if (record_has_bad_bytes(record, pass->columns[i].position))
+            return true;
+    return pass->input->all_columns && record_has_any_bad_bytes(record);
+}
+
 bool pass_add(void *context, const struct record *record)
 {
+    struct pass *pass = context;
+
+    if (record->damaged && record->line >= pass->header->record.line &&
+        reads_bad_bytes(pass, record)) {
+        pass->flaw = (struct flaw){FLAW_ENCODING, record->line};
+        return false;
+    }
     return take_plain(context, record) || take_any(context, record);
 }
 

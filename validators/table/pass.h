@@ -57,6 +57,7 @@ struct pass {
 
     struct tally tallies[ROW_KIND_COUNT];
     uint64_t data_rows;
+    struct flaw flaw;
     bool after_gap;
     struct record held; /* a totals row if no data follows; its `line` is 0 if there is none */
     struct arena held_arena;

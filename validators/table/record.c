@@ -33,6 +33,14 @@ size_t record_used_width(const struct record *record)
     return width;
 }
 
+bool record_has_any_bad_bytes(const struct record *record)
+{
+    for (size_t at = 0; record->damaged && at < record->count; at++)
+        if (record_has_bad_bytes(record, at))
+            return true;
+    return false;
+}
+
 bool record_copy(const struct record *record, struct arena *arena, struct record *out)
 {
     struct slice *cells = arena_alloc(arena, record->count, sizeof *cells);
@@ -46,6 +54,6 @@ bool record_copy(const struct record *record, struct arena *arena, struct record
         if (!cells[i].ptr)
             return false;
     }
-    *out = (struct record){record->line, cells, record->count, native};
+    *out = (struct record){record->line, cells, record->count, native, record->damaged};
     return true;
 }

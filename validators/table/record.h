@@ -9,7 +9,11 @@ struct record {
     const struct slice *cells;
     size_t count;       /* 0 for a blank line */
     const bool *native; /* which cells a workbook stored as a number or date; NULL for text */
+    bool damaged;       /* a cell may hold CELL_BAD_BYTE */
 };
+
+/* ASCII's SUB, in the place of a byte that is not text in the file's encoding. */
+enum { CELL_BAD_BYTE = 0x1A };
 
 /* The record is borrowed for the call. False stops the reading, and is no failure. */
 typedef bool record_fn(void *context, const struct record *record);
@@ -40,6 +44,14 @@ static inline bool record_is_native(const struct record *record, size_t at)
 {
     return record->native && at < record->count && record->native[at];
 }
+
+static inline bool record_has_bad_bytes(const struct record *record, size_t at)
+{
+    return record->damaged && at < record->count && record->cells[at].len &&
+           memchr(record->cells[at].ptr, CELL_BAD_BYTE, record->cells[at].len);
+}
+
+bool record_has_any_bad_bytes(const struct record *record);
 
 struct slice cell_trim_slowly(struct slice text);
 

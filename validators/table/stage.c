@@ -1,6 +1,6 @@
 /* The operation `stage`: an export, read forgivingly into typed rows and clean CSV.
  *
- * One pass is the rule. Another follows only if a late row shows that the encoding or a column's
+ * One pass is the rule. Another follows only if a late row shows that a column's
  * convention is not the one in use, and each such row leaves fewer to choose from. */
 #include "validators/table/operations.h"
 #include "validators/table/pass.h"
@@ -45,9 +45,11 @@ static bool read_rows(struct stage *stage, const struct header *header, bool *ag
         !pass_begin(&pass, stage->readings, &rows, stage->csv_fd < 0 ? NULL : &csv, err) ||
         !export_read(export, header->view, pass_add, &pass, &flaw, err))
         return false;
+    if (pass.flaw.kind)
+        flaw = pass.flaw;
     if (flaw.kind) {
-        if (!(*again = export_recover(export, flaw)))
-            findings_add_flaw(&stage->findings, flaw, export->limits);
+        *again = false;
+        findings_add_flaw(&stage->findings, flaw, export->limits);
         return true;
     }
     pass_end(&pass);
@@ -75,8 +77,8 @@ static bool read_export(struct stage *stage, struct error *err)
             return false;
         if (header.positions && !read_rows(stage, &header, &again, err))
             return false;
-        if (!header.positions && !(again = export_recover(&stage->export, header.flaw)))
-            findings_add_flaw(&stage->findings, header.flaw, stage->export.limits);
+        again &= header.positions != NULL;
+        findings_add_flaw(&stage->findings, header.flaw, stage->export.limits);
     }
     return true;
 }
@@ -88,11 +90,12 @@ bool table_stage(void *state, const struct request *request, struct reply *reply
     AUTO(stage_free)
     struct stage stage = {
         .findings = {reply, CHECK_INPUT, slice_text(name)},
-        .export = {.limits = &request->limits, .decoders = state},
+        .export = {.limits = &request->limits},
         .csv_fd = -1,
     };
     int fd;
 
+    (void)state;
     if (!policy_from_json(request->policy, &policy, err))
         return false;
     if (!name || !(stage.input = policy_input(&policy, name)))

@@ -1,44 +1,53 @@
 #include "validators/table/text.h"
 
 #include "common/base/io.h"
-#include "common/base/names.h"
+#include "common/base/scan.h"
 #include "common/base/utf8.h"
 #include "validators/table/heading.h"
 #include "validators/table/vector.h"
 
 enum { LONGEST_CHARACTER = 4, STRIDE = 512 };
 
-const char *const encoding_names[ENCODING_COUNT + 1] = {
-    "UTF-8",        "UTF-16LE",     "UTF-16BE",     "UTF-32LE",   "UTF-32BE",
-    "Windows-1252", "Windows-1250", "Windows-1251", "ISO-8859-1", "ISO-8859-15",
-    "macintosh",    "CP850",        "CP932",        "GB18030",
-};
-
+/* Names as Python and Windows mean them, which iconv lacks or takes more narrowly. */
 static const char *const other_names[][2] = {
-    {"utf-8-sig", "UTF-8"},     {"utf-16", "UTF-16LE"},     {"cp1252", "Windows-1252"},
-    {"cp1250", "Windows-1250"}, {"cp1251", "Windows-1251"}, {"latin-1", "ISO-8859-1"},
-    {"mac-roman", "macintosh"}, {"shift-jis", "CP932"},     {"gbk", "GB18030"},
+    {"utf-8", "UTF-8"},         {"utf-8-sig", "UTF-8"}, {"latin-1", "ISO-8859-1"},
+    {"mac-roman", "macintosh"}, {"shift-jis", "CP932"}, {"gbk", "GB18030"},
 };
 
-bool encoding_find(const char *name, enum encoding *out)
+static bool keeps_ascii(iconv_t decoder)
+{
+    char line_ends[] = "\n\n\n\n", decoded[sizeof line_ends] = "", *in = line_ends, *out = decoded;
+    size_t left = strlen(line_ends), room = left;
+
+    iconv(decoder, &in, &left, &out, &room);
+    return strcmp(decoded, line_ends) == 0;
+}
+
+bool text_set_encoding(struct text *text, const char *name)
 {
     for (size_t i = 0; i < COUNT(other_names); i++)
         if (heading_matches(slice_text(name), other_names[i][0]))
             name = other_names[i][1];
-    for (*out = 0; *out < ENCODING_COUNT; ++*out)
-        if (heading_matches(slice_text(name), encoding_names[*out]))
-            return true;
-    return false;
+    text_close(text);
+    text->tolerant = true;
+    if (strcmp(name, "UTF-8") == 0)
+        return true;
+    /* No name is the locale's, and a slash starts options that drop bytes in silence. */
+    if (!is_letter((uint8_t)name[0]) && !is_digit((uint8_t)name[0]))
+        return false;
+    iconv_t decoder = iconv_open("UTF-8", name);
+
+    if ((intptr_t)decoder == -1)
+        return false;
+    text->decoder = decoder;
+    text->tolerant = keeps_ascii(decoder);
+    return !strchr(name, '/');
 }
 
-void decoders_open(struct decoders *out)
+void text_close(struct text *text)
 {
-    out->from[ENCODING_UTF8] = NULL;
-    for (size_t i = ENCODING_UTF8 + 1; i < ENCODING_COUNT; i++) {
-        iconv_t decoder = iconv_open("UTF-8", encoding_names[i]);
-
-        out->from[i] = (intptr_t)decoder == -1 ? NULL : decoder;
-    }
+    if (text->decoder)
+        iconv_close(TAKE(text->decoder));
 }
 
 /* Whether the byte at `at` cannot follow the three before it in UTF-8. */
@@ -81,15 +90,46 @@ size_t text_valid_prefix(struct slice bytes)
     return at + utf8_valid_prefix(slice_skip(bytes, at));
 }
 
-/* Gives the number of bytes of `raw` that were used. */
-static size_t decode(iconv_t decoder, struct slice raw, uint8_t *block, size_t *len)
+/* What became of one block. A character that its end cuts is read again with the next. */
+struct decoded {
+    size_t used, len;
+    bool stuck; /* at a byte that is not text */
+};
+
+static struct decoded check_utf8(struct text *text, uint8_t *block, size_t size, bool is_last)
+{
+    size_t at = text_valid_prefix(slice_of(block, size));
+
+    while (at < size && (is_last || size - at >= LONGEST_CHARACTER)) {
+        if (!text->tolerant)
+            return (struct decoded){at, at, true};
+        block[at] = CELL_BAD_BYTE;
+        text->damaged = true;
+        at += utf8_valid_prefix(slice_of(block + at, size - at));
+    }
+    return (struct decoded){at, at, false};
+}
+
+static struct decoded convert(struct text *text, struct slice raw, uint8_t *block, bool is_last)
 {
     char *in = (char *)raw.ptr, *out = (char *)block;
     size_t left = raw.len, room = TEXT_BLOCK_BYTES;
+    bool stuck = false;
 
-    iconv(decoder, &in, &left, &out, &room);
-    *len = TEXT_BLOCK_BYTES - room;
-    return raw.len - left;
+    if (!text->begun)
+        iconv(text->decoder, NULL, NULL, NULL, NULL);
+    text->begun = true;
+    while (iconv(text->decoder, &in, &left, &out, &room) == (size_t)-1 && room &&
+           (errno == EILSEQ || (errno == EINVAL && is_last)) && !(stuck = !text->tolerant)) {
+        *out++ = CELL_BAD_BYTE;
+        text->damaged = true;
+        room--;
+        in += left > 0;
+        left -= left > 0;
+    }
+    if (is_last && !left) /* a converter may hold a letter back, in case an accent follows */
+        iconv(text->decoder, NULL, NULL, &out, &room);
+    return (struct decoded){raw.len - left, TEXT_BLOCK_BYTES - room, stuck};
 }
 
 bool text_next(struct text *text, uint8_t *block, size_t *len, enum flaw_kind *flaw,
@@ -98,22 +138,16 @@ bool text_next(struct text *text, uint8_t *block, size_t *len, enum flaw_kind *f
     uint8_t encoded[TEXT_BLOCK_BYTES / LONGEST_CHARACTER];
     uint64_t left = text->end - text->offset;
     size_t most = text->decoder ? sizeof encoded : TEXT_BLOCK_BYTES;
-    size_t size = left < most ? left : most, used;
+    size_t size = left < most ? left : most;
 
     if (!io_read_at(text->fd, text->decoder ? encoded : block, size, text->offset, err))
         return false;
-    if (text->decoder)
-        used = decode(text->decoder, slice_of(encoded, size), block, len);
-    else
-        used = *len = text_valid_prefix(slice_of(block, size));
-    text->offset += used;
+    struct decoded got = text->decoder ? convert(text, slice_of(encoded, size), block, size == left)
+                                       : check_utf8(text, block, size, size == left);
+    const uint8_t *nul = memchr(block, 0, got.len);
 
-    /* A character that the end of the block cuts is read again with the next block. */
-    bool cut = size < left && size - used < LONGEST_CHARACTER;
-    const uint8_t *nul = memchr(block, 0, *len);
-
-    *flaw = nul ? FLAW_NUL : used == size || cut ? FLAW_NONE : FLAW_ENCODING;
-    if (nul)
-        *len = (size_t)(nul - block);
+    text->offset += got.used;
+    *len = nul ? (size_t)(nul - block) : got.len;
+    *flaw = nul ? FLAW_NUL : got.stuck ? FLAW_ENCODING : FLAW_NONE;
     return true;
 }

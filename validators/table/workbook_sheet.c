@@ -137,7 +137,7 @@ static bool end_cell(struct sheet_reader *reader, struct error *err)
 
 static bool end_row(struct sheet_reader *reader, struct error *err)
 {
-    struct record record = {reader->line, reader->cells, reader->count, reader->native};
+    struct record record = {reader->line, reader->cells, reader->count, .native = reader->native};
     struct slice rest = buffer_slice(&reader->bytes);
 
     for (size_t i = 0; i < reader->count; i++)

@@ -61,6 +61,8 @@ bool confine_template(const struct confinement *confinement, struct lockdown *lo
     if (lockdown->confinement)
         return true;
     lockdown->is_root = geteuid() == 0;
+    if (!encodings_load(confinement->encodings, err))
+        return false;
     if (!enter_namespaces(confinement, lockdown->is_root, err))
         return fail_as(err, ERROR_UNAVAILABLE, "%s. " NAMESPACE_HELP, err->text);
     if (!filter_compile(confinement, &lockdown->filter, err))
@@ -137,6 +139,9 @@ bool confine_child(const struct lockdown *lockdown, const struct spawn *spawn, s
         return false;
     if (confinement->grants & GRANT_SUPERVISE)
         return tie_to_launcher(err);
+    if (confinement->encodings == ENCODINGS_OF_POLICY && spawn->names_encoding &&
+        !encodings_load(ENCODINGS_ALL, err))
+        return false;
     return set_limits(spawn, err) && root_enter_empty(confinement, spawn->memory_bytes, err) &&
            confine_drop_privileges(lockdown->is_root, keep, err) && tie_to_launcher(err) &&
            landlock_apply(confinement, folder, err) &&
@@ -145,7 +150,7 @@ bool confine_child(const struct lockdown *lockdown, const struct spawn *spawn, s
 
 bool confine_for_program(const char *const *visible, const struct limits *limits, struct error *err)
 {
-    struct confinement view = {GRANT_SUPERVISE | GRANT_NETWORK | GRANT_TMP, visible};
+    struct confinement view = {GRANT_SUPERVISE | GRANT_NETWORK | GRANT_TMP, .readable = visible};
 
     if (unshare(CLONE_NEWIPC | CLONE_NEWUTS) < 0)
         return fail_errno(err, "make the program's namespaces");

@@ -6,6 +6,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/limits.h"
+#include "common/confine/encodings.h"
 #include "common/wire/spawn.h"
 
 /* The exceptions that a worker asks for. With none, it can only use what it is handed. */
@@ -28,6 +29,7 @@ enum grant {
 struct confinement {
     unsigned grants;
     const char *const *readable; /* host folders to show read-only, ending with NULL; or NULL */
+    enum encodings encodings;    /* that iconv_open knows after the lockdown */
 };
 
 /* What a template works out once for all its children. It starts zeroed. */

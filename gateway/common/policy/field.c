@@ -152,8 +152,12 @@ static bool parse_input_words(struct node node, enum table_role role, struct fie
     bool is_bare = true;
 
     if (!node_bool(node_get(node, "neverRelease"), &field->never_release, err) ||
-        !node_bool(node_get(node, "bareNumber"), &is_bare, err))
+        !node_bool(node_get(node, "bareNumber"), &is_bare, err) ||
+        !node_quantity(node_get(node, "column"), UNIT_COUNT, 1, UINT32_MAX, &field->column, err))
         return false;
+    if (field->column && role != TABLE_INPUT)
+        return node_fail(node_get(node, "column"), err,
+                         "column places a field in an export. An output goes by its header");
     if (field->never_release && role != TABLE_INPUT)
         return node_fail(node_get(node, "neverRelease"), err,
                          "neverRelease marks a column of an input. Leave this one out of the "
@@ -174,8 +178,8 @@ bool field_parse(struct node node, enum table_role role, struct arena *arena, st
 
     if (!node_mapping(node,
                       NAMES("name", "compute", "title", "description", "type", "scale", "format",
-                            "aliases", "constraints", "neverRelease", "decimalChar", "groupChar",
-                            "bareNumber", "trueValues", "falseValues", "missingValues",
+                            "aliases", "column", "constraints", "neverRelease", "decimalChar",
+                            "groupChar", "bareNumber", "trueValues", "falseValues", "missingValues",
                             "categories", "categoriesOrdered", "example", "rdfType"),
                       err) ||
         !node_require(name, err) || !node_text(name, &field->name, err))

@@ -64,6 +64,58 @@ static bool check_like(struct node node, struct node inputs, const struct policy
     return true;
 }
 
+/* An item is the text of a cell, or {line: N}. */
+static bool parse_row_set(struct node node, struct arena *arena, struct row_set *out,
+                          struct error *err)
+{
+    size_t count = json_is_array(node.value) ? json_array_size(node.value) : 1, text_count = 0;
+
+    if (!node.value)
+        return true;
+    const char **texts = arena_alloc(arena, count + 1, sizeof *texts);
+    uint64_t *lines = arena_alloc(arena, count, sizeof *lines);
+
+    if (!texts || !lines)
+        return fail_memory(err);
+    *out = (struct row_set){.texts = texts, .lines = lines};
+    for (size_t i = 0; i < count; i++) {
+        struct node item = json_is_array(node.value) ? node_at(node, i) : node;
+        struct node line = node_get(item, "line");
+
+        if (line.value && json_object_size(item.value) == 1) {
+            if (!node_quantity(line, UNIT_COUNT, 1, INT64_MAX, &lines[out->line_count++], err))
+                return false;
+        } else if (!node_text(item, &texts[text_count], err)) {
+            return false;
+        } else if (!slice_trim(slice_text(texts[text_count++])).len) {
+            return node_fail(item, err, "an empty text in %s would match most rows", node.key);
+        }
+    }
+    return true;
+}
+
+static bool parse_header(struct node node, struct input *input, struct error *err)
+{
+    input->no_header = json_is_false(node.value);
+    if (!node.value || json_is_boolean(node.value))
+        return true;
+    if (json_integer_value(node.value) < 1)
+        return node_fail(node, err, "header must be false, or the number of its line");
+    input->header_line = (uint64_t)json_integer_value(node.value);
+    return true;
+}
+
+static bool parse_reading(struct node node, struct arena *arena, struct input *input,
+                          struct error *err)
+{
+    return node_text(node_get(node, "encoding"), &input->encoding, err) &&
+           node_text(node_get(node, "delimiter"), &input->delimiter, err) &&
+           node_texts(node_get(node, "sheet"), arena, &input->sheets, err) &&
+           parse_header(node_get(node, "header"), input, err) &&
+           parse_row_set(node_get(node, "skipRows"), arena, &input->skip_rows, err) &&
+           parse_row_set(node_get(node, "keepRows"), arena, &input->keep_rows, err);
+}
+
 static bool parse_input(struct node inputs, struct policy *policy, struct input *input,
                         struct error *err)
 {
@@ -74,7 +126,8 @@ static bool parse_input(struct node inputs, struct policy *policy, struct input 
 
     if (!node_mapping(node,
                       NAMES(SCHEMA_KEYS, "schema", "like", "key", "allColumns", "encoding",
-                            "delimiter", "sheet", "table", "description", "aggregateOnly"),
+                            "delimiter", "sheet", "header", "skipRows", "keepRows", "table",
+                            "description", "aggregateOnly"),
                       err) ||
         !check_like(node, inputs, policy, err) ||
         !schema_parse(model, TABLE_INPUT, arena, &input->schema, err))
@@ -83,9 +136,7 @@ static bool parse_input(struct node inputs, struct policy *policy, struct input 
     return columns_parse(node_get(model, "key"), &input->schema, arena, &input->key, err) &&
            columns_parse(node_get(node, "key"), &input->schema, arena, &input->key, err) &&
            node_bool(node_get(node, "allColumns"), &input->all_columns, err) &&
-           node_text(node_get(node, "encoding"), &input->encoding, err) &&
-           node_text(node_get(node, "delimiter"), &input->delimiter, err) &&
-           node_text(node_get(node, "sheet"), &input->sheet, err) &&
+           parse_reading(node, arena, input, err) &&
            node_text(node_get(node, "description"), &description, err) &&
            aggregate_only_parse(
                node_get(node_get(node, "aggregateOnly").value ? node : model, "aggregateOnly"),

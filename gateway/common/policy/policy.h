@@ -19,15 +19,26 @@ enum { POLICY_MAX_INPUTS = 16, POLICY_MAX_OUTPUTS = 200, POLICY_MAX_RULES = 200 
 enum { INPUT_MAX_FILES = 36, INPUT_MAX_COMPUTED = 64 };
 enum { POLICY_LANGUAGE = 1 }; /* the version of the document's format */
 
+/* Rows of an export: those with a cell that is one of `texts`, and those on `lines`. */
+struct row_set {
+    const char *const *texts; /* ends with NULL; or NULL */
+    const uint64_t *lines;
+    size_t line_count;
+};
+
 struct input {
     const char *name;  /* follows NAME_RULE */
     const char *table; /* its name in SQL */
     struct schema schema;
     struct columns key;   /* the columns that identify a row; they may repeat */
     bool all_columns;     /* the job also gets the columns that the policy does not declare */
-    const char *encoding; /* these three settle what a file leaves ambiguous; NULL to infer */
+    const char *encoding; /* from here on, what a file cannot show; zero where nothing is said */
     const char *delimiter;
-    const char *sheet;
+    const char *const *sheets; /* ends with NULL */
+    bool no_header;
+    uint64_t header_line;
+    struct row_set skip_rows, keep_rows;
+
     /* With this, no row reaches SQL or code. Its `group.input` is all that totals may group or
      * filter on, and its limits hold for them all. */
     const struct totals_rule *aggregate_only;

@@ -52,6 +52,7 @@ struct field {
     const char *format; /* NULL for the default */
     const char *decimal_char, *group_char;
     const char *const *aliases;
+    uint64_t column; /* its place in an export, from 1; or 0 to go by the headings */
     const char *const *true_values, *const *false_values;
     const char *const *missing_values; /* the field's own, else the table's, else [""] */
     struct constraints constraints;

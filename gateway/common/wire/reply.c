@@ -70,11 +70,11 @@ void reply_finding(struct reply *reply, const struct finding *finding, const cha
         return;
     va_start(args, format);
     json_t *item =
-        json_pack("{ss ss so so so sI so}", "rule", finding->rule, "action",
+        json_pack("{ss ss so so so sI so sO*}", "rule", finding->rule, "action",
                   action_names[finding->action], "file", visible_or_null(finding->file), "row",
                   finding->row ? json_integer((json_int_t)finding->row) : json_null(), "column",
                   visible_or_null(slice_text(finding->column)), "count", count, "message",
-                  format_message(format, args));
+                  format_message(format, args), "choices", finding->choices);
     va_end(args);
     reply->failed |= json_array_append_new(reply->findings, item) != 0;
 }
@@ -138,18 +138,48 @@ static bool is_line_or_null(const json_t *value)
     return json_is_null(value) || is_line(value);
 }
 
+/* A setting's value: a line, a whole number, a boolean or {line: N}, or a list of those. */
+static bool is_setting(json_t *value)
+{
+    size_t count = json_is_array(value) ? json_array_size(value) : 1;
+    json_int_t line;
+
+    for (size_t i = 0; i < count; i++) {
+        json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
+
+        if (!is_line(item) && !json_is_integer(item) && !json_is_boolean(item) &&
+            json_unpack(item, "{sI !}", "line", &line) != 0)
+            return false;
+    }
+    return count <= DECODED_MAX_ITEMS;
+}
+
+static bool are_choices(const json_t *choices)
+{
+    json_t *choice, *key, *field, *value, *label;
+    size_t i;
+
+    json_array_foreach (choices, i, choice)
+        if (json_unpack(choice, "{so so so so !}", "key", &key, "field", &field, "value", &value,
+                        "label", &label) != 0 ||
+            !is_line(key) || !is_line_or_null(field) || !is_setting(value) || !is_line(label))
+            return false;
+    return json_is_array(choices) && json_array_size(choices) <= REPLY_MAX_CHOICES;
+}
+
 static bool is_finding(json_t *item, const char *const *checks)
 {
     const char *rule, *action;
-    json_t *file, *row, *column, *message;
+    json_t *file, *row, *column, *message, *choices = NULL;
     json_int_t count;
 
-    return json_unpack(item, "{ss ss so so so sI so !}", "rule", &rule, "action", &action, "file",
-                       &file, "row", &row, "column", &column, "count", &count, "message",
-                       &message) == 0 &&
-           names_find(checks, rule) >= 0 && names_find(action_names, action) >= 0 &&
-           is_line_or_null(file) && (json_is_null(row) || json_integer_value(row) > 0) &&
-           is_line_or_null(column) && count > 0 && is_line(message);
+    return json_unpack(item, "{ss ss so so so sI so s?o !}", "rule", &rule, "action", &action,
+                       "file", &file, "row", &row, "column", &column, "count", &count, "message",
+                       &message, "choices", &choices) == 0 &&
+           (!choices || are_choices(choices)) && names_find(checks, rule) >= 0 &&
+           names_find(action_names, action) >= 0 && is_line_or_null(file) &&
+           (json_is_null(row) || json_integer_value(row) > 0) && is_line_or_null(column) &&
+           count > 0 && is_line(message);
 }
 
 static bool is_notice(json_t *item)

@@ -28,6 +28,7 @@ extern const char *const action_names[]; /* "reject", "hold", "warn", NULL */
 #define CHECK_RENDER "render"
 
 enum { REPLY_MAX_FINDINGS = 200, REPLY_MAX_NOTICES = 200, REPLY_MAX_TEXT = 1500 };
+enum { REPLY_MAX_CHOICES = 100 };
 
 /* Everything but `rule` may be left zero. */
 struct finding {
@@ -37,11 +38,15 @@ struct finding {
     uint64_t row; /* the line of the first case, from 1 */
     const char *column;
     uint64_t count; /* of cases with this one cause */
+    /* The answers that would settle an unclear input, borrowed: [{key, field, value, label}]. Each
+     * sets the policy key `key` of the input, or of its `field` if that is not null. The value of
+     * skipRows or keepRows is a list to add to the input's own. */
+    json_t *choices;
 };
 
 struct reply {
     json_t *checks;   /* {name: version} */
-    json_t *findings; /* [{rule, action, file, row, column, count, message}] */
+    json_t *findings; /* [{rule, action, file, row, column, count, message, choices?}] */
     json_t *notices;  /* [{file, message}] */
     json_t *data;     /* what else the operation returns: see docs/workers.md */
     bool failed;

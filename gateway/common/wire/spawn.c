@@ -13,8 +13,9 @@ static int64_t soon(void)
 bool spawn_send(int socket, const struct spawn *spawn, struct error *err)
 {
     AUTO_JSON json_t *body =
-        json_pack("{ss sI sI sI}", "worker", spawn->worker, "time", (json_int_t)spawn->time_ms,
-                  "memory", (json_int_t)spawn->memory_bytes, "file", (json_int_t)spawn->file_bytes);
+        json_pack("{ss sI sI sI sb}", "worker", spawn->worker, "time", (json_int_t)spawn->time_ms,
+                  "memory", (json_int_t)spawn->memory_bytes, "file", (json_int_t)spawn->file_bytes,
+                  "encoding", spawn->names_encoding);
     int fds[] = {spawn->status, spawn->channel, spawn->folder};
 
     return frame_send(socket, body, fds, spawn->folder >= 0 ? 3 : 2, soon(), err);
@@ -29,6 +30,7 @@ bool spawn_decode(const struct frame *frame, struct spawn *out, struct error *er
         .time_ms = (uint64_t)json_get_int(frame->body, "time"),
         .memory_bytes = (uint64_t)json_get_int(frame->body, "memory"),
         .file_bytes = (uint64_t)json_get_int(frame->body, "file"),
+        .names_encoding = json_get_bool(frame->body, "encoding"),
         .status = frame->fds[SPAWN_STATUS_INDEX],
         .channel = frame->fds[1],
         .folder = frame->fd_count > 2 ? frame->fds[2] : -1,

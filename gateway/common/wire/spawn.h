@@ -20,6 +20,7 @@ enum { SPAWN_OUT_OF_MEMORY = 71 };
 struct spawn {
     const char *worker;
     uint64_t time_ms, memory_bytes, file_bytes;
+    bool names_encoding; /* the request's policy does */
     int status;
     int channel;
     int folder; /* or -1 */

@@ -17,10 +17,8 @@ FILLER = "".join(f"F{i},1.00\n" for i in range(20000))
     [
         (PLAIN.encode("utf-8-sig"), ""),
         (PLAIN.encode("utf-16"), "UTF-16LE"),
-        (PLAIN.encode("utf-16-le"), "UTF-16LE"),
-        (PLAIN.encode("utf-16-be"), "UTF-16BE"),
+        (("\ufeff" + PLAIN).encode("utf-16-be"), "UTF-16BE"),
         (PLAIN.encode("utf-32"), "UTF-32LE"),
-        (PLAIN.encode("cp1252"), "Windows-1252"),
         (PLAIN.replace("\n", "\r"), ""),
         (PLAIN.replace("\n", "\r\n") + "\x1a", ""),
         (PLAIN.replace("\n", "\r\r\n"), "blank"),
@@ -66,6 +64,10 @@ def test_clean_export_needs_no_notice(table):
         ("id,amount,amount\nA,1,2\n", "could both be amount", None),
         (PLAIN + "A\0,1\n", "NUL", 4),
         (PLAIN.encode() + b"\xc4,1\n", "`encoding`", 4),
+        (PLAIN.encode("cp1252"), "`encoding`", 2),
+        (PLAIN.encode("utf-16-le"), "`encoding`", 1),
+        ("id,Amount (£)\nA,1\n".encode("cp1252"), "`encoding`", 1),
+        ("Счёт;Сумма\nA;1\n".encode("cp1251"), "`encoding`", 1),
         (b"id,amount\n\x81,1\n", "`encoding`", 2),
         (PLAIN.encode("utf-16") + b"x", "`encoding`", 4),
         (PLAIN + '"A3,1\nA4,2\n', "never closed", 4),
@@ -97,10 +99,28 @@ def test_total_of_numbers_with_no_scale_is_recognised(table):
     assert answer.rows == [["a", "0.1"], ["b", "0.2"]]
 
 
-def test_late_encoding_clue_rewrites_both_tables(table):
-    answer = table.stage(f"id,amount\n{FILLER}€,2.00\n".encode("cp1252"))
-    assert (len(answer.rows), len(answer.clean)) == (20001, 20002)
-    assert answer.rows[-1] == ["€", 200]
+def test_late_bad_byte_stops_and_offers_encodings(table):
+    export = f"id,amount\n{FILLER}€,2.00\n".encode("cp1252")
+    answer = table.stage(export)
+    answer.refused("`encoding`", 20002)
+    choice = answer.findings[0]["choices"][0]
+    assert table.stage(export, **{choice["key"]: choice["value"]}).rows[-1] == ["€", 200]
+
+
+@pytest.mark.parametrize("encoding", [{}, {"encoding": "EUC-KR"}])
+def test_bad_bytes_harm_only_a_column_that_is_read(table, encoding):
+    export = b"id,amount,m\xff\n" + b"A,1,\xff\xe9\n" * 9000
+    assert table.stage(export, **encoding).rows == [["A", 100]] * 9000
+    table.stage(export, allColumns=True, **encoding).refused("`encoding`", 1)
+
+
+@pytest.mark.parametrize(
+    "encoding, key",
+    [("EUC-KR", "서울"), ("ISO-2022-JP", "東京"), ("cp1255", "אב"), ("IBM037", "Ä"), ("UTF-16BE", "Ж")],
+)
+def test_encoding_is_any_that_iconv_knows(table, encoding, key):
+    export = ("amount,id" + f"\n1,{key}" * 9000).encode(encoding)
+    assert table.stage(export, encoding=encoding).rows == [[key, 100]] * 9000
 
 
 def test_fault_far_into_the_file_has_its_line(table):

@@ -98,7 +98,7 @@ def test_sample_is_described_for_a_draft(table):
         "007;1;1.500,25;13.03.2026;2026-03-01 10:00;yes;é\n"
         "008;1;2,5;01.03.2026;2026-03-01 11:00;no;\n"
     )
-    data = table.describe(export.encode("cp1252")).reply["data"]
+    data = table.describe(export).reply["data"]
     keys = ["heading", "type", "scale", "required", "unique"]
     assert data["rows"] == 2
     assert [[found[key] for key in keys] for found in data["columns"]] == [

@@ -14,7 +14,6 @@
 #include "validators/table/operations.h"
 
 static struct policy policy;
-static struct decoders decoders;
 
 static bool add_record(void *sum, const struct record *record)
 {
@@ -53,7 +52,7 @@ static int64_t parse(struct slice csv)
     harness.request.limits.cell_bytes *= 4;
     harness_add_pack(&harness, "snapshot", SLICE("out.csv"), csv);
     harness_add(&harness, "tables", SLICE(""));
-    if (!harness_run(&harness, table_parse, &decoders, NAMES(CHECK_TABLE)))
+    if (!harness_run(&harness, table_parse, NULL, NAMES(CHECK_TABLE)))
         return -1;
     HOLDS(pack_find(harness_pack(&harness, "tables"), SLICE("out.csv"), &table));
     return (int64_t)harness_count_rows(table.bytes, &policy.outputs[0].schema);
@@ -67,7 +66,7 @@ static void stage(struct slice export, const char *input)
     harness_add(&harness, "export", export);
     harness_add(&harness, "rows", SLICE(""));
     harness_add(&harness, "csv", SLICE(""));
-    if (!harness_run(&harness, table_stage, &decoders, NAMES(CHECK_INPUT)))
+    if (!harness_run(&harness, table_stage, NULL, NAMES(CHECK_INPUT)))
         return;
     int64_t rows = (int64_t)harness_count_rows(harness_file(&harness, "rows"),
                                                &policy_input(&policy, input)->schema);
@@ -82,7 +81,7 @@ static void describe(struct slice export)
     AUTO_HARNESS struct harness harness = harness_new(NULL);
 
     harness_add(&harness, "export", export);
-    harness_run(&harness, table_describe, &decoders, NAMES(CHECK_INPUT));
+    harness_run(&harness, table_describe, NULL, NAMES(CHECK_INPUT));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -92,7 +91,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!policy.document) {
         HOLDS(setlocale(LC_CTYPE, "C.UTF-8"));
-        decoders_open(&decoders);
         xml_prepare();
         fuzz_policy("tables.yaml", &policy);
     }

@@ -85,3 +85,14 @@ components:
         column: {type: [string, "null"]}
         count: {type: integer}
         message: {type: string}
+        choices:
+          description: For an input that is unclear, the settings of which each would settle it
+          type: array
+          items:
+            type: object
+            required: [key, field, value, label]
+            properties:
+              key: {type: string, description: "A policy key of the input, or of `field`"}
+              field: {type: [string, "null"]}
+              value: {description: "For skipRows and keepRows, a list to add to the input's own"}
+              label: {type: string}
