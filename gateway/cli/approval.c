@@ -31,6 +31,7 @@ static bool print_case(const struct arguments *args, json_t *view, struct error 
     if (!json_put(view, "findings",
                   json_incref(json_object_get(json_object_get(view, "verdict"), "findings")), err))
         return false;
+    json_object_set(view, "freedom", json_object_get(json_object_get(view, "verdict"), "freedom"));
     json_object_del(view, "verdict");
     json_object_del(json_object_get(view, "producer"), "command");
     if (code)

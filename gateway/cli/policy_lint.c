@@ -5,8 +5,24 @@
 #include "cli/policy_tools/lint.h"
 #include "common/base/utf8.h"
 
-static void print_coverage(const char *path, const json_t *coverage)
+static void describe_freedom(const json_t *result, struct buffer *text)
 {
+    const json_t *freedom = json_object_get(result, "freedom"), *place;
+    size_t i;
+
+    json_array_foreach (freedom, i, place) {
+        buffer_add_text(text, "  In ");
+        utf8_add_visible(text, slice_text(json_get_text(place, "file")));
+        buffer_add_text(text, " a job chooses ");
+        utf8_add_visible(text, slice_text(json_get_text(place, "choice")));
+        buffer_add_text(text, ".\n");
+    }
+    buffer_printf(text, "  %s\n", json_get_text(result, "consequence"));
+}
+
+static void print_coverage(const char *path, const json_t *result)
+{
+    const json_t *coverage = json_object_get(result, "coverage");
     AUTO_BUFFER struct buffer text = buffer_new(GIB);
 
     utf8_add_visible(&text, slice_text(path));
@@ -21,6 +37,7 @@ static void print_coverage(const char *path, const json_t *coverage)
         utf8_add_visible(&text, slice_text(json_get_text(column, "column")));
         buffer_add_text(&text, strcmp(word, "free") ? "\n" : " (a job can write anything here)\n");
     }
+    describe_freedom(result, &text);
     fputs(buffer_text(&text), stdout);
 }
 
@@ -31,9 +48,10 @@ static json_t *lint_file(const struct inspector *inspector, const char *path, st
     struct digest digest;
 
     if (lint_load(inspector, path, &policy, err) && policy_digest(&policy, &digest, err))
-        result =
-            json_pack("{sO sb ss ss so}", "file", file, "valid", true, "name", policy.name,
-                      "digest", digest_format(&digest).text, "coverage", policy_coverage(&policy));
+        result = json_pack("{sO sb ss ss so so ss?}", "file", file, "valid", true, "name",
+                           policy.name, "digest", digest_format(&digest).text, "coverage",
+                           policy_coverage(&policy), "freedom", policy_freedom(&policy),
+                           "consequence", freedom_consequence(&policy));
     else if (err->kind == ERROR_INVALID || err->kind == ERROR_TOO_LARGE)
         result = json_pack("{sO sb so}", "file", file, "valid", false, "error",
                            json_visible(slice_text(err->text), sizeof err->text));
@@ -59,7 +77,7 @@ static bool run_lint(const struct arguments *args, enum exit_code *code, struct 
         if (args_has(args, "json"))
             continue;
         if (json_get_bool(result, "valid"))
-            print_coverage(args_operand(args, i), json_object_get(result, "coverage"));
+            print_coverage(args_operand(args, i), result);
         else
             fprintf(stderr, "%s\n", json_get_text(result, "error"));
     }

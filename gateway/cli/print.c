@@ -165,6 +165,8 @@ void print_findings(const json_t *verdict)
         if (json_get_text(item, "reason"))
             print_finding("error", NULL, json_get_text(item, "reason"),
                           json_get_text(item, "name"));
+    json_array_foreach (json_object_get(verdict, "freedom"), i, item)
+        print_finding("free", item, json_get_text(item, "message"), NULL);
     json_array_foreach (json_object_get(verdict, "notices"), i, item)
         print_finding("note", item, json_get_text(item, "message"), NULL);
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/io.h"
 #include "inspection/evidence.h"
+#include "inspection/free_bits.h"
 
 /* The files that pass between workers. docs/workers.md says what each holds. */
 enum file { SNAPSHOT, TABLES, DOCUMENTS, MEMBERS, TEXT, PDF_TEXT, FILE_COUNT, INPUTS = FILE_COUNT };
@@ -22,6 +23,7 @@ struct run {
     int files[FILE_COUNT];
     const char *rule_checks[POLICY_MAX_RULES + 2];
     struct call calls[STEP_COUNT];
+    json_t *chosen_bits; /* as the rules measured them */
     /* Sets of steps. */
     unsigned started, finished;
     unsigned accepted; /* finished, and rejected nothing */
@@ -164,6 +166,8 @@ static bool finish(struct run *run, enum step step, struct error *err)
     run->accepted |= reply_has(&reply, ACTION_REJECT) ? 0 : BIT(step);
     if (step == INSPECT)
         note_contents(run, &reply);
+    if (step == RULES)
+        run->chosen_bits = json_incref(json_object_get(reply.data, "chosen_bits"));
     return verdict_add(run->verdict, &reply, err) &&
            (step != INSPECT || evidence_add_types(run->verdict, reply.data, err)) &&
            (step != RULES ||
@@ -182,8 +186,9 @@ static bool await_inputs(struct run *run, struct error *err)
     return true;
 }
 
-static void close_files(struct run *run)
+static void run_free(struct run *run)
 {
+    json_release(&run->chosen_bits);
     for (size_t i = SNAPSHOT + 1; i < FILE_COUNT; i++)
         close_fd(&run->files[i]);
 }
@@ -205,7 +210,7 @@ bool run_checks(const struct inspector *inspector, const struct inspection_order
                 struct stagers *stagers, struct inspection *out, struct buffer *required,
                 struct error *err)
 {
-    AUTO(close_files) struct run run = {inspector, order, stagers, .verdict = &out->verdict};
+    AUTO(run_free) struct run run = {inspector, order, stagers, .verdict = &out->verdict};
     bool recorded = true;
 
     /* With a file missing or astray, the rules would only report the same fault less clearly. */
@@ -228,5 +233,5 @@ bool run_checks(const struct inspector *inspector, const struct inspection_order
     out->has_tables = run.accepted & BIT(PARSE);
     if (out->has_tables)
         out->tables = take_fd(&run.files[TABLES]);
-    return recorded;
+    return recorded && free_bits_count(order, run.chosen_bits, run.verdict, err);
 }

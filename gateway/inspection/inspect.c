@@ -53,6 +53,7 @@ bool inspect_while_staging(const struct inspector *inspector, const struct inspe
          !inspect_frozen(inspector, order, stagers, out, &required, err)))
         return false;
     require(&required, NULL);
+    verdict->recipients_read_inputs = order->recipients_read_inputs;
     if (!buffer_ok(&required, err) || !stage_await(stagers, err) ||
         !evidence_add_inputs(verdict, order, err) ||
         !verdict_close(verdict, &order->policy->release, (const char *const *)required.ptr, err))

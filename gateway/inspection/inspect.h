@@ -21,6 +21,7 @@ struct inspection_order {
     const struct snapshot *snapshot; /* must outlive the deliverables */
     enum classification classification;
     bool render;
+    bool recipients_read_inputs; /* the task has inputs, and every recipient reads them all */
 };
 
 enum { INSPECTION_MAX_FORMATS = 8 };

@@ -1,13 +1,16 @@
 #include "inspection/verdict.h"
 
+#include <sys/param.h>
+
 const char *const outcome_names[] = {"error", "fail", "pass", NULL};
 
 bool verdict_open(struct verdict *verdict, struct error *err)
 {
     *verdict = (struct verdict){
-        .document = json_pack("{si ss sn si s[] s[] s[]}", "format", VERDICT_FORMAT, "verdict",
-                              outcome_names[OUTCOME_ERROR], "snapshot", "approvals_needed", 0,
-                              "checks", "findings", "notices"),
+        .document =
+            json_pack("{si ss sn si si s[] s[] s[] s[]}", "format", VERDICT_FORMAT, "verdict",
+                      outcome_names[OUTCOME_ERROR], "snapshot", "approvals_needed", 0, "free_bits",
+                      0, "freedom", "checks", "findings", "notices"),
     };
     return verdict->document || fail_memory(err);
 }
@@ -88,6 +91,29 @@ static bool has_check(const struct verdict *verdict, const char *name)
     return false;
 }
 
+/* How many people must agree before a pass is released. */
+static bool settle_approvals(struct verdict *verdict, const struct release_rules *rules,
+                             struct error *err)
+{
+    /* What the owner asked for: always, and when a finding says hold. */
+    verdict->approvals_needed =
+        MAX(rules->approvals, verdict->holds ? rules->approvals_on_hold : 0);
+
+    /* No check can find what a job hides in its choices, so they need a person. */
+    if (verdict->approvals_needed || verdict->free_bits == 0)
+        return true;
+
+    /* Unless the owner accepts that, or the recipients may read every input anyway. */
+    const char *waiver = rules->accepts_freedom            ? WAIVED_BY_POLICY
+                         : verdict->recipients_read_inputs ? WAIVED_FOR_READERS
+                                                           : NULL;
+
+    if (waiver)
+        return json_put(verdict->document, "approval_waived", json_string(waiver), err);
+    verdict->approvals_needed = 1;
+    return true;
+}
+
 bool verdict_close(struct verdict *verdict, const struct release_rules *rules,
                    const char *const *required, struct error *err)
 {
@@ -102,11 +128,9 @@ bool verdict_close(struct verdict *verdict, const struct release_rules *rules,
     enum outcome outcome = verdict->rejects      ? OUTCOME_FAIL
                            : verdict->unfinished ? OUTCOME_ERROR
                                                  : OUTCOME_PASS;
-    unsigned approvals = verdict->holds && rules->approvals_on_hold > rules->approvals
-                             ? rules->approvals_on_hold
-                             : rules->approvals;
 
-    verdict->approvals_needed = outcome == OUTCOME_PASS ? approvals : 0;
+    if (outcome == OUTCOME_PASS && !settle_approvals(verdict, rules, err))
+        return false;
     if (!json_put(verdict->document, "verdict", json_string(outcome_names[outcome]), err) ||
         !json_put(verdict->document, "approvals_needed", json_integer(verdict->approvals_needed),
                   err))

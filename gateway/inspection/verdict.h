@@ -11,9 +11,15 @@ extern const char *const outcome_names[];
 
 enum { VERDICT_FORMAT = 1 };
 
+/* The values of `approval_waived`: why what the job was free to choose needs no approval. */
+#define WAIVED_BY_POLICY "policy"
+#define WAIVED_FOR_READERS "readers"
+
 struct verdict {
     enum outcome outcome; /* OUTCOME_ERROR until verdict_close */
     unsigned approvals_needed;
+    uint64_t free_bits;
+    bool recipients_read_inputs; /* as in the order */
     json_t *document;
     bool rejects, holds, unfinished;
 };

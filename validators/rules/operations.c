@@ -1,5 +1,6 @@
 #include "validators/rules/operations.h"
 
+#include "validators/rules/choices.h"
 #include "validators/rules/database.h"
 #include "validators/rules/kinds.h"
 
@@ -55,7 +56,7 @@ bool rules_check(void *state, const struct request *request, struct reply *reply
     for (size_t i = 0; i < evidence.policy.output_count; i++)
         if (!check_rules(&evidence, &evidence.policy.outputs[i], reply, err))
             return false;
-    return true;
+    return choices_measure(&evidence, reply, err);
 }
 
 static bool lint_rules(const struct rule_check *check, const struct output *output,

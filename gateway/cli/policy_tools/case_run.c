@@ -44,7 +44,7 @@ bool case_run_inspect(const struct case_run *case_run, const struct snapshot *sn
                       struct inspection *out, enum expectation *result, struct error *err)
 {
     struct inspection_order order = {case_run->policy, &case_run->staging, snapshot,
-                                     case_run->policy->classification, true};
+                                     case_run->policy->classification, .render = true};
 
     if (!inspect_snapshot(case_run->inspector, &order, out, err))
         return false;

@@ -67,3 +67,19 @@ const char *units_example(enum unit unit)
 
     return examples[unit];
 }
+
+struct quantity units_round_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    double amount = (double)bytes / 1000;
+    struct quantity out;
+    size_t unit = 0;
+
+    for (; amount >= 999.95 && unit + 1 < COUNT(units); unit++)
+        amount /= 1000;
+    if (bytes < 1000)
+        snprintf(out.text, sizeof out.text, "%d byte%s", (int)bytes, bytes == 1 ? "" : "s");
+    else
+        snprintf(out.text, sizeof out.text, "%.1f %s", amount, units[unit]);
+    return out;
+}

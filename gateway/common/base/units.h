@@ -15,5 +15,8 @@ struct quantity {
 /* In the largest unit that divides it, in a form that units_parse reads. */
 struct quantity units_format(enum unit unit, uint64_t value);
 
+/* To one decimal place, for people: "12 bytes", "1.2 MB". */
+struct quantity units_round_bytes(uint64_t bytes);
+
 /* How to write one, for error messages. */
 const char *units_example(enum unit unit);

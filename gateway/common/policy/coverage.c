@@ -1,13 +1,173 @@
-/* How much of each output column a job is free to choose. */
+/* Working out which of an output's rows and values the rules decide, and which the job chooses.
+ *
+ * One rule may list the rows. Others then give further columns from a key. Any column that is left
+ * is the job's, and what a rule gives from it adds no choice. Two rules that each list the rows
+ * do not add up: the job would choose how their columns are paired. */
+#include <ctype.h>
+
 #include "common/policy/parse.h"
 
-static const char *const coverage_names[] = {"free", "constrained", "recomputed"};
+/* How long a chain of queries, each over the output that the last one fixed, is followed. */
+enum { MAX_CHAIN = 4 };
 
-static bool is_constrained(const struct schema *schema, size_t column)
+struct analysis {
+    const struct output *output;
+    const struct rule *rules[POLICY_MAX_RULES]; /* those that count */
+    size_t rule_count, width;
+    enum coverage *columns;
+    bool is_known[SCHEMA_MAX_FIELDS];
+};
+
+static bool is_word_byte(char byte)
 {
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
+/* SQL cannot read a table without spelling its name. */
+static bool mentions(const char *query, const char *table)
+{
+    for (const char *at = query; (at = strcasestr(at, table)); at++)
+        if ((at == query || !is_word_byte(at[-1])) && !is_word_byte(at[strlen(table)]))
+            return true;
+    return false;
+}
+
+/* A result is no less the job's choice than the tables that it was worked out from. */
+static bool may_read_choices(const struct policy *policy, const struct output *self,
+                             const char *query)
+{
+    for (size_t i = 0; i < policy->output_count; i++) {
+        const struct output *other = &policy->outputs[i];
+
+        if (other != self && other->kind != OUTPUT_FILE && !other->freedom.is_fixed &&
+            mentions(query, other->table))
+            return true;
+    }
+    return false;
+}
+
+static bool counts(const struct policy *policy, const struct rule *rule)
+{
+    return rule->action == ACTION_REJECT &&
+           (rule->kind != RULE_SQL ||
+            (rule->sql.is_equality && !may_read_choices(policy, rule->output, rule->sql.query)));
+}
+
+static enum coverage covers(const struct rule *rule, size_t column)
+{
+    return rule_syntaxes[rule->kind]->covers(rule, column);
+}
+
+/* What a rule decides of the columns that it recomputes. */
+struct reach {
+    bool lists_rows;    /* their values in every row, and so the number of rows */
+    bool has_key;       /* their values in one row, given these columns of it */
+    struct columns key; /* may be empty: one row answers for the whole input */
+};
+
+static struct reach reach_of(const struct rule *rule)
+{
+    struct columns primary = output_columns(rule->output)->primary_key;
+    bool has_primary = primary.count > 0;
+
+    switch (rule->kind) {
+    case RULE_RECONCILE:
+        return (struct reach){true, true, rule->reconcile.key};
+    case RULE_TOTALS:
+        return (struct reach){rule->totals.complete, true, rule->totals.group.output};
+    case RULE_COPY:
+        return (struct reach){false, rule->copy.key.output.count > 0, rule->copy.key.output};
+    case RULE_SQL:
+        for (size_t i = 0; i < primary.count; i++)
+            has_primary &= columns_have(rule->sql.columns, primary.at[i]);
+        return (struct reach){true, has_primary, primary};
+    default:
+        return (struct reach){0};
+    }
+}
+
+static size_t count_recomputed(const struct analysis *analysis, const struct rule *rule)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < analysis->width; i++)
+        count += covers(rule, i) == COVERAGE_RECOMPUTED;
+    return count;
+}
+
+static void apply(struct analysis *analysis, const struct rule *rule)
+{
+    for (size_t i = 0; i < analysis->width; i++)
+        if (!analysis->is_known[i] && covers(rule, i) == COVERAGE_RECOMPUTED) {
+            analysis->columns[i] = COVERAGE_RECOMPUTED;
+            analysis->is_known[i] = true;
+        }
+}
+
+/* Applies the widest rule that lists the rows. False if there is none. */
+static bool list_rows(struct analysis *analysis)
+{
+    const struct rule *widest = NULL;
+
+    for (size_t i = 0; i < analysis->rule_count; i++)
+        if (reach_of(analysis->rules[i]).lists_rows &&
+            (!widest ||
+             count_recomputed(analysis, analysis->rules[i]) > count_recomputed(analysis, widest)))
+            widest = analysis->rules[i];
+    if (widest)
+        apply(analysis, widest);
+    return widest;
+}
+
+static size_t count_unknown(const struct analysis *analysis, struct columns key)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < key.count; i++)
+        count += !analysis->is_known[key.at[i]];
+    return count;
+}
+
+/* Takes out the rule whose key needs the fewest further choices. NULL when none is left. */
+static const struct rule *take_nearest(struct analysis *analysis)
+{
+    const struct rule **nearest = NULL;
+
+    for (const struct rule **rule = analysis->rules; rule < analysis->rules + analysis->rule_count;
+         rule++)
+        if (reach_of(*rule).has_key &&
+            (!nearest || count_unknown(analysis, reach_of(*rule).key) <
+                             count_unknown(analysis, reach_of(*nearest).key)))
+            nearest = rule;
+    if (!nearest)
+        return NULL;
+    const struct rule *taken = *nearest;
+
+    *nearest = analysis->rules[--analysis->rule_count];
+    return taken;
+}
+
+/* A key that nothing decides is the job's choice, and stays so. */
+static void follow_keys(struct analysis *analysis)
+{
+    for (const struct rule *rule; (rule = take_nearest(analysis));) {
+        struct columns key = reach_of(rule).key;
+
+        for (size_t i = 0; i < key.count; i++)
+            analysis->is_known[key.at[i]] = true;
+        apply(analysis, rule);
+    }
+}
+
+static bool is_constrained(const struct analysis *analysis, size_t column)
+{
+    const struct schema *schema = output_columns(analysis->output);
     const struct field *field = &schema->fields[column];
     const struct constraints *limits = &field->constraints;
 
+    for (size_t i = 0; i < analysis->rule_count; i++)
+        if (covers(analysis->rules[i], column) != COVERAGE_FREE)
+            return true;
     for (size_t i = 0; i < schema->foreign_key_count; i++)
         if (schema->foreign_keys[i].input && columns_have(schema->foreign_keys[i].columns, column))
             return true;
@@ -16,52 +176,54 @@ static bool is_constrained(const struct schema *schema, size_t column)
             (limits->maximum || limits->exclusive_maximum));
 }
 
-/* A rule that only holds or warns lets any value through in the end, so it does not count. */
-static enum coverage column_coverage(const struct output *output, size_t column)
+static void analyse(const struct policy *policy, struct output *output)
 {
-    enum coverage best =
-        is_constrained(output_columns(output), column) ? COVERAGE_CONSTRAINED : COVERAGE_FREE;
+    struct freedom *freedom = &output->freedom;
+    struct analysis analysis = {output, .width = output_columns(output)->field_count,
+                                .columns = freedom->columns};
 
-    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count;
-         rule++) {
-        enum coverage coverage = rule_syntaxes[rule->kind]->covers(rule, column);
-
-        if (rule->action == ACTION_REJECT && coverage > best)
-            best = coverage;
+    if (output_is_computed(output) && !output->from_job) {
+        for (size_t i = 0; i < analysis.width; i++)
+            freedom->columns[i] = COVERAGE_RECOMPUTED;
+        freedom->is_fixed = true;
+        return;
     }
-    return best;
+    for (size_t i = 0; i < output->rule_count; i++)
+        if (counts(policy, &output->rules[i]))
+            analysis.rules[analysis.rule_count++] = &output->rules[i];
+    for (size_t i = 0; i < analysis.width; i++)
+        freedom->columns[i] = is_constrained(&analysis, i) ? COVERAGE_CONSTRAINED : COVERAGE_FREE;
+    unsigned contents = list_rows(&analysis) ? 0 : CHOICE_ROWS;
+
+    follow_keys(&analysis);
+    for (size_t i = 0; i < analysis.width; i++)
+        contents |= freedom->columns[i] == COVERAGE_RECOMPUTED ? 0 : CHOICE_VALUES;
+    unsigned files = output_is_pattern(output) ? CHOICE_NAMES
+                     : output->required        ? 0
+                                               : CHOICE_PRESENCE;
+
+    freedom->is_fixed = !contents && !files;
+    freedom->choices = output->original               ? files | CHOICE_BYTES
+                       : output->kind == OUTPUT_TABLE ? files | contents
+                                                      : 0;
 }
 
-static enum coverage file_coverage(const struct output *output)
+bool coverage_settle(struct policy *policy, struct error *err)
 {
-    if (output->kind == OUTPUT_FILE)
-        return COVERAGE_FREE;
-    for (size_t i = 0; i < output_columns(output)->field_count; i++)
-        if (column_coverage(output, i) != COVERAGE_RECOMPUTED)
-            return COVERAGE_CONSTRAINED;
-    return COVERAGE_RECOMPUTED;
-}
+    struct output *outputs = (struct output *)policy->outputs;
+    bool has_grown = true;
 
-static bool add(json_t *list, const struct output *output, const char *column,
-                enum coverage coverage)
-{
-    return json_array_append_new(list, json_pack("{ssssss}", "file", output->pattern, "column",
-                                                 column, "coverage", coverage_names[coverage])) ==
-           0;
-}
-
-json_t *policy_coverage(const struct policy *policy)
-{
-    AUTO_JSON json_t *list = json_array();
-
-    for (size_t i = 0; i < policy->output_count; i++) {
-        const struct output *output = &policy->outputs[i];
-
-        if (output->kind != OUTPUT_TABLE && !add(list, output, "*", file_coverage(output)))
-            return NULL;
-        for (size_t j = 0; j < output->schema.field_count; j++)
-            if (!add(list, output, output->schema.names[j], column_coverage(output, j)))
-                return NULL;
+    for (size_t i = 0; i < policy->output_count; i++)
+        if (!(outputs[i].freedom.columns = arena_alloc(
+                  &policy->arena, output_columns(&outputs[i])->field_count, sizeof(enum coverage))))
+            return fail_memory(err);
+    for (unsigned round = 0; round < MAX_CHAIN && has_grown; round++) {
+        has_grown = false;
+        for (size_t i = 0; i < policy->output_count; i++)
+            if (!outputs[i].freedom.is_fixed) {
+                analyse(policy, &outputs[i]);
+                has_grown |= outputs[i].freedom.is_fixed;
+            }
     }
-    return TAKE(list);
+    return true;
 }

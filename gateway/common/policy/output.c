@@ -12,6 +12,11 @@ static bool is_pattern(const char *name)
     return strpbrk(name, WILDCARDS) != NULL;
 }
 
+bool output_is_pattern(const struct output *output)
+{
+    return is_pattern(output->pattern);
+}
+
 /* A wildcard stays within one folder, unless the pattern has a double star. */
 static bool pattern_matches(const char *pattern, const char *file)
 {

@@ -91,7 +91,8 @@ MUST_USE bool column_pairs_parse(struct node node, const struct schema *output,
                                  const struct schema *input, struct arena *arena,
                                  struct column_pairs *out, struct error *err);
 
-enum coverage { COVERAGE_FREE, COVERAGE_CONSTRAINED, COVERAGE_RECOMPUTED };
+/* Gives each output its `freedom`, once every rule is read. */
+MUST_USE bool coverage_settle(struct policy *policy, struct error *err);
 
 /* A kind of rule. A new one is a file here, a row in rule.c, and the same in validators/rules/. */
 struct rule_syntax {

@@ -64,6 +64,7 @@ static bool build(struct document *document, const char *folder, struct policy *
            inputs_parse(node_get(root, "inputs"), out, err) &&
            (out->takes_plans || outputs_parse(root, out, err)) &&
            parse_foreign_keys(root, out, err) && rules_parse(root, out, err) &&
+           coverage_settle(out, err) &&
            sensitive_parse(node_get(root, "sensitiveData"), out->outputs, out->output_count,
                            &out->arena, &out->sensitive, err) &&
            parse_report(root, out, err) && release_parse(root, out, err);

@@ -9,6 +9,7 @@
 #include "common/policy/classification.h"
 #include "common/policy/document.h"
 #include "common/policy/features.h"
+#include "common/policy/freedom.h"
 #include "common/policy/report.h"
 #include "common/policy/rule.h"
 #include "common/policy/schema.h"
@@ -76,6 +77,8 @@ struct output {
     const struct totals_rule *totals; /* MADE_BY_TOTALS */
     bool from_job;   /* the job writes it, or a table that it reads: it is not recomputed */
     bool reads_rows; /* it is computed straight from an input that is not aggregateOnly */
+
+    struct freedom freedom;
 };
 
 /* Lazaret makes it, and its rows keep their order. */
@@ -93,8 +96,9 @@ static inline bool output_awaits_fields(const struct output *output)
 struct release_rules {
     const char *const *formats; /* of the reports; ends with NULL */
     uint64_t link_lifetime_ms;
-    unsigned approvals;                 /* always needed */
-    unsigned approvals_on_hold;         /* needed when a finding says hold; at least 1 */
+    unsigned approvals;         /* always needed */
+    bool accepts_freedom;       /* the owner wrote `approvals: 0`, and did not just leave it out */
+    unsigned approvals_on_hold; /* needed when a finding says hold; at least 1 */
     const char *const *recipient_users; /* with both NULL, any cleared reviewer in the tenant */
     const char *const *recipient_groups;
     uint64_t max_downloads; /* of each file, for each recipient; 0 for any number */
@@ -171,9 +175,7 @@ MUST_USE bool policy_with_fields(const struct policy *policy, const json_t *fiel
  * this. Anything else that holds tables must, before json_write sorts their keys. */
 MUST_USE bool tables_keep_order(json_t *tables, struct error *err);
 
+bool output_is_pattern(const struct output *output);
+
 /* The columns that rules see: a table's own, or (path, value) for a JSON or XML document. */
 const struct schema *output_columns(const struct output *output);
-
-/* For the verdict: [{file, column, coverage}], where coverage is "recomputed", "constrained" or
- * "free". A file that is not a table has the one column "*". */
-json_t *policy_coverage(const struct policy *policy);

@@ -40,6 +40,7 @@ static bool parse_approvals(struct node node, struct release_rules *out, struct 
                        &on_hold, err))
         return false;
     out->approvals = (unsigned)always;
+    out->accepts_freedom = node_get(node, "approvals").value && !always;
     out->approvals_on_hold = (unsigned)on_hold;
     return true;
 }

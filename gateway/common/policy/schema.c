@@ -1,7 +1,5 @@
 #include "common/policy/parse.h"
 
-enum { SCHEMA_MAX_FIELDS = 4096 };
-
 size_t schema_find(const struct schema *schema, const char *name)
 {
     int position = schema->names ? names_find(schema->names, name) : -1;

@@ -78,6 +78,7 @@ struct schema {
     const char *const *names; /* of the fields; ends with NULL */
 };
 
+enum { SCHEMA_MAX_FIELDS = 4096 };
 #define NO_COLUMN SIZE_MAX
 
 /* The position of a field, or NO_COLUMN. */

@@ -82,6 +82,18 @@ static bool stage(struct replay *replay, struct error *err)
     return staged || replay->are_inputs_refused;
 }
 
+/* Who could read the inputs is taken from the receipt, since it may have changed. A verdict with no
+ * `free_bits` is from before they were counted, and under its own policy it needed no approval for
+ * them. */
+static bool was_approval_waived(const struct replay *replay)
+{
+    const json_t *verdict = json_object_get(replay->proven.predicate, "verdict");
+
+    if (!json_object_get(verdict, "free_bits"))
+        return replay->policy == &replay->job_record->task.policy;
+    return json_text_is(json_object_get(verdict, "approval_waived"), WAIVED_FOR_READERS);
+}
+
 static bool inspect_again(struct replay *replay, struct error *err)
 {
     AUTO_JSON json_t *receipt = NULL;
@@ -90,8 +102,10 @@ static bool inspect_again(struct replay *replay, struct error *err)
         !open_snapshot(replay, err) || !stage(replay, err))
         return false;
     const char *class = json_get_text(replay->proven.predicate, "classification");
-    struct inspection_order order = {replay->policy, &replay->staging, &replay->snapshot,
-                                     classification_or(class, CLASS_RESTRICTED), true};
+    struct inspection_order order = {
+        replay->policy,    &replay->staging,
+        &replay->snapshot, classification_or(class, CLASS_RESTRICTED),
+        .render = true,    .recipients_read_inputs = was_approval_waived(replay)};
 
     observed_check_again(replay->policy, replay->proven.predicate, &replay->snapshot);
     return replay->are_inputs_refused ||

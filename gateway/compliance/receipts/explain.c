@@ -34,7 +34,7 @@ static void add_people(struct buffer *out, const char *name, const json_t *peopl
     for (size_t i = 0; i < json_array_size(people); i++)
         add(out, i ? ", " : "", json_array_get(people, i), key);
     if (json_array_size(people) == 0)
-        buffer_add_text(out, "nobody: the policy asked for no approval");
+        buffer_add_text(out, "nobody: no approval was needed");
 }
 
 static void add_published(struct buffer *out, const char *name, const json_t *document)

@@ -62,11 +62,13 @@ static bool add_verdict(const json_t *row, json_t *facts, struct error *err)
     if (!member(row, "verdict_digest") || !member(row, "verdict"))
         return true;
     json_t *more = json_pack(
-        "{s{sO sO sO*} so sO* sO* sO* sO*}", "verdict", "digest", member(row, "verdict_digest"),
-        "outcome", member(verdict, "verdict"), "approvals_needed",
-        member(verdict, "approvals_needed"), "checks", describe_checks(verdict), "snapshot",
-        member(verdict, "snapshot"), "signatures", member(verdict, "signatures"), "classification",
-        member(verdict, "classification"), "files", member(verdict, "deliverables"));
+        "{s{sO sO sO* sO* sO*} so sO* sO* sO* sO*}", "verdict", "digest",
+        member(row, "verdict_digest"), "outcome", member(verdict, "verdict"), "approvals_needed",
+        member(verdict, "approvals_needed"), "free_bits", member(verdict, "free_bits"),
+        "approval_waived", member(verdict, "approval_waived"), "checks", describe_checks(verdict),
+        "snapshot", member(verdict, "snapshot"), "signatures", member(verdict, "signatures"),
+        "classification", member(verdict, "classification"), "files",
+        member(verdict, "deliverables"));
 
     return json_object_update_new(facts, more) == 0 || fail_memory(err);
 }

@@ -2,6 +2,7 @@
 
 #include "backends/observed.h"
 #include "common/base/io.h"
+#include "flow/access.h"
 #include "flow/jobs/settle.h"
 #include "flow/jobs/tries.h"
 #include "state/store/blob.h"
@@ -222,16 +223,25 @@ static bool obtain(struct work *work, bool *is_put_off, struct error *err)
     return work->backend->is_remote ? try_pull(work, is_put_off, err) : collect(work, err);
 }
 
+static bool ask_readers(const struct work *work, bool *out, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(work->gateway->store, &db, err) &&
+           recipients_read_inputs(db, &work->task, out, err);
+}
+
 static bool inspect(struct work *work, struct error *err)
 {
     AUTO_INSPECTION struct inspection inspection = {0};
     struct inspection_order order = {&work->task.policy, &work->staging, &work->snapshot,
-                                     work->task.classification, true};
+                                     work->task.classification, .render = true};
     const struct instance *instance = &work->instance;
     int64_t began = clock_monotonic();
 
     observed_check(&work->assignment, instance, &work->snapshot);
-    if (!inspect_snapshot(&work->gateway->inspector, &order, &inspection, err))
+    if (!ask_readers(work, &order.recipients_read_inputs, err) ||
+        !inspect_snapshot(&work->gateway->inspector, &order, &inspection, err))
         return false;
     time_stage(work, STAGE_INSPECT, began);
     metrics_count_verdict(&work->gateway->metrics, inspection.verdict.outcome);

@@ -4,6 +4,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/decimal.h"
+#include "common/base/units.h"
 #include "common/base/utf8.h"
 
 #define TEXT_MAX_BYTES (32 * MIB)
@@ -50,19 +51,6 @@ static json_t *display_time(int64_t when)
     if (!gmtime_r(&seconds, &parts) || !strftime(text, sizeof text, "%d %b %Y, %H:%M UTC", &parts))
         return NULL;
     return json_pack("{ss ss}", "iso", clock_format(when).text, "text", text);
-}
-
-static json_t *display_size(int64_t bytes)
-{
-    static const char *const units[] = {"kB", "MB", "GB", "TB"};
-    double amount = (double)bytes / 1000;
-    size_t unit = 0;
-
-    if (bytes < 1000)
-        return json_sprintf("%d byte%s", (int)bytes, bytes == 1 ? "" : "s");
-    for (; amount >= 999.95 && unit + 1 < COUNT(units); unit++)
-        amount /= 1000;
-    return json_sprintf("%.1f %s", amount, units[unit]);
 }
 
 static json_t *display_value(const char *key, json_t *value);
@@ -113,7 +101,7 @@ static json_t *display_value(const char *key, json_t *value)
     if (json_is_integer(value) && is_time)
         return display_time(json_integer_value(value));
     if (json_is_integer(value) && strcmp(key, "size") == 0)
-        return display_size(json_integer_value(value));
+        return json_string(units_round_bytes((uint64_t)json_integer_value(value)).text);
     return json_incref(value);
 }
 

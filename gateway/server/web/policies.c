@@ -26,12 +26,13 @@ static json_t *describe(const struct policy *policy, uint64_t version)
     const struct release_rules *release = &policy->release;
     AUTO_FREE char *text = json_dumps(policy->document, JSON_INDENT(2));
 
-    return json_pack("{ss ss? sI ss so si ss ss}", "name", policy->name, "description",
+    return json_pack("{ss ss? sI ss so si ss ss so ss}", "name", policy->name, "description",
                      policy->description, "version", (json_int_t)version, "class",
                      classification_names[policy->classification], "rules",
                      json_array_of_texts(policy->rule_names), "approvals", (int)release->approvals,
                      "link_lifetime",
-                     units_format(UNIT_MILLISECONDS, release->link_lifetime_ms).text, "text", text);
+                     units_format(UNIT_MILLISECONDS, release->link_lifetime_ms).text, "text", text,
+                     "freedom", policy_freedom(policy), "consequence", freedom_consequence(policy));
 }
 
 /* NAME shows the newest version and counts the jobs of all. NAME@VERSION is about that one. */

@@ -9,6 +9,7 @@ def run(folder, rules, files):
     policy = folder / "policy.yaml"
     policy.write_text(
         f'name: p\nclassification: internal\noutputs:\n  "**": {{original: true, {rules}}}\n'
+        "release: {approvals: 0}\n"
     )
     return check(policy, write_files(folder / "out", files))
 

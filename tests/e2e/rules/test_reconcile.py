@@ -50,6 +50,7 @@ def test_one_cause_is_one_finding(judge, old, new, row, count, words):
 )
 def test_a_broken_rule_rejects_holds_or_warns(judge, action, code, approvals):
     policy = SHIPPED.replace("reconcile:", f"onFailure: {action}\n        reconcile:")
+    policy = policy.replace("release:", "release:\n  approvals: 0")
     result = judge(policy, INPUTS, {"mismatches.csv": HEADER})
 
     assert (result.code, result.json["approvals_needed"]) == (code, approvals)

@@ -5,5 +5,5 @@
 #     - {name: staff number, pattern: '\bS\d{6}\b'}
 
 release:
-  approvals: 1 # lower it to 0 once the rules recompute every column
+  # A release waits for an approval until the rules leave the job no choice.
   linkLifetime: 24h
