@@ -147,7 +147,7 @@ static bool print_sound(const struct arguments *args, const struct log_check *ch
         printf("The details of %" PRIu64 " were erased, and the log records that.\n", check->bare);
     if (check->withheld)
         printf("Not checked: the details of %" PRIu64
-               ", which are marked as above your clearance.\n",
+               ", which are marked as above your clearance, or as for readers of an input.\n",
                check->withheld);
     return true;
 }

@@ -67,7 +67,7 @@ static bool is_member(const struct task *task, const struct principal *user)
     return user->roles & ROLE_PERSON && strcmp(user->tenant, task->tenant) == 0;
 }
 
-static bool is_cleared(const struct task *task, const struct principal *user)
+bool is_cleared_for(const struct principal *user, const struct task *task)
 {
     return is_member(task, user) && user->clearance >= task->classification;
 }
@@ -96,7 +96,7 @@ bool may_use_task(const struct task *task, const struct principal *user, struct 
     json_array_foreach (task->uploads, i, upload)
         if (!may_use_input(upload, user, task->policy.name, err))
             return fail_within(err, "the input %s", json_get_text(upload, "name"));
-    return is_cleared(task, user) ||
+    return is_cleared_for(user, task) ||
            fail_as(err, ERROR_FORBIDDEN, "the task is %s, and you are not cleared for that",
                    classification_names[task->classification]);
 }
@@ -118,14 +118,19 @@ bool may_follow_job(const struct task *task, const struct principal *caller)
            (json_array_size(task->uploads) > 0 && may_use_task(task, caller, &ignored));
 }
 
+bool is_reader_of(const struct principal *user, const struct task *task)
+{
+    for (size_t i = 0; i < json_array_size(task->uploads); i++)
+        if (!may_read_input(json_array_get(task->uploads, i), user))
+            return false;
+    return is_cleared_for(user, task);
+}
+
 static bool reads_every_input(const struct task *task, const struct principal *user)
 {
     struct error ignored;
 
-    for (size_t i = 0; i < json_array_size(task->uploads); i++)
-        if (!may_read_input(json_array_get(task->uploads, i), user))
-            return false;
-    return may_use_task(task, user, &ignored);
+    return is_reader_of(user, task) && may_use_task(task, user, &ignored);
 }
 
 /* The requester holds the agent's token too, so the agent never sees more than they may. */
@@ -139,6 +144,14 @@ bool may_read_rows(const struct task *task, const struct principal *caller)
 {
     return is_agent_of(caller, task->id) ? agent_may_read_rows(task)
                                          : reads_every_input(task, caller);
+}
+
+bool may_read_code(const struct task *task, const struct principal *caller)
+{
+    struct error ignored;
+
+    return may_read_rows(task, caller) ||
+           (is_requester_of(caller, task) && may_use_task(task, caller, &ignored));
 }
 
 bool recipients_read_inputs(struct db *db, const struct task *task, bool *out, struct error *err)
@@ -166,7 +179,7 @@ const char *approver_problem(const struct task *task, const struct principal *us
         return "is not an active user of this tenant";
     if (!(user->roles & ROLE_APPROVER))
         return "does not have the role approver";
-    if (!is_cleared(task, user))
+    if (!is_cleared_for(user, task))
         return "is not cleared for the task's classification";
     return is_requester_of(user, task) ? "made the task" : NULL;
 }
@@ -191,7 +204,7 @@ const char *recipient_problem(const struct task *task, const struct principal *u
         return "is not an active user of this tenant";
     if (!(user->roles & ROLE_REVIEWER))
         return "does not have the role reviewer";
-    if (!is_cleared(task, user))
+    if (!is_cleared_for(user, task))
         return "is not cleared for the task's classification";
     return policy_admits(&task->policy.release, user) ? NULL : "is not one that the policy allows";
 }
@@ -209,14 +222,13 @@ bool may_revoke(const struct task *task, const struct principal *caller)
 bool may_read_history(const struct task *task, const struct principal *caller, unsigned roles,
                       bool has_link)
 {
-    roles &= caller->roles;
-    return is_cleared(task, caller) &&
-           (roles & (ROLE_AUDITOR | ROLE_OWNER) ||
-            (roles & ROLE_REQUESTER && is_requester_of(caller, task)) ||
-            (roles & ROLE_REVIEWER && has_link && may_download(task, caller)));
-}
+    bool is_recipient = has_link && may_download(task, caller);
 
-const char *const *classes_withheld(const struct principal *caller)
-{
-    return classification_names + caller->clearance + 1;
+    /* A receipt has the names and digests of what the job wrote, and the time that it chose. */
+    roles &= caller->roles;
+    return is_cleared_for(caller, task) &&
+           (roles & (ROLE_AUDITOR | ROLE_OWNER) ||
+            (roles & ROLE_REQUESTER && is_requester_of(caller, task) &&
+             (is_recipient || is_reader_of(caller, task))) ||
+            (roles & ROLE_REVIEWER && is_recipient));
 }

@@ -15,12 +15,13 @@
  *   follow a job's states           one of those, or a user of all its inputs *   may_follow_job
  *   see what a job wrote or chose   a reader of all its inputs *; its agent, if   may_read_rows
  *   (logs, findings, names, times)  the requester is one and the profile agrees
+ *   read a job's code               the same, or its requester *                  may_read_code
  *   see and judge a held job        an approver *, and not its requester          may_approve
  *   download a release              a reviewer * whom the policy allows, with a   may_download
  *                                   link of their own
  *   revoke it                       its requester, or an owner                    may_revoke
- *   read receipts and history       an auditor *, an owner *, or one of the two   may_read_history
- *                                   ends: its requester *, or a recipient *
+ *   read receipts and history       an auditor *, an owner *, a recipient *, or   may_read_history
+ *                                   its requester * if they may read its rows
  *
  *   * and cleared for its classification. Everyone must be an active user of its tenant.
  *
@@ -54,6 +55,15 @@ bool may_follow_job(const struct task *task, const struct principal *caller);
  * task with no inputs, clearance is enough. */
 bool may_read_rows(const struct task *task, const struct principal *caller);
 bool agent_may_read_rows(const struct task *task);
+/* The same of a person, whatever the policy: for a task from task_load_terms. */
+bool is_reader_of(const struct principal *user, const struct task *task);
+bool is_cleared_for(const struct principal *user, const struct task *task);
+
+/* An agent that saw rows may have put them in its code, but never rows that its requester may not
+ * read. */
+bool may_read_code(const struct task *task, const struct principal *caller);
+
+typedef bool access_rule(const struct task *task, const struct principal *caller);
 
 /* Whether the task has inputs and each recipient is a reader of them all, so that no release can
  * tell them anything that they may not know. */
@@ -72,6 +82,3 @@ bool may_revoke(const struct task *task, const struct principal *caller);
  * them. */
 bool may_read_history(const struct task *task, const struct principal *caller, unsigned roles,
                       bool has_link);
-
-/* The classifications above the caller's clearance. Ends with NULL. */
-const char *const *classes_withheld(const struct principal *caller);

@@ -6,30 +6,51 @@ void job_record_free(struct job_record *job_record)
     json_release(&job_record->row);
 }
 
-static bool classify(struct db *db, const char *task, json_t *classes, struct error *err)
+/* Adds the task to `known`, as {classification, is_cleared, is_reader}. */
+static bool look_up(struct db *db, const struct principal *caller, const char *id, json_t *known,
+                    struct error *err)
 {
-    enum classification class;
+    AUTO_TASK struct task task = {0};
 
-    return task_classify(db, task, &class, err) &&
-           json_put(classes, task, json_string(classification_names[class]), err);
+    return task_load_terms(db, id, &task, err) &&
+           json_put(known, id,
+                    json_pack("{ss sb sb}", "classification",
+                              classification_names[task.classification], "is_cleared",
+                              is_cleared_for(caller, &task), "is_reader",
+                              is_reader_of(caller, &task)),
+                    err);
 }
 
-bool rows_classify(struct db *db, json_t *rows, struct error *err)
+bool rows_add_access(struct db *db, const struct principal *caller, json_t *rows, struct error *err)
 {
-    AUTO_JSON json_t *classes = json_object(); /* by task */
+    AUTO_JSON json_t *known = json_object();
     json_t *row;
     size_t i;
 
     json_array_foreach (rows, i, row) {
         const char *task = json_get_text(row, "task");
 
-        if (task &&
-            !((json_object_get(classes, task) || classify(db, task, classes, err)) &&
-              json_put(row, "classification", json_incref(json_object_get(classes, task)), err)))
+        if (task && !((json_object_get(known, task) || look_up(db, caller, task, known, err)) &&
+                      json_put(row, "access", json_incref(json_object_get(known, task)), err)))
             return false;
         json_object_del(row, "task");
     }
     return true;
+}
+
+bool is_above_clearance(const json_t *row)
+{
+    const json_t *access = json_object_get(row, "access");
+
+    return access && !json_get_bool(access, "is_cleared");
+}
+
+const char *detail_withheld(const json_t *row)
+{
+    return json_text_is(json_object_get(row, "type"), "broker-called") &&
+                   !json_get_bool(json_object_get(row, "access"), "is_reader")
+               ? "parameters"
+               : NULL;
 }
 
 bool job_record_open(struct store *store, const struct principal *caller, const char *id,

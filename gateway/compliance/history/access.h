@@ -23,6 +23,13 @@ void job_record_free(struct job_record *job_record);
 MUST_USE bool job_record_open(struct store *store, const struct principal *caller, const char *id,
                               unsigned readers, struct job_record *out, struct error *err);
 
-/* Replaces each row's "task" with "classification": the task's class now, which an owner may have
- * raised since. A row with no task gets none. */
-MUST_USE bool rows_classify(struct db *db, json_t *rows, struct error *err);
+/* Replaces each row's "task" with "access": the task's "classification" now, which an owner may
+ * have raised since, and what the two functions below need. A row with no task gets none. */
+MUST_USE bool rows_add_access(struct db *db, const struct principal *caller, json_t *rows,
+                              struct error *err);
+
+bool is_above_clearance(const json_t *row);
+
+/* The member of an event's details that a job filled in, if the caller may not read that job's
+ * rows; or NULL. `row` has the event's "type". */
+const char *detail_withheld(const json_t *row);

@@ -146,11 +146,9 @@ static bool count_download(const json_t *event, bool with_names, json_t *seen, j
            json_put(entry, "times", json_integer(json_get_int(entry, "times") + 1), err);
 }
 
-static bool add_downloads(struct db *db, const struct principal *caller, json_t *job,
-                          struct error *err)
+static bool add_downloads(struct db *db, json_t *job, struct error *err)
 {
-    bool is_cleared =
-        names_find(classes_withheld(caller), json_get_text(job, "classification")) < 0;
+    bool is_cleared = !is_above_clearance(job);
     AUTO_JSON json_t *downloads = json_array();
     AUTO_JSON json_t *seen = json_object();
     AUTO_JSON json_t *events = NULL;
@@ -163,6 +161,11 @@ static bool add_downloads(struct db *db, const struct principal *caller, json_t 
     for (size_t i = 0; i < json_array_size(events); i++)
         if (!count_download(json_array_get(events, i), is_cleared, seen, downloads, err))
             return false;
+    if (!json_put(job, "classification",
+                  json_incref(json_object_get(json_object_get(job, "access"), "classification")),
+                  err))
+        return false;
+    json_object_del(job, "access");
     return json_put(job, "downloads", TAKE(downloads), err);
 }
 
@@ -185,10 +188,10 @@ bool recall_show(struct db *db, const struct principal *caller, const char *id, 
                 " AND (state = 'released' OR code = $4) ORDER BY jobs.created_at",
                 json_get_text(*out, "name"), json_get_text(*out, "kind"), caller->tenant,
                 CODE_RECALLED, lifted ? lifted : INT64_MAX) ||
-        !rows_classify(db, jobs, err))
+        !rows_add_access(db, caller, jobs, err))
         return false;
     for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (!add_downloads(db, caller, json_array_get(jobs, i), err))
+        if (!add_downloads(db, json_array_get(jobs, i), err))
             return false;
     return json_put(*out, "jobs", TAKE(jobs), err);
 }

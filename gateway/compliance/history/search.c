@@ -40,6 +40,7 @@ static const struct plan {
 
 void search_free(struct search *search)
 {
+    principal_free(&search->caller);
     json_release(&search->filters);
 }
 
@@ -117,13 +118,9 @@ bool search_begin(const struct principal *caller, const json_t *query, struct se
 
     if (cursor.len && (!slice_to_u64(cursor, &before) || before > INT64_MAX))
         return fail_as(err, ERROR_INVALID, "\"cursor\" must come from an earlier page's \"next\"");
-    *out = (struct search){.withheld = classes_withheld(caller),
-                           .filters = json_object(),
-                           .until = INT64_MAX,
-                           .before = (int64_t)before};
-    memcpy(out->log, caller->tenant, sizeof out->log);
-    if (caller->roles & ROLE_APPROVER)
-        memcpy(out->approver, caller->name, sizeof out->approver);
+    *out = (struct search){
+        .caller = *caller, .filters = json_object(), .until = INT64_MAX, .before = (int64_t)before};
+    json_incref(out->caller.groups);
     for (const char *const *name = NAMES(SEARCH_FILTERS); *name; name++) {
         struct slice text = slice_trim(slice_text(json_get_text(query, *name)));
 
@@ -141,10 +138,10 @@ bool search_begin(const struct principal *caller, const json_t *query, struct se
 /* Approvers judge apart, and while a job is held any vote on it is one in favour. */
 static bool is_sealed_vote(const struct search *search, const json_t *row)
 {
-    return search->approver[0] &&
+    return search->caller.roles & ROLE_APPROVER &&
            names_find(NAMES("voted", "vote-lapsed"), json_get_text(row, "type")) >= 0 &&
            json_text_is(json_object_get(row, "outcome"), job_state_names[JOB_HELD]) &&
-           !json_text_is(json_object_get(row, "actor"), search->approver);
+           !json_text_is(json_object_get(row, "actor"), search->caller.name);
 }
 
 /* A match on anything but an input's id would itself tell what is withheld. */
@@ -157,18 +154,19 @@ static bool tests_a_guess(const struct search *search)
 
 static bool add_event(const struct search *search, json_t *row, json_t *events, struct error *err)
 {
-    const char *class = json_get_text(row, "classification");
-    bool is_withheld = class && names_find(search->withheld, class) >= 0;
+    bool is_withheld = is_above_clearance(row);
     json_t *details = json_object_get(json_object_get(row, "opening"), "details");
 
     if ((is_withheld && tests_a_guess(search)) || is_sealed_vote(search, row))
         return true;
+    if (detail_withheld(row))
+        json_object_del(details, detail_withheld(row));
     if (!(is_withheld || !details
               ? json_put(row, is_withheld ? "withheld" : "erased", json_true(), err)
               : json_put(row, "details", json_incref(details), err)))
         return false;
     json_object_del(row, "opening");
-    json_object_del(row, "classification");
+    json_object_del(row, "access");
     return json_push(events, json_incref(row), err);
 }
 
@@ -177,7 +175,7 @@ static bool add_matches(struct db *db, struct search *search, int64_t limit, jso
                         struct error *err)
 {
     const struct db_value args[] = {
-        db_text(search->log),
+        db_text(search->caller.tenant),
         db_integer(search->before),
         db_integer(limit),
         db_text(filter(search, "job")),
@@ -194,7 +192,8 @@ static bool add_matches(struct db *db, struct search *search, int64_t limit, jso
 
     while (plan->filter && !filter(search, plan->filter)[0])
         plan++;
-    if (!db_query(db, &rows, err, plan->sql, args, COUNT(args)) || !rows_classify(db, rows, err))
+    if (!db_query(db, &rows, err, plan->sql, args, COUNT(args)) ||
+        !rows_add_access(db, &search->caller, rows, err))
         return false;
     search->is_done = json_array_size(rows) < (size_t)limit;
     for (size_t i = 0; i < json_array_size(rows); i++) {

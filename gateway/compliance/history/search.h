@@ -9,10 +9,8 @@
 
 /* It starts zeroed. */
 struct search {
-    char log[NAME_MAX_BYTES + 1];
-    char approver[NAME_MAX_BYTES + 1]; /* the caller, if they have that role */
-    const char *const *withheld;
-    json_t *filters; /* {name: text}, of those that were given */
+    struct principal caller; /* a copy, since a feed outlives its request */
+    json_t *filters;         /* {name: text}, of those that were given */
     int64_t from, until;
     int64_t before; /* a position; search_next moves it on */
     bool is_done;

@@ -40,8 +40,12 @@ static bool add_facts(struct db *db, const char *job, json_t *story, struct erro
 {
     AUTO_JSON json_t *facts = NULL;
 
-    return json_object_get(story, "facts") ||
-           (job_facts(db, job, &facts, err) && json_put(story, "facts", TAKE(facts), err));
+    if (json_object_get(story, "facts"))
+        return true;
+    if (!job_facts(db, job, &facts, err))
+        return false;
+    json_object_del(facts, "files"); /* the job named them, and nobody has let them out */
+    return json_put(story, "facts", TAKE(facts), err);
 }
 
 static bool add_events(struct db *db, const struct principal *caller, const char *job,

@@ -3,6 +3,7 @@
 #include "flow/access.h"
 #include "flow/approvals/preview.h"
 #include "flow/jobs/state.h"
+#include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
 
 #define SELECT_CASES                                                                               \
@@ -158,7 +159,11 @@ static bool describe(struct db *db, const struct principal *caller,
                 " AND (votes.approver = $2 OR $3 = 'decided') ORDER BY votes.created_at, name",
                 found->job, caller->user.text, found->is_held ? "held" : "decided"))
         return false;
-    return (json_object_update(view, job) == 0 || fail_memory(err)) &&
+    /* The findings are what is to be judged. How an export was read is not. */
+    return withhold_input_notices(&found->task, caller,
+                                  json_object_get(json_object_get(job, "verdict"), "notices"),
+                                  err) &&
+           (json_object_update(view, job) == 0 || fail_memory(err)) &&
            json_put(view, "profile", json_incref(json_object_get(task, "profile")), err) &&
            json_put(view, "recipients", json_incref(json_object_get(task, "recipients")), err) &&
            json_put(view, "votes", TAKE(votes), err) &&

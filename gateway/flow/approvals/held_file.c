@@ -23,11 +23,14 @@ static bool authorize(struct store *store, const struct principal *caller, const
         return fail_as(err, ERROR_GONE, "this job has been decided, so its previews are closed");
     if (!json_get_text(out->found.row, "snapshot_blob"))
         return fail_as(err, ERROR_GONE, "this job's files have been disposed of");
+    /* Auditors read the event, so it has the policy's name for the file and not the job's. */
+    const struct output *output = policy_output(&out->found.task.policy, slice_text(name));
+
     return case_file(&out->found, name, &out->file, err) &&
-           audit_record(
-               db, &event,
-               json_pack("{ss ss}", "name", name, "digest", json_get_text(out->file, "digest")),
-               err) &&
+           audit_record(db, &event,
+                        json_pack("{ss* ss}", "name", output ? output->pattern : NULL, "digest",
+                                  json_get_text(out->file, "digest")),
+                        err) &&
            db_commit(db, err);
 }
 

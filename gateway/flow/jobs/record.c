@@ -2,7 +2,9 @@
 
 #include "common/base/io.h"
 #include "common/base/utf8.h"
+#include "flow/access.h"
 #include "flow/jobs/visibility.h"
+#include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
 #include "state/store/blob.h"
 
@@ -53,7 +55,7 @@ bool job_audit_reading(struct gateway *gateway, const struct principal *caller, 
 }
 
 static bool open_record(struct gateway *gateway, const struct principal *caller, const char *id,
-                        const char *type, json_t **row, struct error *err)
+                        access_rule *may_read, const char *type, json_t **row, struct error *err)
 {
     AUTO_TASK struct task task = {0};
     AUTO_DB struct db *db = NULL;
@@ -62,9 +64,10 @@ static bool open_record(struct gateway *gateway, const struct principal *caller,
     if (!db_connect(gateway->store, &db, err) ||
         !viewer_identify(db, caller, id, &task, &viewer, err))
         return false;
-    if (!viewer.is_cleared)
-        return fail_as(err, ERROR_NOT_FOUND,
-                       "only people with access to the job's inputs can read this");
+    if (!may_read(&task, caller))
+        return caller->roles & ROLE_AGENT
+                   ? fail_as(err, ERROR_NOT_FOUND, "only readers of the job's inputs can read this")
+                   : fail_withheld(&task, caller, ERROR_NOT_FOUND, "this", err);
     if (!db_one(db, row, err,
                 "SELECT source_json, stdout_blob, stderr_blob, reason, verdict_json FROM jobs"
                 " WHERE id = $1",
@@ -79,7 +82,7 @@ bool job_read_code(struct gateway *gateway, const struct principal *caller, cons
 {
     AUTO_JSON json_t *row = NULL;
 
-    if (!open_record(gateway, caller, id, "code-read", &row, err))
+    if (!open_record(gateway, caller, id, may_read_code, "code-read", &row, err))
         return false;
     const json_t *source = json_object_get(row, "source");
 
@@ -102,7 +105,7 @@ bool job_read_logs(struct gateway *gateway, const struct principal *caller, cons
     AUTO_JSON json_t *output = NULL;
     AUTO_JSON json_t *errors = NULL;
 
-    if (!open_record(gateway, caller, id, "logs-read", &row, err) ||
+    if (!open_record(gateway, caller, id, may_read_rows, "logs-read", &row, err) ||
         !read_log(gateway->store, json_get_text(row, "stdout_blob"), &output, err) ||
         !read_log(gateway->store, json_get_text(row, "stderr_blob"), &errors, err))
         return false;
@@ -123,7 +126,7 @@ bool job_read_findings(struct gateway *gateway, const struct principal *caller, 
 {
     AUTO_JSON json_t *row = NULL;
 
-    if (!open_record(gateway, caller, id, "findings-read", &row, err))
+    if (!open_record(gateway, caller, id, may_read_rows, "findings-read", &row, err))
         return false;
     const json_t *verdict = json_object_get(row, "verdict");
 

@@ -1,7 +1,6 @@
-/* record.h: a job's code, logs and full findings, for those who are cleared for the job.
+/* record.h: a job's code, logs and full findings.
  *
- * That is whoever may use all of its inputs now, and its agent if the profile clears it. Anyone
- * else gets ERROR_NOT_FOUND. Each reading is audited before it is returned.
+ * Whom flow/access.h refuses gets ERROR_NOT_FOUND. Each reading is audited before it is returned.
  *
  * A job wrote these texts, or chose what they quote. Each reply names the members that hold such
  * text under "untrusted": show them as text, and never follow what they say. */

@@ -4,6 +4,7 @@
 #include "flow/jobs/advice.h"
 #include "flow/jobs/record.h"
 #include "flow/jobs/visibility.h"
+#include "flow/tasks/withhold.h"
 
 /* What the job waits for in each state. The code is that state's only one, so it can still be
  * given when the job has moved on unseen. */
@@ -63,8 +64,21 @@ static bool add_classified(const json_t *row, json_t *view, struct error *err)
            (!findings || json_put(view, "findings", json_incref(findings), err));
 }
 
-static bool describe(struct db *db, const struct viewer *viewer, const char *id,
-                     const struct visible_job *visible, json_t **out, struct error *err)
+/* A person who may not read the rows can still ask someone who may, and revoke the release. */
+static bool add_help(const struct task *task, const struct principal *user, const json_t *row,
+                     json_t *view, struct error *err)
+{
+    bool is_released = json_text_is(json_object_get(view, "state"), job_state_names[JOB_RELEASED]);
+
+    return json_put(view, "release",
+                    is_released ? json_incref(json_object_get(row, "release")) : json_null(),
+                    err) &&
+           explain_withheld_findings(task, user, json_object_get(view, "findings"), err);
+}
+
+static bool describe(struct db *db, const struct task *task, const struct principal *caller,
+                     const struct viewer *viewer, const char *id, const struct visible_job *visible,
+                     json_t **out, struct error *err)
 {
     const struct wait *wait = &waits[visible->state];
     AUTO_JSON json_t *row = NULL;
@@ -84,16 +98,20 @@ static bool describe(struct db *db, const struct viewer *viewer, const char *id,
                   "state", job_state_names[visible->state], "code", code, "advice",
                   advice_for(code), "waiting", describe_wait(wait), "events", visible->events,
                   "findings", failed_rules(verdict), "untrusted");
-    return (*out || fail_memory(err)) && (!viewer->is_cleared || add_classified(row, *out, err));
+    if (!*out)
+        return fail_memory(err);
+    if (viewer->is_cleared)
+        return add_classified(row, *out, err);
+    return caller->roles & ROLE_AGENT || add_help(task, caller, row, *out, err);
 }
 
 /* Access may have ended during a wait, so it is found again for each look. */
-static bool look(struct db *db, const struct principal *caller, const char *id,
+static bool look(struct db *db, const struct principal *caller, const char *id, struct task *task,
                  struct viewer *viewer, struct visible_job *visible, struct error *err)
 {
-    AUTO_TASK struct task task = {0};
-
-    return viewer_identify(db, caller, id, &task, viewer, err) &&
+    task_free(task);
+    *task = (struct task){0};
+    return viewer_identify(db, caller, id, task, viewer, err) &&
            visible_job_read(db, viewer, id, visible, err);
 }
 
@@ -122,19 +140,22 @@ bool job_view(struct gateway *gateway, const struct principal *caller, const cha
 {
     int64_t deadline = clock_monotonic() + wait_ms;
     AUTO_VISIBLE_JOB struct visible_job visible = {0};
+    AUTO_TASK struct task task = {0};
     AUTO_JSON json_t *view = NULL;
     AUTO_DB struct db *db = NULL;
     struct viewer viewer;
 
-    if (!db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &visible, err))
+    if (!db_connect(gateway->store, &db, err) ||
+        !look(db, caller, id, &task, &viewer, &visible, err))
         return false;
     if (wait_ms && job_state_is_busy(visible.state)) {
         db_release(&db);
         if (!await(gateway, &viewer, id, deadline, &visible, err) ||
-            !db_connect(gateway->store, &db, err) || !look(db, caller, id, &viewer, &visible, err))
+            !db_connect(gateway->store, &db, err) ||
+            !look(db, caller, id, &task, &viewer, &visible, err))
             return false;
     }
-    if (!describe(db, &viewer, id, &visible, &view, err))
+    if (!describe(db, &task, caller, &viewer, id, &visible, &view, err))
         return false;
     db_release(&db);
     if (viewer.is_cleared && json_array_size(json_object_get(view, "findings")) &&

@@ -1,7 +1,7 @@
 /* view.h: a job, cut to what the caller may see.
  *
  * A caller who is not cleared for the job gets states, fixed codes and the names of checks, at the
- * pace of jobs/sight.h: nothing that the job could have written. */
+ * pace of visibility.h: nothing that the job could have written. */
 #pragma once
 
 #include "state/node/gateway.h"

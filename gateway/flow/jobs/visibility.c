@@ -12,6 +12,16 @@ struct viewer viewer_agent(const struct task *task)
     return viewer_for(task, agent_may_read_rows(task));
 }
 
+struct viewer viewer_of(const struct task *task, const struct principal *caller)
+{
+    return viewer_for(task, may_read_rows(task, caller));
+}
+
+int64_t viewer_time(const struct viewer *viewer, int64_t at)
+{
+    return (at + viewer->step - 1) / viewer->step * viewer->step;
+}
+
 bool viewer_identify(struct db *db, const struct principal *caller, const char *job,
                      struct task *task, struct viewer *out, struct error *err)
 {
@@ -23,7 +33,7 @@ bool viewer_identify(struct db *db, const struct principal *caller, const char *
         return false;
     if (!row || !may_follow_job(task, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such job");
-    *out = viewer_for(task, may_read_rows(task, caller));
+    *out = viewer_of(task, caller);
     return true;
 }
 
@@ -61,8 +71,8 @@ bool visible_job_read(struct db *db, const struct viewer *viewer, const char *jo
 
     json_array_foreach (rows, i, row) {
         /* The first event is the agent's own doing, and shows at once. */
-        int64_t at =
-            (json_get_int(row, "at") + (i ? viewer->step - 1 : 0)) / viewer->step * viewer->step;
+        int64_t at = i ? viewer_time(viewer, json_get_int(row, "at"))
+                       : json_get_int(row, "at") / viewer->step * viewer->step;
 
         if (at > now && i && !viewer->is_cleared) {
             out->next_change = at;

@@ -10,11 +10,15 @@
 #include "flow/tasks/task.h"
 
 struct viewer {
-    bool is_cleared;
-    int64_t step; /* of the clock that it sees */
+    bool is_cleared; /* as may_read_rows has it */
+    int64_t step;    /* of the clock that it sees */
 };
 
 struct viewer viewer_agent(const struct task *task);
+struct viewer viewer_of(const struct task *task, const struct principal *caller);
+
+/* When something that happened at `at` comes into view. */
+int64_t viewer_time(const struct viewer *viewer, int64_t at);
 
 /* Loads the job's task into `*task`. A caller who is neither its agent, its requester nor someone
  * with access to its inputs gets ERROR_NOT_FOUND. */

@@ -1,6 +1,7 @@
 #include "flow/notify/address.h"
 
 #include "flow/access.h"
+#include "flow/jobs/visibility.h"
 
 enum { BATCH = 50 };
 
@@ -51,6 +52,15 @@ static bool may_follow(const struct mailing *mailing, const struct principal *us
     }
 }
 
+/* A job chooses when it ends, so its requester is told no sooner than they could see it. */
+static int64_t time_to_tell(const struct mailing *mailing, const struct principal *user)
+{
+    struct viewer viewer = viewer_of(mailing->task, user);
+
+    return is_requester_of(user, mailing->task) ? viewer_time(&viewer, mailing->created_at)
+                                                : mailing->created_at;
+}
+
 static bool reaches(const struct channel *channel, const char *tenant, const json_t *person)
 {
     return (!channel->tenant || strcmp(channel->tenant, tenant) == 0) &&
@@ -73,7 +83,7 @@ static bool address_person(const struct mailing *mailing, const json_t *person, 
                      "INSERT INTO outbox (id, tenant, channel, type, job, recipient, path, state,"
                      " due_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, 'pending', $8, $8)",
                      id.text, user.tenant, channel->name, mailing->topic->type, mailing->job,
-                     user.user.text, json_get_text(person, "path"), mailing->created_at)))
+                     user.user.text, json_get_text(person, "path"), time_to_tell(mailing, &user))))
             return false;
     }
     return true;

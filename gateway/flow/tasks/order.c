@@ -5,6 +5,7 @@
 #include "flow/tasks/input.h"
 #include "flow/tasks/task.h"
 #include "flow/tasks/terms.h"
+#include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
 #include "state/catalog/catalog.h"
 #include "state/users/token.h"
@@ -84,7 +85,9 @@ static bool choose_inputs(struct db *db, struct draft *draft, struct error *err)
     struct task *task = &draft->task;
 
     json_release(&task->inputs);
+    json_release(&task->uploads);
     task->inputs = json_object();
+    task->uploads = json_array();
     if (!check_input_names(&task->policy, given, err))
         return false;
     for (size_t i = 0; i < task->policy.input_count; i++) {
@@ -98,7 +101,9 @@ static bool choose_inputs(struct db *db, struct draft *draft, struct error *err)
             task->classification, terms_classification(json_object_get(input, "terms")));
         if (!json_put(task->inputs, name,
                       json_pack("{ss ss}", "input", id, "digest", json_get_text(input, "digest")),
-                      err))
+                      err) ||
+            !json_put(input, "name", json_string(name), err) ||
+            !json_push(task->uploads, TAKE(input), err))
             return false;
     }
     return may_use_task(task, draft->requester, err);
@@ -229,6 +234,8 @@ static bool commit(struct store *store, struct draft *draft, json_t **out, struc
         !task_describe(db, &stored, &description, err) ||
         !audit_record(db, &event, json_copy(description), err) ||
         !token_issue(db, &agent, &token, err) || !add_notices(draft, description, err) ||
+        !withhold_input_notices(&stored, draft->requester, json_object_get(description, "notices"),
+                                err) ||
         !json_put(description, "agent_token", json_string(token.secret.text), err) ||
         !json_put(description, "agent_token_expires_at", json_integer(token.expires_at), err) ||
         !db_commit(db, err))
@@ -249,7 +256,8 @@ bool task_create(struct gateway *gateway, const struct principal *requester, jso
         return false;
     if (stage(gateway, &draft, err))
         return commit(gateway->store, &draft, out, err);
-    if (err->kind == ERROR_BAD_INPUT)
+    if (err->kind == ERROR_BAD_INPUT &&
+        withhold_input_findings(&draft.task, requester, draft.staging.findings, err))
         *out = json_pack("{sO}", "findings", draft.staging.findings);
     return false;
 }

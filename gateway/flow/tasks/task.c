@@ -24,62 +24,44 @@ static bool load_uploads(struct db *db, const char *task, json_t **out, struct e
                   task);
 }
 
-static enum classification classify(const json_t *row, const json_t *uploads)
+bool task_load_terms(struct db *db, const char *id, struct task *out, struct error *err)
 {
-    enum classification class =
-        classification_or(json_get_text(row, "classification"), CLASS_RESTRICTED);
-
-    for (size_t i = 0; i < json_array_size(uploads); i++)
-        class = classification_max(
-            class, terms_classification(json_object_get(json_array_get(uploads, i), "terms")));
-    return class;
-}
-
-bool task_classify(struct db *db, const char *id, enum classification *out, struct error *err)
-{
-    AUTO_JSON json_t *row = NULL;
-    AUTO_JSON json_t *uploads = NULL;
-
-    if (!db_one(db, &row, err, "SELECT classification FROM tasks WHERE id = $1", id) ||
-        !load_uploads(db, id, &uploads, err))
-        return false;
-    *out = classify(row, uploads);
-    return true;
-}
-
-static bool load_inputs(struct db *db, struct task *task, struct error *err)
-{
-    json_t *row;
+    json_t *upload;
     size_t i;
 
-    task->inputs = json_object();
-    if (!load_uploads(db, task->id, &task->uploads, err))
+    if (!db_one(db, &out->row, err, "SELECT * FROM tasks WHERE id = $1", id))
         return false;
-    task->classification = classify(task->row, task->uploads);
-    json_array_foreach (task->uploads, i, row)
-        if (!json_put(task->inputs, json_get_text(row, "name"), json_incref(row), err))
+    if (!out->row)
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
+    out->id = json_get_text(out->row, "id");
+    out->tenant = json_get_text(out->row, "tenant");
+    out->requester = json_get_text(out->row, "requester");
+    out->classification =
+        classification_or(json_get_text(out->row, "classification"), CLASS_RESTRICTED);
+    out->inputs = json_object();
+    if (!load_uploads(db, out->id, &out->uploads, err))
+        return false;
+    json_array_foreach (out->uploads, i, upload) {
+        out->classification = classification_max(
+            out->classification, terms_classification(json_object_get(upload, "terms")));
+        if (!json_put(out->inputs, json_get_text(upload, "name"), json_incref(upload), err))
             return false;
+    }
     return true;
 }
 
 bool task_load(struct db *db, const char *id, struct task *out, struct error *err)
 {
-    if (!db_one(db, &out->row, err, "SELECT * FROM tasks WHERE id = $1", id))
+    if (!task_load_terms(db, id, out, err))
         return false;
     const json_t *row = out->row;
 
-    if (!row)
-        return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    out->id = json_get_text(row, "id");
-    out->tenant = json_get_text(row, "tenant");
-    out->requester = json_get_text(row, "requester");
     out->policy_version = (uint64_t)json_get_int(row, "policy_version");
     return catalog_profile(db, json_get_text(row, "profile_name"),
                            (uint64_t)json_get_int(row, "profile_version"), &out->profile, err) &&
            catalog_policy(db, out->tenant, json_get_text(row, "policy_name"), &out->policy_version,
                           &out->policy, err) &&
-           principal_by_id(db, out->requester, &out->requester_now, err) &&
-           load_inputs(db, out, err);
+           principal_by_id(db, out->requester, &out->requester_now, err);
 }
 
 bool task_recipients(struct db *db, const struct task *task, json_t **out, struct error *err)

@@ -25,9 +25,8 @@ void task_free(struct task *task);
 /* This checks nobody's access: see flow/access.h. An unknown id is ERROR_NOT_FOUND. */
 MUST_USE bool task_load(struct db *db, const char *id, struct task *out, struct error *err);
 
-/* Its classification alone, which needs no sound policy: a damaged store must still export. */
-MUST_USE bool task_classify(struct db *db, const char *id, enum classification *out,
-                            struct error *err);
+/* Without its profile, its policy and `requester_now`, so that a damaged store can still export. */
+MUST_USE bool task_load_terms(struct db *db, const char *id, struct task *out, struct error *err);
 
 /* [{id, name}], by name. */
 MUST_USE bool task_recipients(struct db *db, const struct task *task, json_t **out,

@@ -8,6 +8,7 @@
 #include "flow/jobs/admit.h"
 #include "flow/jobs/allowance.h"
 #include "flow/jobs/dependencies.h"
+#include "flow/tasks/withhold.h"
 #include "server/http/attachment.h"
 #include "state/audit/audit.h"
 #include "state/node/log.h"
@@ -22,7 +23,7 @@ static bool load_own(struct db *db, const struct exchange *exchange, struct task
             fail_as(err, ERROR_NOT_FOUND, "there is no such task"));
 }
 
-/* [{name, input, digest, size, url}], if the caller may use every one of them now. That a
+/* [{name, input, digest, size, url}], if the caller may read every one of them now. That a
  * blob is there says nothing: another input may have the same bytes. */
 static bool list_staged(struct db *db, const struct exchange *exchange, json_t **files,
                         struct error *err)
@@ -31,8 +32,11 @@ static bool list_staged(struct db *db, const struct exchange *exchange, json_t *
     json_t *file;
     size_t i;
 
-    if (!load_own(db, exchange, &task, err) || !may_use_task(&task, &exchange->caller, err) ||
-        !db_all(db, files, err,
+    if (!load_own(db, exchange, &task, err) || !may_use_task(&task, &exchange->caller, err))
+        return false;
+    if (!may_read_rows(&task, &exchange->caller))
+        return fail_withheld(&task, &exchange->caller, ERROR_FORBIDDEN, "the staged copies", err);
+    if (!db_all(db, files, err,
                 "SELECT name || '" STAGED_SUFFIX "' AS name, input, digest, size FROM task_inputs"
                 " JOIN blobs ON digest = csv_blob WHERE task = $1"
                 " AND NOT EXISTS (SELECT 1 FROM disposals WHERE subject = input"

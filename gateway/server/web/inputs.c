@@ -1,8 +1,20 @@
 /* A requester's uploads. The page's script sends a file as the request's whole body, so it streams
  * to the store just as the API's uploads do. */
+#include "flow/access.h"
 #include "flow/tasks/input.h"
 #include "server/web/listing.h"
 #include "server/web/pages.h"
+
+static bool mark_readable(const struct principal *user, json_t *rows, struct error *err)
+{
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        if (!json_put(row, "may_read", json_boolean(may_read_input(row, user)), err))
+            return false;
+    return true;
+}
 
 bool web_inputs(struct exchange *exchange, struct error *err)
 {
@@ -12,6 +24,7 @@ bool web_inputs(struct exchange *exchange, struct error *err)
 
     return listing_begin(exchange, &page, err) && db_connect(exchange->gateway->store, &db, err) &&
            input_list(db, &exchange->caller, &page, &rows, err) &&
+           mark_readable(&exchange->caller, rows, err) &&
            listing_respond(exchange, &(struct view){"inputs.html", "Inputs", "/inputs", 0}, &page,
                            rows, err);
 }

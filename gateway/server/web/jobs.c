@@ -1,4 +1,5 @@
 /* One job, for its task's requester: how far it has got, why it waits, and what it wrote. */
+#include "flow/access.h"
 #include "flow/jobs/cancel.h"
 #include "flow/jobs/record.h"
 #include "flow/jobs/view.h"
@@ -69,6 +70,8 @@ static bool add_progress(struct exchange *exchange, json_t *values, struct error
            viewer_identify(db, &exchange->caller, exchange->params[0], &task, &viewer, err) &&
            facts_add_origin(db, &task, values, err) &&
            json_put(values, "is_cleared", json_boolean(viewer.is_cleared), err) &&
+           json_put(values, "may_read_code", json_boolean(may_read_code(&task, &exchange->caller)),
+                    err) &&
            json_put(values, "classification",
                     json_string(classification_names[task.classification]), err) &&
            db_one(db, &row, err, "SELECT revoked_at, revoked_reason FROM releases WHERE id = $1",

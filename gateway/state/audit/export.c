@@ -2,7 +2,6 @@
 
 #include <sys/param.h>
 
-#include "common/base/names.h"
 #include "state/audit/audit.h"
 #include "state/audit/tree.h"
 
@@ -20,11 +19,10 @@ bool log_extent(struct db *db, const char *log, uint64_t *out, struct error *err
     return true;
 }
 
-static json_t *event_entry(const struct log_export *export, const json_t *row)
+static json_t *event_entry(const json_t *row)
 {
-    const char *class = json_get_text(row, "classification");
     const char *opening = json_get_text(row, "opening");
-    bool is_withheld = class && names_find(export->withheld, class) >= 0;
+    bool is_withheld = json_get_bool(row, "withheld");
 
     if (is_withheld || slice_is(slice_text(opening), AUDIT_ERASED_OPENING))
         opening = NULL;
@@ -34,8 +32,7 @@ static json_t *event_entry(const struct log_export *export, const json_t *row)
 }
 
 /* Each checkpoint follows the last event that it covers. */
-static bool merge(const struct log_export *export, const json_t *events, const json_t *checkpoints,
-                  json_t *out, struct error *err)
+static bool merge(const json_t *events, const json_t *checkpoints, json_t *out, struct error *err)
 {
     size_t next_event = 0, next_checkpoint = 0;
 
@@ -48,7 +45,7 @@ static bool merge(const struct log_export *export, const json_t *events, const j
             return true;
         if (event &&
             (!checkpoint || json_get_int(event, "position") < json_get_int(checkpoint, "size"))) {
-            entry = event_entry(export, event);
+            entry = event_entry(event);
             next_event++;
         } else {
             entry = json_pack("{sO}", "checkpoint", json_object_get(checkpoint, "note"));
@@ -69,14 +66,14 @@ bool log_export_next(struct db *db, struct log_export *export, json_t **out, str
                              : json_pack("[{si ss sI}]", "format", EXPORT_FORMAT, "log",
                                          export->log, "size", (json_int_t)end);
     if (!db_all(db, &events, err,
-                "SELECT e.position, leaf, hashes, opening_json AS opening, task"
+                "SELECT e.position, leaf, hashes, opening_json AS opening, type, task"
                 " FROM audit_events e"
                 " LEFT JOIN audit_details d ON d.log = e.log AND d.position = e.position"
                 " LEFT JOIN jobs ON jobs.id = d.job"
                 " WHERE e.log = $1 AND e.position >= $2 AND e.position < $3"
                 " ORDER BY e.position LIMIT $4",
                 export->log, start, end, (int64_t)BATCH) ||
-        (export->classify && !export->classify(db, events, err)))
+        (export->withhold && !export->withhold(db, export->context, events, err)))
         return false;
     if (json_array_size(events) == BATCH)
         end = json_get_int(json_array_get(events, BATCH - 1), "position") + 1;
@@ -88,5 +85,5 @@ bool log_export_next(struct db *db, struct log_export *export, json_t **out, str
     export->has_begun = true;
     export->next = (uint64_t)end;
     export->is_done = export->next == export->size;
-    return merge(export, events, checkpoints, *out, err);
+    return merge(events, checkpoints, *out, err);
 }

@@ -10,10 +10,10 @@ enum { EXPORT_FORMAT = 1 };
 /* It starts zeroed but for its first four members. */
 struct log_export {
     const char *log;
-    /* The classifications of the jobs whose events go without their openings, and what gives each
-     * row with a "task" its "classification". With both NULL, nothing is withheld. */
-    const char *const *withheld;
-    bool (*classify)(struct db *db, json_t *rows, struct error *err);
+    /* Sets "withheld" in those of the rows {type, task} that go without their openings. NULL
+     * withholds nothing. */
+    bool (*withhold)(struct db *db, void *context, json_t *rows, struct error *err);
+    void *context;
     uint64_t size; /* where it stops: see log_extent */
     uint64_t next;
     bool has_begun, is_done;

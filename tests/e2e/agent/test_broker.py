@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from support.agent import cancel, contract, quick_profile, rehearse, start
+from support.audit import events, verify_log
 from support.service import RECONCILE, Service, expect
 
 CREDENTIAL = "key-5a1f9c0de7"
@@ -165,6 +166,24 @@ def test_named_calls_are_audited_first_and_made_with_the_credential(brokered, up
     assert upstream.headers["Authorization"] == f"Bearer {CREDENTIAL}"
     assert counts == [1, 2, 3] and brokered.audit_types(job).count("broker-failed") == 1
     assert CREDENTIAL not in json.dumps(contract(task)) + brokered.log.read_text()
+
+
+def test_parameters_of_a_call_are_shown_only_to_an_auditor_who_reads_the_inputs(
+    brokered, upstream, tmp_path
+):
+    task, auditor = broker_task(brokered), brokered.add_user("auditor")
+    job, _ = answers(task, "call('note', id='abbaab', level=3)\n")
+
+    def places():
+        routes = ("events", "events.csv", "log", f"jobs/{job['id']}")
+        return sum("abbaab" in auditor.get(f"/v1/audit/{route}").text for route in routes)
+
+    (event,) = events(auditor, job=job["id"], type="broker-called")
+    assert event["details"] == {"upstream": "rates", "operation": "note"}
+    assert places() == 0 and verify_log(auditor, tmp_path).code == 0
+    for input in task.inputs.values():
+        expect(brokered.owner.patch(f"/v1/inputs/{input}", json={"readers": [auditor.name]}), 200)
+    assert places() == 4
 
 
 def test_call_outside_its_declaration_is_not_made(brokered, upstream):

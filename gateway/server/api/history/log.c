@@ -84,9 +84,28 @@ bool log_consistency(struct exchange *exchange, struct error *err)
 
 struct log_feed {
     struct feed feed;
+    struct id auditor;
     char name[NAME_MAX_BYTES + 1];
     struct log_export export;
 };
+
+/* An opening verifies only whole, so it is left out if any of it must be. */
+static bool withhold(struct db *db, void *context, json_t *rows, struct error *err)
+{
+    const struct log_feed *source = context;
+    AUTO_PRINCIPAL struct principal auditor = {0};
+    json_t *row;
+    size_t i;
+
+    if (!principal_by_id(db, source->auditor.text, &auditor, err) ||
+        !rows_add_access(db, &auditor, rows, err))
+        return false;
+    json_array_foreach (rows, i, row)
+        if (!json_put(row, "withheld",
+                      json_boolean(is_above_clearance(row) || detail_withheld(row)), err))
+            return false;
+    return true;
+}
 
 static bool fill(struct feed *feed, struct db *db, struct error *err)
 {
@@ -121,8 +140,9 @@ bool log_download(struct exchange *exchange, struct error *err)
     memcpy(source->name, exchange->caller.tenant, sizeof source->name);
     source->feed.fill = fill;
     source->export.log = source->name;
-    source->export.withheld = classes_withheld(&exchange->caller);
-    source->export.classify = rows_classify;
+    source->auditor = exchange->caller.user;
+    source->export.withhold = withhold;
+    source->export.context = source;
     if (!choose_size(exchange, &source->export.size, err))
         return false;
     feed_respond(exchange, &TAKE(source)->feed, "application/jsonl", "audit-log.jsonl");

@@ -75,7 +75,7 @@ components:
     Classification: {enum: [public, internal, confidential, restricted]}
     Finding:
       type: object
-      description: A caller who is not cleared for the job gets the rule alone
+      description: Whoever may not read the inputs gets no quoted value, and an agent the rule alone
       required: [rule]
       properties:
         rule: {type: string}

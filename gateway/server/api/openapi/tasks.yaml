@@ -77,7 +77,7 @@ components:
             required: [id, state]
             properties: {id: {type: string}, state: {$ref: "#/components/schemas/JobState"}}
     Job:
-      description: The job. Only a cleared caller gets reason, producer, cpu_ms, verdict and release
+      description: The job. Only a reader of its inputs gets reason, producer, cpu_ms and verdict
       content:
         application/json:
           schema:
