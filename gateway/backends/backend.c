@@ -37,7 +37,7 @@ bool backend_for(const struct assignment *job, const struct backend **out, struc
         *out = &pull_backend;
         return job->staging || pull_check_order(job, err);
     }
-    *out = &executor_backend;
-    return job->profile->runtime ||
+    *out = json_object_get(job->source, "code") ? &executor_backend : &no_job_backend;
+    return *out == &no_job_backend || job->profile->runtime ||
            fail_as(err, ERROR_FORBIDDEN, "this task's profile runs no code. Send \"pull\"");
 }

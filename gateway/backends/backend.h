@@ -26,7 +26,7 @@ struct assignment {
     const char *tenant, *task, *job;
     const struct profile *profile;
     const struct policy *policy;
-    const json_t *source;          /* {"code"} or {"pull"}, as it was admitted */
+    const json_t *source;          /* {plan, code, pull}, as it was admitted */
     const struct staging *staging; /* NULL when the job is being admitted */
     int cancel;                    /* becomes readable when the work should be given up */
 
@@ -74,4 +74,4 @@ struct backend {
 MUST_USE bool backend_for(const struct assignment *job, const struct backend **out,
                           struct error *err);
 
-extern const struct backend executor_backend;
+extern const struct backend executor_backend, no_job_backend;

@@ -2,11 +2,12 @@
 
 #include "common/wire/fetch.h"
 
-/* `origin` has "code" if the bundled executor ran the job. */
+/* `origin` is the job's source or its receipt's facts. Unless it was pulled, Lazaret made it. */
 static bool was_observed(const json_t *origin, const json_t *producer, const char *what)
 {
-    return json_object_get(origin, "code") ||
-           json_get_bool(json_object_get(producer, "observed"), what);
+    bool was_pulled = json_object_get(origin, "pull") || json_object_get(origin, "backend");
+
+    return !was_pulled || json_get_bool(json_object_get(producer, "observed"), what);
 }
 
 json_t *observed_describe(const struct assignment *job, const struct instance *instance)

@@ -1,4 +1,6 @@
 /* `lazaret task contract` and `lazaret task rehearse`. */
+#include <stdio.h>
+
 #include "cli/job.h"
 
 static bool run_contract(const struct arguments *args, enum exit_code *code, struct error *err)
@@ -18,6 +20,19 @@ const struct command command_task_contract = {
     .run = run_contract,
 };
 
+static void print_tables(json_t *tables)
+{
+    const char *name;
+    json_t *rows;
+
+    json_object_foreach (tables, name, rows) {
+        char prefix[NAME_MAX_BYTES + sizeof " | "];
+
+        snprintf(prefix, sizeof prefix, "%s | ", name_is_valid(name) ? name : "table");
+        print_lines(prefix, json_string_value(rows));
+    }
+}
+
 static bool print_rehearsal(const struct arguments *args, json_t *result, struct error *err)
 {
     if (args_has(args, "json"))
@@ -25,6 +40,7 @@ static bool print_rehearsal(const struct arguments *args, json_t *result, struct
     if (!print_members(args, result, NAMES("verdict", "code", "reason", "rehearsals_left"), err))
         return false;
     print_findings(result);
+    print_tables(json_object_get(result, "tables"));
     job_print_logs(result);
     return true;
 }
@@ -35,7 +51,7 @@ static bool run_rehearse(const struct arguments *args, enum exit_code *code, str
     AUTO_JSON json_t *order = NULL;
     AUTO_JSON json_t *result = NULL;
 
-    if (!job_order_from_file(args_operand(args, 1), &order, err) ||
+    if (!job_order_from_files(args, &order, err) ||
         !remote_call(args, &(struct api_call){"POST", path.text, .json = order}, &result, err))
         return false;
     const json_t *verdict = json_object_get(result, "verdict");
@@ -47,9 +63,9 @@ static bool run_rehearse(const struct arguments *args, enum exit_code *code, str
 
 const struct command command_task_rehearse = {
     .name = "task rehearse",
-    .operands = "TASK FILE",
-    .summary = "Try a Python program on made-up inputs, with the agent's token",
+    .operands = "TASK [FILE]",
+    .summary = "Try a plan or a Python program on made-up inputs, with the agent's token",
     .example = "LAZARET_TOKEN=$agent_token lazaret task rehearse task_5f0c... reconcile.py",
-    .options = OPTIONS(REMOTE_OPTIONS),
+    .options = OPTIONS(OPTION_PLAN, REMOTE_OPTIONS),
     .run = run_rehearse,
 };

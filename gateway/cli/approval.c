@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/remote.h"
+#include "cli/job.h"
 #include "common/base/io.h"
 #include "common/base/utf8.h"
 #include "common/crypto/encoding.h"
@@ -27,6 +27,7 @@ const struct command command_approval_list = {
 static bool print_case(const struct arguments *args, json_t *view, struct error *err)
 {
     AUTO_JSON json_t *code = json_incref(json_object_get(json_object_get(view, "source"), "code"));
+    AUTO_JSON json_t *plan = json_incref(json_object_get(json_object_get(view, "source"), "plan"));
 
     if (!json_put(view, "findings",
                   json_incref(json_object_get(json_object_get(view, "verdict"), "findings")), err))
@@ -34,10 +35,12 @@ static bool print_case(const struct arguments *args, json_t *view, struct error 
     json_object_set(view, "freedom", json_object_get(json_object_get(view, "verdict"), "freedom"));
     json_object_del(view, "verdict");
     json_object_del(json_object_get(view, "producer"), "command");
-    if (code)
+    json_object_del(json_object_get(view, "source"), "plan");
+    if (!json_object_get(json_object_get(view, "source"), "pull"))
         json_object_del(view, "source");
     if (!print_reply(args, view, err))
         return false;
+    print_plan(plan);
     fputs(code ? "code:\n" : "", stdout);
     print_lines("  | ", json_string_value(code));
     return true;
@@ -56,7 +59,7 @@ static bool run_show(const struct arguments *args, enum exit_code *code, struct 
 const struct command command_approval_show = {
     .name = "approval show",
     .operands = "JOB",
-    .summary = "Show a held job: its findings, its files and the code that ran",
+    .summary = "Show a held job: its findings, its files, its plan and its code",
     .example = "lazaret approval show job_5f0c...",
     .options = OPTIONS(REMOTE_OPTIONS),
     .run = run_show,

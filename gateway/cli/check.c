@@ -8,6 +8,7 @@
 #include "cli/source.h"
 #include "common/base/io.h"
 #include "common/base/path.h"
+#include "inspection/plan.h"
 
 struct check {
     struct inspector inspector;
@@ -78,6 +79,32 @@ static bool check_policy_compiles(const struct arguments *args, const struct che
            problem.kind != ERROR_INVALID || fail_as(err, ERROR_INVALID, "%s", problem.text);
 }
 
+static bool add_plan(const char *path, struct check *check, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(DOCUMENT_MAX_BYTES);
+    AUTO_JSON json_t *plan = NULL;
+
+    if (!path)
+        return !check->policy.takes_plans ||
+               fail_as(err, ERROR_INVALID, "the policy leaves the question open: add --plan FILE");
+    return io_read_path(path, &text, err) &&
+           plan_accept(&check->inspector, (struct reading){buffer_slice(&text), .file = path},
+                       &check->policy, &plan, err);
+}
+
+static bool collect(const struct arguments *args, struct check *check, struct error *err)
+{
+    const char *source = args_operand(args, 0);
+
+    if (source)
+        return source_collect(&check->inspector, args_value(args, "from"), source, &check->snapshot,
+                              err);
+    if (policy_needs_job(&check->policy))
+        return fail_as(err, ERROR_INVALID,
+                       "SOURCE is missing. Name the folder of the job's outputs");
+    return snapshot_of_nothing(&check->inspector, &check->snapshot, err);
+}
+
 static bool run_stages(const struct arguments *args, struct check *check, struct error *err)
 {
     AUTO_PROGRESS struct progress *progress = progress_start("Reading the inputs");
@@ -89,10 +116,9 @@ static bool run_stages(const struct arguments *args, struct check *check, struct
 
     if (!begin_staging(args, check, &stagers, err))
         return false;
-    if (!source_collect(&check->inspector, args_value(args, "from"), args_operand(args, 0),
-                        &check->snapshot, &fault))
+    if (!add_plan(args_value(args, "plan"), check, &fault) || !collect(args, check, &fault))
         return stage_await(&stagers, err) && fail_as(err, fault.kind, "%s", fault.text);
-    if (check->policy.require_observed)
+    if (check->policy.require_observed && args_operand(args, 0))
         reply_notice(&check->snapshot.collection, SLICE(""),
                      "The policy has requireObserved, which only the service can check: it would "
                      "reject these files unless it saw their producer isolated and stopped.");
@@ -167,11 +193,12 @@ static bool run_check(const struct arguments *args, enum exit_code *code, struct
 
 const struct command command_check = {
     .name = "check",
-    .operands = "SOURCE",
+    .operands = "[SOURCE]",
     .summary = "Check a job's outputs against a policy, with no server",
     .example = "lazaret check --policy policies/invoice-reconciliation.yaml \\\n"
                "    --input ledger=ledger.csv --input bank=bank.csv --render reports out",
     .options = OPTIONS({"policy", "FILE", "the data owner's rules", OPTION_REQUIRED},
+                       {"plan", "FILE", "the question, for a policy with plans: true", 0},
                        {"input", "NAME=FILE", "an input that the policy declares", OPTION_REPEATS},
                        {"from", "KIND", "what SOURCE is: dir (the default), tar, zip or ext4", 0},
                        {"render", "DIR", "on a pass, write the reports there", 0}, OPTION_LIMIT,

@@ -1,8 +1,10 @@
 /* `lazaret job`. */
 #include "cli/job.h"
 
+#include "cli/saved.h"
 #include "common/base/io.h"
 #include "common/base/utf8.h"
+#include "common/policy/plan.h"
 #include "flow/jobs/state.h"
 
 #define CODE_MAX_BYTES (16 * MIB)
@@ -11,6 +13,14 @@ void job_print_logs(const json_t *reply)
 {
     print_lines("stdout | ", json_get_text(reply, "stdout"));
     print_lines("stderr | ", json_get_text(reply, "stderr"));
+}
+
+void print_plan(const json_t *plan)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(PLAN_SHOWN_MAX_BYTES);
+
+    plan_write_out(plan, &text);
+    print_lines("plan | ", buffer_text(&text));
 }
 
 static bool print_job(const struct arguments *args, json_t *job, struct error *err)
@@ -23,6 +33,7 @@ static bool print_job(const struct arguments *args, json_t *job, struct error *e
             args, job,
             NAMES("id", "state", "code", "reason", "advice", "waiting", "release", "attempt"), err))
         return false;
+    print_plan(json_object_get(job, "plan"));
     print_findings(json_is_object(verdict) ? verdict : job);
     return true;
 }
@@ -64,18 +75,35 @@ bool job_submit(const struct arguments *args, const struct api_call *call, enum 
                err, "%s was admitted, so see it with `lazaret job show`. Following it failed", id);
 }
 
-bool job_order_from_file(const char *path, json_t **order, struct error *err)
+static bool add_text(json_t *order, const char *key, struct buffer *text, const char *path,
+                     struct error *err)
 {
-    AUTO_BUFFER struct buffer text = buffer_new(CODE_MAX_BYTES);
+    struct slice bytes = buffer_slice(text);
 
-    if (!io_read_path(path, &text, err))
-        return false;
-    struct slice code = buffer_slice(&text);
-
-    if (!utf8_valid(code) || slice_find(code, SLICE("\0")) != SLICE_NOWHERE)
+    if (!utf8_valid(bytes) || slice_find(bytes, SLICE("\0")) != SLICE_NOWHERE)
         return fail_as(err, ERROR_INVALID, "%s is not UTF-8 text. Save it as UTF-8", path);
-    *order = json_pack("{ss}", "code", buffer_text(&text));
-    return true;
+    return json_put(order, key, json_string(buffer_text(text)), err);
+}
+
+/* A plan goes as its text, so that an error can give its line. */
+bool job_add_plan(const struct arguments *args, json_t *order, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(PLAN_MAX_BYTES);
+    const char *path = args_value(args, "plan");
+
+    return !path ||
+           (saved_text_read(path, &text, err) && add_text(order, "plan", &text, path, err));
+}
+
+bool job_order_from_files(const struct arguments *args, json_t **order, struct error *err)
+{
+    AUTO_BUFFER struct buffer code = buffer_new(CODE_MAX_BYTES);
+    const char *path = args_operand(args, 1);
+
+    *order = json_object();
+    return job_add_plan(args, *order, err) &&
+           (!path ||
+            (io_read_path(path, &code, err) && add_text(*order, "code", &code, path, err)));
 }
 
 static bool run_submit(const struct arguments *args, enum exit_code *code, struct error *err)
@@ -83,7 +111,7 @@ static bool run_submit(const struct arguments *args, enum exit_code *code, struc
     struct api_path path = api_path("/v1/tasks/", args_operand(args, 0), "/jobs");
     AUTO_JSON json_t *order = NULL;
 
-    if (!job_order_from_file(args_operand(args, 1), &order, err))
+    if (!job_order_from_files(args, &order, err))
         return false;
     struct api_call call = {"POST", path.text, .json = order,
                             .idempotency_key = args_value(args, "idempotency-key")};
@@ -93,11 +121,11 @@ static bool run_submit(const struct arguments *args, enum exit_code *code, struc
 
 const struct command command_job_submit = {
     .name = "job submit",
-    .operands = "TASK FILE",
-    .summary = "Run a Python program in a task, with the agent's token",
+    .operands = "TASK [FILE]",
+    .summary = "Submit a plan, a Python program or both, with the agent's token",
     .example = "LAZARET_TOKEN=$agent_token lazaret job submit --wait task_5f0c... reconcile.py",
     .options =
-        OPTIONS(OPTION_WAIT,
+        OPTIONS(OPTION_PLAN, OPTION_WAIT,
                 {"idempotency-key", "KEY", "repeating the command with it gives the same job", 0},
                 REMOTE_OPTIONS),
     .run = run_submit,
@@ -154,6 +182,7 @@ static bool show_part(const struct arguments *args, const char *part,
 
 static void print_code(const json_t *reply)
 {
+    print_plan(json_object_get(reply, "plan"));
     print_lines("", json_get_text(reply, "code"));
 }
 

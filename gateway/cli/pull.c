@@ -10,7 +10,8 @@ static bool run_pull(const struct arguments *args, enum exit_code *code, struct 
 
     if (!order)
         return fail_as(err, ERROR_INVALID, "BACKEND and REF must be text");
-    return job_submit(args, &(struct api_call){"POST", path.text, .json = order}, code, err);
+    return job_add_plan(args, order, err) &&
+           job_submit(args, &(struct api_call){"POST", path.text, .json = order}, code, err);
 }
 
 const struct command command_job_pull = {
@@ -18,7 +19,7 @@ const struct command command_job_pull = {
     .operands = "TASK BACKEND [REF]",
     .summary = "Pull a sandbox's outputs, with the agent's token (default REF: the task's id)",
     .example = "LAZARET_TOKEN=$agent_token lazaret job pull --wait task_5f0c... containers run-1",
-    .options = OPTIONS(OPTION_WAIT, REMOTE_OPTIONS),
+    .options = OPTIONS(OPTION_PLAN, OPTION_WAIT, REMOTE_OPTIONS),
     .run = run_pull,
 };
 

@@ -1,5 +1,7 @@
 #include "inspection/evidence.h"
 
+#include "common/policy/plan.h"
+
 bool policy_digest(const struct policy *policy, struct digest *out, struct error *err)
 {
     return digest_json(policy_published(policy), out, err);
@@ -32,6 +34,15 @@ bool evidence_add_inputs(struct verdict *verdict, const struct inspection_order 
     return true;
 }
 
+static bool add_plan(struct verdict *verdict, const struct policy *policy, struct error *err)
+{
+    verdict->plan_queries_rows = plan_queries_rows(policy);
+    return !policy->plan_digest || json_put(verdict->document, "plan",
+                                            json_pack("{ss sb}", "digest", policy->plan_digest,
+                                                      "queries_rows", verdict->plan_queries_rows),
+                                            err);
+}
+
 bool evidence_add_subjects(struct verdict *verdict, const struct inspection_order *order,
                            struct error *err)
 {
@@ -44,6 +55,7 @@ bool evidence_add_subjects(struct verdict *verdict, const struct inspection_orde
             document, "policy",
             json_pack("{ss so}", "name", order->policy->name, "digest", digest_value(&digest)),
             err) ||
+        !add_plan(verdict, order->policy, err) ||
         !json_put(document, "classification",
                   json_string(classification_names[order->classification]), err) ||
         !json_put(document, "columns", policy_coverage(order->policy), err))

@@ -188,3 +188,10 @@ bool snapshot_of_pack(const struct inspector *inspector, int pack, struct snapsh
     intake.from = own;
     return take_entries(&intake, err) && manifest_freeze(&intake.manifest, &own, err);
 }
+
+bool snapshot_of_nothing(const struct inspector *inspector, struct snapshot *out, struct error *err)
+{
+    AUTO_CLOSE int pack = -1;
+
+    return io_memory_file(&pack, err) && snapshot_of_pack(inspector, pack, out, err);
+}

@@ -36,6 +36,8 @@ MUST_USE bool snapshot_of_folder(const struct inspector *inspector, int folder,
 /* A snapshot of one regular file. */
 MUST_USE bool snapshot_of_file(const struct inspector *inspector, const char *name, int fd,
                                struct snapshot *out, struct error *err);
+MUST_USE bool snapshot_of_nothing(const struct inspector *inspector, struct snapshot *out,
+                                  struct error *err);
 /* Reads a pack from its start, such as a stored snapshot, and hashes its files again. */
 MUST_USE bool snapshot_of_pack(const struct inspector *inspector, int pack, struct snapshot *out,
                                struct error *err);

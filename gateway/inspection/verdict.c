@@ -99,8 +99,9 @@ static bool settle_approvals(struct verdict *verdict, const struct release_rules
     verdict->approvals_needed =
         MAX(rules->approvals, verdict->holds ? rules->approvals_on_hold : 0);
 
-    /* No check can find what a job hides in its choices, so they need a person. */
-    if (verdict->approvals_needed || verdict->free_bits == 0)
+    /* No check can find what a job hides in its choices, nor what a plan's queries encode in
+     * their results, so either needs a person. */
+    if (verdict->approvals_needed || (verdict->free_bits == 0 && !verdict->plan_queries_rows))
         return true;
 
     /* Unless the owner accepts that, or the recipients may read every input anyway. */

@@ -19,6 +19,7 @@ struct verdict {
     enum outcome outcome; /* OUTCOME_ERROR until verdict_close */
     unsigned approvals_needed;
     uint64_t free_bits;
+    bool plan_queries_rows;
     bool recipients_read_inputs; /* as in the order */
     json_t *document;
     bool rejects, holds, unfinished;

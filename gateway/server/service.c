@@ -13,6 +13,7 @@
 #include "server/oidc/oidc.h"
 #include "server/recorder.h"
 #include "server/site.h"
+#include "state/catalog/tenant.h"
 #include "state/node/storage.h"
 
 static sigset_t stop_signals(void)
@@ -52,7 +53,7 @@ bool service_start(const char *state, const char *listen, struct service *out, s
         !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
         !upstreams_check(&gateway->config, err) || !pull_check_config(&gateway->config, err) ||
         !sandbox_recover(gateway, err) || !check_confinement(&gateway->inspector, err) ||
-        !recorder_start(gateway, err) ||
+        !installation_add_shipped(gateway->store, err) || !recorder_start(gateway, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
     if (!(gateway->health = health_new()))

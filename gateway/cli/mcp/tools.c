@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/names.h"
+#include "common/policy/policy.h"
 
 enum { DEFAULT_WAIT_S = 30, MAX_WAIT_S = 300 };
 
@@ -46,7 +47,10 @@ static bool show_job(const struct client *client, const char *id, const json_t *
 
     seconds = seconds < 0 ? 0 : seconds;
     snprintf(query, sizeof query, "?wait=%.3f", seconds < MAX_WAIT_S ? seconds : MAX_WAIT_S);
-    return call_on(client, "jobs", id, query, (struct api_call){.method = "GET"}, reply, err);
+    if (!call_on(client, "jobs", id, query, (struct api_call){.method = "GET"}, reply, err))
+        return false;
+    json_object_del(*reply, "plan"); /* the model wrote it, and need not read it at each look */
+    return true;
 }
 
 typedef bool tool_fn(const struct client *client, const json_t *arguments, json_t **reply,
@@ -69,8 +73,9 @@ static bool rehearse(const struct client *client, const json_t *arguments, json_
 static bool submit(const struct client *client, const json_t *arguments, json_t **reply,
                    struct error *err)
 {
-    AUTO_JSON json_t *order = json_pack("{sO* sO*}", "code", json_object_get(arguments, "code"),
-                                        "pull", json_object_get(arguments, "pull"));
+    AUTO_JSON json_t *order =
+        json_pack("{sO* sO* sO*}", "plan", json_object_get(arguments, "plan"), "code",
+                  json_object_get(arguments, "code"), "pull", json_object_get(arguments, "pull"));
     struct api_call call = {"POST", .json = order,
                             .idempotency_key = json_get_text(arguments, "idempotency_key")};
     AUTO_JSON json_t *view = NULL;
@@ -182,7 +187,8 @@ static bool present(json_t *reply, json_t *content, struct error *err)
 static bool run(const struct client *client, const json_t *tool, json_t *arguments, json_t **reply,
                 struct error *err)
 {
-    if (!check_arguments(json_object_get(tool, "inputSchema"), arguments, err))
+    if (!check_arguments(json_object_get(tool, "inputSchema"), arguments, err) ||
+        !tables_keep_order(json_object_get(json_object_get(arguments, "plan"), "tables"), err))
         return false;
     for (size_t i = 0; i < COUNT(handlers); i++)
         if (json_text_is(json_object_get(tool, "name"), handlers[i].name))

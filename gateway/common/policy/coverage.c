@@ -46,9 +46,11 @@ static bool may_read_choices(const struct policy *policy, const struct output *s
     return false;
 }
 
+/* A plan's rules are the agent's own, and vouch for nothing. What Lazaret is to recompute, a plan
+ * asks for as a computed table. */
 static bool counts(const struct policy *policy, const struct rule *rule)
 {
-    return rule->action == ACTION_REJECT &&
+    return !policy->plan_digest && rule->action == ACTION_REJECT &&
            (rule->kind != RULE_SQL ||
             (rule->sql.is_equality && !may_read_choices(policy, rule->output, rule->sql.query)));
 }

@@ -7,6 +7,7 @@
 #include "common/policy/policy.h"
 
 #define PLAN_MAX_BYTES (256 * KIB)
+#define PLAN_SHOWN_MAX_BYTES (32 * PLAN_MAX_BYTES)
 
 /* Fills in the policy's `takes_plans` and `plan_digest`. */
 MUST_USE bool plan_terms_parse(struct node root, struct policy *policy, struct error *err);
@@ -16,3 +17,10 @@ MUST_USE bool plan_terms_parse(struct node root, struct policy *policy, struct e
  * whatever the result. */
 MUST_USE bool plan_merge(const struct policy *policy, struct document *plan, const char *digest,
                          struct policy *out, struct error *err);
+
+/* Whether the policy has a plan whose tables or rules may have read a row of an input. Totals of an
+ * aggregateOnly input do not count. */
+bool plan_queries_rows(const struct policy *policy);
+
+/* A stored plan in full, as a person reads one, with controls spelt out. Nothing for NULL. */
+void plan_write_out(const json_t *plan, struct buffer *out);

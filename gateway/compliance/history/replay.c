@@ -1,20 +1,24 @@
 #include "compliance/history/replay.h"
 
 #include "backends/observed.h"
+#include "common/policy/resolve.h"
 #include "compliance/receipts/receipt.h"
 #include "flow/jobs/dependencies.h"
+#include "flow/jobs/source.h"
 #include "inspection/inspect.h"
+#include "inspection/plan.h"
 #include "state/store/blob.h"
 
 struct replay {
     const struct gateway *gateway;
     const struct job_record *job_record;
-    const struct policy *policy;
+    const struct policy *given; /* the task's, or a draft */
+    struct policy policy;       /* the same, with the job's plan in it */
     struct proven proven;
     struct snapshot snapshot;
     struct staging staging;
     struct inspection inspection;
-    bool are_inputs_refused;
+    const char *refusal; /* in place of a verdict, if the policy takes no such inputs or plan */
 };
 
 static void replay_free(struct replay *replay)
@@ -22,6 +26,7 @@ static void replay_free(struct replay *replay)
     inspection_free(&replay->inspection);
     staging_free(&replay->staging);
     snapshot_free(&replay->snapshot);
+    policy_free(&replay->policy);
     proven_free(&replay->proven);
 }
 
@@ -61,7 +66,7 @@ static const char *input_digest(const struct replay *replay, const char *name)
 
 static bool stage(struct replay *replay, struct error *err)
 {
-    const struct policy *policy = replay->policy;
+    const struct policy *policy = &replay->policy;
     int exports[POLICY_MAX_INPUTS];
     size_t opened = 0;
 
@@ -78,8 +83,24 @@ static bool stage(struct replay *replay, struct error *err)
 
     while (opened)
         close_fd(&exports[--opened]);
-    replay->are_inputs_refused = !staged && err->kind == ERROR_BAD_INPUT;
-    return staged || replay->are_inputs_refused;
+    if (!staged && err->kind == ERROR_BAD_INPUT)
+        replay->refusal = "inputs_refused";
+    return staged || replay->refusal;
+}
+
+static bool apply_plan(struct replay *replay, struct error *err)
+{
+    AUTO_JSON json_t *plan = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_connect(replay->gateway->store, &db, err) ||
+        !source_plan_of_job(db, replay->job_record->job, &plan, err))
+        return false;
+    bool is_applied = plan_apply(&replay->policy, plan, err);
+
+    if (is_applied ? replay->policy.takes_plans : err->kind == ERROR_INVALID)
+        replay->refusal = "plan_refused";
+    return is_applied || replay->refusal;
 }
 
 /* Who could read the inputs is taken from the receipt, since it may have changed. A verdict with no
@@ -90,7 +111,7 @@ static bool was_approval_waived(const struct replay *replay)
     const json_t *verdict = json_object_get(replay->proven.predicate, "verdict");
 
     if (!json_object_get(verdict, "free_bits"))
-        return replay->policy == &replay->job_record->task.policy;
+        return replay->given == &replay->job_record->task.policy;
     return json_text_is(json_object_get(verdict, "approval_waived"), WAIVED_FOR_READERS);
 }
 
@@ -99,16 +120,18 @@ static bool inspect_again(struct replay *replay, struct error *err)
     AUTO_JSON json_t *receipt = NULL;
 
     if (!receipt_fetch(replay->gateway, replay->job_record->job, &receipt, &replay->proven, err) ||
-        !open_snapshot(replay, err) || !stage(replay, err))
+        !open_snapshot(replay, err) ||
+        !policy_resolve(replay->given, replay->given->document, &replay->policy, err) ||
+        !stage(replay, err) || (!replay->refusal && !apply_plan(replay, err)))
         return false;
     const char *class = json_get_text(replay->proven.predicate, "classification");
     struct inspection_order order = {
-        replay->policy,    &replay->staging,
+        &replay->policy,   &replay->staging,
         &replay->snapshot, classification_or(class, CLASS_RESTRICTED),
         .render = true,    .recipients_read_inputs = was_approval_waived(replay)};
 
-    observed_check_again(replay->policy, replay->proven.predicate, &replay->snapshot);
-    return replay->are_inputs_refused ||
+    observed_check_again(&replay->policy, replay->proven.predicate, &replay->snapshot);
+    return replay->refusal ||
            (inspect_snapshot(&replay->gateway->inspector, &order, &replay->inspection, err) &&
             (replay->inspection.verdict.outcome != OUTCOME_ERROR ||
              fail_as(err, ERROR_UNAVAILABLE, "the inspection of %s could not finish. Try again",
@@ -133,13 +156,13 @@ static bool compare_verdicts(const struct replay *replay, json_t **out, struct e
     const json_t *facts = replay->proven.predicate, *then = json_object_get(facts, "verdict");
     const json_t *now = replay->inspection.verdict.document;
 
-    *out = json_pack(
-        "{ss so so}", "job", replay->job_record->job, "recorded",
-        summarise(json_get_text(then, "outcome"), json_get_int(then, "approvals_needed"),
-                  json_object_get(facts, "checks")),
-        "replayed",
-        summarise(replay->are_inputs_refused ? "inputs_refused" : json_get_text(now, "verdict"),
-                  json_get_int(now, "approvals_needed"), json_object_get(now, "checks")));
+    *out =
+        json_pack("{ss so so}", "job", replay->job_record->job, "recorded",
+                  summarise(json_get_text(then, "outcome"), json_get_int(then, "approvals_needed"),
+                            json_object_get(facts, "checks")),
+                  "replayed",
+                  summarise(replay->refusal ? replay->refusal : json_get_text(now, "verdict"),
+                            json_get_int(now, "approvals_needed"), json_object_get(now, "checks")));
     return *out || fail_memory(err);
 }
 
@@ -175,9 +198,11 @@ static bool add_files(const struct replay *replay, json_t *result, struct error 
     return true;
 }
 
-static bool add_digests(json_t *side, const char *snapshot, const char *policy, struct error *err)
+static bool add_digests(json_t *side, const char *snapshot, const char *policy, const char *plan,
+                        struct error *err)
 {
     return json_put(side, "snapshot", json_string(snapshot), err) &&
+           (!plan || json_put(side, "plan", json_string(plan), err)) &&
            json_put(side, "policy", json_string(policy), err);
 }
 
@@ -185,21 +210,22 @@ bool replay_pinned(const struct gateway *gateway, const struct job_record *job_r
                    struct error *err)
 {
     AUTO(replay_free)
-    struct replay replay = {gateway, job_record, .policy = &job_record->task.policy};
+    struct replay replay = {gateway, job_record, .given = &job_record->task.policy};
     AUTO_JSON json_t *differences = json_array();
     struct digest policy;
     const char *key;
     json_t *value;
 
     if (!inspect_again(&replay, err) || !compare_verdicts(&replay, out, err) ||
-        !add_files(&replay, *out, err) || !policy_digest(replay.policy, &policy, err))
+        !add_files(&replay, *out, err) || !policy_digest(&replay.policy, &policy, err))
         return false;
     const json_t *facts = replay.proven.predicate;
 
     if (!add_digests(json_object_get(*out, "recorded"), json_get_text(facts, "snapshot"),
-                     json_get_text(json_object_get(facts, "policy"), "digest"), err) ||
+                     json_get_text(json_object_get(facts, "policy"), "digest"),
+                     json_get_text(json_object_get(facts, "plan"), "digest"), err) ||
         !add_digests(json_object_get(*out, "replayed"), digest_format(&replay.snapshot.digest).text,
-                     digest_format(&policy).text, err))
+                     digest_format(&policy).text, replay.policy.plan_digest, err))
         return false;
     json_object_foreach (json_object_get(*out, "recorded"), key, value)
         if (differs(*out, key) && !json_push(differences, json_string(key), err))
@@ -211,7 +237,7 @@ bool replay_pinned(const struct gateway *gateway, const struct job_record *job_r
 bool replay_draft(const struct gateway *gateway, const struct job_record *job_record,
                   const struct policy *draft, json_t **out, struct error *err)
 {
-    AUTO(replay_free) struct replay replay = {gateway, job_record, .policy = draft};
+    AUTO(replay_free) struct replay replay = {gateway, job_record, .given = draft};
 
     return inspect_again(&replay, err) && compare_verdicts(&replay, out, err) &&
            json_put(*out, "changed",

@@ -13,6 +13,7 @@ MUST_USE bool replay_pinned(const struct gateway *gateway, const struct job_reco
                             json_t **out, struct error *err);
 
 /* Under a draft. `*out` is {job, changed, recorded, replayed}. Each of the last two is {verdict,
- * approvals_needed, failed_checks}; the verdict is "inputs_refused" if no task could be made. */
+ * approvals_needed, failed_checks}; the verdict is "inputs_refused" if no task could be made, and
+ * "plan_refused" if the job would not be admitted. */
 MUST_USE bool replay_draft(const struct gateway *gateway, const struct job_record *job_record,
                            const struct policy *draft, json_t **out, struct error *err);

@@ -73,6 +73,7 @@ static void explain_sources(const json_t *facts, struct buffer *out)
         add_fact(out, "Input", input, "name");
         add(out, ", ", input, "digest");
     }
+    add_fact(out, "Plan", json_object_get(facts, "plan"), "digest");
     add_fact(out, "Code", facts, "code");
     add_fact(out, "Pulled from", facts, "backend");
     add_fact(out, "Runtime", json_object_get(facts, "producer"), "runtime");

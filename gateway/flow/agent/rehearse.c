@@ -6,8 +6,8 @@
 #include "flow/access.h"
 #include "flow/agent/booking.h"
 #include "flow/agent/sample_inputs.h"
-#include "flow/jobs/admit.h"
 #include "flow/jobs/record.h"
+#include "flow/jobs/source.h"
 #include "flow/jobs/visibility.h"
 #include "inspection/inspect.h"
 
@@ -157,7 +157,8 @@ static bool book(struct rehearsal *rehearsal, const char *task_id, struct task *
     struct assignment *job = &rehearsal->assignment;
     AUTO_DB struct db *db = NULL;
 
-    if (!db_begin(job->gateway->store, &db, err) || !task_load(db, task_id, task, err))
+    if (!db_begin(job->gateway->store, &db, err) || !task_load(db, task_id, task, err) ||
+        !source_apply(job->source, task, err))
         return false;
     job->tenant = task->tenant;
     return may_run_jobs(task, err) && backend_for(job, &rehearsal->backend, err) &&
@@ -173,9 +174,7 @@ bool rehearse(struct gateway *gateway, const struct principal *agent, const char
 
     if (!is_agent_of(agent, task_id))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    if (!json_object_get(order, "code"))
-        return fail_as(err, ERROR_INVALID, "a rehearsal needs \"code\", a Python program");
-    if (!job_read_source(order, &source, err) || !id_new("rehearsal", &id, err))
+    if (!source_accept(gateway, task_id, order, &source, err) || !id_new("rehearsal", &id, err))
         return false;
     AUTO(rehearsal_free)
     struct rehearsal rehearsal = {

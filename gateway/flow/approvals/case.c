@@ -2,6 +2,7 @@
 
 #include "flow/access.h"
 #include "flow/approvals/preview.h"
+#include "flow/jobs/source.h"
 #include "flow/jobs/state.h"
 #include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
@@ -26,7 +27,8 @@ static bool read_row(struct db *db, struct approval_case *found, struct error *e
     found->verdict_digest = json_get_text(found->row, "verdict_digest");
     found->is_held = job_state_of(json_get_text(found->row, "state")) == JOB_HELD;
     found->has_voted = json_get_int(found->row, "own_votes") > 0;
-    return task_load(db, json_get_text(found->row, "task"), &found->task, err);
+    return task_load(db, json_get_text(found->row, "task"), &found->task, err) &&
+           source_apply_of_job(db, found->job, &found->task, err);
 }
 
 bool case_open(struct db *db, const struct principal *caller, const char *job,

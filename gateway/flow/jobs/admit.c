@@ -4,6 +4,7 @@
 #include "flow/access.h"
 #include "flow/jobs/allowance.h"
 #include "flow/jobs/idempotency.h"
+#include "flow/jobs/source.h"
 #include "state/audit/audit.h"
 
 static bool check_repeats(struct db *db, const struct task *task, const json_t *order,
@@ -22,18 +23,6 @@ static bool check_repeats(struct db *db, const struct task *task, const json_t *
                            "\"%s\" differs from the task's, and a job cannot change it", fields[i]);
     }
     return true;
-}
-
-bool job_read_source(json_t *order, json_t **source, struct error *err)
-{
-    json_t *code = json_object_get(order, "code"), *pull = json_object_get(order, "pull");
-
-    if (!code == !pull)
-        return fail_as(err, ERROR_INVALID, "a job needs either \"code\" or \"pull\"");
-    if (code && json_string_length(code) == 0)
-        return fail_as(err, ERROR_INVALID, "\"code\" must be the text of a Python program");
-    *source = json_pack("{sO* sO*}", "code", code, "pull", pull);
-    return *source || fail_memory(err);
 }
 
 static bool check_queue(struct db *db, const struct assignment *job,
@@ -114,7 +103,7 @@ bool job_admit(struct gateway *gateway, const struct principal *agent,
 
     if (!is_agent_of(agent, submission->task))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    if (!job_read_source(submission->order, &source, err) ||
+    if (!source_accept(gateway, submission->task, submission->order, &source, err) ||
         !idempotency_read(submission->idempotency_key, source, &key, err) ||
         !db_begin(gateway->store, &db, err) || !task_load(db, submission->task, &task, err) ||
         !check_repeats(db, &task, submission->order, err) || !may_run_jobs(&task, err) ||

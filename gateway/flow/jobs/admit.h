@@ -9,7 +9,7 @@
 
 struct submission {
     const char *task;
-    json_t *order;               /* {code} or {pull}, and may repeat the task's {profile, inputs} */
+    json_t *order;               /* see source.h. It may repeat the task's {profile, inputs} */
     const char *idempotency_key; /* or NULL */
 };
 
@@ -21,6 +21,3 @@ struct admission {
 MUST_USE bool job_admit(struct gateway *gateway, const struct principal *agent,
                         const struct submission *submission, struct admission *out,
                         struct error *err);
-
-/* The {code} or {pull} of an order. */
-MUST_USE bool job_read_source(json_t *order, json_t **source, struct error *err);

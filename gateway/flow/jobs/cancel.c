@@ -32,7 +32,7 @@ static bool call_off(struct db *db, const char *id, const json_t *row, const cha
         return reject(db, id, actor, err);
     if (json_get_text(row, "claim"))
         return true;
-    if (state == JOB_ADMITTED && json_object_get(json_object_get(row, "source"), "code"))
+    if (state == JOB_ADMITTED && !json_object_get(json_object_get(row, "source"), "pull"))
         return reject(db, id, actor, err) &&
                job_advance(db, id, &(struct job_change){.event = EVENT_DISPOSED}, err);
     return db_run(db, err, "UPDATE jobs SET due_at = $2 WHERE id = $1", id, clock_now());

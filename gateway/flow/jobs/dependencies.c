@@ -57,6 +57,7 @@ static bool note_digests(const struct notes *notes, const json_t *facts)
 {
     const char *const digests[] = {
         json_get_text(facts, "code"),
+        json_get_text(json_object_get(facts, "plan"), "digest"),
         json_get_text(facts, "snapshot"),
         json_get_text(facts, "environment"),
         json_get_text(facts, "qualification"),

@@ -39,9 +39,13 @@ static json_t *describe_catalog(const json_t *row, const char *name, const char 
 static bool add_source(const json_t *row, json_t *facts, struct error *err)
 {
     const json_t *source = json_object_get(row, "source"), *code = member(source, "code");
-    const json_t *producer = member(row, "producer");
+    const json_t *producer = member(row, "producer"), *plan = member(source, "plan");
     struct digest digest;
 
+    if (plan &&
+        !(digest_json(plan, &digest, err) &&
+          json_put(facts, "plan", json_pack("{ss}", "digest", digest_format(&digest).text), err)))
+        return false;
     if (code &&
         !digest_bytes(slice_of(json_string_value(code), json_string_length(code)), &digest, err))
         return false;

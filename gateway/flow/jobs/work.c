@@ -4,6 +4,7 @@
 #include "common/base/io.h"
 #include "flow/access.h"
 #include "flow/jobs/settle.h"
+#include "flow/jobs/source.h"
 #include "flow/jobs/tries.h"
 #include "state/store/blob.h"
 
@@ -42,7 +43,8 @@ static bool load(struct work *work, struct error *err)
                 work->job.text))
         return false;
     work->state = job_state_of(json_get_text(work->row, "state"));
-    if (!task_load(db, json_get_text(work->row, "task"), task, err))
+    if (!task_load(db, json_get_text(work->row, "task"), task, err) ||
+        !source_apply(json_object_get(work->row, "source"), task, err))
         return false;
     if (json_get_int(work->row, "cpu_budget_ms"))
         task->profile.cpu_ms = (uint64_t)json_get_int(work->row, "cpu_budget_ms");

@@ -55,7 +55,7 @@ static bool cancel(struct exchange *exchange, struct error *err)
 /* clang-format off */
 const struct route agent_routes[] = {
     {"GET",  "/v1/tasks/{id}/contract",   ROLE_AGENT | ROLE_REQUESTER, show_contract, BODY_NONE, NULL, NULL},
-    {"POST", "/v1/tasks/{id}/rehearsals", ROLE_AGENT,                  run_rehearsal, BODY_JSON, NAMES("code"), NULL},
+    {"POST", "/v1/tasks/{id}/rehearsals", ROLE_AGENT,                  run_rehearsal, BODY_JSON, NAMES("plan", "code"), NULL},
     {"POST", "/v1/jobs/{id}/cancel",      ROLE_AGENT | ROLE_REQUESTER, cancel,        BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/code",        ROLE_AGENT | ROLE_PERSON,    show_code,     BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/logs",        ROLE_AGENT | ROLE_PERSON,    show_logs,     BODY_NONE, NULL, NULL},

@@ -27,7 +27,7 @@ const struct route core_routes[] = {
 
     {"POST",  "/v1/tasks",                ROLE_REQUESTER | STORES,     tasks_create,      BODY_JSON,   NAMES("profile", "inputs", "recipients"), NULL},
     {"GET",   "/v1/tasks/{id}",           ROLE_REQUESTER,              tasks_show,        BODY_NONE,   NULL, NULL},
-    {"POST",  "/v1/tasks/{id}/jobs",      ROLE_AGENT | STORES,         jobs_submit,       BODY_JSON,   NAMES("code", "pull", "profile", "inputs"), NULL},
+    {"POST",  "/v1/tasks/{id}/jobs",      ROLE_AGENT | STORES,         jobs_submit,       BODY_JSON,   NAMES("plan", "code", "pull", "profile", "inputs"), NULL},
     {"GET",   "/v1/jobs/{id}",            ROLE_AGENT | ROLE_PERSON,    jobs_show,         BODY_NONE,   NULL, NAMES("wait")},
 
     {"GET",   "/v1/releases",             ROLE_PERSON,                 releases_list,     BODY_NONE,   NULL, PAGING_QUERY},

@@ -20,7 +20,8 @@ bool web_approvals(struct exchange *exchange, struct error *err)
         !approval_queue(db, &exchange->caller, &page, &queue, err))
         return false;
     json_array_foreach (queue, i, entry)
-        if (!facts_add_origin_of(db, json_get_text(entry, "task"), entry, err))
+        if (!facts_add_origin_of(db, json_get_text(entry, "task"), json_get_text(entry, "id"),
+                                 entry, err))
             return false;
     return listing_respond(exchange, &(struct view){"queue.html", "Approvals", "/approvals", 0},
                            &page, queue, err);
@@ -42,6 +43,8 @@ static bool add_details(struct exchange *exchange, json_t *values, struct error 
         return false;
     db_release(&db);
     return facts_add_checks(verdict, values, err) &&
+           facts_add_plan(json_object_get(json_object_get(values, "source"), "plan"), values,
+                          err) &&
            facts_label_checks(json_object_get(verdict, "findings"), "rule", err) &&
            json_put(values, "is_held", json_boolean(found.is_held), err) &&
            (!found.is_held || grid_add(exchange, &found.task, job, values, err));

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/policy/plan.h"
 #include "common/wire/reply.h"
+#include "flow/jobs/source.h"
 
 struct label {
     const char *key, *text;
@@ -86,11 +88,23 @@ bool facts_add_origin(struct db *db, const struct task *task, json_t *values, st
                err);
 }
 
-bool facts_add_origin_of(struct db *db, const char *task_id, json_t *values, struct error *err)
+bool facts_add_origin_of(struct db *db, const char *task_id, const char *job, json_t *values,
+                         struct error *err)
 {
     AUTO_TASK struct task task = {0};
 
-    return task_load(db, task_id, &task, err) && facts_add_origin(db, &task, values, err);
+    return task_load(db, task_id, &task, err) &&
+           (!job || source_apply_of_job(db, job, &task, err)) &&
+           facts_add_origin(db, &task, values, err);
+}
+
+bool facts_add_plan(const json_t *plan, json_t *values, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(PLAN_SHOWN_MAX_BYTES);
+
+    plan_write_out(plan, &text);
+    return buffer_ok(&text, err) &&
+           (!text.len || json_put(values, "plan_text", json_string(buffer_text(&text)), err));
 }
 
 bool facts_add_checks(const json_t *verdict, json_t *values, struct error *err)

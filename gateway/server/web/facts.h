@@ -10,8 +10,12 @@ json_t *facts_title(const struct policy *policy);
  * origin.html. Adds it to `values` as `origin`. */
 MUST_USE bool facts_add_origin(struct db *db, const struct task *task, json_t *values,
                                struct error *err);
-MUST_USE bool facts_add_origin_of(struct db *db, const char *task_id, json_t *values,
-                                  struct error *err);
+/* With `job`, the title is that of its plan, if it has one. */
+MUST_USE bool facts_add_origin_of(struct db *db, const char *task_id, const char *job,
+                                  json_t *values, struct error *err);
+
+/* For plan.html. It adds nothing for NULL. */
+MUST_USE bool facts_add_plan(const json_t *plan, json_t *values, struct error *err);
 
 /* {list: [{name, outcome, word, reason}], observed, count, passed, is_clean, has_test_signatures},
  * for checks.html. Adds it to `values` as `checks`, unless there is no verdict. */

@@ -1,6 +1,7 @@
 /* A reviewer's inbox, and one report. Seeing a report's rows is checked and recorded as a download
  * is; the files themselves leave only through the API's download. */
 #include "flow/approvals/renew.h"
+#include "flow/jobs/source.h"
 #include "flow/releases/link.h"
 #include "server/web/facts.h"
 #include "server/web/grid.h"
@@ -19,7 +20,8 @@ static const struct {
 
 static bool complete_entry(struct db *db, json_t *entry, struct error *err)
 {
-    return facts_add_origin_of(db, json_get_text(entry, "task"), entry, err) &&
+    return facts_add_origin_of(db, json_get_text(entry, "task"), json_get_text(entry, "job"), entry,
+                               err) &&
            json_put(entry, "is_expired",
                     json_boolean(json_get_int(entry, "expires_at") <= clock_now()), err);
 }
@@ -150,7 +152,8 @@ bool web_report(struct exchange *exchange, struct error *err)
         return false;
     if (!link_authorize(db, &exchange->caller, exchange->params[0], &link, err))
         return link.is_expired && show_expired(exchange, &link, err);
-    if (!describe(db, &link, &job, &values, err))
+    if (!source_apply_of_job(db, link.job, &link.task, err) ||
+        !describe(db, &link, &job, &values, err))
         return false;
     db_release(&db);
     /* The title stays in the browser's history, so it says nothing of the report. */

@@ -29,7 +29,7 @@ static bool complete_entry(struct db *db, const struct principal *caller, json_t
 {
     const char *job = json_get_text(entry, "last_job");
 
-    return facts_add_origin_of(db, json_get_text(entry, "id"), entry, err) &&
+    return facts_add_origin_of(db, json_get_text(entry, "id"), NULL, entry, err) &&
            json_put(entry, "jobs", json_array(), err) &&
            (!job || add_job(db, caller, job, json_object_get(entry, "jobs"), err));
 }

@@ -20,28 +20,69 @@ static bool insert_tenant(struct db *db, const char *name, bool *is_new, struct 
     return true;
 }
 
-static bool publish_shipped_profile(struct db *db, const struct embedded_file *file,
-                                    struct error *err)
+/* A name that the operator has used is theirs. */
+static bool publish_shipped_profiles(struct db *db, struct error *err)
 {
-    AUTO_DOCUMENT struct document document = {0};
-    AUTO_PROFILE struct profile profile = {0};
-    AUTO_JSON json_t *published = NULL;
+    for (const struct embedded_file *file = shipped_profiles; file->name; file++) {
+        AUTO_DOCUMENT struct document document = {0};
+        AUTO_PROFILE struct profile profile = {0};
+        AUTO_JSON json_t *row = NULL;
 
-    return document_parse(file->bytes, file->name, &document, err) &&
-           profile_read(&document, &profile, err) &&
-           catalog_publish_profile(db, &profile, ACTOR_GATEWAY, &published, err);
+        if (!document_parse(file->bytes, file->name, &document, err) ||
+            !profile_read(&document, &profile, err) ||
+            !db_one(db, &row, err, "SELECT name FROM profiles WHERE name = $1 LIMIT 1",
+                    profile.name) ||
+            (!row && !catalog_publish_profile(db, &profile, ACTOR_GATEWAY, &row, err)))
+            return false;
+    }
+    return true;
 }
 
 bool installation_prepare(struct db *db, struct error *err)
 {
     bool is_new;
 
-    if (!insert_tenant(db, OPERATOR_TENANT, &is_new, err))
+    return insert_tenant(db, OPERATOR_TENANT, &is_new, err) &&
+           (!is_new || publish_shipped_profiles(db, err));
+}
+
+/* Terms that already list the name meant some other policy by it, so that tenant does not get this
+ * one. */
+static bool publish_where_missing(struct db *db, const struct embedded_file *file,
+                                  struct error *err)
+{
+    AUTO_POLICY struct policy policy = {0};
+    AUTO_JSON json_t *tenants = NULL;
+
+    if (!policy_parse(file->bytes, file->name, &policy, err) ||
+        !db_all(db, &tenants, err,
+                "SELECT name FROM tenants t WHERE name <> $2"
+                " AND NOT EXISTS (SELECT 1 FROM policies p WHERE tenant = t.name AND p.name = $1)"
+                " AND input_defaults_json NOT LIKE '%\"' || $1 || '\"%'"
+                " AND NOT EXISTS (SELECT 1 FROM inputs WHERE tenant = t.name"
+                " AND terms_json LIKE '%\"' || $1 || '\"%') ORDER BY name",
+                policy.name, OPERATOR_TENANT))
         return false;
-    for (const struct embedded_file *file = shipped_profiles; is_new && file->name; file++)
-        if (!publish_shipped_profile(db, file, err))
+    for (size_t i = 0; i < json_array_size(tenants); i++) {
+        AUTO_JSON json_t *published = NULL;
+
+        if (!catalog_publish_policy(db, json_get_text(json_array_get(tenants, i), "name"), &policy,
+                                    ACTOR_GATEWAY, &published, err))
             return false;
+    }
     return true;
+}
+
+bool installation_add_shipped(struct store *store, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(store, &db, err))
+        return false;
+    for (const struct embedded_file *file = shipped_policies; file->name; file++)
+        if (!publish_where_missing(db, file, err))
+            return false;
+    return publish_shipped_profiles(db, err) && db_commit(db, err);
 }
 
 static bool publish_shipped_policy(struct db *db, const char *tenant,

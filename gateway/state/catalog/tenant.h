@@ -3,8 +3,12 @@
 
 #include "state/store/db.h"
 
-/* Adds the operator's tenant and the shipped profiles, where they are missing. */
+/* Gives a new installation the operator's tenant and the shipped profiles. */
 MUST_USE bool installation_prepare(struct db *db, struct error *err);
+
+/* Publishes the shipped policies and profiles that an older installation lacks. It changes no
+ * terms, so an input can be used under such a policy only once an owner allows that. */
+MUST_USE bool installation_add_shipped(struct store *store, struct error *err);
 
 /* The tenant starts with the shipped policies. Its uploads start as confidential, for their
  * uploader alone, under those policies. */

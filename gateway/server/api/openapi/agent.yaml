@@ -6,11 +6,13 @@ paths:
         "200": {$ref: "#/components/responses/Contract"}
   /v1/tasks/{id}/rehearsals:
     post:
-      summary: Run code on made-up inputs, and wait for it. Past the task's budget, 409
+      summary: Try a plan or code on made-up inputs, and wait for it. Past the task's budget, 409
       requestBody:
         content:
           application/json:
-            schema: {type: object, required: [code], properties: {code: {type: string}}}
+            schema:
+              type: object
+              properties: {plan: {$ref: "#/components/schemas/Plan"}, code: {type: string}}
       responses:
         "200": {$ref: "#/components/responses/Rehearsal"}
   /v1/jobs/{id}/cancel:
@@ -119,3 +121,6 @@ components:
       type: array
       description: The members of this reply that a job wrote, or could steer
       items: {type: string}
+    Plan:
+      description: "For a policy with `plans: true`: {title, tables, text, report}, or that as YAML text"
+      type: [object, string]

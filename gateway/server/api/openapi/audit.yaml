@@ -220,7 +220,7 @@ components:
     ReplayedVerdict:
       type: object
       properties:
-        verdict: {enum: [pass, fail, inputs_refused]}
+        verdict: {enum: [pass, fail, inputs_refused, plan_refused]}
         approvals_needed: {type: integer}
         failed_checks: {type: array, items: {type: string}}
         snapshot: {$ref: "#/components/schemas/Digest"}

@@ -21,15 +21,16 @@ paths:
         "200": {$ref: "#/components/responses/Task"}
   /v1/tasks/{id}/jobs:
     post:
-      summary: Submit code to run, or name outputs to pull. Past the task's budget, 409
+      summary: Submit a plan, code to run, or outputs to pull. Past the task's budget, 409
       parameters: [{name: Idempotency-Key, in: header, schema: {type: string}}]
       requestBody:
         content:
           application/json:
             schema:
               type: object
-              oneOf: [{required: [code]}, {required: [pull]}]
+              not: {required: [code, pull]}
               properties:
+                plan: {$ref: "#/components/schemas/Plan"}
                 code: {type: string}
                 pull:
                   type: object

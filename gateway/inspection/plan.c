@@ -1,0 +1,42 @@
+#include "inspection/plan.h"
+
+#include "common/policy/fault.h"
+#include "common/policy/plan.h"
+#include "inspection/inspect.h"
+
+static bool apply(struct policy *policy, struct document *plan, struct error *err)
+{
+    AUTO_POLICY struct policy merged = {0};
+    struct digest digest;
+
+    if (!tables_keep_order(json_object_get(plan->root, "tables"), err) ||
+        !digest_json(plan->root, &digest, err) ||
+        !plan_merge(policy, plan, digest_format(&digest).text, &merged, err))
+        return false;
+    policy_free(policy);
+    *policy = merged;
+    merged = (struct policy){0};
+    return true;
+}
+
+bool plan_apply(struct policy *policy, json_t *plan, struct error *err)
+{
+    return !plan || apply(policy, &(struct document){.file = "plan", .root = plan}, err);
+}
+
+bool plan_accept(const struct inspector *inspector, struct reading reading, struct policy *policy,
+                 json_t **plan, struct error *err)
+{
+    AUTO_DOCUMENT struct document document = {0};
+
+    if (reading.text.len > PLAN_MAX_BYTES)
+        return fail_as(err, ERROR_INVALID, "%s: a plan may have at most %s", reading.file,
+                       units_format(UNIT_BYTES, PLAN_MAX_BYTES).text);
+    reading.plan_for = policy;
+    if (!read_in_worker(inspector, &reading, &document, err) || !apply(policy, &document, err))
+        return false;
+    if (!inspect_policy(inspector, policy, err))
+        return err->kind == ERROR_INVALID && fault_place(&document, err);
+    *plan = json_incref(document.root);
+    return true;
+}
