@@ -124,13 +124,16 @@ class Service:
     """A state folder with the tenants main and other. Users are added when first asked for."""
 
     def __init__(self, folder, config=None, program=LAZARET, env=None, run_as=None):
+        self.attach(folder, program, env, run_as)
+        self.console("init")
+        self.configure(**{"allowTestSignatures": True, **(config or {})})
+        self.console("tenant", "add", "other")
+
+    def attach(self, folder, program=LAZARET, env=None, run_as=None):
         self.state, self.log = folder / "state", folder / "service.log"
         self.program, self.env, self.run_as = program, env, run_as or {}
         self.process, self.url, self.listen = None, None, "127.0.0.1:0"
         self.callers, self.anonymous = {}, Caller(self)
-        self.console("init")
-        self.configure(**{"allowTestSignatures": True, **(config or {})})
-        self.console("tenant", "add", "other")
 
     def configure(self, **keys):
         path = self.state / "lazaret.yaml"
