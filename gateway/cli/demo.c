@@ -4,9 +4,9 @@
 #include "cli/state.h"
 #include "common/base/path.h"
 #include "server/service.h"
-#include "server/web/sign_in.h"
 #include "state/audit/audit.h"
 #include "state/catalog/tenant.h"
+#include "state/users/session.h"
 #include "state/users/token.h"
 #include "state/users/user.h"
 

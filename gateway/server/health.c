@@ -49,9 +49,8 @@ static bool noted(bool is_well, const char *part, const struct error *err)
     return is_well;
 }
 
-struct health_report health_check(struct gateway *gateway)
+struct health_report health_check(struct health *health, struct gateway *gateway)
 {
-    struct health *health = gateway->health;
     struct health_report *report = &health->report;
     struct error err;
 

@@ -15,4 +15,4 @@ struct health_report {
 struct health *health_new(void);
 void health_free(struct health *health);
 
-struct health_report health_check(struct gateway *gateway);
+struct health_report health_check(struct health *health, struct gateway *gateway);

@@ -88,7 +88,7 @@ static void *keep_records(void *argument)
     return NULL;
 }
 
-bool recorder_start(struct gateway *gateway, struct error *err)
+bool recorder_start(struct gateway *gateway, struct recorder **out, struct error *err)
 {
     AUTO_FREE struct recorder *recorder = calloc(1, sizeof *recorder);
     AUTO_DB struct db *db = NULL;
@@ -101,13 +101,13 @@ bool recorder_start(struct gateway *gateway, struct error *err)
         return false;
     if ((errno = pthread_create(&recorder->thread, NULL, keep_records, recorder)))
         return fail_errno(err, "start a thread");
-    gateway->recorder = TAKE(recorder);
+    *out = TAKE(recorder);
     return true;
 }
 
-void recorder_stop(struct gateway *gateway)
+void recorder_stop(struct recorder **running)
 {
-    AUTO_FREE struct recorder *recorder = TAKE(gateway->recorder);
+    AUTO_FREE struct recorder *recorder = TAKE(*running);
 
     if (recorder) {
         wakeup_close(&recorder->stop);
@@ -118,7 +118,7 @@ void recorder_stop(struct gateway *gateway)
 
 void recorder_note_refusal(const struct exchange *exchange, const struct error *cause)
 {
-    struct recorder *recorder = exchange->gateway->recorder;
+    struct recorder *recorder = exchange->front->recorder;
     struct error err;
 
     if (recorder && !refusals_note(&recorder->refusals, exchange, cause, &err))

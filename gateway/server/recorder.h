@@ -4,10 +4,10 @@
 
 #include "server/http/exchange.h"
 
-/* Makes the keys if there are none, and sets the gateway's recorder. Call it before serving. */
-MUST_USE bool recorder_start(struct gateway *gateway, struct error *err);
+/* Makes the keys if there are none. Call it before serving. */
+MUST_USE bool recorder_start(struct gateway *gateway, struct recorder **out, struct error *err);
 /* Call it once no request can be under way. It leaves every log sealed. */
-void recorder_stop(struct gateway *gateway);
+void recorder_stop(struct recorder **running);
 
 /* Takes note of a request that was refused. */
 void recorder_note_refusal(const struct exchange *exchange, const struct error *cause);

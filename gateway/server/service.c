@@ -53,18 +53,19 @@ bool service_start(const char *state, const char *listen, struct service *out, s
         !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
         !upstreams_check(&gateway->config, err) || !pull_check_config(&gateway->config, err) ||
         !sandbox_recover(gateway, err) || !check_confinement(&gateway->inspector, err) ||
-        !installation_add_shipped(gateway->store, err) || !recorder_start(gateway, err) ||
+        !installation_add_shipped(gateway->store, err) ||
+        !recorder_start(gateway, &out->front.recorder, err) ||
         !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
         return false;
-    if (!(gateway->health = health_new()))
+    if (!(out->front.health = health_new()))
         return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
     /* Messages hold links, so a node that knows no address for the pages sends none. */
     bool can_notify = out->node.serves_api || gateway->config.public_url;
 
-    return oidc_open(&gateway->config, &gateway->oidc, err) &&
+    return oidc_open(&gateway->config, &out->front.oidc, err) &&
            (!can_notify || notifier_start(gateway, &out->notifier, err)) &&
-           server_start(gateway, out->node.serves_api ? &service_site : &monitor_site,
+           server_start(gateway, &out->front, out->node.serves_api ? &service_site : &monitor_site,
                         listener.socket, &out->server, err) &&
            runner_start(gateway, &out->runner, err);
 }
@@ -79,14 +80,14 @@ void service_wait(void)
 
 void service_stop(struct service *service)
 {
-    service->gateway.is_draining = true;
+    service->front.is_draining = true;
     runner_stop(TAKE(service->runner), (int64_t)service->node.drain_ms);
     wakeup_close(&service->gateway.jobs_changed);
     server_stop(TAKE(service->server));
     notifier_stop(TAKE(service->notifier));
-    oidc_close(TAKE(service->gateway.oidc));
-    recorder_stop(&service->gateway);
-    health_free(service->gateway.health);
+    oidc_close(TAKE(service->front.oidc));
+    recorder_stop(&service->front.recorder);
+    health_free(service->front.health);
     gateway_close(&service->gateway);
     if (service->is_locked)
         close_fd(&service->lock);

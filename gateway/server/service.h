@@ -9,6 +9,7 @@
 /* It starts zeroed, and needs service_stop whatever happens. */
 struct service {
     struct gateway gateway;
+    struct front front;
     struct member node;
     struct runner *runner;
     struct notifier *notifier;

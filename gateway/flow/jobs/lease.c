@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "common/base/clock.h"
-#include "flow/jobs/state.h"
+#include "state/store/row.h"
 
 #define IDLE_MS (10 * SECOND_MS)
 enum { CONTENDED_MS = 20 };
@@ -115,6 +115,45 @@ bool lease_keep(struct store *store, const struct member *node, struct lease *le
     bool is_worn = lease->expires - clock_monotonic() < (int64_t)node->lease_ms * 2 / 3;
 
     return look(store, node, lease, err) && (!is_worn || extend(store, node, lease, err));
+}
+
+bool lease_fence(struct db *db, const char *job, const char *claim, enum job_state *state,
+                 bool *is_cancelled, struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err,
+                "UPDATE jobs SET claim = claim WHERE id = $1 AND claim = $2"
+                " AND due_at IS NOT NULL RETURNING state, cancelled_at",
+                job, claim))
+        return false;
+    if (!row)
+        return fail_as(err, ERROR_CONFLICT, "the job was taken over");
+    struct row_reader reader = {.row = row};
+
+    *state = row_choice(&reader, "state", job_state_names);
+    *is_cancelled = row_int_or_zero(&reader, "cancelled_at");
+    return row_finish(&reader, "a job", err);
+}
+
+bool lease_end(struct db *db, const char *job, struct error *err)
+{
+    return db_run(db, err,
+                  "UPDATE jobs SET claim = NULL, lease_until = NULL, due_at = NULL WHERE id = $1",
+                  job);
+}
+
+bool lease_postpone(struct db *db, const char *job, int64_t due, bool stays_here, struct error *err)
+{
+    return db_run(db, err,
+                  "UPDATE jobs SET claim = NULL, due_at = $2, retries = retries + 1,"
+                  " lease_until = CASE WHEN $3 = 1 THEN lease_until END WHERE id = $1",
+                  job, due, stays_here);
+}
+
+bool lease_make_due(struct db *db, const char *job, struct error *err)
+{
+    return db_run(db, err, "UPDATE jobs SET due_at = $2 WHERE id = $1", job, clock_now());
 }
 
 bool lease_give_back(struct store *store, const struct lease *lease, int64_t due, struct error *err)

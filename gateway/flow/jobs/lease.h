@@ -6,8 +6,8 @@
 #pragma once
 
 #include "common/crypto/random.h"
+#include "flow/jobs/job.h"
 #include "state/node/member.h"
-#include "state/store/db.h"
 
 struct lease {
     struct id job;   /* empty if there is none */
@@ -24,6 +24,17 @@ MUST_USE bool lease_take(struct store *store, const struct member *node, struct 
  * the lease comes back expired. */
 MUST_USE bool lease_keep(struct store *store, const struct member *node, struct lease *lease,
                          struct error *err);
+
+/* Locks the job's row, so that nobody can take the claim over before the commit, and says how the
+ * job is now. ERROR_CONFLICT if the claim is no longer this one. */
+MUST_USE bool lease_fence(struct db *db, const char *job, const char *claim, enum job_state *state,
+                          bool *is_cancelled, struct error *err);
+
+/* In the caller's transaction: the job leaves the queue; waits for another try; or is due now. */
+MUST_USE bool lease_end(struct db *db, const char *job, struct error *err);
+MUST_USE bool lease_postpone(struct db *db, const char *job, int64_t due, bool stays_here,
+                             struct error *err);
+MUST_USE bool lease_make_due(struct db *db, const char *job, struct error *err);
 
 /* For a job that could not be settled. It is due again at `due`. */
 MUST_USE bool lease_give_back(struct store *store, const struct lease *lease, int64_t due,

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/param.h>
 
+#include "flow/jobs/lease.h"
 #include "flow/releases/release.h"
 #include "state/store/blob.h"
 
@@ -11,24 +12,6 @@
 /* A job that keeps hanging a worker gets at most this share of a slot: one part in ten. */
 enum { RETRY_REST_FACTOR = 9 };
 enum { OUTAGE_PAUSE_MS = 250 };
-
-/* The update locks the job's row, so nobody can take the claim over before the commit. */
-static bool fence(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
-{
-    AUTO_JSON json_t *row = NULL;
-
-    if (!db_begin(work->gateway->store, db, err) ||
-        !db_one(*db, &row, err,
-                "UPDATE jobs SET claim = claim WHERE id = $1 AND claim = $2"
-                " AND due_at IS NOT NULL RETURNING state, cancelled_at",
-                work->job.text, work->claim.text))
-        return false;
-    if (!row)
-        return fail_as(err, ERROR_CONFLICT, "the job was taken over");
-    work->state = job_state_of(json_get_text(row, "state"));
-    *is_cancelled = json_is_integer(json_object_get(row, "cancelled_at"));
-    return true;
-}
 
 bool work_sits_out(const struct work *work, const struct error *err)
 {
@@ -39,7 +22,8 @@ bool work_sits_out(const struct work *work, const struct error *err)
 
 static bool begin(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
 {
-    while (!fence(work, db, is_cancelled, err)) {
+    while (!db_begin(work->gateway->store, db, err) ||
+           !lease_fence(*db, work->job.text, work->claim.text, &work->state, is_cancelled, err)) {
         db_release(db);
         if (!work_sits_out(work, err))
             return false;
@@ -77,10 +61,7 @@ static bool advance_because(struct db *db, const struct work *work, enum job_eve
 /* The backend has disposed of the job by the time that this is called. */
 static bool finish(struct work *work, struct db *db, struct error *err)
 {
-    return advance(db, work, EVENT_DISPOSED, err) &&
-           db_run(db, err,
-                  "UPDATE jobs SET claim = NULL, lease_until = NULL, due_at = NULL WHERE id = $1",
-                  work->job.text) &&
+    return advance(db, work, EVENT_DISPOSED, err) && lease_end(db, work->job.text, err) &&
            work_commit(work, db, err);
 }
 
@@ -98,10 +79,8 @@ static bool postpone(struct work *work, struct db *db, struct error *err)
     int64_t delay =
         json_get_int(work->row, "retries") ? MAX(MIN(backoff, RETRY_MOST_MS), rest) : backoff;
 
-    return db_run(db, err,
-                  "UPDATE jobs SET claim = NULL, due_at = $2, retries = retries + 1,"
-                  " lease_until = CASE WHEN $3 = 1 THEN lease_until END WHERE id = $1",
-                  work->job.text, clock_now() + delay, work->instance.outputs >= 0) &&
+    return lease_postpone(db, work->job.text, clock_now() + delay, work->instance.outputs >= 0,
+                          err) &&
            work_commit(work, db, err);
 }
 
@@ -126,8 +105,7 @@ bool settle_rejected(struct work *work, const char *code, const char *reason, st
 
 /* A job stays in quarantine while it is tried again, and a try that fails the same way adds no
  * event, so a long outage floods neither the log nor the agent. */
-bool settle_quarantined(struct work *work, const char *reason, const json_t *verdict,
-                        struct error *err)
+bool settle_quarantined(struct work *work, const char *reason, json_t *verdict, struct error *err)
 {
     AUTO_JSON json_t *visible = json_visible(slice_text(reason), REPLY_MAX_TEXT);
     AUTO_DB struct db *db = NULL;
@@ -136,9 +114,9 @@ bool settle_quarantined(struct work *work, const char *reason, const json_t *ver
         (work->state != JOB_QUARANTINED &&
          !advance_because(db, work, EVENT_QUARANTINED, CODE_INSPECTION_UNFINISHED, reason, err)))
         return false;
-    return db_run(db, err, "UPDATE jobs SET reason = $2, verdict_json = $3 WHERE id = $1",
-                  work->job.text, json_string_value(visible), verdict) &&
-           postpone(work, db, err);
+    struct job values = {work->job.text, .reason = json_string_value(visible), .verdict = verdict};
+
+    return job_set_unfinished(db, &values, err) && postpone(work, db, err);
 }
 
 /* The checked rows, then each deliverable. */
@@ -177,7 +155,7 @@ static bool keep_files(struct store *store, const struct inspection *inspection,
 static bool record_verdict(struct db *db, struct work *work, const struct inspection *inspection,
                            const struct kept_files *kept, struct error *err)
 {
-    const json_t *document = inspection->verdict.document;
+    json_t *document = inspection->verdict.document;
     struct digest digest;
 
     for (size_t i = 0; i < kept->count; i++)
@@ -186,16 +164,15 @@ static bool record_verdict(struct db *db, struct work *work, const struct inspec
     if (!digest_json(document, &digest, err) ||
         (work->state == JOB_QUARANTINED && !advance(db, work, EVENT_RESUMED, err)))
         return false;
-    AUTO_JSON json_t *details = json_pack("{ss ss sO}", "verdict", digest_format(&digest).text,
-                                          "outcome", json_get_text(document, "verdict"), "snapshot",
-                                          json_object_get(document, "snapshot"));
+    struct digest_text name = digest_format(&digest);
+    struct job values = {
+        work->job.text, .verdict = document, .verdict_digest = name.text,
+        .tables_blob = kept->count && inspection->has_tables ? kept->blobs[0].name.text : NULL};
+    AUTO_JSON json_t *details =
+        json_pack("{ss ss sO}", "verdict", name.text, "outcome", json_get_text(document, "verdict"),
+                  "snapshot", json_object_get(document, "snapshot"));
 
-    return (details || fail_memory(err)) &&
-           db_run(db, err,
-                  "UPDATE jobs SET verdict_json = $2, verdict_digest = $3, tables_blob = $4"
-                  " WHERE id = $1",
-                  work->job.text, document, digest_format(&digest).text,
-                  kept->count && inspection->has_tables ? kept->blobs[0].name.text : NULL) &&
+    return (details || fail_memory(err)) && job_set_verdict(db, &values, err) &&
            job_advance(db, work->job.text,
                        &(struct job_change){EVENT_INSPECTED, .details = details}, err);
 }

@@ -22,7 +22,7 @@ MUST_USE bool settle_rejected(struct work *work, const char *code, const char *r
                               struct error *err);
 
 /* Leaves the job in quarantine, to be tried again. `verdict` may be NULL. */
-MUST_USE bool settle_quarantined(struct work *work, const char *reason, const json_t *verdict,
+MUST_USE bool settle_quarantined(struct work *work, const char *reason, json_t *verdict,
                                  struct error *err);
 
 /* Releases, holds, rejects or quarantines, as the verdict says. */

@@ -7,9 +7,6 @@
 #include "flow/jobs/statement.h"
 #include "state/audit/audit.h"
 
-const char *const job_state_names[] = {"admitted", "running",  "inspecting", "quarantined",
-                                       "held",     "rejected", "released",   NULL};
-
 #define FROM(state) (1U << JOB_##state)
 enum { SAME = -1, REASON_MAX_BYTES = 2000 };
 
@@ -32,13 +29,6 @@ static const struct transition {
     [EVENT_RELEASED] = {"released", FROM(INSPECTING) | FROM(HELD), JOB_RELEASED},
     [EVENT_DISPOSED] = {"disposed", FROM(HELD) | FROM(REJECTED) | FROM(RELEASED), SAME},
 };
-
-enum job_state job_state_of(const char *name)
-{
-    int position = names_find(job_state_names, name);
-
-    return position < 0 ? JOB_REJECTED : (enum job_state)position;
-}
 
 /* The gateway's own reasons may quote the job's files, which an auditor must not see. */
 static json_t *audit_details(const struct job_change *change, const char *state, json_t *reason)
@@ -71,28 +61,31 @@ bool job_advance(struct db *db, const char *job, const struct job_change *change
     const struct transition *transition = &transitions[change->event];
     AUTO_JSON json_t *reason =
         change->reason ? json_visible(slice_text(change->reason), REASON_MAX_BYTES) : NULL;
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job before = {0};
 
     if (change->reason && !reason)
         return fail_memory(err);
-    if (!db_one(db, &row, err, "SELECT tenant, state FROM jobs WHERE id = $1", job))
+    if (!job_peek(db, job, &before, err))
         return false;
-    enum job_state state = job_state_of(json_get_text(row, "state"));
-
-    if (!row || !(transition->from & 1U << state))
-        return fail_as(err, ERROR_CONFLICT, "a job that is %s cannot be %s", job_state_names[state],
-                       transition->type);
-    const char *next = job_state_names[transition->to == SAME ? (int)state : transition->to];
-    struct audit_event event = {json_get_text(row, "tenant"), transition->type,
+    if (!(transition->from & 1U << before.state))
+        return fail_as(err, ERROR_CONFLICT, "a job that is %s cannot be %s",
+                       job_state_names[before.state], transition->type);
+    enum job_state state = transition->to == SAME ? before.state : (enum job_state)transition->to;
+    const char *name = job_state_names[state];
+    struct audit_event event = {before.tenant, transition->type,
                                 change->actor ? change->actor : ACTOR_GATEWAY, job};
 
-    return (transition->to == SAME ||
-            db_run(db, err, "UPDATE jobs SET state = $2, code = $3, reason = $4 WHERE id = $1", job,
-                   next, change->code, json_string_value(reason))) &&
-           db_run(db, err,
+    /* The new state, and a note for those who should hear of it. */
+    if (transition->to != SAME &&
+        !(db_run(db, err, "UPDATE jobs SET state = $2, code = $3, reason = $4 WHERE id = $1", job,
+                 name, change->code, json_string_value(reason)) &&
+          outbox_note(db, job, state, err)))
+        return false;
+
+    /* The event, in the job's own list and in the audit log. */
+    return db_run(db, err,
                   "INSERT INTO job_events (job, position, type, state, at)"
                   " SELECT $1, COUNT(*), $2, $3, $4 FROM job_events WHERE job = $1",
-                  job, transition->type, next, clock_now()) &&
-           (transition->to == SAME || outbox_note(db, job, job_state_of(next), err)) &&
-           record(db, change->event, &event, audit_details(change, next, reason), err);
+                  job, transition->type, name, clock_now()) &&
+           record(db, change->event, &event, audit_details(change, name, reason), err);
 }

@@ -9,9 +9,7 @@ static bool set_count(struct work *work, int64_t count, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
-    return work_begin(work, &db, err) &&
-           db_run(db, err, "UPDATE jobs SET pull_tries = $2 WHERE id = $1", work->job.text,
-                  count) &&
+    return work_begin(work, &db, err) && job_set_pull_tries(db, work->job.text, count, err) &&
            db_commit(db, err);
 }
 

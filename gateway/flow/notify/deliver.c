@@ -117,3 +117,17 @@ bool deliver_prune(struct store *store, bool has_channels, struct error *err)
            db_run(db, err, "DELETE FROM outbox WHERE created_at < $1", now - KEEP_MS) &&
            db_commit(db, err);
 }
+
+bool outbox_list(struct db *db, const char *tenant, struct page *page, json_t **out,
+                 struct error *err)
+{
+    if (!db_all(db, out, err,
+                "SELECT outbox.id, type, channel, name AS \"user\", job, state, attempts, problem,"
+                " due_at, outbox.created_at FROM outbox JOIN users ON users.id = recipient"
+                " WHERE outbox.tenant = $1 AND (outbox.created_at, outbox.id) < ($2, $3)"
+                " ORDER BY outbox.created_at DESC, outbox.id DESC LIMIT $4",
+                tenant, page->before, page->before_id.text, page->limit + 1))
+        return false;
+    page_trim(page, *out);
+    return true;
+}

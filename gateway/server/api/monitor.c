@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "flow/jobs/state.h"
+#include "flow/jobs/job.h"
 #include "server/api/openapi.h"
 #include "server/health.h"
 #include "state/audit/audit.h"
@@ -14,8 +14,8 @@ static bool show_liveness(struct exchange *exchange, struct error *err)
 
 static bool show_readiness(struct exchange *exchange, struct error *err)
 {
-    struct health_report health = health_check(exchange->gateway);
-    bool is_draining = exchange->gateway->is_draining;
+    struct health_report health = health_check(exchange->front->health, exchange->gateway);
+    bool is_draining = exchange->front->is_draining;
     bool is_ready = health.database && health.disk && health.scanner && !is_draining;
 
     return respond_json(&exchange->response, is_ready ? 200 : 503,
@@ -27,32 +27,20 @@ static bool show_readiness(struct exchange *exchange, struct error *err)
 
 static bool write_queue(struct store *store, struct buffer *out, struct error *err)
 {
-    int64_t counts[JOB_RELEASED + 1] = {0}, oldest = clock_now();
-    AUTO_JSON json_t *rows = NULL;
     AUTO_DB struct db *db = NULL;
-    json_t *row;
-    size_t i;
+    struct job_census jobs;
 
-    if (!db_connect(store, &db, err) ||
-        !db_all(db, &rows, err,
-                "SELECT state, COUNT(*) AS count, MIN(created_at) AS oldest FROM jobs"
-                " WHERE state NOT IN ('released', 'rejected') GROUP BY state"))
+    if (!db_connect(store, &db, err) || !jobs_count(db, &jobs, err))
         return false;
-    json_array_foreach (rows, i, row) {
-        enum job_state state = job_state_of(json_get_text(row, "state"));
-
-        counts[state] = json_get_int(row, "count");
-        if (state == JOB_ADMITTED)
-            oldest = json_get_int(row, "oldest");
-    }
     metrics_write_heading(out, "lazaret_jobs", "gauge", "Undecided jobs on all nodes, by state.");
-    for (i = 0; i <= JOB_HELD; i++)
+    for (size_t i = 0; i <= JOB_HELD; i++)
         buffer_printf(out, "lazaret_jobs{state=\"%s\"} %" PRId64 "\n", job_state_names[i],
-                      counts[i]);
+                      jobs.counts[i]);
     metrics_write_heading(out, "lazaret_queue_age_seconds", "gauge",
                           "How long the oldest admitted job has waited.");
     buffer_printf(out, "lazaret_queue_age_seconds %" PRId64 "\n",
-                  (clock_now() - oldest) / SECOND_MS);
+                  jobs.oldest_admitted_at ? (clock_now() - jobs.oldest_admitted_at) / SECOND_MS
+                                          : 0);
     return true;
 }
 
@@ -88,7 +76,7 @@ static bool show_metrics(struct exchange *exchange, struct error *err)
 
     if (!may_read_metrics(exchange, err))
         return false;
-    struct health_report health = health_check(exchange->gateway);
+    struct health_report health = health_check(exchange->front->health, exchange->gateway);
 
     metrics_write(&exchange->gateway->metrics, body);
     write_health(&health, body);

@@ -5,17 +5,6 @@
 #include "state/node/log.h"
 #include "state/users/token.h"
 
-void exchange_free(struct exchange *exchange)
-{
-    principal_free(&exchange->caller);
-    target_free(&exchange->target);
-    buffer_free(&exchange->text);
-    json_release(&exchange->json);
-    blob_draft_free(&exchange->upload);
-    response_free(&exchange->response);
-    json_release(&exchange->problem);
-}
-
 /* A form carries its proof in its body. Anything else is settled before the body is read. */
 static bool admit_browser(const struct site *site, struct exchange *exchange, struct error *err)
 {

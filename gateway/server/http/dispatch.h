@@ -26,5 +26,3 @@ MUST_USE bool dispatch_finish(const struct site *site, struct exchange *exchange
 
 /* Answers with `cause`, whichever of the three it came from. */
 void dispatch_refuse(const struct site *site, struct exchange *exchange, const struct error *cause);
-
-void exchange_free(struct exchange *exchange);

@@ -13,8 +13,17 @@
 
 enum { ROUTE_MAX_PARAMS = 3 };
 
+/* The parts of a service that only its handlers use. */
+struct front {
+    struct health *health;
+    struct oidc *oidc;
+    struct recorder *recorder;
+    atomic_bool is_draining;
+};
+
 struct exchange {
     struct gateway *gateway;
+    struct front *front;
     const struct route *route;
     struct id id; /* in the log and in the response */
     bool is_head; /* the response's body will not be sent */
@@ -33,6 +42,8 @@ struct exchange {
 
     void *connection;
 };
+
+void exchange_free(struct exchange *exchange);
 
 /* NULL if it was not sent. */
 const char *exchange_header(const struct exchange *exchange, const char *name);

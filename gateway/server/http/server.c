@@ -15,17 +15,13 @@ enum { SPARE_CONNECTIONS = 256 };
 
 struct server {
     struct gateway *gateway;
+    struct front *front;
     const struct site *site;
     struct MHD_Daemon *daemon;
     struct buffer certificate, key;
     struct watchdog *watchdog;
     struct throttle *throttle;
 };
-
-const char *exchange_header(const struct exchange *exchange, const char *name)
-{
-    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
-}
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **watch,
                           enum MHD_ConnectionNotificationCode change)
@@ -46,8 +42,8 @@ static void *open_visit(void *context, const char *raw_target, struct MHD_Connec
     struct visit *visit = calloc(1, sizeof *visit);
 
     if (visit) {
-        visit->exchange = (struct exchange){server->gateway, .response = response_new(),
-                                            .connection = connection};
+        visit->exchange = (struct exchange){server->gateway, server->front,
+                                            .response = response_new(), .connection = connection};
         visit->raw_target = strndup(raw_target ? raw_target : "", TARGET_MAX_BYTES + 1);
         visit->began = clock_monotonic();
         visit->watch =
@@ -222,14 +218,15 @@ static bool start_daemon(struct server *server, int socket, struct error *err)
     return server->daemon || fail(err, "cannot start the HTTP server");
 }
 
-bool server_start(struct gateway *gateway, const struct site *site, int socket, struct server **out,
-                  struct error *err)
+bool server_start(struct gateway *gateway, struct front *front, const struct site *site, int socket,
+                  struct server **out, struct error *err)
 {
     struct server *server = malloc(sizeof *server);
 
     if (!server)
         return fail_memory(err);
     *server = (struct server){gateway,
+                              front,
                               site,
                               NULL,
                               buffer_new(PEM_MAX_BYTES),

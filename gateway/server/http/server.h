@@ -5,9 +5,9 @@
 
 struct server;
 
-/* Takes the listening socket over. Borrows the gateway and the site. */
-MUST_USE bool server_start(struct gateway *gateway, const struct site *site, int socket,
-                           struct server **out, struct error *err);
+/* Takes the listening socket over. Borrows the gateway, the front and the site. */
+MUST_USE bool server_start(struct gateway *gateway, struct front *front, const struct site *site,
+                           int socket, struct server **out, struct error *err);
 
 /* Closes every connection, and waits for the handlers. */
 void server_stop(struct server *server);

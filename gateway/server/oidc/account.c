@@ -3,15 +3,12 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "state/users/identity.h"
 #include "state/users/user.h"
-
-#define ACTOR_PROVIDER "(provider)"
-enum { SUFFIX_BYTES = 6 };
 
 struct person {
     const struct oidc_settings *settings;
     const json_t *claims;
-    const char *subject;
 };
 
 static bool is_member(const struct person *person, const struct grant_rule *rule)
@@ -101,8 +98,8 @@ struct user_name account_plain_name(const char *claimed)
     struct user_name name = {""};
     size_t len = 0;
 
-    for (const char *c = claimed; c && *c && *c != '@' && len + SUFFIX_BYTES + 1 < NAME_MAX_BYTES;
-         c++) {
+    for (const char *c = claimed;
+         c && *c && *c != '@' && len + IDENTITY_SUFFIX_BYTES + 1 < NAME_MAX_BYTES; c++) {
         if (isascii(*c) && (isalnum(*c) || (len && strchr("._", *c))))
             name.text[len++] = (char)tolower(*c);
         else if (len && name.text[len - 1] != '-')
@@ -111,62 +108,19 @@ struct user_name account_plain_name(const char *claimed)
     return len ? name : (struct user_name){"user"};
 }
 
-static bool choose_name(struct db *db, const struct person *person, const char *tenant,
-                        struct user_name *out, struct error *err)
-{
-    AUTO_JSON json_t *namesake = NULL;
-    struct id random;
-
-    *out = account_plain_name(json_get_text(person->claims, person->settings->name_claim));
-    if (!db_one(db, &namesake, err, "SELECT id FROM users WHERE tenant = $1 AND LOWER(name) = $2",
-                tenant, out->text) ||
-        !id_new("", &random, err))
-        return false;
-    size_t len = strlen(out->text);
-
-    if (namesake)
-        snprintf(out->text + len, sizeof out->text - len, "-%.*s", SUFFIX_BYTES, random.text + 1);
-    return true;
-}
-
-static bool enrol(struct db *db, const struct person *person, const char *tenant, struct error *err)
-{
-    const char *issuer = person->settings->issuer;
-    AUTO_JSON json_t *row = NULL;
-    struct user_name name;
-
-    if (!db_one(db, &row, err,
-                "SELECT holder FROM tenants LEFT JOIN identities"
-                " ON tenant = name AND issuer = $1 AND subject = $2 WHERE name = $3",
-                issuer, person->subject, tenant))
-        return false;
-    if (!row)
-        return fail_as(err, ERROR_UNAVAILABLE, "oidc.grants names the tenant %s, which is not here",
-                       tenant);
-    return json_get_text(row, "holder") ||
-           (choose_name(db, person, tenant, &name, err) &&
-            user_add(db, &(struct user_change){tenant, name.text, .actor = ACTOR_PROVIDER}, err) &&
-            db_run(db, err,
-                   "INSERT INTO identities (issuer, subject, tenant, holder, created_at)"
-                   " SELECT $1, $2, tenant, id, created_at FROM users"
-                   " WHERE tenant = $3 AND name = $4",
-                   issuer, person->subject, tenant, name.text));
-}
-
 bool account_admit(struct db *db, const struct oidc_settings *settings, const json_t *claims,
                    struct admission *out, struct error *err)
 {
-    struct person person = {settings, claims, json_get_text(claims, "sub")};
+    struct person person = {settings, claims};
+    struct identity identity = {settings->issuer, json_get_text(claims, "sub")};
+    struct user_name name = account_plain_name(json_get_text(claims, settings->name_claim));
     const char *tenant = choose_tenant(&person, &out->refusal);
     AUTO_JSON json_t *users = NULL;
     json_t *user;
     size_t i;
 
-    if ((tenant && !enrol(db, &person, tenant, err)) ||
-        !db_all(db, &users, err,
-                "SELECT id, users.tenant, name, email, roles_json, groups_json, clearance"
-                " FROM identities JOIN users ON id = holder WHERE issuer = $1 AND subject = $2",
-                settings->issuer, person.subject))
+    if ((tenant && !identity_enrol(db, identity, tenant, name.text, err)) ||
+        !identity_list_users(db, identity, &users, err))
         return false;
     json_array_foreach (users, i, user) {
         if (!set_permissions(db, &person, user, err))

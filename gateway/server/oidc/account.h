@@ -1,7 +1,6 @@
 /* account.h: from a provider's claims to a user of the gateway.
  *
- * A person is their issuer and subject. No name or address ever joins them to a user who is already
- * here. Their roles, groups and clearance are what the grants give now, and nothing more. */
+ * Their roles, groups and clearance are what the grants give now, and nothing more. */
 #pragma once
 
 #include "server/oidc/settings.h"

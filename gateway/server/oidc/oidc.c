@@ -44,12 +44,13 @@ static bool derive(struct slice secret, const char *purpose, struct digest_text 
     return true;
 }
 
-static bool flow_derive(const struct gateway *gateway, struct slice secret, struct flow *out,
+static bool flow_derive(const struct exchange *exchange, struct slice secret, struct flow *out,
                         struct error *err)
 {
-    if (!gateway->oidc->settings.issuer)
+    if (!exchange->front->oidc->settings.issuer)
         return fail_as(err, ERROR_NOT_FOUND, "this gateway has no sign-in provider");
-    snprintf(out->redirect_uri, sizeof out->redirect_uri, "%s" CALLBACK_PATH, gateway->url);
+    snprintf(out->redirect_uri, sizeof out->redirect_uri, "%s" CALLBACK_PATH,
+             exchange->gateway->url);
     return derive(secret, "state", &out->state, err) && derive(secret, "nonce", &out->nonce, err) &&
            derive(secret, "verifier", &out->verifier, err);
 }
@@ -90,7 +91,7 @@ static bool write_query(const struct oidc_settings *settings, const struct flow 
 static bool sign_in_begin(struct exchange *exchange, struct error *err)
 {
     const char *next = session_destination(json_get_text(exchange->target.query, "next"));
-    struct oidc *oidc = exchange->gateway->oidc;
+    struct oidc *oidc = exchange->front->oidc;
     AUTO_BUFFER struct buffer query = buffer_new(16 * KIB);
     AUTO_BUFFER struct buffer cookie = buffer_new(4 * KIB);
     AUTO_JSON json_t *metadata = NULL;
@@ -98,7 +99,7 @@ static bool sign_in_begin(struct exchange *exchange, struct error *err)
     struct flow flow;
 
     if (!secret_new("flow", &secret, err) ||
-        !flow_derive(exchange->gateway, slice_text(secret.text), &flow, err) ||
+        !flow_derive(exchange, slice_text(secret.text), &flow, err) ||
         !provider_metadata(oidc, &metadata, err) ||
         !write_query(&oidc->settings, &flow, &query, err))
         return false;
@@ -132,11 +133,11 @@ static bool learn_claims(const struct exchange *exchange, struct slice secret, j
                          struct error *err)
 {
     const json_t *query = exchange->target.query;
-    struct oidc *oidc = exchange->gateway->oidc;
+    struct oidc *oidc = exchange->front->oidc;
     AUTO_JSON json_t *metadata = NULL;
     struct flow flow;
 
-    if (!flow_derive(exchange->gateway, secret, &flow, err))
+    if (!flow_derive(exchange, secret, &flow, err))
         return false;
     if (secret.len < SECRET_MIN_BYTES ||
         !json_text_is(json_object_get(query, "state"), flow.state.text))
@@ -161,15 +162,15 @@ static bool sign_in_finish(struct exchange *exchange, struct error *err)
     slice_split(&rest, '.', &secret);
     if (!learn_claims(exchange, secret, &claims, err) ||
         !db_begin(exchange->gateway->store, &db, err) ||
-        !account_admit(db, &exchange->gateway->oidc->settings, claims, &admission, err))
+        !account_admit(db, &exchange->front->oidc->settings, claims, &admission, err))
         return false;
     if (admission.refusal)
         return db_commit(db, err) && fail_as(err, ERROR_FORBIDDEN, "%s", admission.refusal);
-    struct sign_in sign_in = {admission.user.text, "oidc", NULL,
-                              base64_decode(rest, &next) ? buffer_text(&next) : NULL};
+    struct session_order order = {admission.user.text, "oidc", NULL};
+    const char *destination = base64_decode(rest, &next) ? buffer_text(&next) : NULL;
 
     cookie_set(exchange, COOKIE, NULL);
-    return session_start(exchange, db, &sign_in, err) && db_commit(db, err);
+    return session_start(exchange, db, &order, destination, err) && db_commit(db, err);
 }
 
 const struct route oidc_routes[] = {

@@ -11,12 +11,7 @@ bool web_policies(struct exchange *exchange, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     return db_connect(exchange->gateway->store, &db, err) &&
-           db_all(db, &rows, err,
-                  "SELECT name, version, published_by, published_at, document_json"
-                  " FROM policies AS newest WHERE tenant = $1 AND version ="
-                  " (SELECT MAX(version) FROM policies WHERE tenant = $1 AND name = newest.name)"
-                  " ORDER BY name",
-                  exchange->caller.tenant) &&
+           catalog_list_newest_policies(db, exchange->caller.tenant, &rows, err) &&
            page_respond(exchange, &(struct view){"policies.html", "Policies", "/policies", 0},
                         json_pack("{sO}", "rows", rows), err);
 }
@@ -53,10 +48,7 @@ bool web_policy(struct exchange *exchange, struct error *err)
            catalog_policy(db, tenant, asked.name, &version, &policy, err) &&
            rejections_count(db, tenant, asked.name, (int64_t)asked.version, &tally, err) &&
            facts_label_checks(json_object_get(tally, "rules"), "name", err) &&
-           db_all(db, &versions, err,
-                  "SELECT version, digest, published_by, published_at FROM policies"
-                  " WHERE tenant = $1 AND name = $2 ORDER BY version DESC",
-                  tenant, asked.name) &&
+           catalog_list_versions(db, tenant, asked.name, &versions, err) &&
            page_respond(exchange, &(struct view){"policy.html", "Policy", "/policies", 0},
                         json_pack("{so sO sO sb}", "policy", describe(&policy, version), "versions",
                                   versions, "tally", tally, "is_one_version", asked.version != 0),

@@ -1,6 +1,6 @@
 #include "server/web/rejections.h"
 
-#include "flow/tasks/page.h"
+#include "flow/jobs/job.h"
 
 enum { BATCH_JOBS = 50 }; /* a verdict can be large */
 
@@ -81,16 +81,8 @@ bool rejections_count(struct db *db, const char *tenant, const char *policy, int
     while (scan.has_next && tally.jobs < REJECTIONS_MAX_JOBS) {
         AUTO_JSON json_t *batch = NULL;
 
-        if (!db_all(db, &batch, err,
-                    "SELECT jobs.id, jobs.created_at, verdict_json FROM jobs"
-                    " JOIN tasks ON tasks.id = task WHERE jobs.tenant = $1 AND policy_name = $2"
-                    " AND policy_version BETWEEN $3 AND $4 AND verdict_json IS NOT NULL"
-                    " AND (jobs.created_at, jobs.id) < ($5, $6)"
-                    " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $7",
-                    tenant, policy, version, version ? version : INT64_MAX, scan.before,
-                    scan.before_id.text, scan.limit + 1))
+        if (!jobs_list_verdicts(db, tenant, policy, version, &scan, &batch, err))
             return false;
-        page_trim(&scan, batch);
         json_array_foreach (batch, i, row)
             if (!count_verdict(&tally, json_object_get(row, "verdict"), err))
                 return false;

@@ -3,10 +3,7 @@
 #include "common/crypto/encoding.h"
 #include "server/web/page.h"
 #include "server/web/session.h"
-#include "state/audit/audit.h"
 #include "state/users/token.h"
-
-#define LINK_LIFETIME_MS DAY_MS
 
 static bool show(struct exchange *exchange, unsigned status, const char *next, const char *problem,
                  struct error *err)
@@ -63,24 +60,20 @@ static bool start_with_token(struct exchange *exchange, struct error *err)
 {
     struct slice secret = slice_trim(slice_text(page_field(exchange, "token")));
     AUTO_PRINCIPAL struct principal user = {0};
-    AUTO_JSON json_t *token = NULL;
-    AUTO_DB struct db *reader = NULL;
     AUTO_DB struct db *db = NULL;
-    struct digest digest;
+    struct id token;
 
-    if (!db_connect(exchange->gateway->store, &reader, err) ||
-        !token_authenticate(reader, secret, &user, err) || !digest_bytes(secret, &digest, err) ||
-        !db_one(reader, &token, err, "SELECT id FROM tokens WHERE digest = $1",
-                digest_format(&digest).text))
+    if (!db_connect(exchange->gateway->store, &db, err) ||
+        !token_identify(db, secret, &user, &token, err))
         return false;
-    db_release(&reader);
-    if (!token || !(user.roles & ROLE_PERSON))
+    db_release(&db);
+    if (!(user.roles & ROLE_PERSON))
         return fail_as(err, ERROR_UNAUTHENTICATED, "that is an agent's token. Use your own");
-    struct sign_in sign_in = {user.user.text, "token", json_get_text(token, "id"),
-                              page_field(exchange, "next")};
+    struct session_order order = {user.user.text, "token", token.text};
 
     return db_begin(exchange->gateway->store, &db, err) &&
-           session_start(exchange, db, &sign_in, err) && db_commit(db, err);
+           session_start(exchange, db, &order, page_field(exchange, "next"), err) &&
+           db_commit(db, err);
 }
 
 static bool ask_again(struct exchange *exchange, struct error *err)
@@ -96,24 +89,6 @@ bool sign_in_by_token(struct exchange *exchange, struct error *err)
     return start_with_token(exchange, err) || ask_again(exchange, err);
 }
 
-bool sign_in_link_issue(struct db *db, const char *site, const struct principal *user,
-                        const char *actor, json_t **url, struct error *err)
-{
-    struct audit_event event = {user->tenant, "sign-in-link-issued", actor, NULL};
-    int64_t now = clock_now();
-    struct secret secret;
-    struct digest digest;
-
-    return secret_new("lzlink", &secret, err) &&
-           digest_bytes(slice_text(secret.text), &digest, err) &&
-           db_run(db, err, "DELETE FROM sign_in_links WHERE expires_at < $1", now) &&
-           db_run(db, err,
-                  "INSERT INTO sign_in_links (digest, holder, expires_at) VALUES ($1, $2, $3)",
-                  digest_format(&digest).text, user->user.text, now + LINK_LIFETIME_MS) &&
-           audit_record(db, &event, json_pack("{ss}", "user", user->name), err) &&
-           ((*url = json_sprintf("%s/sign-in/%s", site, secret.text)) || fail_memory(err));
-}
-
 bool sign_in_link_show(struct exchange *exchange, struct error *err)
 {
     return page_respond(exchange, &(struct view){"sign-in-link.html", .title = "Sign in"},
@@ -122,21 +97,13 @@ bool sign_in_link_show(struct exchange *exchange, struct error *err)
 
 static bool start_with_link(struct exchange *exchange, struct error *err)
 {
-    AUTO_JSON json_t *link = NULL;
     AUTO_DB struct db *db = NULL;
-    struct digest digest;
+    struct id user;
 
-    if (!digest_bytes(slice_text(exchange->params[0]), &digest, err) ||
-        !db_begin(exchange->gateway->store, &db, err) ||
-        !db_one(db, &link, err,
-                "DELETE FROM sign_in_links WHERE digest = $1 AND expires_at > $2 RETURNING holder",
-                digest_format(&digest).text, clock_now()))
-        return false;
-    if (!link)
-        return fail_as(err, ERROR_UNAUTHENTICATED,
-                       "that link has been used, or has expired. Sign in another way");
-    return session_start(exchange, db,
-                         &(struct sign_in){json_get_text(link, "holder"), .method = "link"}, err) &&
+    return db_begin(exchange->gateway->store, &db, err) &&
+           sign_in_link_spend(db, slice_text(exchange->params[0]), &user, err) &&
+           session_start(exchange, db, &(struct session_order){user.text, .method = "link"}, NULL,
+                         err) &&
            db_commit(db, err);
 }
 

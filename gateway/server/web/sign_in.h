@@ -9,7 +9,3 @@ handler_fn sign_in_show, sign_in_by_token, sign_in_link_show, sign_in_by_link, s
 /* The sign-in page, in place of the one that was asked for, and leading back to it. It reads
  * nothing from the store, so it cannot tell what exists. */
 handler_fn sign_in_instead;
-
-/* `*url` is text. Opening it spends nothing: its page has a button that does. */
-MUST_USE bool sign_in_link_issue(struct db *db, const char *site, const struct principal *user,
-                                 const char *actor, json_t **url, struct error *err);

@@ -77,6 +77,25 @@ bool catalog_list_policies(struct db *db, const char *tenant, json_t **out, stru
                   tenant);
 }
 
+bool catalog_list_newest_policies(struct db *db, const char *tenant, json_t **out,
+                                  struct error *err)
+{
+    return db_all(db, out, err,
+                  "SELECT " LISTED ", document_json FROM policies AS newest WHERE tenant = $1 AND"
+                  " version = (SELECT MAX(version) FROM policies WHERE tenant = $1"
+                  " AND name = newest.name) ORDER BY name",
+                  tenant);
+}
+
+bool catalog_list_versions(struct db *db, const char *tenant, const char *name, json_t **out,
+                           struct error *err)
+{
+    return db_all(db, out, err,
+                  "SELECT " LISTED " FROM policies WHERE tenant = $1 AND name = $2"
+                  " ORDER BY version DESC",
+                  tenant, name);
+}
+
 bool catalog_list_profiles(struct db *db, const char *tenant, json_t **out, struct error *err)
 {
     if (!db_all(db, out, err,

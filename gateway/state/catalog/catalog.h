@@ -25,6 +25,12 @@ MUST_USE bool catalog_profile(struct db *db, const char *name, uint64_t version,
 
 MUST_USE bool catalog_list_policies(struct db *db, const char *tenant, json_t **out,
                                     struct error *err);
+/* The newest version of each, with its document. */
+MUST_USE bool catalog_list_newest_policies(struct db *db, const char *tenant, json_t **out,
+                                           struct error *err);
+/* Those of one policy, newest first. */
+MUST_USE bool catalog_list_versions(struct db *db, const char *tenant, const char *name,
+                                    json_t **out, struct error *err);
 /* Those that the tenant may use, each with its document. */
 MUST_USE bool catalog_list_profiles(struct db *db, const char *tenant, json_t **out,
                                     struct error *err);

@@ -18,10 +18,6 @@ struct gateway {
     struct batch downloads;
     struct metrics metrics;
     struct quotas quotas;
-    struct health *health;     /* in a service */
-    struct oidc *oidc;         /* in a service */
-    struct recorder *recorder; /* in a service */
-    atomic_bool is_draining;
     char url[320]; /* with no slash at the end; set once it listens */
 };
 

@@ -64,15 +64,15 @@ static bool refuse(struct principal *out, struct error *err)
     return fail_as(err, ERROR_UNAUTHENTICATED, "the token is unknown, expired or disabled");
 }
 
-bool token_authenticate(struct db *db, struct slice secret, struct principal *out,
-                        struct error *err)
+bool token_identify(struct db *db, struct slice secret, struct principal *out, struct id *id,
+                    struct error *err)
 {
     AUTO_JSON json_t *token = NULL;
     struct digest digest;
 
     if (!digest_bytes(secret, &digest, err) ||
         !db_one(db, &token, err,
-                "SELECT holder, task FROM tokens"
+                "SELECT id, holder, task FROM tokens"
                 " WHERE digest = $1 AND expires_at > $2 AND disabled_at IS NULL",
                 digest_format(&digest).text, clock_now()))
         return false;
@@ -82,6 +82,7 @@ bool token_authenticate(struct db *db, struct slice secret, struct principal *ou
         return false;
     if (!out->roles)
         return refuse(out, err);
+    snprintf(id->text, sizeof id->text, "%s", json_get_text(token, "id"));
     if (json_get_text(token, "task")) { /* an agent has none of its requester's permissions */
         snprintf(out->task.text, sizeof out->task.text, "%s", json_get_text(token, "task"));
         snprintf(out->name, sizeof out->name, ACTOR_AGENT);
@@ -90,4 +91,12 @@ bool token_authenticate(struct db *db, struct slice secret, struct principal *ou
         json_release(&out->groups);
     }
     return true;
+}
+
+bool token_authenticate(struct db *db, struct slice secret, struct principal *out,
+                        struct error *err)
+{
+    struct id unused;
+
+    return token_identify(db, secret, out, &unused, err);
 }

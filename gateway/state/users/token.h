@@ -26,3 +26,6 @@ MUST_USE bool token_list(struct db *db, const struct principal *holder, json_t *
 /* An unknown, expired or disabled token, or a disabled holder, is ERROR_UNAUTHENTICATED. */
 MUST_USE bool token_authenticate(struct db *db, struct slice secret, struct principal *out,
                                  struct error *err);
+/* The same, with the token's id. */
+MUST_USE bool token_identify(struct db *db, struct slice secret, struct principal *out,
+                             struct id *id, struct error *err);

@@ -23,6 +23,7 @@ POLICY = {
         "t.csv": {"fields": [{"name": "ref", "type": "integer"}, {"name": "note"}]},
         "*.txt": {},
     },
+    "release": {"approvals": 0},
 }
 
 
