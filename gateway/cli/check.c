@@ -88,7 +88,7 @@ static bool add_plan(const char *path, struct check *check, struct error *err)
         return !check->policy.takes_plans ||
                fail_as(err, ERROR_INVALID, "the policy leaves the question open: add --plan FILE");
     return io_read_path(path, &text, err) &&
-           plan_accept(&check->inspector, (struct reading){buffer_slice(&text), .file = path},
+           plan_accept(&check->inspector, (struct sent_text){buffer_slice(&text), .file = path},
                        &check->policy, &plan, err);
 }
 

@@ -24,16 +24,16 @@ bool plan_apply(struct policy *policy, json_t *plan, struct error *err)
     return !plan || apply(policy, &(struct document){.file = "plan", .root = plan}, err);
 }
 
-bool plan_accept(const struct inspector *inspector, struct reading reading, struct policy *policy,
+bool plan_accept(const struct inspector *inspector, struct sent_text sent, struct policy *policy,
                  json_t **plan, struct error *err)
 {
     AUTO_DOCUMENT struct document document = {0};
 
-    if (reading.text.len > PLAN_MAX_BYTES)
-        return fail_as(err, ERROR_INVALID, "%s: a plan may have at most %s", reading.file,
+    if (sent.text.len > PLAN_MAX_BYTES)
+        return fail_as(err, ERROR_INVALID, "%s: a plan may have at most %s", sent.file,
                        units_format(UNIT_BYTES, PLAN_MAX_BYTES).text);
-    reading.plan_for = policy;
-    if (!read_in_worker(inspector, &reading, &document, err) || !apply(policy, &document, err))
+    sent.plan_for = policy;
+    if (!read_in_worker(inspector, &sent, &document, err) || !apply(policy, &document, err))
         return false;
     if (!inspect_policy(inspector, policy, err))
         return err->kind == ERROR_INVALID && fault_place(&document, err);

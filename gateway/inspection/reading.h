@@ -6,7 +6,7 @@
 
 #include "inspection/call.h"
 
-struct reading {
+struct sent_text {
     struct slice text;
     const char *file;              /* for messages; must outlive the document */
     const struct policy *plan_for; /* if the text is a plan, the worker checks it against this */
@@ -14,5 +14,5 @@ struct reading {
 };
 
 /* A fault in the text is ERROR_INVALID. `*out` needs document_free whatever the result. */
-MUST_USE bool read_in_worker(const struct inspector *inspector, const struct reading *reading,
+MUST_USE bool read_in_worker(const struct inspector *inspector, const struct sent_text *sent,
                              struct document *out, struct error *err);

@@ -13,7 +13,7 @@ const struct rule_syntax *const rule_syntaxes[RULE_KINDS] = {
     [RULE_SQL] = &sql_syntax,
 };
 
-static const char *const built_in_checks[] = {
+const char *const built_in_checks[] = {
     CHECK_POLICY,       CHECK_INPUT,     CHECK_SNAPSHOT, CHECK_FILES,
     CHECK_TYPE,         CHECK_CONTENT,   CHECK_TABLE,    CHECK_SCHEMA,
     CHECK_FOREIGN_KEYS, CHECK_SENSITIVE, CHECK_MALWARE,  CHECK_RENDER,

@@ -8,6 +8,9 @@
 
 enum { RULE_MAX_VALUES = 12, RULE_MAX_TOP = 10, FILTER_MAX_VALUES = 100 };
 
+/* The checks that Lazaret makes of its own accord. Ends with NULL. */
+extern const char *const built_in_checks[];
+
 enum side { SIDE_LEFT, SIDE_RIGHT, SIDE_COUNT };
 
 /* A missing side's status has that side's number. */

@@ -86,8 +86,9 @@ bool job_read_code(struct gateway *gateway, const struct principal *caller, cons
         return false;
     const json_t *source = json_object_get(row, "source");
 
-    *out = json_pack("{sO? sO? s[ss]}", "code", json_object_get(source, "code"), "pull",
-                     json_object_get(source, "pull"), "untrusted", "code", "pull");
+    *out = json_pack("{sO* sO? sO? s[sss]}", "plan", json_object_get(source, "plan"), "code",
+                     json_object_get(source, "code"), "pull", json_object_get(source, "pull"),
+                     "untrusted", "code", "plan", "pull");
     return *out || fail_memory(err);
 }
 

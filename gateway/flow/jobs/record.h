@@ -12,7 +12,8 @@
 typedef bool job_reader(struct gateway *gateway, const struct principal *caller, const char *id,
                         json_t **out, struct error *err);
 
-/* {code, pull}: at most one is not null. The code is exactly as it was submitted. */
+/* {plan, code, pull}: at most one of the last two is not null. The code is exactly as it was
+ * submitted. */
 MUST_USE job_reader job_read_code;
 /* {stdout, stderr}, as log_as_text gives them. */
 MUST_USE job_reader job_read_logs;

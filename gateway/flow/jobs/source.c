@@ -15,11 +15,11 @@ static bool accept_plan(const struct gateway *gateway, const json_t *given, stru
     if (!json_is_object(given) && !json_is_string(given))
         return fail_as(err, ERROR_INVALID, "\"plan\" must be an object, or its text in YAML");
     AUTO_FREE char *json = json_is_object(given) ? json_dumps(given, JSON_COMPACT) : NULL;
-    struct reading reading = {slice_text(json ? json : json_string_value(given)), "plan",
-                              .has_no_lines = json_is_object(given)};
+    struct sent_text sent = {slice_text(json ? json : json_string_value(given)), "plan",
+                             .has_no_lines = json_is_object(given)};
 
-    return (json || !reading.has_no_lines || fail_memory(err)) &&
-           plan_accept(&gateway->inspector, reading, policy, plan, err);
+    return (json || !sent.has_no_lines || fail_memory(err)) &&
+           plan_accept(&gateway->inspector, sent, policy, plan, err);
 }
 
 static bool check_producer(const struct policy *policy, const json_t *code, const json_t *pull,

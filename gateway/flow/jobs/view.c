@@ -1,10 +1,14 @@
 #include "flow/jobs/view.h"
 
 #include "backends/backend.h"
+#include "flow/access.h"
 #include "flow/jobs/advice.h"
 #include "flow/jobs/record.h"
+#include "flow/jobs/source.h"
 #include "flow/jobs/visibility.h"
 #include "flow/tasks/withhold.h"
+
+#define PLAN_RULES "plan-rules"
 
 /* What the job waits for in each state. The code is that state's only one, so it can still be
  * given when the job has moved on unseen. */
@@ -25,18 +29,23 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The checks that stand in the way, in the order of their names, which the job cannot choose. */
+/* The checks that stand in the way, in the order of their names, which the job cannot choose. A
+ * plan's rules count as one, since its agent could write a rule for each bit that it wants. */
 static json_t *failed_rules(const json_t *verdict)
 {
-    const char *names[2 * POLICY_MAX_RULES];
+    const char *names[2 * POLICY_MAX_RULES + 1] = {0};
     json_t *findings = json_array(), *check;
     size_t count = 0, i;
 
     json_array_foreach (json_object_get(verdict, "checks"), i, check) {
         const json_t *action = json_object_get(check, "action");
+        const char *name = json_get_text(check, "name");
 
-        if (action && !json_text_is(action, action_names[ACTION_WARN]) && count < COUNT(names))
-            names[count++] = json_get_text(check, "name");
+        if (json_object_get(verdict, "plan") && names_find(built_in_checks, name) < 0)
+            name = PLAN_RULES;
+        if (action && !json_text_is(action, action_names[ACTION_WARN]) &&
+            count + 1 < COUNT(names) && names_find(names, name) < 0)
+            names[count++] = name;
     }
     qsort(names, count, sizeof *names, compare_names);
     for (i = 0; i < count; i++)
@@ -76,6 +85,17 @@ static bool add_help(const struct task *task, const struct principal *user, cons
            explain_withheld_findings(task, user, json_object_get(view, "findings"), err);
 }
 
+/* For its author, and for whoever may read the job's code. */
+static bool add_plan(struct db *db, const struct task *task, const struct principal *caller,
+                     const char *id, json_t *view, struct error *err)
+{
+    json_t *plan = NULL;
+
+    if (!is_agent_of(caller, task->id) && !may_read_code(task, caller))
+        return true;
+    return source_plan_of_job(db, id, &plan, err) && (!plan || json_put(view, "plan", plan, err));
+}
+
 static bool describe(struct db *db, const struct task *task, const struct principal *caller,
                      const struct viewer *viewer, const char *id, const struct visible_job *visible,
                      json_t **out, struct error *err)
@@ -100,6 +120,8 @@ static bool describe(struct db *db, const struct task *task, const struct princi
                   "findings", failed_rules(verdict), "untrusted");
     if (!*out)
         return fail_memory(err);
+    if (task->policy.takes_plans && !add_plan(db, task, caller, id, *out, err))
+        return false;
     if (viewer->is_cleared)
         return add_classified(row, *out, err);
     return caller->roles & ROLE_AGENT || add_help(task, caller, row, *out, err);

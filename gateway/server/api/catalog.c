@@ -6,9 +6,9 @@
 static bool read_body(const struct exchange *exchange, const char *what, struct document *out,
                       struct error *err)
 {
-    struct reading reading = {buffer_slice(&exchange->text), .file = what};
+    struct sent_text sent = {buffer_slice(&exchange->text), .file = what};
 
-    return read_in_worker(&exchange->gateway->inspector, &reading, out, err);
+    return read_in_worker(&exchange->gateway->inspector, &sent, out, err);
 }
 
 bool policies_read_body(const struct exchange *exchange, struct policy *out, struct error *err)

@@ -32,6 +32,7 @@ paths:
                 type: object
                 required: [code, pull, untrusted]
                 properties:
+                  plan: {type: object}
                   code: {type: [string, "null"]}
                   pull: {type: [object, "null"]}
                   untrusted: {$ref: "#/components/schemas/Untrusted"}

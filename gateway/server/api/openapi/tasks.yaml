@@ -92,6 +92,7 @@ components:
               code: {type: [string, "null"], description: A fixed word for why it is in this state}
               advice: {type: [string, "null"], description: Fixed text for the code}
               untrusted: {description: Which fields may hold what the job wrote}
+              plan: {type: object, description: For its agent and those who may read its code}
               waiting: {type: [object, "null"]}
               events:
                 type: array
