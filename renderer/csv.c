@@ -73,7 +73,7 @@ static void add_field(struct writer *out, struct slice text, size_t position, si
 static bool write_table(struct writer *out, const struct table *table, struct error *err)
 {
     AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
-    struct columns shown = table->layout->columns;
+    struct columns shown = table->layout->view.columns;
 
     writer_add(out, SLICE(BOM));
     for (size_t i = 0; i < shown.count; i++)

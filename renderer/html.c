@@ -21,7 +21,7 @@ static void cursor_free(struct cursor *cursor)
 static bool fill_cells(struct cursor *cursor, const struct table *table, struct error *err)
 {
     const struct cell *cells = table_row(table, cursor->row++);
-    struct columns shown = table->layout->columns;
+    struct columns shown = table->layout->view.columns;
 
     for (size_t i = 0; i < shown.count; i++)
         if (!json_put(json_array_get(cursor->cells, i), "text",

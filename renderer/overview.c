@@ -22,7 +22,7 @@ static json_t *columns_of(const struct table *table)
 {
     json_t *columns = json_array();
 
-    for (size_t i = 0; i < table->layout->columns.count; i++) {
+    for (size_t i = 0; i < table->layout->view.columns.count; i++) {
         const struct field *field = table_field(table, i);
 
         append(&columns, column(field->name, field->title, field_is_numeric(field)));
@@ -32,7 +32,7 @@ static json_t *columns_of(const struct table *table)
 
 static const struct field *total_field(const struct table *table, size_t position)
 {
-    return &table->schema->fields[table->layout->totals[position].column];
+    return &table->schema->fields[table->totals[position].column];
 }
 
 static json_t *label_of(const struct table *table, const struct summary_line *line)
@@ -54,7 +54,7 @@ static json_t *line_texts(const struct table *table, const struct summary_line *
 {
     json_t *texts = json_pack("[os]", label_of(table, line), spell_sum(line->rows, 0).text);
 
-    for (size_t i = 0; i < table->layout->total_count; i++)
+    for (size_t i = 0; i < table->total_count; i++)
         append(&texts,
                json_string(spell_sum(line->sums[i], field_scale(total_field(table, i))).text));
     return texts;
@@ -69,8 +69,8 @@ static json_t *summary_of(const struct table *table, const struct summary *summa
         column("", "Rows", true));
     json_t *rows = json_array();
 
-    for (size_t i = 0; i < table->layout->total_count; i++)
-        append(&columns, column(total_field(table, i)->name, table->layout->totals[i].label, true));
+    for (size_t i = 0; i < table->total_count; i++)
+        append(&columns, column(total_field(table, i)->name, table->totals[i].label, true));
     for (size_t i = 0; i + 1 < summary->count; i++)
         append(&rows, line_texts(table, &summary->lines[i]));
     return json_pack("{so so so}", "columns", columns, "rows", rows, "total",
@@ -79,18 +79,18 @@ static json_t *summary_of(const struct table *table, const struct summary *summa
 
 static sum_t bar_value(const struct table *table, const struct summary_line *line)
 {
-    size_t at = table->layout->chart.value;
+    size_t at = table->charted;
 
     return at == NO_COLUMN ? line->rows : line->sums[at];
 }
 
 static json_t *chart_title(const struct table *table)
 {
-    size_t at = table->layout->chart.value;
+    size_t at = table->charted;
     AUTO_JSON json_t *made =
-        json_sprintf("%s by %s", at == NO_COLUMN ? "Rows" : table->layout->totals[at].label,
+        json_sprintf("%s by %s", at == NO_COLUMN ? "Rows" : table->totals[at].label,
                      table->schema->fields[table->layout->summary_by].title);
-    const char *title = table->layout->chart.title;
+    const char *title = table->layout->chart->title;
 
     return spell_label(slice_text(title ? title : json_string_value(made)));
 }
@@ -98,11 +98,11 @@ static json_t *chart_title(const struct table *table)
 /* Bars grow from a zero line, which leaves room for the most negative of them. */
 static json_t *chart_of(const struct table *table, const struct summary *summary)
 {
-    size_t at = table->layout->chart.value;
+    size_t at = table->charted;
     const struct field *field = at == NO_COLUMN ? NULL : total_field(table, at);
     sum_t low = 0, high = 0;
 
-    if (!table->layout->chart.shown || summary->count == 1)
+    if (!table->layout->chart || table->layout->chart->x != NO_COLUMN || summary->count == 1)
         return json_null();
     for (size_t i = 0; i + 1 < summary->count; i++) {
         sum_t value = bar_value(table, &summary->lines[i]);
@@ -128,7 +128,7 @@ static json_t *chart_of(const struct table *table, const struct summary *summary
 
 static json_t *table_of(const struct table *table, const struct summary *summary)
 {
-    const char *title = table->layout->title, *pattern = table->layout->output->pattern;
+    const char *title = table->layout->view.title, *pattern = table->layout->output->pattern;
     AUTO_BUFFER struct buffer heading = buffer_new(SPELL_MAX_BYTES);
 
     if (title)

@@ -34,8 +34,8 @@ static void add_columns(struct buffer *text, const json_t *coverage, const struc
         const char *separator = text->len ? "; " : "";
         size_t before = text->len;
 
-        for (size_t i = 0; i < table->columns.count; i++) {
-            const struct field *field = &table->output->schema.fields[table->columns.at[i]];
+        for (size_t i = 0; i < table->view.columns.count; i++) {
+            const struct field *field = &table->output->schema.fields[table->view.columns.at[i]];
 
             if (!is_covered(coverage, table->output->pattern, field->name, level))
                 continue;
@@ -43,7 +43,8 @@ static void add_columns(struct buffer *text, const json_t *coverage, const struc
             separator = ", ";
         }
         if (text->len > before && report->table_count > 1)
-            buffer_printf(text, " in %s", table->title ? table->title : table->output->pattern);
+            buffer_printf(text, " in %s",
+                          table->view.title ? table->view.title : table->output->pattern);
     }
 }
 

@@ -4,11 +4,10 @@ struct tally {
     struct summary *groups;
     struct summary_line others, total;
     const struct field *by;
-    const struct report_table *layout;
+    const struct table *layout;
 };
 
-static void add_row(struct summary_line *line, const struct report_table *layout,
-                    const struct cell *cells)
+static void add_row(struct summary_line *line, const struct table *layout, const struct cell *cells)
 {
     line->rows++;
     for (size_t i = 0; i < layout->total_count; i++) {
@@ -54,8 +53,8 @@ static struct summary_line *line_for(struct tally *tally, const struct cell *val
 bool summary_make(const struct table *table, struct arena *arena, struct summary *out,
                   struct error *err)
 {
-    size_t by = table->layout->summary_by, width = table->layout->total_count;
-    struct tally tally = {.groups = out, .layout = table->layout};
+    size_t by = table->layout->summary_by, width = table->total_count;
+    struct tally tally = {.groups = out, .layout = table};
     sum_t *sums = arena_alloc(arena, COUNT(out->lines) * width, sizeof *sums);
 
     if (!sums)

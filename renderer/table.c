@@ -1,6 +1,7 @@
 #include "renderer/table.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "common/wire/pack.h"
 
@@ -84,6 +85,43 @@ static enum withheld withheld_from(const struct output *output, const json_t *wi
     return may_withhold(output) ? WITHHELD_UNKNOWN : WITHHELD_NONE;
 }
 
+static bool is_difference(const struct output *output, size_t column)
+{
+    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count; rule++)
+        for (size_t i = 0; rule->kind == RULE_RECONCILE && i < rule->reconcile.compared_count; i++)
+            if (rule->reconcile.compared[i].difference == column)
+                return true;
+    return false;
+}
+
+/* Opposite differences cancel in a sum, so a reconciliation's is given both ways. */
+static bool list_totals(struct table *table, struct arena *arena, struct error *err)
+{
+    const struct report_table *layout = table->layout;
+
+    table->charted = NO_COLUMN;
+    if (!(table->totals = arena_alloc(arena, 2 * layout->view.totals.count, sizeof *table->totals)))
+        return fail_memory(err);
+    for (size_t i = 0; i < layout->view.totals.count; i++) {
+        size_t column = layout->view.totals.at[i];
+        bool is_netted = is_difference(layout->output, column);
+
+        for (int gross = 0; gross <= is_netted; gross++) {
+            struct total *total = &table->totals[table->total_count];
+
+            *total = (struct total){.column = column, .is_gross = gross};
+            snprintf(total->label, sizeof total->label, "%s%s", table->schema->fields[column].title,
+                     gross       ? " (gross)"
+                     : is_netted ? " (net)"
+                                 : "");
+            if (layout->chart && columns_have(layout->chart->y, column))
+                table->charted = table->total_count;
+            table->total_count++;
+        }
+    }
+    return true;
+}
+
 bool tables_load(const struct policy *policy, struct slice pack, const json_t *withheld,
                  struct arena *arena, struct tables *out, struct error *err)
 {
@@ -109,7 +147,7 @@ bool tables_load(const struct policy *policy, struct slice pack, const json_t *w
                                 .schema = &output->schema,
                                 .name = entry.name,
                                 .withheld = withheld_from(output, withheld)};
-        if (!index_rows(table, entry.bytes, arena, err))
+        if (!list_totals(table, arena, err) || !index_rows(table, entry.bytes, arena, err))
             return false;
     }
     qsort(out->at, out->count, sizeof *out->at, compare_tables);
@@ -226,7 +264,7 @@ json_t *table_texts(const struct table *table, size_t first, size_t count)
 {
     AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
     AUTO_JSON json_t *rows = json_array();
-    struct columns shown = table->layout->columns;
+    struct columns shown = table->layout->view.columns;
 
     for (size_t row = first; row < table->row_count && row - first < count; row++) {
         const struct cell *cells = table_row(table, row);

@@ -15,12 +15,21 @@ enum row_order {
 /* Whether groups were left out of a table to protect those in them. */
 enum withheld { WITHHELD_UNKNOWN, WITHHELD_SOME, WITHHELD_NONE };
 
+/* A column of the summary. */
+struct total {
+    size_t column;
+    char label[256];
+    bool is_gross; /* the values are added without their signs */
+};
+
 struct table {
     const struct report_table *layout;
     const struct schema *schema;
     struct slice name; /* of the job's file: untrusted */
     size_t row_count;
     enum withheld withheld;
+    struct total *totals;
+    size_t total_count, charted; /* a position in the totals, or NO_COLUMN */
 
     struct rows start;
     struct table_row *rows;
@@ -65,5 +74,5 @@ static inline const char *table_total_label(const struct table *table)
 /* The field that the report shows at `position`. */
 static inline const struct field *table_field(const struct table *table, size_t position)
 {
-    return &table->schema->fields[table->layout->columns.at[position]];
+    return &table->schema->fields[table->layout->view.columns.at[position]];
 }

@@ -71,7 +71,7 @@ static void add_cell(struct book *book, struct spot *spot, const struct table *t
 static bool set_widths(struct book *book, lxw_worksheet *sheet, const struct table *table,
                        struct error *err)
 {
-    struct columns shown = table->layout->columns;
+    struct columns shown = table->layout->view.columns;
     AUTO_FREE size_t *widths = calloc(shown.count, sizeof *widths);
 
     if (!widths)
@@ -103,9 +103,9 @@ static bool set_widths(struct book *book, lxw_worksheet *sheet, const struct tab
 static bool write_sheet(struct book *book, size_t index, size_t first, struct error *err)
 {
     const struct table *table = &book->rendering->tables.at[index];
-    struct columns shown = table->layout->columns;
+    struct columns shown = table->layout->view.columns;
     size_t left = table->row_count - first, count = left < SHEET_ROWS ? left : SHEET_ROWS;
-    const char *title = table->layout->title;
+    const char *title = table->layout->view.title;
     bool is_titled = title && slice_is(table->name, table->layout->output->pattern);
     struct spot spot;
 

@@ -35,20 +35,20 @@ static void add_summary(struct book *book, struct spot *spot, size_t index)
         book_text(book, spot, slice_text(json_string_value(json_array_get(line, 0))),
                   is_total ? STYLE_TOTAL : STYLE_TEXT);
         book_number(book, spot, summary->lines[i].rows, 0, is_total);
-        for (size_t j = 0; j < table->layout->total_count; j++)
+        for (size_t j = 0; j < table->total_count; j++)
             book_number(book, spot, summary->lines[i].sums[j],
-                        field_scale(&table->schema->fields[table->layout->totals[j].column]),
-                        is_total);
+                        field_scale(&table->schema->fields[table->totals[j].column]), is_total);
     }
 }
 
 /* It draws the cells of the summary that ends just above `spot`. */
 static void add_chart(struct book *book, struct spot *spot, size_t index)
 {
-    const struct report_table *layout = book->rendering->tables.at[index].layout;
     lxw_row_t bars = (lxw_row_t)book->rendering->summaries[index].count - 1;
     lxw_row_t last = spot->row - 2, first = last + 1 - bars, height = 2 * bars + 3;
-    lxw_col_t values = (lxw_col_t)(layout->chart.value == NO_COLUMN ? 1 : 2 + layout->chart.value);
+    lxw_col_t values = (lxw_col_t)(book->rendering->tables.at[index].charted == NO_COLUMN
+                                       ? 1
+                                       : 2 + book->rendering->tables.at[index].charted);
     lxw_chart *chart = workbook_add_chart(book->workbook, LXW_CHART_BAR);
     lxw_chart_series *series = chart ? chart_add_series(chart, NULL, NULL) : NULL;
 

@@ -15,7 +15,7 @@ static bool parse_heading(struct node root, struct policy *policy, struct error 
         !node_mapping(root,
                       NAMES("language", "name", "description", "classification", "requireObserved",
                             "inputs", "tables", "outputs", "sensitiveData", "report", "release",
-                            "retention", "plans"),
+                            "retention", "plans", "title", "text"),
                       err) ||
         !node_choice(node_get(root, "classification"), classification_names, &classification, err))
         return false;
@@ -46,13 +46,6 @@ static bool parse_foreign_keys(struct node root, struct policy *policy, struct e
     return true;
 }
 
-static bool parse_report(struct node root, struct policy *policy, struct error *err)
-{
-    policy->report.title = policy->name;
-    return !policy_is_resolved(policy) || report_parse(root, policy->outputs, policy->output_count,
-                                                       &policy->arena, &policy->report, err);
-}
-
 static bool build(struct document *document, const char *folder, struct policy *out,
                   struct error *err)
 {
@@ -67,7 +60,8 @@ static bool build(struct document *document, const char *folder, struct policy *
            coverage_settle(out, err) &&
            sensitive_parse(node_get(root, "sensitiveData"), out->outputs, out->output_count,
                            &out->arena, &out->sensitive, err) &&
-           parse_report(root, out, err) && release_parse(root, out, err);
+           report_parse(root, out->outputs, out->output_count, &out->arena, &out->report, err) &&
+           release_parse(root, out, err);
 }
 
 /* Every request to a worker carries the whole document, with the files that it names. */

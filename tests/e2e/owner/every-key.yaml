@@ -41,7 +41,12 @@ sensitiveData:
   exempt: [{file: rows.csv, column: id, reason: ours}]
 report:
   tables:
-    rows.csv: {summaryBy: status, totals: [amount], chart: {type: bar}}
+    rows.csv:
+      summaryBy: status
+      totals: [amount]
+      chart: {type: bar}
+      pivot: {rows: id, columns: status}
+      display: {amount: {format: number}}
 release:
   formats: [csv]
   recipients: {users: [reviewer]}
