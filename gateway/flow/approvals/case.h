@@ -4,9 +4,9 @@
  * so to know of a vote would be to know that it was in favour. */
 #pragma once
 
-#include "flow/tasks/page.h"
 #include "flow/tasks/task.h"
 #include "state/node/gateway.h"
+#include "state/store/page.h"
 
 /* It starts zeroed. The text borrows from `row`. */
 struct approval_case {

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 #include <sys/timerfd.h>
 
-#include "flow/jobs/lease.h"
 #include "flow/jobs/settle.h"
+#include "state/jobs/lease.h"
 #include "state/node/log.h"
 
 enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200 };

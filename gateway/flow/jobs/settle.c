@@ -3,8 +3,8 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "flow/jobs/lease.h"
 #include "flow/releases/release.h"
+#include "state/jobs/lease.h"
 #include "state/store/blob.h"
 
 #define RETRY_FIRST_MS (SECOND_MS / 2)

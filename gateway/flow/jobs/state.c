@@ -76,10 +76,11 @@ bool job_advance(struct db *db, const char *job, const struct job_change *change
                                 change->actor ? change->actor : ACTOR_GATEWAY, job};
 
     /* The new state, and a note for those who should hear of it. */
+    struct job after = {job, .state = state, .code = change->code,
+                        .reason = json_string_value(reason)};
+
     if (transition->to != SAME &&
-        !(db_run(db, err, "UPDATE jobs SET state = $2, code = $3, reason = $4 WHERE id = $1", job,
-                 name, change->code, json_string_value(reason)) &&
-          outbox_note(db, job, state, err)))
+        !(job_set_state(db, &after, err) && outbox_note(db, job, state, err)))
         return false;
 
     /* The event, in the job's own list and in the audit log. */

@@ -1,7 +1,7 @@
 /* state.h: the one state machine. Nothing else changes a job's state. */
 #pragma once
 
-#include "flow/jobs/job.h"
+#include "state/jobs/job.h"
 
 enum job_event {
     EVENT_ADMITTED,

@@ -3,7 +3,7 @@
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
 #include "common/crypto/random.h"
-#include "flow/jobs/job.h"
+#include "state/jobs/job.h"
 
 #define STATEMENT_MAX_BYTES (8 * MIB)
 

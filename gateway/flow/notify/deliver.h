@@ -5,8 +5,8 @@
 #pragma once
 
 #include "flow/notify/channel.h"
-#include "flow/tasks/page.h"
 #include "state/node/gateway.h"
+#include "state/store/page.h"
 
 /* Makes one attempt at the channel's most overdue message, if `*found`. A failed attempt is a true
  * result: it is recorded, and tried again later, until the message is `retry_for_ms` old. */

@@ -4,8 +4,8 @@
  * permissions, the expiry and any revocation. */
 #pragma once
 
-#include "flow/tasks/page.h"
 #include "flow/tasks/task.h"
+#include "state/store/page.h"
 
 /* It starts zeroed. The text borrows from `row`. */
 struct link {

@@ -4,8 +4,8 @@
  * uploader, created_at}; whatever the caller may not see is ERROR_NOT_FOUND. */
 #pragma once
 
-#include "flow/tasks/page.h"
 #include "state/store/blob.h"
+#include "state/store/page.h"
 #include "state/users/principal.h"
 
 /* Whether the name is fit to keep and show. */

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "flow/jobs/job.h"
 #include "server/api/openapi.h"
 #include "server/health.h"
 #include "state/audit/audit.h"
+#include "state/jobs/job.h"
 
 static bool show_liveness(struct exchange *exchange, struct error *err)
 {

@@ -1,8 +1,8 @@
 /* paging.h: ?limit= and ?cursor= on the way in, and "next" on the way out. */
 #pragma once
 
-#include "flow/tasks/page.h"
 #include "server/http/exchange.h"
+#include "state/store/page.h"
 
 #define PAGING_QUERY NAMES("limit", "cursor")
 

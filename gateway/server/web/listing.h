@@ -1,8 +1,8 @@
 /* listing.h: a list that is shown newest first, a page at a time, with older.html under it. */
 #pragma once
 
-#include "flow/tasks/page.h"
 #include "server/web/page.h"
+#include "state/store/page.h"
 
 MUST_USE bool listing_begin(const struct exchange *exchange, struct page *out, struct error *err);
 

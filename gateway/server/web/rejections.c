@@ -1,6 +1,6 @@
 #include "server/web/rejections.h"
 
-#include "flow/jobs/job.h"
+#include "state/jobs/job.h"
 
 enum { BATCH_JOBS = 50 }; /* a verdict can be large */
 

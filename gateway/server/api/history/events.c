@@ -5,9 +5,9 @@
 #include "common/base/utf8.h"
 #include "compliance/history/search.h"
 #include "compliance/history/story.h"
-#include "flow/tasks/page.h"
 #include "server/api/history/feed.h"
 #include "server/api/history/routes.h"
+#include "state/store/page.h"
 
 static json_t *next_page(const struct exchange *exchange, const struct search *search,
                          uint64_t limit)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "common/crypto/random.h"
-#include "flow/jobs/job.h"
+#include "state/jobs/job.h"
 #include "state/node/member.h"
 
 struct lease {

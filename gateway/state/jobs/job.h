@@ -1,11 +1,12 @@
-/* job.h: a job's record. This folder alone writes the table `jobs`: state.c its state, lease.c who
- * works on it and when, and job.c the rest. Nothing here checks anybody's access. */
+/* job.h: a job's record. This folder alone writes the table `jobs`: lease.c who works on a job and
+ * when, and job.c the rest. Nothing here checks anybody's access, or whether a change is allowed.
+ */
 #pragma once
 
 #include "common/crypto/random.h"
-#include "flow/tasks/page.h"
 #include "inspection/verdict.h"
 #include "state/store/db.h"
+#include "state/store/page.h"
 
 enum job_state {
     JOB_ADMITTED,
@@ -74,6 +75,8 @@ MUST_USE bool job_verdict(const struct job *job, struct stored_verdict *out, str
 MUST_USE bool job_insert(struct db *db, const struct job *job, struct error *err);
 
 /* Each writes the members that it names, of the job `values->id`. */
+/* state, code and reason. Only job_advance may call this */
+MUST_USE bool job_set_state(struct db *db, const struct job *values, struct error *err);
 /* producer, refusal, cpu_ms, stdout_blob and stderr_blob */
 MUST_USE bool job_set_run(struct db *db, const struct job *values, struct error *err);
 /* snapshot_blob and refusal */

@@ -1,4 +1,4 @@
-#include "flow/jobs/lease.h"
+#include "state/jobs/lease.h"
 
 #include <sys/param.h>
 

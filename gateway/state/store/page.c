@@ -1,4 +1,4 @@
-#include "flow/tasks/page.h"
+#include "state/store/page.h"
 
 #include <stdio.h>
 

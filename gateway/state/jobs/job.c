@@ -1,4 +1,4 @@
-#include "flow/jobs/job.h"
+#include "state/jobs/job.h"
 
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
@@ -101,6 +101,12 @@ bool job_insert(struct db *db, const struct job *job, struct error *err)
                   " due_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)",
                   job->id, job->tenant, job->task, job->attempt, job_state_names[JOB_ADMITTED],
                   job->source, job->cpu_budget_ms, clock_now());
+}
+
+bool job_set_state(struct db *db, const struct job *values, struct error *err)
+{
+    return db_run(db, err, "UPDATE jobs SET state = $2, code = $3, reason = $4 WHERE id = $1",
+                  values->id, job_state_names[values->state], values->code, values->reason);
 }
 
 bool job_set_run(struct db *db, const struct job *values, struct error *err)
