@@ -123,20 +123,39 @@ static bool start(const struct assignment *job, const struct sandbox *sandbox, s
     return run_start(sandbox, &order, run, err);
 }
 
-static bool produce(const struct assignment *job, struct instance *instance, struct error *err)
+struct prepared {
+    struct sandbox sandbox;
+    struct qualification qualification;
+};
+
+static void prepared_free(void *memory)
 {
-    AUTO_SANDBOX struct sandbox sandbox = {0};
-    AUTO_QUALIFICATION struct qualification qualification = {0};
+    struct prepared *prepared = memory;
+
+    qualification_free(&prepared->qualification);
+    sandbox_close(&prepared->sandbox);
+    free(prepared);
+}
+
+static bool prepare(const struct assignment *job, struct instance *instance, struct error *err)
+{
+    struct prepared *prepared = calloc(1, sizeof *prepared);
+
+    if (!prepared)
+        return fail_memory(err);
+    instance->prepared = prepared;
+    instance->free_prepared = prepared_free;
+    return open_sandbox(job, &prepared->sandbox, &prepared->qualification, instance) ||
+           fail_as(err, ERROR_UNAVAILABLE, "the sandbox cannot be qualified just now");
+}
+
+static bool run_code(const struct assignment *job, const struct prepared *prepared,
+                     struct instance *instance, struct error *err)
+{
     AUTO_RUN struct run run = run_new();
     AUTO_BROKERAGE struct brokerage *brokerage = NULL;
 
-    if (!open_sandbox(job, &sandbox, &qualification, instance))
-        return fail_as(err, ERROR_UNAVAILABLE, "the sandbox cannot be qualified just now");
-    if (job->record_start && !job->record_start(job->work, err))
-        return false;
-    if (instance->code)
-        return true;
-    if (!start(job, &sandbox, &run, err))
+    if (!start(job, &prepared->sandbox, &run, err))
         return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", err->text);
     if (run.broker >= 0 &&
         !brokerage_open(job->gateway, job->profile, job->job, run.broker, &brokerage, err))
@@ -148,8 +167,17 @@ static bool produce(const struct assignment *job, struct instance *instance, str
     instance->outputs = take_fd(&run.outputs);
     instance->stdout_file = take_fd(&run.stdout_file);
     instance->stderr_file = take_fd(&run.stderr_file);
-    instance->producer = describe(&sandbox, &qualification, &run);
+    instance->producer = describe(&prepared->sandbox, &prepared->qualification, &run);
     return instance->producer ? settle(&run, instance) : fail_memory(err);
+}
+
+static bool produce(const struct assignment *job, struct instance *instance, struct error *err)
+{
+    struct prepared *prepared = TAKE(instance->prepared);
+    bool has_ended = instance->code || run_code(job, prepared, instance, err);
+
+    prepared_free(prepared);
+    return has_ended;
 }
 
 static bool collect(const struct assignment *job, struct instance *instance, struct snapshot *out,
@@ -170,4 +198,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return true;
 }
 
-const struct backend executor_backend = {.is_remote = false, produce, collect, dispose};
+const struct backend executor_backend = {.is_remote = false, prepare, produce, collect, dispose};

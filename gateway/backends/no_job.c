@@ -4,8 +4,8 @@
 
 static bool produce(const struct assignment *job, struct instance *instance, struct error *err)
 {
-    (void)instance;
-    return !job->record_start || job->record_start(job->work, err);
+    (void)job, (void)instance, (void)err;
+    return true;
 }
 
 static bool collect(const struct assignment *job, struct instance *instance, struct snapshot *out,
@@ -21,4 +21,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return true;
 }
 
-const struct backend no_job_backend = {.is_remote = false, produce, collect, dispose};
+const struct backend no_job_backend = {.produce = produce, collect, dispose};

@@ -27,26 +27,13 @@ static bool pull_open(const struct assignment *job, struct instance *instance, s
     const struct config *config = &job->gateway->config;
     const char *backend = order_field(job, "backend");
 
-    *out = (struct pull){job, &job->gateway->inspector, .instance = instance,
+    *out = (struct pull){job, &job->gateway->inspector, .instance = instance, .backend = backend,
                          .ref = order_field(job, "ref")};
     if (!pull_type_of(config, backend, &out->type, err))
         return instance_reject(instance, CODE_BACKEND_UNAVAILABLE, "%s", err->text);
     return pull_settings(config, backend, out->type, &out->settings, err) &&
            json_put(out->settings, "ref", json_string(out->ref), err) &&
            json_put(out->settings, "task", json_string(job->task), err);
-}
-
-bool pull_record_producer(struct pull *pull, bool saw_stop, bool saw_isolation, json_t *details,
-                          struct error *err)
-{
-    json_t **producer = &pull->instance->producer;
-
-    json_release(producer);
-    *producer = json_pack("{ss ss ss s{sb sb}}", "backend", order_field(pull->job, "backend"),
-                          "type", pull->type->name, "ref", pull->ref, "observed", "stop", saw_stop,
-                          "isolation", saw_isolation);
-    return (*producer && (!details || json_object_update_missing(*producer, details) == 0)) ||
-           fail_memory(err);
 }
 
 static bool produce(const struct assignment *job, struct instance *instance, struct error *err)
@@ -129,4 +116,4 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     return record_leftover(job, &cause, err);
 }
 
-const struct backend pull_backend = {.is_remote = true, produce, collect, dispose};
+const struct backend pull_backend = {.is_remote = true, .produce = produce, collect, dispose};

@@ -93,21 +93,6 @@ struct patience pull_patience(const struct assignment *job)
     return (struct patience){(int64_t)tries, (int64_t)wait_ms};
 }
 
-bool path_is_plain(struct slice path)
-{
-    struct slice step;
-
-    for (size_t i = 0; i < path.len; i++)
-        if (!path.ptr[i] || !(isalnum(path.ptr[i]) || strchr("._-/", path.ptr[i])))
-            return false;
-    for (bool more = true; more;) {
-        more = slice_split(&path, '/', &step);
-        if (step.len == 0 || slice_is(step, ".") || slice_is(step, ".."))
-            return false;
-    }
-    return true;
-}
-
 /* Kubernetes and DNS allow no '_' in a name, so the id may be spelled with '-'. */
 static bool is_named_for(const char *ref, const char *task)
 {

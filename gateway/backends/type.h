@@ -10,7 +10,7 @@ struct pull {
     const struct inspector *inspector;
     const struct pull_type *type;
     struct instance *instance;
-    const char *ref;
+    const char *backend, *ref;
     json_t *settings; /* with `ref` and `task`. It holds the credential */
 };
 

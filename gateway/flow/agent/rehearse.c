@@ -57,8 +57,10 @@ static bool run_code(struct rehearsal *rehearsal, struct error *err)
     if ((rehearsal->assignment.cancel = eventfd(0, EFD_CLOEXEC)) < 0 ||
         (errno = pthread_create(&watcher, NULL, cancel_at_shutdown, rehearsal)))
         return fail_errno(err, "watch over a rehearsal");
-    bool has_stopped =
-        rehearsal->backend->produce(&rehearsal->assignment, &rehearsal->instance, err);
+    const struct backend *backend = rehearsal->backend;
+    bool has_stopped = (!backend->prepare ||
+                        backend->prepare(&rehearsal->assignment, &rehearsal->instance, err)) &&
+                       backend->produce(&rehearsal->assignment, &rehearsal->instance, err);
 
     rehearsal->is_over = true;
     wakeup_signal(rehearsal->wakeup);

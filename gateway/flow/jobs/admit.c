@@ -29,20 +29,15 @@ static bool check_queue(struct db *db, const struct assignment *job,
                         const struct allowance *allowance, struct error *err)
 {
     const struct limits *limits = &job->gateway->config.limits;
-    AUTO_JSON json_t *row = NULL;
+    uint64_t queued, own;
 
-    if (!db_one(db, &row, err,
-                "SELECT COUNT(*) AS queued, COUNT(CASE WHEN tenant = $2 THEN 1 END) AS own"
-                " FROM jobs WHERE due_at IS NOT NULL AND state = $1",
-                job_state_names[JOB_ADMITTED], job->tenant))
+    if (!jobs_count_queued(db, job->tenant, &queued, &own, err))
         return false;
-    if ((uint64_t)json_get_int(row, "own") + allowance->jobs_seem_queued >=
-        limits->queued_jobs_per_tenant)
+    if (own + allowance->jobs_seem_queued >= limits->queued_jobs_per_tenant)
         return fail_as(err, ERROR_BUSY,
                        "the tenant's queue is full (the limit queuedJobsPerTenant). No attempt was "
                        "used: submit again later");
-    return (uint64_t)json_get_int(row, "queued") + allowance->jobs_seem_queued <
-               limits->queued_jobs ||
+    return queued + allowance->jobs_seem_queued < limits->queued_jobs ||
            fail_as(err, ERROR_BUSY,
                    "the queue is full (the limit queuedJobs). No attempt was used: submit again "
                    "later");
@@ -65,13 +60,14 @@ static bool insert(struct db *db, const struct assignment *job, int64_t attempt,
 {
     AUTO_JSON json_t *details =
         json_pack("{ss sI}", "task", job->task, "attempt", (json_int_t)attempt);
-    int64_t now = clock_now();
+    struct job record = {job->job,
+                         job->tenant,
+                         job->task,
+                         attempt,
+                         .source = (json_t *)job->source,
+                         .cpu_budget_ms = (int64_t)cpu_ms};
 
-    return db_run(db, err,
-                  "INSERT INTO jobs (id, tenant, task, attempt, state, source_json, cpu_budget_ms,"
-                  " due_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)",
-                  job->job, job->tenant, job->task, attempt, job_state_names[JOB_ADMITTED],
-                  job->source, (int64_t)cpu_ms, now) &&
+    return job_insert(db, &record, err) &&
            job_advance(db, job->job,
                        &(struct job_change){EVENT_ADMITTED, ACTOR_AGENT, .details = details}, err);
 }

@@ -11,9 +11,9 @@ static uint64_t less(uint64_t whole, uint64_t part)
 
 /* What was measured counts only on a host that let the job use more than its vCPUs. */
 static uint64_t charge(const struct profile *profile, const struct viewer *viewer,
-                       const json_t *row, const struct visible_job *visible)
+                       const struct job *job, const struct visible_job *visible)
 {
-    uint64_t grant = (uint64_t)json_get_int(row, "cpu_budget_ms");
+    uint64_t grant = (uint64_t)job->cpu_budget_ms;
     uint64_t unit = profile->cpus * (uint64_t)viewer->step;
 
     if (!visible->stopped_at)
@@ -22,41 +22,49 @@ static uint64_t charge(const struct profile *profile, const struct viewer *viewe
         return 0;
     uint64_t held =
         profile->cpus * less((uint64_t)visible->stopped_at, (uint64_t)visible->started_at) + unit;
-    uint64_t measured = ((uint64_t)json_get_int(row, "cpu_ms") + unit - 1) / unit * unit;
+    uint64_t measured = ((uint64_t)job->cpu_ms + unit - 1) / unit * unit;
 
     return MIN(grant, MAX(held, measured));
+}
+
+struct tally {
+    struct db *db;
+    const struct task *task;
+    struct allowance *allowance;
+    uint64_t jobs, charged_ms;
+};
+
+static bool add_job(void *context, const struct job *job, struct error *err)
+{
+    struct tally *tally = context;
+    struct allowance *out = tally->allowance;
+    struct viewer viewer = viewer_agent(tally->task);
+    AUTO_VISIBLE_JOB struct visible_job visible = {0};
+
+    if (!visible_job_read(tally->db, &viewer, job->id, &visible, err))
+        return false;
+    tally->jobs++;
+    tally->charged_ms += charge(&tally->task->profile, &viewer, job, &visible);
+    out->jobs_under_way += !visible.stopped_at;
+    out->jobs_seem_queued += visible.state == JOB_ADMITTED && job->state != JOB_ADMITTED;
+    if (!out->jobs_under_way) {
+        out->closed_jobs = tally->jobs;
+        out->closed_cpu_ms = tally->charged_ms;
+    }
+    return true;
 }
 
 static bool read_jobs(struct db *db, const struct task *task, struct allowance *out,
                       struct error *err)
 {
-    struct viewer viewer = viewer_agent(task);
-    AUTO_VISIBLE_JOB struct visible_job visible = {0};
-    AUTO_JSON json_t *rows = NULL;
-    json_t *row;
-    size_t i;
-    uint64_t charged = out->closed_cpu_ms = (uint64_t)json_get_int(task->row, "closed_cpu_ms");
-
     out->closed_jobs = (uint64_t)json_get_int(task->row, "closed_jobs");
-    if (!db_all(db, &rows, err,
-                "SELECT id, state, cpu_ms, cpu_budget_ms FROM jobs WHERE task = $1 AND attempt > $2"
-                " ORDER BY attempt",
-                task->id, (int64_t)out->closed_jobs))
+    out->closed_cpu_ms = (uint64_t)json_get_int(task->row, "closed_cpu_ms");
+    struct tally tally = {db, task, out, out->closed_jobs, out->closed_cpu_ms};
+
+    if (!jobs_of_task(db, task->id, (int64_t)out->closed_jobs, add_job, &tally, err))
         return false;
-    out->attempts_left = less(task->profile.attempts, out->closed_jobs + json_array_size(rows));
-    json_array_foreach (rows, i, row) {
-        if (!visible_job_read(db, &viewer, json_get_text(row, "id"), &visible, err))
-            return false;
-        charged += charge(&task->profile, &viewer, row, &visible);
-        out->jobs_under_way += !visible.stopped_at;
-        out->jobs_seem_queued += visible.state == JOB_ADMITTED &&
-                                 job_state_of(json_get_text(row, "state")) != JOB_ADMITTED;
-        if (!out->jobs_under_way) {
-            out->closed_jobs++;
-            out->closed_cpu_ms = charged;
-        }
-    }
-    out->cpu_left_ms = less(task->profile.cpu_total_ms, charged);
+    out->attempts_left = less(task->profile.attempts, tally.jobs);
+    out->cpu_left_ms = less(task->profile.cpu_total_ms, tally.charged_ms);
     return true;
 }
 

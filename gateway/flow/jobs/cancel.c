@@ -4,6 +4,7 @@
 #include "flow/jobs/settle.h"
 #include "flow/jobs/visibility.h"
 #include "state/audit/audit.h"
+#include "state/jobs/lease.h"
 
 static bool has_ended(enum job_state state)
 {
@@ -14,28 +15,27 @@ static bool reject(struct db *db, const char *id, const char *actor, struct erro
 {
     struct job_change change = {EVENT_REJECTED, actor, CODE_CANCELLED, CANCELLED_REASON, NULL};
 
-    return job_advance(db, id, &change, err) &&
-           db_run(db, err, "UPDATE jobs SET due_at = NULL WHERE id = $1", id);
+    return job_advance(db, id, &change, err) && lease_end(db, id, err);
 }
 
 /* Where a backend may have something to dispose of, that is a runner's work. */
-static bool call_off(struct db *db, const char *id, const json_t *row, const char *actor,
-                     struct error *err)
+static bool call_off(struct db *db, const struct job *job, const char *actor, struct error *err)
 {
-    enum job_state state = job_state_of(json_get_text(row, "state"));
+    enum job_state state = job->state;
+    const char *id = job->id;
 
     if (has_ended(state))
         return true;
-    if (!db_run(db, err, "UPDATE jobs SET cancelled_at = $2 WHERE id = $1", id, clock_now()))
+    if (!job_set_cancelled(db, id, err))
         return false;
     if (state == JOB_HELD)
         return reject(db, id, actor, err);
-    if (json_get_text(row, "claim"))
+    if (job->claim)
         return true;
-    if (state == JOB_ADMITTED && !json_object_get(json_object_get(row, "source"), "pull"))
+    if (state == JOB_ADMITTED && !json_object_get(job->source, "pull"))
         return reject(db, id, actor, err) &&
                job_advance(db, id, &(struct job_change){.event = EVENT_DISPOSED}, err);
-    return db_run(db, err, "UPDATE jobs SET due_at = $2 WHERE id = $1", id, clock_now());
+    return lease_make_due(db, id, err);
 }
 
 bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
@@ -45,25 +45,23 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
     struct audit_event event = {caller->tenant, "cancel-requested", actor, id};
     AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_TASK struct task task = {0};
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
     AUTO_DB struct db *db = NULL;
     struct viewer viewer;
 
     if (!db_begin(gateway->store, &db, err) ||
         !viewer_identify(db, caller, id, &task, &viewer, err) ||
-        !visible_job_read(db, &viewer, id, &visible, err) ||
-        !db_one(db, &row, err,
-                "SELECT state, claim, source_json, cancelled_at FROM jobs WHERE id = $1", id))
+        !visible_job_read(db, &viewer, id, &visible, err) || !job_load(db, id, &job, err))
         return false;
     if (!owns_task(&task, caller))
         return fail_as(err, ERROR_FORBIDDEN, "only the task's requester or agent can cancel a job");
-    if (json_get_int(row, "cancelled_at"))
+    if (job.cancelled_at)
         return true;
     if (has_ended(visible.state))
         return fail_as(
             err, ERROR_CONFLICT, "the job is %s already%s", job_state_names[visible.state],
             visible.state == JOB_RELEASED ? ". Its requester can revoke the release" : "");
-    if (!audit_record(db, &event, json_object(), err) || !call_off(db, id, row, actor, err) ||
+    if (!audit_record(db, &event, json_object(), err) || !call_off(db, &job, actor, err) ||
         !db_commit(db, err))
         return false;
     wakeup_signal(&gateway->jobs_changed);

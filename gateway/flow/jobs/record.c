@@ -55,7 +55,7 @@ bool job_audit_reading(struct gateway *gateway, const struct principal *caller, 
 }
 
 static bool open_record(struct gateway *gateway, const struct principal *caller, const char *id,
-                        access_rule *may_read, const char *type, json_t **row, struct error *err)
+                        access_rule *may_read, const char *type, struct job *job, struct error *err)
 {
     AUTO_TASK struct task task = {0};
     AUTO_DB struct db *db = NULL;
@@ -68,10 +68,7 @@ static bool open_record(struct gateway *gateway, const struct principal *caller,
         return caller->roles & ROLE_AGENT
                    ? fail_as(err, ERROR_NOT_FOUND, "only readers of the job's inputs can read this")
                    : fail_withheld(&task, caller, ERROR_NOT_FOUND, "this", err);
-    if (!db_one(db, row, err,
-                "SELECT source_json, stdout_blob, stderr_blob, reason, verdict_json FROM jobs"
-                " WHERE id = $1",
-                id))
+    if (!job_load(db, id, job, err))
         return false;
     db_release(&db);
     return job_audit_reading(gateway, caller, id, type, err);
@@ -80,11 +77,11 @@ static bool open_record(struct gateway *gateway, const struct principal *caller,
 bool job_read_code(struct gateway *gateway, const struct principal *caller, const char *id,
                    json_t **out, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
 
-    if (!open_record(gateway, caller, id, may_read_code, "code-read", &row, err))
+    if (!open_record(gateway, caller, id, may_read_code, "code-read", &job, err))
         return false;
-    const json_t *source = json_object_get(row, "source");
+    const json_t *source = job.source;
 
     *out = json_pack("{sO* sO? sO? s[sss]}", "plan", json_object_get(source, "plan"), "code",
                      json_object_get(source, "code"), "pull", json_object_get(source, "pull"),
@@ -102,13 +99,13 @@ static bool read_log(struct store *store, const char *blob, json_t **out, struct
 bool job_read_logs(struct gateway *gateway, const struct principal *caller, const char *id,
                    json_t **out, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
     AUTO_JSON json_t *output = NULL;
     AUTO_JSON json_t *errors = NULL;
 
-    if (!open_record(gateway, caller, id, may_read_rows, "logs-read", &row, err) ||
-        !read_log(gateway->store, json_get_text(row, "stdout_blob"), &output, err) ||
-        !read_log(gateway->store, json_get_text(row, "stderr_blob"), &errors, err))
+    if (!open_record(gateway, caller, id, may_read_rows, "logs-read", &job, err) ||
+        !read_log(gateway->store, job.stdout_blob, &output, err) ||
+        !read_log(gateway->store, job.stderr_blob, &errors, err))
         return false;
     *out = json_pack("{sO sO s[ss]}", "stdout", output, "stderr", errors, "untrusted", "stdout",
                      "stderr");
@@ -125,13 +122,13 @@ static json_t *list_of(const json_t *verdict, const char *key)
 bool job_read_findings(struct gateway *gateway, const struct principal *caller, const char *id,
                        json_t **out, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
 
-    if (!open_record(gateway, caller, id, may_read_rows, "findings-read", &row, err))
+    if (!open_record(gateway, caller, id, may_read_rows, "findings-read", &job, err))
         return false;
-    const json_t *verdict = json_object_get(row, "verdict");
+    const json_t *verdict = job.verdict;
 
-    *out = json_pack("{ss? so so s[sss]}", "reason", json_get_text(row, "reason"), "findings",
+    *out = json_pack("{ss? so so s[sss]}", "reason", job.reason, "findings",
                      list_of(verdict, "findings"), "notices", list_of(verdict, "notices"),
                      "untrusted", "reason", "findings", "notices");
     return *out || fail_memory(err);

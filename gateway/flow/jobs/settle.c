@@ -74,10 +74,9 @@ static bool finish_cancelled(struct work *work, struct db *db, struct error *err
 /* Outputs that only this node holds keep their lease, so that the next try is here too. */
 static bool postpone(struct work *work, struct db *db, struct error *err)
 {
-    int64_t backoff = RETRY_FIRST_MS << MIN(json_get_int(work->row, "retries"), 8);
+    int64_t backoff = RETRY_FIRST_MS << MIN(work->claimed.retries, 8);
     int64_t rest = (clock_monotonic() - work->began) * RETRY_REST_FACTOR;
-    int64_t delay =
-        json_get_int(work->row, "retries") ? MAX(MIN(backoff, RETRY_MOST_MS), rest) : backoff;
+    int64_t delay = work->claimed.retries ? MAX(MIN(backoff, RETRY_MOST_MS), rest) : backoff;
 
     return lease_postpone(db, work->job.text, clock_now() + delay, work->instance.outputs >= 0,
                           err) &&

@@ -21,7 +21,7 @@ static bool give_up(struct work *work, int64_t tries, const char *cause)
 
 bool try_begin(struct work *work, struct error *err)
 {
-    int64_t earlier = json_get_int(work->row, "pull_tries");
+    int64_t earlier = work->claimed.pull_tries;
 
     return earlier < pull_patience(&work->assignment).tries
                ? set_count(work, earlier + 1, err)
@@ -33,10 +33,10 @@ bool try_end(struct work *work, const struct error *cause, struct error *err)
 {
     struct patience patience = pull_patience(&work->assignment);
     struct pollfd cancel = {work->assignment.cancel, POLLIN, 0};
-    int64_t earlier = json_get_int(work->row, "pull_tries");
+    int64_t earlier = work->claimed.pull_tries;
     bool is_early = work->instance.is_early;
 
-    if (is_early && clock_now() - json_get_int(work->row, "created_at") >= patience.wait_ms)
+    if (is_early && clock_now() - work->claimed.created_at >= patience.wait_ms)
         return instance_reject(&work->instance, CODE_DEADLINE, "after the backend's wait of %s, %s",
                                units_format(UNIT_MILLISECONDS, (uint64_t)patience.wait_ms).text,
                                cause->text);

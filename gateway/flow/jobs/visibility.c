@@ -25,13 +25,11 @@ int64_t viewer_time(const struct viewer *viewer, int64_t at)
 bool viewer_identify(struct db *db, const struct principal *caller, const char *job,
                      struct task *task, struct viewer *out, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job found = {0};
 
-    if (!db_one(db, &row, err, "SELECT task FROM jobs WHERE id = $1 AND tenant = $2", job,
-                caller->tenant) ||
-        (row && !task_load(db, json_get_text(row, "task"), task, err)))
+    if (!job_peek(db, job, &found, err) || !task_load(db, found.task, task, err))
         return false;
-    if (!row || !may_follow_job(task, caller))
+    if (strcmp(found.tenant, caller->tenant) != 0 || !may_follow_job(task, caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such job");
     *out = viewer_of(task, caller);
     return true;

@@ -16,16 +16,15 @@ void work_free(struct work *work)
     snapshot_free(&work->snapshot);
     staging_free(&work->staging);
     task_free(&work->task);
-    json_release(&work->row);
+    job_free(&work->claimed);
 }
 
-static void restore_instance(const json_t *row, struct instance *instance)
+static void restore_instance(const struct job *job, struct instance *instance)
 {
-    const json_t *refusal = json_object_get(row, "refusal");
-    json_t *producer = json_object_get(row, "producer");
+    const json_t *refusal = job->refusal;
 
-    if (!instance->producer && json_is_object(producer))
-        instance->producer = json_incref(producer);
+    if (!instance->producer && json_is_object(job->producer))
+        instance->producer = json_incref(job->producer);
     if (json_get_text(refusal, "code"))
         instance_reject(instance, json_get_text(refusal, "code"), "%s",
                         json_get_text(refusal, "reason"));
@@ -37,29 +36,20 @@ static bool load(struct work *work, struct error *err)
     struct task *task = &work->task;
 
     if (!db_connect(work->gateway->store, &db, err) ||
-        !db_one(db, &work->row, err,
-                "SELECT task, state, source_json, producer_json, refusal_json, snapshot_blob,"
-                " retries, cpu_budget_ms, pull_tries, created_at FROM jobs WHERE id = $1",
-                work->job.text))
+        !job_load(db, work->job.text, &work->claimed, err))
         return false;
-    work->state = job_state_of(json_get_text(work->row, "state"));
-    if (!task_load(db, json_get_text(work->row, "task"), task, err) ||
-        !source_apply(json_object_get(work->row, "source"), task, err))
+    work->state = work->claimed.state;
+    if (!task_load(db, work->claimed.task, task, err) ||
+        !source_apply(work->claimed.source, task, err))
         return false;
-    if (json_get_int(work->row, "cpu_budget_ms"))
-        task->profile.cpu_ms = (uint64_t)json_get_int(work->row, "cpu_budget_ms");
+    if (work->claimed.cpu_budget_ms)
+        task->profile.cpu_ms = (uint64_t)work->claimed.cpu_budget_ms;
     work->assignment = (struct assignment){
-        work->gateway,
-        task->tenant,
-        task->id,
-        work->job.text,
-        &task->profile,
-        &task->policy,
-        json_object_get(work->row, "source"),
-        &work->staging,
-        .cancel = work->assignment.cancel,
+        work->gateway,        task->tenant,   task->id,
+        work->job.text,       &task->profile, &task->policy,
+        work->claimed.source, &work->staging, .cancel = work->assignment.cancel,
     };
-    restore_instance(work->row, &work->instance);
+    restore_instance(&work->claimed, &work->instance);
     return backend_for(&work->assignment, &work->backend, err) &&
            task_open_staging(work->gateway->store, task, work->state == JOB_ADMITTED,
                              &work->staging, err);
@@ -70,16 +60,25 @@ static void time_stage(const struct work *work, enum job_stage stage, int64_t be
     metrics_time_stage(&work->gateway->metrics, stage, clock_monotonic() - began);
 }
 
-static bool record_start(void *context, struct error *err)
+static bool record_start(struct work *work, struct error *err)
 {
-    struct work *work = context;
     AUTO_DB struct db *db = NULL;
 
     metrics_time_stage(&work->gateway->metrics, STAGE_QUEUE,
-                       clock_now() - json_get_int(work->row, "created_at"));
+                       clock_now() - work->claimed.created_at);
     return work_begin(work, &db, err) &&
            job_advance(db, work->job.text, &(struct job_change){.event = EVENT_STARTED}, err) &&
            work_commit(work, db, err);
+}
+
+/* Until the start is on record, an outage costs the job nothing. */
+static bool start(struct work *work, struct error *err)
+{
+    const struct backend *backend = work->backend;
+
+    work->assignment.may_wait = work->claimed.retries < START_MAX_TRIES;
+    return (!backend->prepare || backend->prepare(&work->assignment, &work->instance, err)) &&
+           record_start(work, err);
 }
 
 /* An empty log is not worth a blob. */
@@ -107,16 +106,20 @@ static bool record_stop(struct work *work, struct error *err)
 
     if (!refusal)
         return fail_memory(err);
-    return keep_log(work->gateway->store, instance->stdout_file, &out, err) &&
-           keep_log(work->gateway->store, instance->stderr_file, &errors, err) &&
-           work_begin(work, &db, err) && (!out.size || blob_record(db, &out, err)) &&
-           (!errors.size || blob_record(db, &errors, err)) &&
-           db_run(db, err,
-                  "UPDATE jobs SET producer_json = $2, cpu_ms = $3, stdout_blob = $4,"
-                  " stderr_blob = $5, refusal_json = $6 WHERE id = $1",
-                  work->job.text, instance->producer, (int64_t)instance->cpu_ms,
-                  out.size ? out.name.text : NULL, errors.size ? errors.name.text : NULL,
-                  instance->code ? refusal : NULL) &&
+    if (!keep_log(work->gateway->store, instance->stdout_file, &out, err) ||
+        !keep_log(work->gateway->store, instance->stderr_file, &errors, err))
+        return false;
+    struct job values = {
+        work->job.text,
+        .producer = instance->producer,
+        .refusal = instance->code ? refusal : NULL,
+        .cpu_ms = (int64_t)instance->cpu_ms,
+        .stdout_blob = out.size ? out.name.text : NULL,
+        .stderr_blob = errors.size ? errors.name.text : NULL,
+    };
+
+    return work_begin(work, &db, err) && (!out.size || blob_record(db, &out, err)) &&
+           (!errors.size || blob_record(db, &errors, err)) && job_set_run(db, &values, err) &&
            job_advance(db, work->job.text, &(struct job_change){EVENT_STOPPED, .details = details},
                        err) &&
            work_commit(work, db, err);
@@ -141,11 +144,9 @@ static bool produce(struct work *work, struct error *err)
                                "the gateway stopped while it ran");
     if (work->state > JOB_RUNNING)
         return true;
-    work->assignment.record_start = record_start;
-    work->assignment.work = work;
-    work->assignment.may_wait = json_get_int(work->row, "retries") < START_MAX_TRIES;
-    if ((work->state == JOB_ADMITTED && work->backend->is_remote && !record_start(work, err)) ||
-        !work->backend->produce(&work->assignment, &work->instance, err))
+    if (work->state == JOB_ADMITTED && !start(work, err))
+        return false;
+    if (!work->backend->produce(&work->assignment, &work->instance, err))
         return false;
     time_stage(work, STAGE_RUN, began);
     return insist_on_stop(work, err);
@@ -158,8 +159,8 @@ static bool record_snapshot(struct work *work, struct error *err)
 
     return blob_put_file(work->gateway->store, work->snapshot.pack, &blob, err) &&
            work_begin(work, &db, err) && blob_record(db, &blob, err) &&
-           db_run(db, err, "UPDATE jobs SET snapshot_blob = $2 WHERE id = $1", work->job.text,
-                  blob.name.text) &&
+           job_set_collection(db, &(struct job){work->job.text, .snapshot_blob = blob.name.text},
+                              err) &&
            db_commit(db, err);
 }
 
@@ -173,8 +174,7 @@ static bool record_refusal(struct work *work, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     return (refusal || fail_memory(err)) && work_begin(work, &db, err) &&
-           db_run(db, err, "UPDATE jobs SET refusal_json = $2 WHERE id = $1", work->job.text,
-                  refusal) &&
+           job_set_collection(db, &(struct job){work->job.text, .refusal = refusal}, err) &&
            db_commit(db, err);
 }
 
@@ -211,8 +211,8 @@ static bool try_pull(struct work *work, bool *is_put_off, struct error *err)
 /* Ends with a snapshot, which may be a refused one, or with a rejected instance. */
 static bool obtain(struct work *work, bool *is_put_off, struct error *err)
 {
-    json_t *findings = json_object_get(json_object_get(work->row, "refusal"), "collection");
-    const char *stored = json_get_text(work->row, "snapshot_blob");
+    json_t *findings = json_object_get(work->claimed.refusal, "collection");
+    const char *stored = work->claimed.snapshot_blob;
     AUTO_CLOSE int pack = -1;
 
     if (work->instance.code)
@@ -257,8 +257,8 @@ static bool inspect(struct work *work, struct error *err)
 /* A pull's reference may be in use for a later job by now, so it is not deleted twice. */
 static bool dispose(struct work *work, struct error *err)
 {
-    bool is_done = work->backend->is_remote && work->state == JOB_QUARANTINED &&
-                   json_get_text(work->row, "snapshot_blob");
+    bool is_done =
+        work->backend->is_remote && work->state == JOB_QUARANTINED && work->claimed.snapshot_blob;
 
     return is_done || work->backend->dispose(&work->assignment, &work->instance, err);
 }

@@ -11,8 +11,8 @@
 struct work {
     struct gateway *gateway;
     struct id job, claim;
-    int64_t began; /* monotonic */
-    json_t *row;   /* as it was when claimed */
+    int64_t began;      /* monotonic */
+    struct job claimed; /* its record as it was then */
     enum job_state state;
     struct task task;
     struct staging staging;

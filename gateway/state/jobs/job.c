@@ -23,7 +23,7 @@ void job_free(struct job *job)
 #define SELECT_JOB(documents)                                                                      \
     "SELECT id, tenant, task, attempt, created_at, cancelled_at, state, code, reason, claim,"      \
     " retries, pull_tries, cpu_ms, cpu_budget_ms, stdout_blob, stderr_blob, snapshot_blob,"        \
-    " tables_blob, verdict_digest" documents " FROM jobs WHERE id = $1"
+    " tables_blob, verdict_digest" documents " FROM jobs"
 
 static bool read_job(struct job *job, bool has_documents, struct error *err)
 {
@@ -62,13 +62,16 @@ static bool read_job(struct job *job, bool has_documents, struct error *err)
 bool job_load(struct db *db, const char *id, struct job *out, struct error *err)
 {
     return db_one(db, &out->row, err,
-                  SELECT_JOB(", source_json, producer_json, refusal_json, verdict_json"), id) &&
+                  SELECT_JOB(
+                      ", source_json, producer_json, refusal_json, verdict_json") " WHERE id = $1",
+                  id) &&
            read_job(out, true, err);
 }
 
 bool job_peek(struct db *db, const char *id, struct job *out, struct error *err)
 {
-    return db_one(db, &out->row, err, SELECT_JOB(""), id) && read_job(out, false, err);
+    return db_one(db, &out->row, err, SELECT_JOB("") " WHERE id = $1", id) &&
+           read_job(out, false, err);
 }
 
 bool job_verdict(const struct job *job, struct stored_verdict *out, struct error *err)
@@ -146,6 +149,42 @@ bool job_set_pull_tries(struct db *db, const char *id, int64_t tries, struct err
 bool job_set_cancelled(struct db *db, const char *id, struct error *err)
 {
     return db_run(db, err, "UPDATE jobs SET cancelled_at = $2 WHERE id = $1", id, clock_now());
+}
+
+bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_t *own,
+                       struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err,
+                "SELECT COUNT(*) AS queued, COUNT(CASE WHEN tenant = $2 THEN 1 END) AS own"
+                " FROM jobs WHERE due_at IS NOT NULL AND state = $1",
+                job_state_names[JOB_ADMITTED], tenant))
+        return false;
+    struct row_reader reader = {.row = row};
+
+    *all = (uint64_t)row_int(&reader, "queued");
+    *own = (uint64_t)row_int(&reader, "own");
+    return row_finish(&reader, "the queue", err);
+}
+
+bool jobs_of_task(struct db *db, const char *task, int64_t after, job_visitor *visit, void *context,
+                  struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+    json_t *row;
+    size_t i;
+
+    if (!db_all(db, &rows, err, SELECT_JOB("") " WHERE task = $1 AND attempt > $2 ORDER BY attempt",
+                task, after))
+        return false;
+    json_array_foreach (rows, i, row) {
+        struct job job = {.row = row};
+
+        if (!read_job(&job, false, err) || !visit(context, &job, err))
+            return false;
+    }
+    return true;
 }
 
 bool jobs_count(struct db *db, struct job_census *out, struct error *err)

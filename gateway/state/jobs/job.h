@@ -89,6 +89,15 @@ MUST_USE bool job_set_verdict(struct db *db, const struct job *values, struct er
 MUST_USE bool job_set_pull_tries(struct db *db, const char *id, int64_t tries, struct error *err);
 MUST_USE bool job_set_cancelled(struct db *db, const char *id, struct error *err);
 
+/* How many jobs wait for a slot: of every tenant, and of this one. */
+MUST_USE bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_t *own,
+                                struct error *err);
+
+/* Calls `visit` for each of the task's jobs after attempt `after`, in order, without documents. */
+typedef bool job_visitor(void *context, const struct job *job, struct error *err);
+MUST_USE bool jobs_of_task(struct db *db, const char *task, int64_t after, job_visitor *visit,
+                           void *context, struct error *err);
+
 /* The undecided jobs of every tenant. */
 struct job_census {
     int64_t counts[JOB_HELD + 1];

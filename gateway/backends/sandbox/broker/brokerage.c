@@ -7,7 +7,7 @@
 #include "backends/sandbox/broker/permit.h"
 #include "backends/sandbox/broker/upstream.h"
 #include "common/base/io.h"
-#include "state/store/db.h"
+#include "state/jobs/job.h"
 
 #define OUTLIVES_JOB_MS MINUTE_MS
 
@@ -75,13 +75,13 @@ static void *attend(void *argument)
 
 static bool find_job(struct permits *permits, const char *job, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job found = {0};
     AUTO_DB struct db *db = NULL;
 
     if (job && (!db_connect(permits->gateway->store, &db, err) ||
-                !db_one(db, &row, err, "SELECT id FROM jobs WHERE id = $1", job)))
+                (!job_peek(db, job, &found, err) && err->kind != ERROR_NOT_FOUND)))
         return false;
-    permits->job = row ? job : NULL;
+    permits->job = found.id ? job : NULL;
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "backends/sandbox/broker/permit.h"
 
 #include "state/audit/audit.h"
+#include "state/jobs/job.h"
 #include "state/node/log.h"
 
 /* A refused call costs no quota, so this is what keeps a job from flooding the audit log. */
@@ -11,20 +12,16 @@ static bool record(const struct permits *permits, const char *type, json_t *deta
                    struct error *err)
 {
     AUTO_JSON json_t *owned = details;
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
     AUTO_DB struct db *db = NULL;
 
     if (!permits->job)
         return true;
-    if (!db_begin(permits->gateway->store, &db, err) ||
-        !db_one(db, &row, err,
-                "SELECT tenant FROM jobs WHERE id = $1 AND state = 'running'"
-                " AND cancelled_at IS NULL",
-                permits->job))
+    if (!db_begin(permits->gateway->store, &db, err) || !job_peek(db, permits->job, &job, err))
         return false;
-    if (!row)
+    if (job.state != JOB_RUNNING || job.cancelled_at)
         return fail_as(err, ERROR_GONE, "the job is no longer running");
-    struct audit_event event = {json_get_text(row, "tenant"), type, ACTOR_AGENT, permits->job};
+    struct audit_event event = {job.tenant, type, ACTOR_AGENT, job.id};
 
     return audit_record(db, &event, TAKE(owned), err) && db_commit(db, err);
 }
