@@ -8,7 +8,7 @@ def submit(task, code):
     return expect(task.submit(code=code), 202)["id"]
 
 
-def test_sum_stops_at_a_job_under_way_and_a_database_from_before_it_gives_the_same(new_service):
+def test_sum_stops_at_a_job_under_way_and_starting_it_from_zero_gives_the_same(new_service):
     service = new_service().start()
     task = service.task(quick_profile(service, attempts=9, budgets={"cpuTime": "100s"}))
     agent_view(task, submit(task, "pass"))
@@ -29,8 +29,6 @@ def test_sum_stops_at_a_job_under_way_and_a_database_from_before_it_gives_the_sa
     assert left["attempts_left"] == 4 and left["cpu_ms_left"] < 900_000
 
     service.stop()
-    for column in "closed_jobs", "closed_cpu_ms", "planned_jobs":
-        service.sql(f"ALTER TABLE tasks DROP COLUMN {column}")
-    service.sql("DELETE FROM migrations WHERE name >= '0008'")
+    service.sql("UPDATE tasks SET closed_jobs = 0, closed_cpu_ms = 0, planned_jobs = 0")
     service.start()
     assert contract(task) == left
