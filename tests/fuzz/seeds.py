@@ -78,6 +78,11 @@ def pack():
     yield from [rows, 2 * (b"LZP1" + struct.pack("<IQ", 5, len(rows)) + b"a.csv" + rows)]
 
 
+def plan():
+    for path in ROOT.glob("examples/*/*.yaml"):
+        yield path.read_bytes()
+
+
 def policy():
     for path in [*ROOT.glob("policies/*.yaml"), *HERE.glob("policies/*.yaml")]:
         lines = path.read_bytes().splitlines(keepends=True)
@@ -107,7 +112,7 @@ def kept(target):
 
 
 def main(folder):
-    every = (archive, content, drive, gateway, office, pack, policy, preview, table)
+    every = (archive, content, drive, gateway, office, pack, plan, policy, preview, table)
     makers = {make.__name__: make for make in every}
     makers.update(collect=archive, synthetic=policy)
     for source in HERE.glob("targets/*.c"):

@@ -48,22 +48,30 @@ static json_t *describe_input(const struct input *input, const json_t *inputs)
                 columns, describe_column(&schema->fields[i],
                                          json_array_get(json_object_get(written, "fields"), i))))
             json_release(&columns);
-    return json_pack("{ss so sO* so so so sO* sb}", "name", input->name, "path",
-                     json_sprintf("/inputs/%s.csv", input->name), "description",
-                     json_object_get(json_object_get(inputs, input->name), "description"),
-                     "columns", columns, "key", column_names(schema, input->key), "primary_key",
-                     column_names(schema, schema->primary_key), "foreign_keys",
-                     json_object_get(written, "foreignKeys"), "has_other_columns",
-                     input->all_columns);
+    const json_t *declared = json_object_get(inputs, input->name);
+
+    return json_pack(
+        "{ss ss so? sO* so so so sO* sO* sb}", "name", input->name, "table", input->table, "path",
+        input->aggregate_only ? NULL : json_sprintf("/inputs/%s.csv", input->name), "description",
+        json_object_get(declared, "description"), "columns", columns, "key",
+        column_names(schema, input->key), "primary_key", column_names(schema, schema->primary_key),
+        "foreign_keys", json_object_get(written, "foreignKeys"), "aggregate_only",
+        json_object_get(declared, "aggregateOnly"), "has_other_columns", input->all_columns);
 }
 
-static json_t *describe_output(const struct output *output, const json_t *outputs)
+static json_t *describe_output(const struct output *output, const json_t *policy)
 {
     static const char *const kinds[] = {"file", "table", "json", "xml"};
+    json_t *written = output->name
+                          ? json_object_get(json_object_get(policy, "tables"), output->name)
+                          : json_object_get(json_object_get(policy, "outputs"), output->pattern);
 
+    if (output_is_computed(output))
+        return json_pack("{ss so? sO}", "name", output->name, "path",
+                         output->from_job ? NULL : json_sprintf("/inputs/%s", output->pattern),
+                         "document", written);
     return json_pack("{so ss sb sO*}", "path", json_sprintf("/outputs/%s", output->pattern), "kind",
-                     kinds[output->kind], "required", output->required, "document",
-                     json_object_get(outputs, output->pattern));
+                     kinds[output->kind], "required", output->required, "document", written);
 }
 
 static bool has_rule(const struct policy *policy, enum rule_kind kind)
@@ -88,6 +96,18 @@ static bool add_text(json_t *guide, const char *name, struct error *err)
     return true;
 }
 
+static bool add_plan_guide(const struct task *task, json_t *guide, struct error *err)
+{
+    bool has_rows = false, has_totals = false;
+
+    for (size_t i = 0; i < task->policy.input_count; i++)
+        *(task->policy.inputs[i].aggregate_only ? &has_totals : &has_rows) = true;
+    return add_text(guide, "plan.txt", err) &&
+           (!has_rows || add_text(guide, "plan-example.txt", err)) &&
+           (!has_totals || add_text(guide, "plan-totals.txt", err)) &&
+           (!task->profile.runtime || add_text(guide, "plan-code.txt", err));
+}
+
 /* What the policy's words mean, for a reader who has no manual. */
 static bool add_guide(const struct task *task, json_t *contract, struct error *err)
 {
@@ -98,10 +118,13 @@ static bool add_guide(const struct task *task, json_t *contract, struct error *e
         [RULE_CONTROL_TOTAL] = "control-total.txt",
         [RULE_SQL] = "sql.txt",
     };
+    bool has_job = task->policy.takes_plans || policy_needs_job(&task->policy);
     json_t *guide = json_array();
 
     if (!json_put(contract, "guide", guide, err) ||
-        (task->profile.runtime && !add_text(guide, "job.txt", err)) ||
+        (task->policy.takes_plans && !add_plan_guide(task, guide, err)) ||
+        (!has_job && !add_text(guide, "no-job.txt", err)) ||
+        (has_job && task->profile.runtime && !add_text(guide, "job.txt", err)) ||
         (task->profile.broker && !add_text(guide, "broker.txt", err)))
         return false;
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
@@ -113,15 +136,16 @@ static bool add_guide(const struct task *task, json_t *contract, struct error *e
 static bool add_files(const struct policy *policy, json_t *contract, struct error *err)
 {
     const json_t *inputs = json_object_get(policy->document, "inputs");
-    const json_t *outputs = json_object_get(policy->document, "outputs");
 
     for (size_t i = 0; i < policy->input_count; i++)
         if (!json_push(json_object_get(contract, "inputs"),
                        describe_input(&policy->inputs[i], inputs), err))
             return false;
     for (size_t i = 0; i < policy->output_count; i++)
-        if (!json_push(json_object_get(contract, "outputs"),
-                       describe_output(&policy->outputs[i], outputs), err))
+        if (!json_push(json_object_get(contract, output_is_computed(&policy->outputs[i])
+                                                     ? "computed"
+                                                     : "outputs"),
+                       describe_output(&policy->outputs[i], policy->document), err))
             return false;
     return true;
 }
@@ -166,14 +190,15 @@ static json_t *describe_task(const struct task *task, const json_t *facts,
                              const struct allowance *allowance)
 {
     return json_pack(
-        "{ss sO sO ss? sO sb sI sO sI sI sI si s[] s[]}", "task", task->id, "profile",
+        "{ss sO sO ss? sO sb sI sO sI sI sI si sb s[] s[] s[]}", "task", task->id, "profile",
         json_object_get(facts, "profile"), "policy", json_object_get(facts, "policy"),
         "description", task->policy.description, "classification",
         json_object_get(facts, "classification"), "cleared", viewer_agent(task).is_cleared,
         "clock_ms", (json_int_t)task->profile.clock_ms, "jobs", json_object_get(facts, "jobs"),
         "attempts_left", (json_int_t)allowance->attempts_left, "rehearsals_left",
         (json_int_t)allowance->rehearsals_left, "cpu_ms_left", (json_int_t)allowance->cpu_left_ms,
-        "approvals", (int)task->policy.release.approvals, "inputs", "outputs");
+        "approvals", (int)task->policy.release.approvals, "plans", task->policy.takes_plans,
+        "inputs", "computed", "outputs");
 }
 
 bool contract_read(struct gateway *gateway, const struct principal *caller, const char *id,

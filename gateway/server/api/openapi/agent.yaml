@@ -90,6 +90,8 @@ components:
               rehearsals_left: {type: integer}
               cpu_ms_left: {type: integer}
               inputs: {type: array, items: {type: object, required: [name, path, columns, key]}}
+              plans: {type: boolean, description: Whether a job brings its question as a plan}
+              computed: {type: array, items: {type: object, required: [name, path, document]}}
               outputs: {type: array, items: {type: object, required: [path, kind, required]}}
               guide: {type: array, items: {type: string}}
               environment: {type: [object, "null"], required: [name, packages]}
@@ -115,6 +117,10 @@ components:
               stdout: {type: string}
               stderr: {type: string}
               inputs: {type: object, additionalProperties: {type: string}}
+              tables:
+                description: The first rows of each computed table, as CSV
+                type: object
+                additionalProperties: {type: string}
               inputs_meet_constraints: {type: boolean}
               untrusted: {$ref: "#/components/schemas/Untrusted"}
   schemas:
