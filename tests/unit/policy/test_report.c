@@ -84,7 +84,7 @@ static void test_each_mistake_is_named(void **state)
         {HEAD "report: {columns: [sum, sum]}", "twice"},
         {HEAD "report: {chart: {}}", "Add summaryBy"},
         {HEAD "report: {summaryBy: kind, chart: {value: sum}}", "to totals"},
-        {HEAD "report: {summaryBy: kind, chart: {type: pie}}", "bar"},
+        {HEAD "report: {summaryBy: kind, chart: {type: pie}}", "unknown type"},
         {HEAD "report: {title: \"\"}", "1 to 200"},
         {HEAD "report: {tables: {c.csv: {}}}", "c.csv"},
         {HEAD SECOND "report: {totals: [sum]}", "which table"},
@@ -113,7 +113,8 @@ static void test_each_mistake_is_named(void **state)
         struct error err;
 
         assert_false(policy_parse(slice_text(cases[i][0]), "p.yaml", &policy, &err));
-        assert_non_null(strstr(err.text, cases[i][1]));
+        if (!strstr(err.text, cases[i][1]))
+            assert_string_equal(err.text, cases[i][1]);
     }
 }
 
