@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/client/progress.h"
+#include "cli/inputs.h"
 #include "cli/local.h"
 #include "cli/policy_tools/lint.h"
 #include "cli/source.h"
@@ -16,7 +17,7 @@ struct check {
     struct staging staging;
     struct snapshot snapshot;
     struct inspection inspection;
-    struct arena arena;
+    struct exports exports;
 };
 
 static void check_free(struct check *check)
@@ -26,24 +27,7 @@ static void check_free(struct check *check)
     staging_free(&check->staging);
     policy_free(&check->policy);
     inspector_close(&check->inspector);
-    arena_free(&check->arena);
-}
-
-static bool begin_staging(const struct arguments *args, struct check *check,
-                          struct stagers *stagers, struct error *err)
-{
-    struct local_input inputs[POLICY_MAX_INPUTS + 1] = {0};
-    struct slice name;
-
-    if (args_nth(args, "input", POLICY_MAX_INPUTS))
-        return fail_as(err, ERROR_INVALID, "a policy has at most %d inputs", POLICY_MAX_INPUTS);
-    for (size_t i = 0; args_nth(args, "input", i); i++) {
-        if (!args_split("input", args_nth(args, "input", i), &name, &inputs[i].path, err))
-            return false;
-        if (!(inputs[i].name = arena_copy(&check->arena, name)))
-            return fail_memory(err);
-    }
-    return local_stage(&check->inspector, &check->policy, inputs, stagers, err);
+    exports_free(&check->exports);
 }
 
 static bool write_report(const char *folder, const struct deliverable *file, struct error *err)
@@ -114,7 +98,8 @@ static bool run_stages(const struct arguments *args, struct check *check, struct
                                      .render = args_has(args, "render")};
     struct error fault;
 
-    if (!begin_staging(args, check, &stagers, err))
+    if (!local_exports(args, &check->inspector, &check->policy, &check->exports, err) ||
+        !stage_begin(&check->inspector, &check->policy, &check->exports, false, &stagers, err))
         return false;
     if (!add_plan(args_value(args, "plan"), check, &fault) || !collect(args, check, &fault))
         return stage_await(&stagers, err) && fail_as(err, fault.kind, "%s", fault.text);
@@ -197,11 +182,11 @@ const struct command command_check = {
     .summary = "Check a job's outputs against a policy, with no server",
     .example = "lazaret check --policy policies/invoice-reconciliation.yaml \\\n"
                "    --input ledger=ledger.csv --input bank=bank.csv --render reports out",
-    .options = OPTIONS({"policy", "FILE", "the data owner's rules", OPTION_REQUIRED},
-                       {"plan", "FILE", "the question, for a policy with plans: true", 0},
-                       {"input", "NAME=FILE", "an input that the policy declares", OPTION_REPEATS},
-                       {"from", "KIND", "what SOURCE is: dir (the default), tar, zip or ext4", 0},
-                       {"render", "DIR", "on a pass, write the reports there", 0}, OPTION_LIMIT,
-                       OPTION_JSON),
+    .options = OPTIONS(
+        {"policy", "FILE", "the data owner's rules", OPTION_REQUIRED},
+        {"plan", "FILE", "the question, for a policy with plans: true", 0},
+        {"input", "NAME=FILE", "an input, or one of its files", OPTION_REPEATS}, OPTION_SET,
+        {"from", "KIND", "what SOURCE is: dir (the default), tar, zip or ext4", 0},
+        {"render", "DIR", "on a pass, write the reports there", 0}, OPTION_LIMIT, OPTION_JSON),
     .run = run_check,
 };

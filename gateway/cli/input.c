@@ -3,6 +3,7 @@
 
 #include "cli/remote.h"
 #include "common/base/names.h"
+#include "common/policy/settings.h"
 
 static bool run_upload(const struct arguments *args, enum exit_code *code, struct error *err)
 {
@@ -99,6 +100,37 @@ const struct command command_input_terms = {
     .example = "lazaret input terms \"$ledger\" --group accounts --policy invoice-reconciliation",
     .options = terms_options,
     .run = run_terms,
+};
+
+static bool run_settings(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/inputs/", args_operand(args, 0), "/settings");
+    bool changes = args_has(args, "set") || args_has(args, "clear");
+    AUTO_JSON json_t *settings = json_object();
+
+    (void)code;
+    for (size_t i = 0; args_nth(args, "set", i); i++) {
+        AUTO_JSON json_t *more = NULL;
+
+        if (!setting_parse(args_nth(args, "set", i), &more, err) ||
+            !settings_merge(settings, more, err))
+            return false;
+    }
+    return remote_show(
+        args,
+        &(struct api_call){changes ? "POST" : "GET", path.text, .json = changes ? settings : NULL},
+        err);
+}
+
+const struct command command_input_settings = {
+    .name = "input settings",
+    .operands = "INPUT",
+    .summary = "Show or replace how an upload is read, when an order does not say",
+    .example =
+        "lazaret input settings \"$ledger\" --set encoding=Windows-1251 --set amount.column=3",
+    .options = OPTIONS({"set", "KEY=VALUE", "a setting, or FIELD.KEY=VALUE", OPTION_REPEATS},
+                       {"clear", NULL, "remove them all", 0}, REMOTE_OPTIONS),
+    .run = run_settings,
 };
 
 static bool run_defaults(const struct arguments *args, enum exit_code *code, struct error *err)

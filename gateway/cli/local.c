@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "cli/inputs.h"
 #include "common/base/io.h"
 
 static bool set_limit(struct limits *limits, const char *text, struct error *err)
@@ -51,21 +52,9 @@ static bool spool(const struct inspector *inspector, int *fd, struct error *err)
     return true;
 }
 
-struct exports {
-    int fds[POLICY_MAX_INPUTS];
-    size_t count;
-};
-
-static void exports_close(struct exports *exports)
+static bool open_export(const struct inspector *inspector, const char *path, int *fd,
+                        struct error *err)
 {
-    while (exports->count)
-        close_fd(&exports->fds[--exports->count]);
-}
-
-static bool open_export(const struct inspector *inspector, const char *path,
-                        struct exports *exports, struct error *err)
-{
-    int *fd = &exports->fds[exports->count++];
     struct stat st;
 
     if (!io_open_path(path, fd, err))
@@ -73,49 +62,20 @@ static bool open_export(const struct inspector *inspector, const char *path,
     if (fstat(*fd, &st) < 0)
         return fail_errno(err, "stat %s", path);
     if (S_ISDIR(st.st_mode))
-        return fail_as(err, ERROR_INVALID, "%s is a folder. An input is one file", path);
+        return fail_as(err, ERROR_INVALID, "%s is a folder. Give each of its files an --input",
+                       path);
     return S_ISREG(st.st_mode) || spool(inspector, fd, err);
 }
 
-static bool find_path(const struct local_input *inputs, const char *name, const char **path,
-                      struct error *err)
+bool local_exports(const struct arguments *args, const struct inspector *inspector,
+                   const struct policy *policy, struct exports *out, struct error *err)
 {
-    for (*path = NULL; inputs->name; inputs++) {
-        if (strcmp(inputs->name, name) != 0)
-            continue;
-        if (*path)
-            return fail_as(err, ERROR_INVALID, "the input %s is given twice", name);
-        *path = inputs->path;
-    }
-    return *path || fail_as(err, ERROR_INVALID,
-                            "the policy needs the input %s: add --input %s=FILE", name, name);
-}
-
-static bool check_known(const struct policy *policy, const struct local_input *inputs,
-                        struct error *err)
-{
-    const char *known[POLICY_MAX_INPUTS + 1] = {0};
-
-    for (size_t i = 0; i < policy->input_count; i++)
-        known[i] = policy->inputs[i].name;
-    for (; inputs->name; inputs++)
-        if (!policy_input(policy, inputs->name))
-            return fail_as(err, ERROR_INVALID, "the policy has no input \"%s\". It has: %s",
-                           inputs->name, known[0] ? names_join(known).text : "none");
-    return true;
-}
-
-bool local_stage(const struct inspector *inspector, const struct policy *policy,
-                 const struct local_input *inputs, struct stagers *out, struct error *err)
-{
-    AUTO(exports_close) struct exports exports = {0};
-    const char *path;
-
-    if (!check_known(policy, inputs, err))
+    if (!inputs_from_args(args, out, err) || !exports_check_names(out, policy, err))
         return false;
-    for (size_t i = 0; i < policy->input_count; i++)
-        if (!find_path(inputs, policy->inputs[i].name, &path, err) ||
-            !open_export(inspector, path, &exports, err))
+    for (struct export_file *file = out->files; file < out->files + out->count; file++) {
+        file->is_readable = file->is_settled_by_holder = true;
+        if (!open_export(inspector, file->source, &file->fd, err))
             return false;
-    return stage_begin(inspector, policy, exports.fds, false, out, err);
+    }
+    return exports_check_distinct(out, err);
 }

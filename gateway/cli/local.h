@@ -13,13 +13,6 @@
  * needs inspector_close whatever the result. */
 MUST_USE bool local_open(const struct arguments *args, struct inspector *out, struct error *err);
 
-/* An input by its name in the policy. A list of them ends with a NULL name. */
-struct local_input {
-    const char *name;
-    const char *path;
-};
-
-/* stage_begin, for files named by path. A missing, unknown or
- * unreadable input is ERROR_INVALID or ERROR_BAD_INPUT. */
-MUST_USE bool local_stage(const struct inspector *inspector, const struct policy *policy,
-                          const struct local_input *inputs, struct stagers *out, struct error *err);
+/* Opens the file of each --input, with its settings. ERROR_BAD_INPUT if two are the same. */
+MUST_USE bool local_exports(const struct arguments *args, const struct inspector *inspector,
+                            const struct policy *policy, struct exports *out, struct error *err);

@@ -150,6 +150,35 @@ static void print_finding(const char *label, const json_t *item, const char *mes
     putchar('\n');
 }
 
+static void print_quoted(const char *word)
+{
+    struct slice rest = slice_text(word), piece;
+
+    for (bool has_more = true; has_more; fputs(has_more ? "'\\'" : "'", stdout)) {
+        has_more = slice_split(&rest, '\'', &piece);
+        putchar('\'');
+        print_visible(piece);
+    }
+}
+
+/* The answers that would settle a finding, ready to be pasted. */
+static void print_choices(const json_t *finding)
+{
+    json_t *choice, *setting;
+    size_t i, j;
+
+    json_array_foreach (json_object_get(finding, "choices"), i, choice) {
+        fputs("          ", stdout);
+        print_text(json_get_text(choice, "label"));
+        putchar(':');
+        json_array_foreach (json_object_get(choice, "set"), j, setting) {
+            fputs(" --set ", stdout);
+            print_quoted(json_string_value(setting));
+        }
+        putchar('\n');
+    }
+}
+
 void print_findings(const json_t *verdict)
 {
     json_t *item;
@@ -160,6 +189,7 @@ void print_findings(const json_t *verdict)
 
         print_finding(action ? action : "failed", item, json_get_text(item, "message"),
                       json_get_text(item, "rule"));
+        print_choices(item);
     }
     json_array_foreach (json_object_get(verdict, "checks"), i, item)
         if (json_get_text(item, "reason"))

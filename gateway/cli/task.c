@@ -1,38 +1,30 @@
 /* `lazaret task` and `lazaret whoami`. */
+#include "cli/inputs.h"
 #include "cli/remote.h"
 #include "common/base/names.h"
 
-static bool read_inputs(const struct arguments *args, json_t *inputs, struct error *err)
+static bool send_order(const struct arguments *args, const char *path, struct error *err)
 {
-    char name[NAME_MAX_BYTES + 1];
-    struct slice key;
-    const char *id;
+    AUTO_EXPORTS struct exports exports = {0};
+    AUTO_JSON json_t *recipients = NULL;
 
-    for (size_t i = 0; args_nth(args, "input", i); i++) {
-        if (!args_split("input", args_nth(args, "input", i), &key, &id, err))
-            return false;
-        if (!slice_to_text(key, name, sizeof name) || !name_is_valid(name) || !name_is_valid(id) ||
-            json_object_get(inputs, name))
+    if (!inputs_from_args(args, &exports, err) || !args_list(args, "recipient", &recipients, err))
+        return false;
+    for (size_t i = 0; i < exports.count; i++)
+        if (!name_is_valid(exports.files[i].source))
             return fail_as(err, ERROR_INVALID,
-                           "--input takes each name once, with an id from `lazaret input upload`");
-        if (!json_put(inputs, name, json_string(id), err))
-            return false;
-    }
-    return true;
+                           "--input takes a name, with an id from `lazaret input upload`");
+    AUTO_JSON json_t *order =
+        json_pack("{ss so sO*}", "profile", args_value(args, "profile"), "inputs",
+                  exports_order(&exports), "recipients", recipients);
+
+    return remote_show(args, &(struct api_call){"POST", path, .json = order}, err);
 }
 
 static bool run_create(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_JSON json_t *inputs = json_object();
-    AUTO_JSON json_t *recipients = NULL;
-
     (void)code;
-    if (!read_inputs(args, inputs, err) || !args_list(args, "recipient", &recipients, err))
-        return false;
-    AUTO_JSON json_t *order = json_pack("{ss sO sO}", "profile", args_value(args, "profile"),
-                                        "inputs", inputs, "recipients", recipients);
-
-    return remote_show(args, &(struct api_call){"POST", "/v1/tasks", .json = order}, err);
+    return send_order(args, "/v1/tasks", err);
 }
 
 const struct command command_task_create = {
@@ -43,10 +35,28 @@ const struct command command_task_create = {
                "    --input bank=\"$bank\" --recipient reviewer",
     .options =
         OPTIONS({"profile", "NAME@VERSION", "from `lazaret profile list`", OPTION_REQUIRED},
-                {"input", "NAME=ID", "an input that the policy declares", OPTION_REPEATS},
+                {"input", "NAME=ID", "an input, or one of its uploads", OPTION_REPEATS}, OPTION_SET,
                 {"recipient", "USER", "who gets the report", OPTION_REQUIRED | OPTION_REPEATS},
                 REMOTE_OPTIONS),
     .run = run_create,
+};
+
+static bool run_preview(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    (void)code;
+    return send_order(args, "/v1/previews", err);
+}
+
+const struct command command_task_preview = {
+    .name = "task preview",
+    .operands = "",
+    .summary = "Show how the inputs would be read, and what the agent would be told",
+    .example = "lazaret task preview --profile analysis@1 --input ledger=\"$ledger\" \\\n"
+               "    --set ledger:dateFormat=%d/%m/%Y",
+    .options = OPTIONS({"profile", "NAME@VERSION", "from `lazaret profile list`", OPTION_REQUIRED},
+                       {"input", "NAME=ID", "an input, or one of its uploads", OPTION_REPEATS},
+                       OPTION_SET, REMOTE_OPTIONS),
+    .run = run_preview,
 };
 
 static bool run_show(const struct arguments *args, enum exit_code *code, struct error *err)

@@ -12,26 +12,78 @@ static json_t *digest_value(const struct digest *digest)
     return json_string(digest_format(digest).text);
 }
 
+/* Texts that may be a cell's give way to their digest. */
+static bool conceal_cells(json_t *settings, struct error *err)
+{
+    struct digest digest;
+
+    for (const char *const *key = NAMES("skipRows", "keepRows", "missingValues", "example"); *key;
+         key++) {
+        json_t *value = json_object_get(settings, *key);
+        AUTO_JSON json_t *wrapped = json_pack("[O?]", value);
+
+        if (value && !(digest_json(wrapped, &digest, err) &&
+                       json_put(settings, *key, digest_value(&digest), err)))
+            return false;
+    }
+    return true;
+}
+
+json_t *settings_on_record(const json_t *settings)
+{
+    AUTO_JSON json_t *record = json_deep_copy(settings);
+    struct error ignored;
+    const char *name;
+    json_t *field;
+
+    json_object_foreach (json_object_get(record, "fields"), name, field)
+        if (!conceal_cells(field, &ignored))
+            return NULL;
+    return conceal_cells(record, &ignored) ? TAKE(record) : NULL;
+}
+
+static bool add_file(const struct staging *staging, size_t at, json_t *files, json_t *settled,
+                     struct error *err)
+{
+    AUTO_JSON json_t *file = json_copy(json_array_get(staging->files, at));
+    const json_t *settings = json_object_get(file, "settings");
+    struct digest digest;
+
+    if (staging->fingerprints && !(fingerprints_get(staging->fingerprints, at, &digest, err) &&
+                                   json_put(file, "digest", digest_value(&digest), err)))
+        return false;
+    return json_push(files, json_incref(file), err) &&
+           (!settings || (json_put(file, "settings", settings_on_record(settings), err) &&
+                          json_push(settled, json_incref(file), err)));
+}
+
+static bool add_found(struct verdict *verdict, const struct policy *policy, struct error *err)
+{
+    struct digest digest;
+
+    return !json_is_string(json_object_get(policy_published(policy), "inputs")) ||
+           (digest_json(json_object_get(policy->document, "inputs"), &digest, err) &&
+            json_put(verdict->document, "found_inputs", digest_value(&digest), err));
+}
+
 bool evidence_add_inputs(struct verdict *verdict, const struct inspection_order *order,
                          struct error *err)
 {
-    struct fingerprints *fingerprints = order->staging->fingerprints;
+    const struct staging *staging = order->staging;
     json_t *notices = json_object_get(verdict->document, "notices");
-    json_t *inputs = json_object();
+    AUTO_JSON json_t *files = json_array();
+    AUTO_JSON json_t *settled = json_array();
 
-    if (!json_put(verdict->document, "inputs", inputs, err))
-        return false;
-    for (size_t i = 0; i < order->policy->input_count; i++) {
-        const struct staged_input *input = &order->staging->inputs[i];
-        struct digest digest = input->digest;
-
-        if ((fingerprints && !fingerprints_get(fingerprints, i, &digest, err)) ||
-            !json_put(inputs, order->policy->inputs[i].name, digest_value(&digest), err))
+    for (size_t i = 0; i < json_array_size(staging->files); i++)
+        if (!add_file(staging, i, files, settled, err))
             return false;
-        if (input->notices && json_array_extend(notices, input->notices) != 0)
+    for (size_t i = 0; i < staging->count; i++)
+        if (staging->inputs[i].notices && json_array_extend(notices, staging->inputs[i].notices))
             return fail_memory(err);
-    }
-    return true;
+    return json_put(verdict->document, "inputs", files_by_input(files, "digest"), err) &&
+           add_found(verdict, order->policy, err) &&
+           (!json_array_size(settled) ||
+            json_put(verdict->document, "input_settings", TAKE(settled), err));
 }
 
 static bool add_plan(struct verdict *verdict, const struct policy *policy, struct error *err)

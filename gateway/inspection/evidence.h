@@ -3,7 +3,10 @@
 
 #include "inspection/inspect.h"
 
-/* The inputs' digests, and what staging inferred or skipped. */
+/* A file's settings as a verdict and a receipt bind them, for people who may not see its rows. */
+json_t *settings_on_record(const json_t *settings);
+
+/* The inputs' digests and settings, and what staging inferred or skipped. */
 MUST_USE bool evidence_add_inputs(struct verdict *verdict, const struct inspection_order *order,
                                   struct error *err);
 

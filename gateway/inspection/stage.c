@@ -1,8 +1,10 @@
-#include "inspection/stage.h"
-
 #include "common/base/io.h"
+#include "common/policy/settings.h"
+#include "inspection/stage_parts.h"
 
-static const char *const stage_checks[] = {CHECK_INPUT, NULL};
+enum { FILES_AT_ONCE = POLICY_MAX_INPUTS };
+
+const char *const stage_checks[] = {CHECK_INPUT, NULL};
 
 void staging_free(struct staging *staging)
 {
@@ -13,118 +15,204 @@ void staging_free(struct staging *staging)
         close_fd(&input->csv);
         json_release(&input->notices);
     }
+    json_release(&staging->files);
     json_release(&staging->findings);
     fingerprints_free(&staging->fingerprints);
 }
 
-static bool prepare(const struct inspector *inspector, const char *name, int export, bool with_csv,
-                    struct staged_input *input, struct error *err)
+void stagers_free(struct stagers *stagers)
+{
+    AUTO_FREE struct stager *each = TAKE(stagers->each);
+
+    for (; each && stagers->finished < stagers->started; stagers->finished++)
+        call_abandon(&each[stagers->finished].call);
+    for (struct stager *stager = each; stager && stager->file; stager++) {
+        policy_free(&stager->own);
+        close_fd(&stager->rows);
+        close_fd(&stager->csv);
+    }
+}
+
+static bool check_files(const struct inspector *inspector, const struct policy *policy,
+                        const struct exports *exports, struct error *err)
 {
     uint64_t size;
 
-    *input = (struct staged_input){.rows = -1, .csv = -1};
-    if (!io_size(export, &size, err))
+    if (!exports_check_names(exports, policy, err))
         return false;
-    if (size > inspector->limits.input_bytes)
-        return fail_as(err, ERROR_BAD_INPUT,
-                       "the input %s is larger than %s (the limit inputBytes)", name,
-                       units_format(UNIT_BYTES, inspector->limits.input_bytes).text);
-    return io_memory_file(&input->rows, err) &&
-           (!with_csv || io_scratch_file(inspector->scratch, &input->csv, err));
-}
-
-static void start(const struct inspector *inspector, const struct policy *policy, const char *name,
-                  int export, const struct staged_input *input, struct call *call)
-{
-    AUTO_JSON json_t *args = json_pack("{ss}", "input", name);
-    struct order order = {
-        .worker = "table",
-        .operation = "stage",
-        .checks = stage_checks,
-        .policy = policy,
-        .args = args,
-        .reads = FILES({"export", export}),
-        .writes = FILES({"rows", input->rows}, {input->csv >= 0 ? "csv" : NULL, input->csv}),
-    };
-
-    call_start(inspector, &order, call);
-}
-
-/* Labels what the worker said with the input's name, which only the gateway can vouch for. */
-static bool label(json_t *items, const char *name, struct error *err)
-{
-    json_t *item;
-    size_t i;
-
-    json_array_foreach (items, i, item)
-        if (!json_put(item, "file", json_string(name), err))
+    for (const struct export_file *file = exports->files; file < exports->files + exports->count;
+         file++) {
+        if (!io_size(file->fd, &size, err))
             return false;
+        if (size > inspector->limits.input_bytes)
+            return fail_as(err, ERROR_BAD_INPUT,
+                           "the input %s is larger than %s (the limit inputBytes)",
+                           export_name(file).text,
+                           units_format(UNIT_BYTES, inspector->limits.input_bytes).text);
+        if (file->settings && !file->layout &&
+            !stage_check_settings(inspector, policy, policy_input(policy, file->input), file, err))
+            return fail_within(err, "the settings of %s", export_name(file).text);
+    }
     return true;
 }
 
-static bool finish(struct call *call, const char *name, struct staged_input *input,
-                   json_t *findings, struct error *err)
+static bool choose_policy(const struct policy *policy, const struct input *input,
+                          struct stager *stager, struct error *err)
 {
-    AUTO_REPLY struct reply reply = {0};
+    const struct export_file *file = stager->file;
+    AUTO_JSON json_t *settings = json_object();
 
-    if (!call_finish(call, &reply, err) || !label(reply.findings, name, err) ||
-        !label(reply.notices, name, err))
-        return false;
-    input->notices = json_incref(reply.notices);
-    return json_array_extend(findings, reply.findings) == 0 || fail_memory(err);
+    stager->policy = policy;
+    if (!file->settings && !file->layout && !input_has_computed(input))
+        return true;
+    stager->policy = &stager->own;
+    return settings_merge(settings, file->settings, err) &&
+           settings_merge(settings, file->layout, err) &&
+           settings_policy(policy, input, input->name, settings, &stager->own, err);
 }
 
-bool stage_begin(const struct inspector *inspector, const struct policy *policy, const int *exports,
-                 bool with_csv, struct stagers *stagers, struct error *err)
+/* An input that goes through steps gets its CSV afterwards, and needs a file's own only for the
+ * columns that the policy does not declare. */
+static bool prepare(const struct stagers *stagers, const struct export_file *file,
+                    struct stager *stager, struct error *err)
+{
+    const struct input *input = policy_input(stagers->policy, file->input);
+    bool has_csv =
+        stagers->with_csv && (input->all_columns || stage_is_direct(stagers->policy, input, file));
+
+    *stager = (struct stager){.file = file, .rows = -1, .csv = -1};
+    return choose_policy(stagers->policy, input, stager, err) &&
+           io_memory_file(&stager->rows, err) &&
+           (!has_csv || io_scratch_file(stagers->inspector->scratch, &stager->csv, err)) &&
+           json_push(stagers->out->files,
+                     json_pack("{ss sO*}", "name", file->input, "settings", file->settings), err);
+}
+
+static void start_more(struct stagers *stagers)
+{
+    while (stagers->started < stagers->exports->count &&
+           stagers->started < stagers->finished + FILES_AT_ONCE) {
+        struct stager *stager = &stagers->each[stagers->started++];
+        AUTO_JSON json_t *args = json_pack("{ss}", "input", stager->file->input);
+        struct order order = {
+            .worker = "table",
+            .operation = "stage",
+            .checks = stage_checks,
+            .policy = stager->policy,
+            .args = args,
+            .reads = FILES({"export", stager->file->fd}),
+            .writes = FILES({"rows", stager->rows}, {stager->csv >= 0 ? "csv" : NULL, stager->csv}),
+        };
+
+        call_start(stagers->inspector, &order, &stager->call);
+    }
+}
+
+static bool begin(const struct inspector *inspector, const struct policy *policy,
+                  const struct exports *exports, bool with_csv, struct stagers *stagers,
+                  struct error *err)
 {
     struct staging *out = stagers->out;
+    int files[EXPORTS_MAX];
 
-    if (!(out->findings = json_array()))
+    *stagers = (struct stagers){
+        out,     inspector, policy,
+        exports, with_csv,  .each = calloc(exports->count + 1, sizeof(struct stager))};
+    if (!stagers->each || !(out->findings = json_array()) || !(out->files = json_array()))
         return fail_memory(err);
-    for (size_t i = 0; i < policy->input_count; i++)
-        if (!prepare(inspector, policy->inputs[i].name, exports[i], with_csv,
-                     &out->inputs[out->count++], err))
+    for (size_t i = 0; i < exports->count; i++) {
+        files[i] = exports->files[i].fd;
+        if (!prepare(stagers, &exports->files[i], &stagers->each[i], err))
             return false;
-    if (!fingerprints_open(exports, out->count, &out->fingerprints, err))
+    }
+    if (!fingerprints_open(files, exports->count, &out->fingerprints, err))
         return false;
-    for (size_t i = 0; i < out->count; i++)
-        start(inspector, policy, policy->inputs[i].name, exports[i], &out->inputs[i],
-              &stagers->calls[i]);
-    stagers->policy = policy;
+    start_more(stagers);
+    return true;
+}
+
+static bool finish_file(struct stagers *stagers, json_t *notices, struct error *err)
+{
+    struct stager *stager = &stagers->each[stagers->finished++];
+    AUTO_REPLY struct reply reply = {0};
+
+    if (!call_finish(&stager->call, &reply, err))
+        return false;
+    start_more(stagers);
+    return stage_note_settings(stager->file, notices, err) &&
+           stage_take_reply(&reply, stager->file, stagers->out->findings, notices, err);
+}
+
+static bool finish_input(struct stagers *stagers, const struct input *input, struct error *err)
+{
+    struct staged_input *out = &stagers->out->inputs[stagers->out->count++];
+    struct stager *first = &stagers->each[stagers->finished];
+    size_t count = exports_of_input(stagers->exports, stagers->finished);
+    size_t findings = json_array_size(stagers->out->findings);
+
+    *out = (struct staged_input){.rows = -1, .csv = -1, .notices = json_array()};
+    for (size_t i = 0; i < count; i++)
+        if (!finish_file(stagers, out->notices, err))
+            return false;
+    if (json_array_size(stagers->out->findings) > findings)
+        return true;
+    if (!stage_is_direct(stagers->policy, input, first->file))
+        return stage_steps(stagers, input, first, count, out, err);
+    out->rows = take_fd(&first->rows);
+    out->csv = take_fd(&first->csv);
     return true;
 }
 
 bool stage_await(struct stagers *stagers, struct error *err)
 {
-    if (!stagers || !stagers->policy)
-        return true;
-    const struct policy *policy = TAKE(stagers->policy);
-    struct staging *out = stagers->out;
-    struct error later;
     bool staged = true;
 
-    for (size_t i = 0; i < out->count; i++)
-        staged &= finish(&stagers->calls[i], policy->inputs[i].name, &out->inputs[i], out->findings,
-                         staged ? err : &later);
-    if (staged && json_array_size(out->findings))
-        return fail_as(err, ERROR_BAD_INPUT,
-                       "the input %s cannot be read as the policy declares it",
-                       json_get_text(json_array_get(out->findings, 0), "file"));
-    return staged;
+    if (!stagers || !stagers->each)
+        return true;
+    for (size_t i = 0; staged && i < stagers->policy->input_count; i++)
+        staged = finish_input(stagers, &stagers->policy->inputs[i], err);
+    stagers_free(stagers);
+    return staged && stage_check_findings(stagers->out->findings, err);
 }
 
-void stagers_free(struct stagers *stagers)
+bool stage_declared(const struct inspector *inspector, const struct policy *policy,
+                    const struct exports *exports, bool with_csv, struct staging *out,
+                    struct error *err)
 {
-    for (size_t i = 0; stagers->policy && i < stagers->policy->input_count; i++)
-        call_abandon(&stagers->calls[i]);
-    stagers->policy = NULL;
+    AUTO_STAGERS struct stagers stagers = {.out = out};
+
+    return begin(inspector, policy, exports, with_csv, &stagers, err) && stage_await(&stagers, err);
 }
 
-bool stage_inputs(const struct inspector *inspector, const struct policy *policy,
-                  const int *exports, bool with_csv, struct staging *out, struct error *err)
+bool stage_begin(const struct inspector *inspector, struct policy *policy, struct exports *exports,
+                 bool with_csv, struct stagers *stagers, struct error *err)
 {
-    struct stagers stagers = {.out = out};
+    if (!check_files(inspector, policy, exports, err))
+        return false;
+    return policy->takes_any_inputs
+               ? stage_found(inspector, policy, exports, with_csv, stagers->out, err)
+               : begin(inspector, policy, exports, with_csv, stagers, err);
+}
+
+bool stage_exports(const struct inspector *inspector, struct policy *policy,
+                   struct exports *exports, bool with_csv, struct staging *out, struct error *err)
+{
+    AUTO_STAGERS struct stagers stagers = {.out = out};
 
     return stage_begin(inspector, policy, exports, with_csv, &stagers, err) &&
            stage_await(&stagers, err);
+}
+
+bool stage_inputs(const struct inspector *inspector, const struct policy *policy, const int *files,
+                  bool with_csv, struct staging *out, struct error *err)
+{
+    AUTO_EXPORTS struct exports exports = {0};
+    struct export_file *file;
+
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (!exports_add(&exports, policy->inputs[i].name, &file, err) ||
+            !io_reopen_readonly(files[i], &file->fd, err))
+            return false;
+    return check_files(inspector, policy, &exports, err) &&
+           stage_declared(inspector, policy, &exports, with_csv, out, err);
 }

@@ -1,271 +1,425 @@
-/* The operation `describe`: the columns of a sample file, for the first draft of a policy.
+/* The operation `describe`: the columns of a file that has no schema.
  *
- * With no names to look for, the header is the first row that is about as full as the fullest.
- * Each column is then read as several types at once, and gets the first that fits every value. */
-#include "common/base/decimal.h"
+ * With a policy, it finds the fields of an input under `inputs: any`. The agent is told their
+ * names, so a first row that may be data is never taken for them. Without one, it describes a
+ * sample for the draft of a policy. */
+#include <inttypes.h>
+
 #include "common/base/names.h"
 #include "common/base/scan.h"
-#include "validators/table/header.h"
-#include "validators/table/inference.h"
+#include "common/base/utf8.h"
+#include "common/policy/staged.h"
+#include "validators/table/guess.h"
 #include "validators/table/keys.h"
 #include "validators/table/operations.h"
-#include "validators/table/spelling.h"
-#include "validators/table/totals.h"
+#include "validators/table/survey.h"
 
-enum { SAMPLE_ROWS = 50, UNIQUE_CELLS = 4000000, MAX_HEADING = 200, LONGEST_COUNT = 12 };
+enum { UNIQUE_CELLS = 4000000, MAX_HEADING = 200, FIRST_YEAR = 1900, LAST_YEAR = 2100 };
 
-static const enum field_type candidates[] = {FIELD_NUMBER, FIELD_BOOLEAN, FIELD_DATE,
-                                             FIELD_DATETIME, FIELD_TIME};
-
-struct attempt {
-    struct field field;
-    struct column column;
-    struct inference inference;
-    bool failed;
-};
-
-struct profile {
-    struct attempt attempts[COUNT(candidates)];
+struct found_column {
+    struct slice heading;
+    const char *name;
+    json_t *given; /* a person's settings for it, or NULL */
+    struct guess guess;
+    struct conclusion conclusion;
     struct keys seen;
-    uint64_t values;
-    size_t scale;
-    bool has_point, repeats;
+    bool repeats, holds_heading;
 };
 
-/* The first rows of one view. */
-struct sample {
-    size_t view, count;
-    size_t widths[SAMPLE_ROWS]; /* filled cells */
-    uint64_t lines[SAMPLE_ROWS];
-    uint64_t header_line;
-    size_t score;
-};
-
-struct survey {
-    uint64_t header_line, rows;
+struct description {
+    const struct input *input;
+    json_t *settings;
+    bool is_draft, is_reader;
+    struct findings findings;
+    struct survey survey;
     struct record header;
-    struct profile *profiles;
+    struct found_column *columns;
     size_t width;
+    uint64_t rows;
+    json_t *names; /* those taken so far, in lower case */
     struct arena arena;
     struct flaw flaw;
     bool failed;
+    struct error *err;
 };
 
-static bool on_sample(void *context, const struct record *record)
+static void description_free(struct description *description)
 {
-    struct sample *sample = context;
-    size_t filled = 0;
-
-    for (size_t i = 0; i < record->count; i++)
-        filled += cell_trim(record->cells[i]).len > 0;
-    if (filled) {
-        sample->lines[sample->count] = record->line;
-        sample->widths[sample->count++] = filled;
+    for (size_t i = 0; i < description->width; i++) {
+        guess_free(&description->columns[i].guess);
+        keys_free(&description->columns[i].seen);
     }
-    return sample->count < SAMPLE_ROWS;
+    survey_free(&description->survey);
+    json_release(&description->names);
+    arena_free(&description->arena);
 }
 
-/* The right delimiter gives a wide header, and no row wider than it. */
-static void judge_sample(struct sample *sample, size_t first)
+/* SQL takes two names for one if only the case of their ASCII letters differs. */
+static bool take_name(json_t *names, struct slice name)
 {
-    size_t widest = 0, at = first;
+    AUTO_BUFFER struct buffer key = buffer_new(KIB);
 
-    for (size_t i = first; i < sample->count; i++)
-        widest = sample->widths[i] > widest ? sample->widths[i] : widest;
-    while (at < sample->count && sample->widths[at] + (widest > 3) < widest)
-        at++;
-    if (at >= sample->count)
-        return;
-    sample->header_line = sample->lines[at];
-    sample->score =
-        (sample->count - at) * (sample->widths[at] > 1 ? SAMPLE_ROWS : 1) * SAMPLE_ROWS +
-        sample->widths[at];
+    for (size_t i = 0; i < name.len; i++)
+        buffer_add_byte(&key, is_letter(name.ptr[i]) ? name.ptr[i] | 0x20 : name.ptr[i]);
+    return !json_object_get(names, buffer_text(&key)) &&
+           (json_object_set_nocheck(names, buffer_text(&key), json_true()), true);
 }
 
-static bool choose_view(struct export *export, struct sample *best, struct error *err)
+/* The heading on one line; column_N for a blank one; and NAME_2 for a repeat. */
+static const char *name_column(struct description *description, struct slice heading, size_t at)
 {
-    *best = (struct sample){0};
-    for (size_t view = 0; view < export->view_count; view++) {
-        struct sample sample = {.view = view};
-        struct flaw flaw;
+    AUTO_BUFFER struct buffer name = buffer_new(KIB);
+    bool after_gap = false;
+    uint32_t code;
 
-        if (!export_read(export, view, on_sample, &sample, &flaw, err))
-            return false;
-        judge_sample(&sample, export->has_sep_line);
-        if (sample.score > best->score)
-            *best = sample;
+    for (heading = utf8_head(heading, MAX_HEADING); utf8_take(&heading, &code);) {
+        bool is_gap = code == ' ' || code == 0xA0 || unicode_is_control(code) ||
+                      unicode_is_bidi_control(code);
+
+        if (!is_gap && after_gap && name.len)
+            buffer_add_byte(&name, ' ');
+        if (!is_gap)
+            utf8_add(&name, code);
+        after_gap = is_gap;
     }
-    return true;
+    if (!name.len)
+        buffer_printf(&name, "column_%zu", at + 1);
+    for (size_t stem = name.len, count = 2; !take_name(description->names, buffer_slice(&name));) {
+        name.len = stem;
+        buffer_printf(&name, "_%zu", count++);
+    }
+    return arena_copy(&description->arena, buffer_slice(&name));
 }
 
-static bool open_profile(struct profile *profile, struct arena *arena)
+static const char *setting(const struct description *description, const json_t *given,
+                           const char *key)
 {
-    static const char *const missing[] = {"", NULL};
+    return json_get_text(json_object_get(given, key) ? given : description->settings, key);
+}
+
+static bool open_column(struct description *description, size_t at, struct error *err)
+{
     static const size_t first = 0;
-    struct error ignored;
+    struct found_column *column = &description->columns[at];
 
-    for (size_t i = 0; i < COUNT(candidates); i++) {
-        struct attempt *attempt = &profile->attempts[i];
+    column->heading = cell_trim(record_cell(&description->header, at));
+    if (!(column->name = name_column(description, column->heading, at)))
+        return fail_memory(err);
+    column->given = json_object_get(json_object_get(description->settings, "fields"), column->name);
+    json_t *words = json_object_get(column->given, "missingValues");
+    const char **missing =
+        arena_alloc(&description->arena, json_array_size(words) + 2, sizeof *missing);
 
-        attempt->field = (struct field){.type = candidates[i], .missing_values = missing};
-        attempt->inference = inference_begin(&attempt->field, ALL_READINGS);
-        if (!column_open(&attempt->field, arena, &attempt->column, &ignored))
-            return false;
-    }
-    return keys_open((struct columns){&first, 1}, &profile->seen, &ignored);
+    if (!missing)
+        return fail_memory(err);
+    missing[0] = json_is_string(words) ? json_string_value(words) : "";
+    for (size_t i = 0; i < json_array_size(words); i++)
+        missing[i + 1] = json_string_value(json_array_get(words, i));
+    column->guess = (struct guess){
+        .given = {.missing_values = missing,
+                  .format = json_get_text(column->given, "format"),
+                  .decimal_char = setting(description, column->given, "decimalChar"),
+                  .group_char = json_get_text(column->given, "groupChar")},
+        .date_format = json_get_text(description->settings, "dateFormat"),
+        .is_strict = description->is_draft,
+    };
+    if (!guess_open(&column->guess, &description->arena, err))
+        return fail_as(err, ERROR_BAD_INPUT, "the settings of %s: %s.", column->name, err->text);
+    return keys_open((struct columns){&first, 1}, &column->seen, err);
 }
 
-static bool open_survey(struct survey *survey, const struct record *header)
+static bool open_columns(struct description *description, const struct record *first,
+                         struct error *err)
 {
-    size_t width = record_used_width(header);
+    size_t width =
+        first->count > description->survey.width ? first->count : description->survey.width;
 
-    if (!record_copy(header, &survey->arena, &survey->header) ||
-        !(survey->profiles = arena_alloc(&survey->arena, width, sizeof *survey->profiles)))
-        return false;
-    while (survey->width < width)
-        if (!open_profile(&survey->profiles[survey->width++], &survey->arena))
+    description->names = json_object();
+    description->columns = arena_alloc(&description->arena, width, sizeof *description->columns);
+    if (!description->names || !description->columns ||
+        (!description->input->no_header &&
+         !record_copy(first, &description->arena, &description->header)))
+        return fail_memory(err);
+    while (description->width < width)
+        if (!open_column(description, description->width++, err))
             return false;
     return true;
 }
 
-static void survey_free(struct survey *survey)
+static bool is_data(const struct description *description, const struct record *record)
 {
-    for (size_t i = 0; i < survey->width; i++) {
-        keys_free(&survey->profiles[i].seen);
-        for (size_t t = 0; t < COUNT(candidates); t++)
-            column_free(&survey->profiles[i].attempts[t].column);
+    const struct row_set *skipped = &description->input->skip_rows;
+    bool is_header = description->header.count > 0;
+
+    for (size_t i = 0; i < skipped->line_count; i++)
+        if (skipped->lines[i] == record->line)
+            return false;
+    for (size_t i = 0; i < description->width; i++) {
+        struct slice text = cell_trim(record_cell(record, i));
+
+        if (skipped->texts && value_is_among(text, skipped->texts))
+            return false;
+        is_header = is_header && slice_equal(text, description->columns[i].heading);
     }
-    arena_free(&survey->arena);
+    return !is_header && record_used_width(record) > 0;
 }
 
-/* False if it looks like an identifier, which a number would damage: 00417, or a long one. */
-static bool note_number(struct profile *profile, struct slice text, bool native)
+static bool add_row(struct description *description, const struct record *record)
 {
-    struct attempt *attempt = &profile->attempts[0];
-    struct slice rest = text, digits = scan_while(&rest, is_digit);
-    struct readings readings;
+    bool is_first = description->width > 1;
 
-    if (rest.len == 0 && digits.len > 1 && (digits.ptr[0] == '0' || digits.len > LONGEST_COUNT))
-        return false;
-    respell(&attempt->field, text, native ? READING_POINT : attempt->inference.open, &readings);
-    rest = readings.valid && !readings.differ ? spelling_text(&readings.first) : SLICE("");
-    if (slice_split(&rest, '.', &digits)) {
-        profile->has_point = true;
-        profile->scale = rest.len > profile->scale ? rest.len : profile->scale;
+    description->rows++;
+    for (size_t i = 0; i < description->width; i++) {
+        struct found_column *column = &description->columns[i];
+        struct cell cell = {CELL_TEXT, .text = guess_add(&column->guess, record, i, is_first)};
+        uint64_t earlier = 0;
+
+        if (!cell.text.len)
+            continue;
+        is_first = false;
+        column->holds_heading |= slice_equal(cell.text, column->heading);
+        if (description->is_draft && !column->repeats &&
+            description->rows * description->width <= UNIQUE_CELLS &&
+            !keys_add(&column->seen, &cell, record->line, &earlier))
+            return fail_memory(description->err);
+        column->repeats |= earlier > 0;
     }
     return true;
-}
-
-static void try_value(struct profile *profile, struct slice text, bool native, uint64_t line)
-{
-    for (size_t i = 0; i < COUNT(candidates); i++) {
-        struct attempt *attempt = &profile->attempts[i];
-        struct cell cell;
-
-        attempt->failed =
-            attempt->failed ||
-            inference_read(&attempt->inference, &attempt->column, text, native, line, &cell) ||
-            attempt->inference.habits & HABIT_TIME_DROPPED ||
-            (candidates[i] == FIELD_NUMBER && !note_number(profile, text, native));
-    }
 }
 
 static bool on_record(void *context, const struct record *record)
 {
-    struct survey *survey = context;
+    struct description *description = context;
 
-    if (record->line >= survey->header_line && record_has_any_bad_bytes(record)) {
-        survey->flaw = (struct flaw){FLAW_ENCODING, record->line};
+    if (record->line < description->survey.first_line)
+        return true;
+    if (record_has_any_bad_bytes(record)) {
+        description->flaw = (struct flaw){FLAW_ENCODING, record->line};
         return false;
     }
-    if (record->line == survey->header_line)
-        survey->failed = !open_survey(survey, record);
-    if (record->line <= survey->header_line || !record_used_width(record) ||
-        totals_label(cell_trim(record->cells[0])) == LABEL_TOTAL)
-        return !survey->failed;
-    survey->rows++;
-    for (size_t i = 0; i < survey->width; i++) {
-        struct profile *profile = &survey->profiles[i];
-        struct slice text =
-            inference_unwrap(&profile->attempts[0].inference, record_cell(record, i));
-        uint64_t earlier = 0;
-
-        if (!text.len)
-            continue;
-        profile->values++;
-        try_value(profile, text, record_is_native(record, i), record->line);
-        if (!survey->failed && !profile->repeats && survey->rows * survey->width <= UNIQUE_CELLS)
-            survey->failed |= !keys_add(&profile->seen, &(struct cell){CELL_TEXT, 0, text},
-                                        record->line, &earlier);
-        profile->repeats |= earlier > 0;
-    }
-    return !survey->failed;
+    description->failed =
+        (!description->columns && !open_columns(description, record, description->err)) ||
+        (is_data(description, record) && !add_row(description, record));
+    return !description->failed;
 }
 
-static json_t *describe_column(const struct survey *survey, size_t at)
+static int year_of(const struct description *description, size_t at)
 {
-    const struct profile *profile = &survey->profiles[at];
-    enum field_type type = FIELD_STRING;
+    uint64_t year;
 
-    for (size_t i = COUNT(candidates); i-- > 0 && profile->values;)
-        if (!profile->attempts[i].failed)
-            type = candidates[i];
-    if (type == FIELD_NUMBER && !profile->has_point &&
-        !profile->attempts[0].inference.ambiguous.count)
-        type = FIELD_INTEGER;
-    bool scaled = type == FIELD_NUMBER && profile->has_point && profile->scale <= DECIMAL_MAX_SCALE;
-
-    return json_pack("{so ss so? sb sb}", "heading",
-                     json_visible(cell_trim(survey->header.cells[at]), MAX_HEADING), "type",
-                     field_type_names[type], "scale",
-                     scaled ? json_integer((json_int_t)profile->scale) : NULL, "required",
-                     survey->rows && profile->values == survey->rows, "unique",
-                     profile->values && !profile->repeats);
+    return at < description->width && slice_to_u64(description->columns[at].heading, &year) &&
+                   year >= FIRST_YEAR && year <= LAST_YEAR
+               ? (int)year
+               : 0;
 }
 
-static bool add_description(const struct survey *survey, struct reply *reply, struct error *err)
+/* A number or a date is no heading, unless it names the period of a column of figures. */
+static bool is_headed_by_value(const struct description *description, size_t at)
+{
+    const struct found_column *column = &description->columns[at];
+    enum field_type kind = guess_kind(column->heading);
+    int year = year_of(description, at);
+    bool is_period =
+        kind == FIELD_DATE || (year && (abs(year_of(description, at + 1) - year) == 1 ||
+                                        abs(year_of(description, at - 1) - year) == 1));
+
+    return kind != FIELD_STRING && !(is_period && value_is_numeric(column->conclusion.type));
+}
+
+/* Words above numbers or dates show a header. Where all is text, nothing does, and only someone
+ * who may see the rows is told what the first one holds. */
+static const char *doubt_header(const struct description *description)
+{
+    bool is_shown = false, is_suspect = false;
+
+    for (size_t at = 0; at < description->width; at++) {
+        const struct found_column *column = &description->columns[at];
+        const struct attempt *doubt = column->conclusion.doubt;
+
+        if (is_headed_by_value(description, at))
+            return "holds a number or a date, so it may be a row and not the header";
+        is_shown |= !guess_is_null_word(column->heading) && !column->holds_heading &&
+                    (doubt ? !doubt->misfits.count
+                           : column->conclusion.type != FIELD_STRING &&
+                                 column->conclusion.type != FIELD_BOOLEAN && column->guess.values &&
+                                 !json_object_get(column->given, "type"));
+        is_suspect |=
+            column->holds_heading || slice_find(column->heading, SLICE("@")) != SLICE_NOWHERE;
+    }
+    if (is_shown)
+        return NULL;
+    if (is_suspect || !description->is_reader)
+        return "is like the rows below it, so it may be one of them and not the header";
+    reply_notice(description->findings.reply, description->findings.file,
+                 "Line %" PRIu64 " is taken for the header, though the rows are text like it. If "
+                 "it is one of them, set `header` to false.",
+                 description->survey.first_line);
+    return NULL;
+}
+
+static void check_header(const struct description *description)
+{
+    const struct input *input = description->input;
+    uint64_t line = description->survey.first_line;
+    const char *doubt = input->no_header || input->header_line ? NULL : doubt_header(description);
+    AUTO_JSON json_t *choices = NULL;
+
+    if (!doubt)
+        return;
+    choices_add(&choices, "header", NULL, json_false(), "The file has no header");
+    choices_add(&choices, "header", NULL, json_integer((json_int_t)line),
+                "Line %" PRIu64 " is the header", line);
+    struct findings findings = findings_offering(&description->findings, choices);
+
+    findings_add(&findings, line, NULL, 1,
+                 "line %" PRIu64 " %s. The agent is told the headings: set `header` to their line, "
+                 "or to false if there are none.",
+                 line, doubt);
+}
+
+static void check_settings(const struct description *description)
+{
+    const char *name;
+    json_t *given;
+
+    json_object_foreach (json_object_get(description->settings, "fields"), name, given) {
+        const char *type = json_get_text(given, "type");
+        bool is_known = false;
+
+        for (size_t at = 0; at < description->width; at++)
+            is_known |= description->columns[at].given == given;
+        if (!is_known)
+            findings_add(&description->findings, 0, NULL, 1,
+                         "a setting names the column %s, and the file has none of that name.",
+                         name);
+        else if (json_object_get(given, "column"))
+            findings_add(&description->findings, 0, name, 1,
+                         "%s was found in the file, so it takes no `column`.", name);
+        else if (json_object_get(given, "type") && names_find(field_type_names, type) < 0)
+            findings_add(&description->findings, 0, name, 1, "the `type` of %s must be one of: %s.",
+                         name, names_join(field_type_names).text);
+    }
+}
+
+/* Each of several sheets has its own layout, so their columns go by name. */
+static bool has_one_layout(const struct input *input)
+{
+    return !input->sheets || !input->sheets[0] || !input->sheets[1];
+}
+
+static json_t *describe_column(const struct description *description, size_t at)
+{
+    const struct found_column *column = &description->columns[at];
+    const struct conclusion *found = &column->conclusion;
+    uint64_t values = column->guess.values;
+
+    return json_pack("{so ss so* ss so* so sb sb sb sb}", "heading",
+                     json_visible(column->heading, MAX_HEADING), "name", column->name, "column",
+                     has_one_layout(description->input) ? json_integer((json_int_t)at + 1) : NULL,
+                     "type", field_type_names[found->type], "scale",
+                     found->has_scale ? json_integer(found->scale) : NULL, "missing",
+                     guess_missing_values(&column->guess, found->type), "is_empty",
+                     !values && !json_object_get(column->given, "type"), "is_tentative",
+                     found->is_tentative, "required",
+                     description->rows && values == description->rows, "unique",
+                     values && !column->repeats);
+}
+
+static bool add_columns(const struct description *description, struct error *err)
 {
     AUTO_JSON json_t *columns = json_array();
 
-    for (size_t at = 0; at < survey->width; at++)
-        if (!json_push(columns, describe_column(survey, at), err))
+    for (size_t at = 0; at < description->width; at++) {
+        const struct found_column *column = &description->columns[at];
+
+        if (!column->heading.len && !column->guess.values)
+            continue;
+        guess_explain(&column->guess, &column->conclusion, column->name, &description->findings);
+        if (!json_push(columns, describe_column(description, at), err))
             return false;
-    reply_data(reply, "columns", TAKE(columns));
-    reply_data(reply, "rows", json_integer((json_int_t)survey->rows));
+    }
+    reply_data(description->findings.reply, "columns", TAKE(columns));
+    reply_data(description->findings.reply, "rows", json_integer((json_int_t)description->rows));
     return true;
 }
 
-static bool describe(struct export *export, const struct findings *findings, struct error *err)
+/* Staging is told where the table is, so that it cannot find another. */
+static void add_layout(const struct description *description, const struct export *export)
 {
-    AUTO(survey_free) struct survey survey = {0};
-    struct sample sample;
+    struct reply *reply = description->findings.reply;
+    const struct input *input = description->input;
+    size_t view = description->survey.view;
+    const char *sheet = export_sheet(export, view);
+
+    export_explain(export, view, &description->findings);
+    if (!input->no_header && has_one_layout(input))
+        reply_data(reply, "header", json_integer((json_int_t)description->survey.first_line));
+    if (sheet && !input->sheets)
+        reply_data(reply, "sheet", json_string(sheet));
+    else if (!sheet && export->view_count > 1)
+        reply_data(reply, "delimiter", json_sprintf("%c", export->delimiters[view]));
+}
+
+static bool describe(struct description *description, struct export *export, struct error *err)
+{
+    const struct survey *survey = &description->survey;
     struct flaw flaw;
 
-    if (!choose_view(export, &sample, err))
+    if (!survey_export(export, description->input, &description->survey, err))
         return false;
-    survey.header_line = sample.header_line;
-    if (!export_read(export, sample.view, on_record, &survey, &flaw, err))
+    if (survey->choices && !description->is_draft) {
+        struct findings findings = findings_offering(&description->findings, survey->choices);
+
+        findings_add(&findings, 0, NULL, 1, "several sheets hold a table. Set `sheet`.");
+        return true;
+    }
+    if (!export_read(export, survey->view, on_record, description, &flaw, err) ||
+        description->failed)
         return false;
-    if (survey.failed)
-        return fail_memory(err);
-    if (survey.flaw.kind)
-        flaw = survey.flaw;
-    if (!flaw.kind && !survey.width)
+    if (description->flaw.kind || flaw.kind) {
+        findings_add_flaw(&description->findings, flaw.kind ? flaw : description->flaw,
+                          export->limits);
+        return true;
+    }
+    if (!survey->width || !description->width)
         return fail_as(err, ERROR_BAD_INPUT, "the file has no header.");
-    findings_add_flaw(findings, flaw, export->limits);
-    export_explain(export, sample.view, findings);
-    return add_description(&survey, findings->reply, err);
+    for (struct found_column *column = description->columns;
+         column < description->columns + description->width; column++) {
+        const char *type = json_get_text(column->given, "type");
+
+        column->conclusion =
+            guess_conclude(&column->guess, type ? names_find(field_type_names, type) : -1);
+    }
+    if (!description->is_draft)
+        check_header(description);
+    if (!json_array_size(description->findings.reply->findings))
+        check_settings(description);
+    add_layout(description, export);
+    return add_columns(description, err);
 }
 
 bool table_describe(void *state, const struct request *request, struct reply *reply,
                     struct error *err)
 {
+    static const struct input no_settings;
+    AUTO_POLICY struct policy policy = {0};
     AUTO_EXPORT struct export export = {.limits = &request->limits};
-    struct findings findings = {.reply = reply, .rule = CHECK_INPUT};
+    AUTO(description_free)
+    struct description description = {
+        .input = &no_settings,
+        .settings = json_object_get(request->args, "settings"),
+        .is_draft = !request->policy,
+        .is_reader = json_get_bool(request->args, "is_reader"),
+        .findings = {.reply = reply, .rule = CHECK_INPUT},
+        .err = err,
+    };
     int fd;
 
     (void)state;
-    return request_file(request, "export", &fd, err) &&
-           export_conclude(export_open(fd, &export, err) && describe(&export, &findings, err),
-                           &findings, err);
+    if (request->policy && !request_input(request, &policy, &description.input, err))
+        return false;
+    return export_settings_read(description.input, &export.settings, err) &&
+           request_file(request, "export", &fd, err) &&
+           export_conclude(export_open(fd, &export, err) && describe(&description, &export, err),
+                           &description.findings, err);
 }

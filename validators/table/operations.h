@@ -4,3 +4,4 @@
 #include "common/confine/worker.h"
 
 operation_fn table_stage, table_parse, table_lint, table_describe;
+operation_fn table_places, table_verify, table_csv, table_preview;

@@ -17,7 +17,7 @@
 #include "common/wire/reply.h"
 
 enum { POLICY_MAX_INPUTS = 16, POLICY_MAX_OUTPUTS = 200, POLICY_MAX_RULES = 200 };
-enum { INPUT_MAX_FILES = 36, INPUT_MAX_COMPUTED = 64 };
+enum { INPUT_MAX_COMPUTED = 64 };
 enum { POLICY_LANGUAGE = 1 }; /* the version of the document's format */
 
 /* Rows of an export: those with a cell that is one of `texts`, and those on `lines`. */

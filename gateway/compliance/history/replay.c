@@ -5,6 +5,7 @@
 #include "compliance/receipts/receipt.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/source.h"
+#include "flow/tasks/files.h"
 #include "inspection/inspect.h"
 #include "inspection/plan.h"
 #include "state/store/blob.h"
@@ -53,39 +54,57 @@ static bool open_snapshot(struct replay *replay, struct error *err)
            snapshot_of_pack(&gateway->inspector, pack, &replay->snapshot, err);
 }
 
-static const char *input_digest(const struct replay *replay, const char *name)
+static bool is_as_recorded(const json_t *upload, const json_t *recorded)
 {
-    json_t *input;
+    AUTO_JSON json_t *stored = files_describe(upload);
+
+    for (const char *const *key = NAMES("name", "settings", "found"); *key; key++) {
+        const json_t *then = json_object_get(recorded, *key), *now = json_object_get(stored, *key);
+
+        if (then ? !json_equal(then, now) : now != NULL)
+            return false;
+    }
+    return true;
+}
+
+/* The bytes are those that the receipt names. The settings, and what was found in the file, are the
+ * store's, if they are those that the receipt binds. A draft finds or declares its own columns. */
+static bool open_files(const struct replay *replay, struct exports *exports, struct error *err)
+{
+    const struct task *task = &replay->job_record->task;
+    struct export_file *file;
+    json_t *recorded;
     size_t i;
 
-    json_array_foreach (json_object_get(replay->proven.predicate, "inputs"), i, input)
-        if (json_text_is(json_object_get(input, "name"), name))
-            return json_get_text(input, "digest");
-    return NULL;
+    json_array_foreach (json_object_get(replay->proven.predicate, "inputs"), i, recorded) {
+        const json_t *upload = json_array_get(task->uploads, i);
+
+        if (!is_as_recorded(upload, recorded))
+            return fail_as(err, ERROR_BAD_INPUT, "the task's inputs are not those of its receipt");
+        if (!replay->policy.takes_any_inputs &&
+            !policy_input(&replay->policy, json_get_text(upload, "name")))
+            continue;
+        if (!files_open(replay->gateway->store, upload, json_get_text(recorded, "digest"), exports,
+                        &file, err))
+            return false;
+        file->is_readable = file->is_settled_by_holder = true;
+        if (replay->given != &task->policy)
+            json_release(&file->layout);
+    }
+    return true;
 }
 
 static bool stage(struct replay *replay, struct error *err)
 {
-    const struct policy *policy = &replay->policy;
-    int exports[POLICY_MAX_INPUTS];
-    size_t opened = 0;
+    AUTO_EXPORTS struct exports exports = {0};
 
-    for (; opened < policy->input_count; opened++) {
-        const char *digest = input_digest(replay, policy->inputs[opened].name);
-
-        if (digest ? !blob_open(replay->gateway->store, digest, &exports[opened], err)
-                   : !fail_as(err, ERROR_BAD_INPUT, "the task has no such input"))
-            break;
-    }
-    bool staged =
-        opened == policy->input_count &&
-        stage_inputs(&replay->gateway->inspector, policy, exports, false, &replay->staging, err);
-
-    while (opened)
-        close_fd(&exports[--opened]);
-    if (!staged && err->kind == ERROR_BAD_INPUT)
+    if (open_files(replay, &exports, err) &&
+        stage_exports(&replay->gateway->inspector, &replay->policy, &exports, false,
+                      &replay->staging, err))
+        return true;
+    if (err->kind == ERROR_BAD_INPUT || err->kind == ERROR_INVALID || err->kind == ERROR_FORBIDDEN)
         replay->refusal = "inputs_refused";
-    return staged || replay->refusal;
+    return replay->refusal;
 }
 
 static bool apply_plan(struct replay *replay, struct error *err)

@@ -7,11 +7,16 @@
     " NOT EXISTS (SELECT 1 FROM disposals WHERE subject = " subject " AND part = '" part "'"       \
     " AND disposed_at IS NOT NULL)"
 
+/* A staged table holds the rows of each of its files, so it goes with the first of them. */
+#define WHOLE                                                                                      \
+    " NOT EXISTS (SELECT 1 FROM task_inputs s JOIN disposals ON subject = s.input"                 \
+    " WHERE s.task = t.task AND s.name = t.name AND disposed_at IS NOT NULL)"
+
 /* clang-format off */
 #define USES(test, and_also)                                                                       \
     "SELECT digest FROM inputs WHERE digest " test " AND" KEPT("inputs.id", "input")               \
-    and_also "rows_blob FROM task_inputs WHERE rows_blob " test " AND" KEPT("input", "input")      \
-    and_also "csv_blob FROM task_inputs WHERE csv_blob " test " AND" KEPT("input", "input")        \
+    and_also "rows_blob FROM task_inputs t WHERE rows_blob " test " AND" WHOLE                     \
+    and_also "csv_blob FROM task_inputs t WHERE csv_blob " test " AND" WHOLE                       \
     and_also "snapshot_blob FROM jobs WHERE snapshot_blob " test                                   \
     and_also "tables_blob FROM jobs WHERE tables_blob " test                                       \
     and_also "stdout_blob FROM jobs WHERE stdout_blob " test                                       \

@@ -18,7 +18,12 @@ static bool drop_input(struct db *db, const struct disposal *disposal, json_t **
                   " UNION SELECT rows_blob FROM task_inputs WHERE input = $1"
                   " UNION SELECT csv_blob FROM task_inputs WHERE input = $1",
                   input) &&
-           db_run(db, err, "UPDATE task_inputs SET notices_json = '[]' WHERE input = $1", input);
+           db_run(db, err, "UPDATE inputs SET settings_json = NULL WHERE id = $1", input) &&
+           db_run(db, err, "UPDATE task_inputs SET settings_json = NULL WHERE input = $1", input) &&
+           db_run(db, err,
+                  "UPDATE task_inputs SET notices_json = '[]' WHERE (task, name) IN"
+                  " (SELECT task, name FROM task_inputs WHERE input = $1)",
+                  input);
 }
 
 /* Findings and notices quote the snapshot, so they go with it. */

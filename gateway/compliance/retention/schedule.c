@@ -39,7 +39,6 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
     const struct retention *keep = &task->policy.retention;
     int64_t last_use = json_get_int(task->row, "created_at");
     AUTO_JSON json_t *decisions = NULL;
-    const char *name;
     json_t *row;
     size_t i;
 
@@ -59,7 +58,7 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
             !plan(db, task, job, "reports", decided, keep->reports_ms, err))
             return false;
     }
-    json_object_foreach (task->inputs, name, row)
+    json_array_foreach (task->uploads, i, row)
         if (!plan(db, task, json_get_text(row, "input"), "input", last_use, keep->inputs_ms, err))
             return false;
     return db_run(db, err,

@@ -30,11 +30,12 @@ static const json_t *written_schema(const json_t *inputs, const char *name)
 /* How exports spell a value is left out: the job reads one spelling only. */
 static json_t *describe_column(const struct field *field, const json_t *written)
 {
-    return json_pack("{ss ss so* ss* sO* sO*}", "name", field->name, "type",
+    return json_pack("{ss ss so* ss* sO* sO* sO*}", "name", field->name, "type",
                      field_type_names[field->type], "scale",
                      field->has_scale ? json_integer(field->scale) : NULL, "description",
                      field->description, "constraints", json_object_get(written, "constraints"),
-                     "never_release", field->never_release ? json_true() : NULL);
+                     "example", json_object_get(written, "example"), "never_release",
+                     field->never_release ? json_true() : NULL);
 }
 
 static json_t *describe_input(const struct input *input, const json_t *inputs)
@@ -133,14 +134,21 @@ static bool add_guide(const struct task *task, json_t *contract, struct error *e
     return true;
 }
 
-static bool add_files(const struct policy *policy, json_t *contract, struct error *err)
+json_t *contract_inputs(const struct policy *policy)
 {
-    const json_t *inputs = json_object_get(policy->document, "inputs");
+    const json_t *written = json_object_get(policy->document, "inputs");
+    json_t *inputs = json_array();
 
     for (size_t i = 0; i < policy->input_count; i++)
-        if (!json_push(json_object_get(contract, "inputs"),
-                       describe_input(&policy->inputs[i], inputs), err))
-            return false;
+        if (json_array_append_new(inputs, describe_input(&policy->inputs[i], written)) != 0)
+            json_release(&inputs);
+    return inputs;
+}
+
+static bool add_files(const struct policy *policy, json_t *contract, struct error *err)
+{
+    if (!json_put(contract, "inputs", contract_inputs(policy), err))
+        return false;
     for (size_t i = 0; i < policy->output_count; i++)
         if (!json_push(json_object_get(contract, output_is_computed(&policy->outputs[i])
                                                      ? "computed"

@@ -2,12 +2,12 @@
 
 #include "common/base/io.h"
 
-struct exports {
+struct samples {
     int files[POLICY_MAX_INPUTS];
     size_t count;
 };
 
-static void exports_free(struct exports *exports)
+static void samples_free(struct samples *exports)
 {
     while (exports->count)
         close_fd(&exports->files[--exports->count]);
@@ -24,7 +24,7 @@ static bool refuse(const json_t *findings, struct error *err)
 /* `*plain` is the policy that reads the exports. It is the worker's word, and decides nothing but
  * how made-up rows are staged. */
 static bool make_exports(const struct inspector *inspector, const struct policy *policy,
-                         bool is_strict, struct exports *exports, struct policy *plain,
+                         bool is_strict, struct samples *exports, struct policy *plain,
                          struct error *err)
 {
     AUTO_JSON json_t *args = json_pack("{sb}", "strict", is_strict);
@@ -49,7 +49,7 @@ static bool make_exports(const struct inspector *inspector, const struct policy 
 static bool stage(const struct inspector *inspector, const struct policy *policy, bool is_strict,
                   struct staging *out, struct error *err)
 {
-    AUTO(exports_free) struct exports exports = {0};
+    AUTO(samples_free) struct samples exports = {0};
     AUTO_POLICY struct policy plain = {0};
 
     return make_exports(inspector, policy, is_strict, &exports, &plain, err) &&

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
 #include "common/crypto/random.h"
+#include "flow/tasks/files.h"
 #include "state/jobs/job.h"
 
 #define STATEMENT_MAX_BYTES (8 * MIB)
@@ -77,9 +78,21 @@ static bool add_verdict(const json_t *row, json_t *facts, struct error *err)
     return json_object_update_new(facts, more) == 0 || fail_memory(err);
 }
 
+static bool list_inputs(struct db *db, const char *id, json_t *inputs, struct error *err)
+{
+    AUTO_TASK struct task task = {.id = id};
+
+    if (!files_load(db, &task, err))
+        return false;
+    for (size_t i = 0; i < json_array_size(task.uploads); i++)
+        if (!json_push(inputs, files_describe(json_array_get(task.uploads, i)), err))
+            return false;
+    return true;
+}
+
 bool job_facts(struct db *db, const char *job, json_t **out, struct error *err)
 {
-    AUTO_JSON json_t *inputs = NULL;
+    AUTO_JSON json_t *inputs = json_array();
     AUTO_JSON json_t *row = NULL;
 
     if (!db_one(db, &row, err,
@@ -94,10 +107,7 @@ bool job_facts(struct db *db, const char *job, json_t **out, struct error *err)
                 " AND policies.version = policy_version WHERE jobs.id = $1",
                 job) ||
         (!row && !fail_as(err, ERROR_NOT_FOUND, "there is no such job")) ||
-        !db_all(db, &inputs, err,
-                "SELECT task_inputs.name, id, digest FROM task_inputs JOIN inputs ON id = input"
-                " WHERE task = $1 ORDER BY task_inputs.name",
-                json_get_text(row, "task")))
+        !list_inputs(db, json_get_text(row, "task"), inputs, err))
         return false;
     *out = json_pack(
         "{ss sO sO sO sO sO sO so so s[]}", "job", job, "tenant", member(row, "tenant"), "task",

@@ -2,8 +2,11 @@
 
 #include "common/base/clock.h"
 #include "common/base/utf8.h"
+#include "common/policy/settings.h"
 #include "flow/access.h"
+#include "flow/jobs/dependencies.h"
 #include "flow/tasks/terms.h"
+#include "inspection/evidence.h"
 #include "state/audit/audit.h"
 
 enum { NAME_BYTES = 255 };
@@ -118,8 +121,56 @@ bool input_authorize(struct db *db, const struct principal *user, const char *id
 
     if (!input_find(db, user, id, &found, err) || !may_use_input(found, user, policy, err))
         return false;
+    AUTO_JSON json_t *settled = NULL;
+
+    if (!db_one(db, &settled, err, "SELECT settings_json, settings_by FROM inputs WHERE id = $1",
+                id))
+        return false;
+    if (json_object_update(found, settled) != 0)
+        return fail_memory(err);
     *row = TAKE(found);
     return true;
+}
+
+static bool find_readable(struct db *db, const struct principal *caller, const char *id,
+                          struct error *err)
+{
+    AUTO_JSON json_t *found = NULL;
+
+    return input_find(db, caller, id, &found, err) &&
+           (may_read_input(found, caller) ||
+            fail_as(
+                err, ERROR_FORBIDDEN,
+                "only a reader of an input can see or say how it is read. Ask %s, who uploaded it",
+                json_get_text(found, "uploader")));
+}
+
+bool input_settings(struct db *db, const struct principal *caller, const char *id, json_t **out,
+                    struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!find_readable(db, caller, id, err) ||
+        !db_one(db, &row, err,
+                "SELECT COALESCE(settings_json, '{}') AS settings_json FROM inputs WHERE id = $1",
+                id))
+        return false;
+    *out = json_incref(json_object_get(row, "settings"));
+    return true;
+}
+
+bool input_change_settings(struct db *db, const struct principal *caller, const char *id,
+                           json_t *settings, struct error *err)
+{
+    struct audit_event event = {caller->tenant, "input-settings-changed", caller->name, NULL};
+
+    return find_readable(db, caller, id, err) && dependencies_check_input(db, id, err) &&
+           settings_check(settings, NULL, err) &&
+           db_run(db, err, "UPDATE inputs SET settings_json = $2, settings_by = $3 WHERE id = $1",
+                  id, settings, caller->name) &&
+           audit_record(db, &event,
+                        json_pack("{ss so}", "input", id, "settings", settings_on_record(settings)),
+                        err);
 }
 
 bool input_change_terms(struct db *db, const struct principal *caller, const char *id,

@@ -21,9 +21,17 @@ MUST_USE bool input_find(struct db *db, const struct principal *caller, const ch
 MUST_USE bool input_list(struct db *db, const struct principal *caller, struct page *page,
                          json_t **rows, struct error *err);
 
-/* The same, and ERROR_FORBIDDEN unless `user` may use it now, under this policy. */
+/* The same, and ERROR_FORBIDDEN unless `user` may use it now, under this policy. The row also
+ * has its `settings`, and the reader whom they are `settings_by`. */
 MUST_USE bool input_authorize(struct db *db, const struct principal *user, const char *id,
                               const char *policy, json_t **row, struct error *err);
+
+/* How the upload is read when an order does not say, for its readers alone: see
+ * common/policy/settings.h. They are held to a policy when a task is made. */
+MUST_USE bool input_settings(struct db *db, const struct principal *caller, const char *id,
+                             json_t **out, struct error *err);
+MUST_USE bool input_change_settings(struct db *db, const struct principal *caller, const char *id,
+                                    json_t *settings, struct error *err);
 
 /* An owner may change the terms in any way, the uploader may only tighten them. */
 MUST_USE bool input_change_terms(struct db *db, const struct principal *caller, const char *id,

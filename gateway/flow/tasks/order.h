@@ -8,6 +8,13 @@
 #include "state/users/principal.h"
 
 /* `order` is {profile, inputs, recipients}. `*out` is task_describe's, with `agent_token`,
- * `agent_token_expires_at` and the staging's `notices`. After ERROR_BAD_INPUT it is {findings}. */
+ * `agent_token_expires_at`, `agent_sees` and the staging's `notices`. After ERROR_BAD_INPUT it is
+ * {findings}. */
 MUST_USE bool task_create(struct gateway *gateway, const struct principal *requester, json_t *order,
                           json_t **out, struct error *err);
+
+/* Stages the inputs of {profile, inputs}, and makes no task. `*out` is {agent_sees, notices,
+ * tables}, or as above. `tables` has each input that the requester may read: {name, columns, count,
+ * first_rows, sums}. */
+MUST_USE bool task_preview(struct gateway *gateway, const struct principal *requester,
+                           json_t *order, json_t **out, struct error *err);

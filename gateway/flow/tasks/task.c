@@ -1,6 +1,6 @@
 #include "flow/tasks/task.h"
 
-#include "flow/tasks/terms.h"
+#include "flow/tasks/files.h"
 #include "state/catalog/catalog.h"
 #include "state/store/blob.h"
 
@@ -14,21 +14,8 @@ void task_free(struct task *task)
     json_release(&task->row);
 }
 
-static bool load_uploads(struct db *db, const char *task, json_t **out, struct error *err)
-{
-    return db_all(db, out, err,
-                  "SELECT task_inputs.name, input, digest, terms_json, users.name AS uploader,"
-                  " rows_blob, csv_blob, notices_json FROM task_inputs"
-                  " JOIN inputs ON inputs.id = input JOIN users ON users.id = uploader"
-                  " WHERE task = $1 ORDER BY task_inputs.name",
-                  task);
-}
-
 bool task_load_terms(struct db *db, const char *id, struct task *out, struct error *err)
 {
-    json_t *upload;
-    size_t i;
-
     if (!db_one(db, &out->row, err, "SELECT * FROM tasks WHERE id = $1", id))
         return false;
     if (!out->row)
@@ -38,16 +25,7 @@ bool task_load_terms(struct db *db, const char *id, struct task *out, struct err
     out->requester = json_get_text(out->row, "requester");
     out->classification =
         classification_or(json_get_text(out->row, "classification"), CLASS_RESTRICTED);
-    out->inputs = json_object();
-    if (!load_uploads(db, out->id, &out->uploads, err))
-        return false;
-    json_array_foreach (out->uploads, i, upload) {
-        out->classification = classification_max(
-            out->classification, terms_classification(json_object_get(upload, "terms")));
-        if (!json_put(out->inputs, json_get_text(upload, "name"), json_incref(upload), err))
-            return false;
-    }
-    return true;
+    return files_load(db, out, err);
 }
 
 bool task_load(struct db *db, const char *id, struct task *out, struct error *err)
@@ -61,7 +39,7 @@ bool task_load(struct db *db, const char *id, struct task *out, struct error *er
                            (uint64_t)json_get_int(row, "profile_version"), &out->profile, err) &&
            catalog_policy(db, out->tenant, json_get_text(row, "policy_name"), &out->policy_version,
                           &out->policy, err) &&
-           principal_by_id(db, out->requester, &out->requester_now, err);
+           files_declare(out, err) && principal_by_id(db, out->requester, &out->requester_now, err);
 }
 
 bool task_recipients(struct db *db, const struct task *task, json_t **out, struct error *err)
@@ -75,13 +53,27 @@ bool task_recipients(struct db *db, const struct task *task, json_t **out, struc
 bool task_open_staging(struct store *store, const struct task *task, bool with_csv,
                        struct staging *out, struct error *err)
 {
+    json_t *upload;
+    size_t at;
+
+    out->files = json_array();
+    json_array_foreach (task->uploads, at, upload) {
+        json_t *settings = json_object_get(upload, "settings");
+
+        if (!json_push(out->files,
+                       json_pack("{ss ss sO*}", "name", json_get_text(upload, "name"), "digest",
+                                 json_get_text(upload, "digest"), "settings",
+                                 json_is_object(settings) ? settings : NULL),
+                       err))
+            return false;
+    }
     for (size_t i = 0; i < task->policy.input_count; i++) {
         json_t *entry = json_object_get(task->inputs, task->policy.inputs[i].name);
         struct staged_input *input = &out->inputs[out->count++];
 
         *input = (struct staged_input){
             .rows = -1, .csv = -1, .notices = json_incref(json_object_get(entry, "notices"))};
-        if (!digest_parse(json_get_text(entry, "digest"), &input->digest))
+        if (!entry)
             return fail(err, "the task lacks its input %s", task->policy.inputs[i].name);
         if (!blob_open(store, json_get_text(entry, "rows_blob"), &input->rows, err) ||
             (with_csv && !blob_open(store, json_get_text(entry, "csv_blob"), &input->csv, err)))
@@ -105,13 +97,8 @@ bool task_describe(struct db *db, const struct task *task, json_t **out, struct 
 {
     AUTO_JSON json_t *recipients = NULL;
     AUTO_JSON json_t *jobs = NULL;
-    AUTO_JSON json_t *inputs = json_object();
-    const char *name;
-    json_t *entry;
+    AUTO_JSON json_t *inputs = files_by_input(task->uploads, "input");
 
-    json_object_foreach (task->inputs, name, entry)
-        if (!json_put(inputs, name, json_incref(json_object_get(entry, "input")), err))
-            return false;
     if (!task_recipients(db, task, &recipients, err) ||
         !db_all(db, &jobs, err, "SELECT id FROM jobs WHERE task = $1 ORDER BY attempt", task->id))
         return false;

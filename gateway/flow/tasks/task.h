@@ -11,10 +11,11 @@ struct task {
     /* The highest of the profile's, the policy's and the inputs', then and now. */
     enum classification classification;
     struct profile profile;
-    struct policy policy;
+    struct policy policy; /* its inputs are declared, also where they were found in the files */
     uint64_t policy_version;
-    json_t *inputs;  /* {name: {input, digest, rows_blob, csv_blob, notices}} */
-    json_t *uploads; /* every file behind them: [{name, terms, uploader}], by the input's name */
+    /* Every file, by its input's name: [{name, input, file, digest, terms, uploader, settings}]. */
+    json_t *uploads;
+    json_t *inputs; /* {name: its first upload, which also has rows_blob, csv_blob and notices} */
     struct principal requester_now;
     json_t *row;
 };

@@ -4,11 +4,11 @@
 #include "server/http/exchange.h"
 
 /* inputs.c */
-handler_fn inputs_upload, inputs_list, inputs_show, inputs_change;
+handler_fn inputs_upload, inputs_list, inputs_show, inputs_change, settings_show, settings_replace;
 handler_fn defaults_show, defaults_change;
 
 /* tasks.c */
-handler_fn tasks_create, tasks_show, jobs_submit, jobs_show;
+handler_fn tasks_create, tasks_preview, tasks_show, jobs_submit, jobs_show;
 
 /* releases.c */
 handler_fn releases_list, releases_revoke;

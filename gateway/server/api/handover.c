@@ -7,13 +7,11 @@
 #include "flow/access.h"
 #include "flow/jobs/admit.h"
 #include "flow/jobs/allowance.h"
-#include "flow/jobs/dependencies.h"
+#include "flow/tasks/files.h"
 #include "flow/tasks/withhold.h"
 #include "server/http/attachment.h"
 #include "state/audit/audit.h"
 #include "state/node/log.h"
-
-#define STAGED_SUFFIX ".csv"
 
 static bool load_own(struct db *db, const struct exchange *exchange, struct task *task,
                      struct error *err)
@@ -23,8 +21,7 @@ static bool load_own(struct db *db, const struct exchange *exchange, struct task
             fail_as(err, ERROR_NOT_FOUND, "there is no such task"));
 }
 
-/* [{name, input, digest, size, url}], if the caller may read every one of them now. That a
- * blob is there says nothing: another input may have the same bytes. */
+/* [{name, input, digest, size, url}], if the caller may read every one of them now. */
 static bool list_staged(struct db *db, const struct exchange *exchange, json_t **files,
                         struct error *err)
 {
@@ -36,18 +33,10 @@ static bool list_staged(struct db *db, const struct exchange *exchange, json_t *
         return false;
     if (!may_read_rows(&task, &exchange->caller))
         return fail_withheld(&task, &exchange->caller, ERROR_FORBIDDEN, "the staged copies", err);
-    if (!db_all(db, files, err,
-                "SELECT name || '" STAGED_SUFFIX "' AS name, input, digest, size FROM task_inputs"
-                " JOIN blobs ON digest = csv_blob WHERE task = $1"
-                " AND NOT EXISTS (SELECT 1 FROM disposals WHERE subject = input"
-                " AND disposed_at IS NOT NULL) ORDER BY 1",
-                task.id))
+    if (!files_list_staged(db, &task, files, err))
         return false;
-    if (json_array_size(*files) != task.policy.input_count)
-        return fail_as(err, ERROR_GONE, "the task's inputs have been disposed of");
     json_array_foreach (*files, i, file)
-        if (!dependencies_check_input(db, json_get_text(file, "input"), err) ||
-            !json_put(file, "url",
+        if (!json_put(file, "url",
                       json_sprintf("%s/v1/tasks/%s/inputs/%s", exchange->gateway->url, task.id,
                                    json_get_text(file, "name")),
                       err))

@@ -46,6 +46,26 @@ bool inputs_change(struct exchange *exchange, struct error *err)
            db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(input), err);
 }
 
+bool settings_show(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *settings = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           input_settings(db, &exchange->caller, exchange->params[0], &settings, err) &&
+           respond_json(&exchange->response, 200, TAKE(settings), err);
+}
+
+bool settings_replace(struct exchange *exchange, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(exchange->gateway->store, &db, err) &&
+           input_change_settings(db, &exchange->caller, exchange->params[0], exchange->json, err) &&
+           db_commit(db, err) &&
+           respond_json(&exchange->response, 200, json_incref(exchange->json), err);
+}
+
 bool defaults_show(struct exchange *exchange, struct error *err)
 {
     AUTO_JSON json_t *terms = NULL;

@@ -1,5 +1,6 @@
 #include "common/base/decimal.h"
 #include "flow/access.h"
+#include "flow/agent/contract.h"
 #include "flow/jobs/admit.h"
 #include "flow/jobs/state.h"
 #include "flow/jobs/view.h"
@@ -19,11 +20,21 @@ bool tasks_create(struct exchange *exchange, struct error *err)
     return false;
 }
 
+bool tasks_preview(struct exchange *exchange, struct error *err)
+{
+    json_t *preview = NULL;
+
+    if (task_preview(exchange->gateway, &exchange->caller, exchange->json, &preview, err))
+        return respond_json(&exchange->response, 200, preview, err);
+    exchange->problem = preview;
+    return false;
+}
+
 bool tasks_show(struct exchange *exchange, struct error *err)
 {
     AUTO_TASK struct task task = {0};
     AUTO_DB struct db *db = NULL;
-    json_t *description;
+    AUTO_JSON json_t *description = NULL;
 
     if (!db_connect(exchange->gateway->store, &db, err) ||
         !task_load(db, exchange->params[0], &task, err))
@@ -31,7 +42,8 @@ bool tasks_show(struct exchange *exchange, struct error *err)
     if (!owns_task(&task, &exchange->caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     return task_describe(db, &task, &description, err) &&
-           respond_json(&exchange->response, 200, description, err);
+           json_put(description, "agent_sees", contract_inputs(&task.policy), err) &&
+           respond_json(&exchange->response, 200, TAKE(description), err);
 }
 
 bool jobs_submit(struct exchange *exchange, struct error *err)

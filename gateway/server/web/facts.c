@@ -69,13 +69,17 @@ json_t *facts_title(const struct policy *policy)
 bool facts_add_origin(struct db *db, const struct task *task, json_t *values, struct error *err)
 {
     AUTO_JSON json_t *requester = NULL;
-    AUTO_JSON json_t *inputs = NULL;
+    AUTO_JSON json_t *inputs = json_array();
+    json_t *upload;
+    size_t i;
 
+    json_array_foreach (task->uploads, i, upload)
+        if (!json_push(inputs,
+                       json_pack("{ss ss}", "name", json_get_text(upload, "name"), "file",
+                                 json_get_text(upload, "file")),
+                       err))
+            return false;
     return db_one(db, &requester, err, "SELECT name FROM users WHERE id = $1", task->requester) &&
-           db_all(db, &inputs, err,
-                  "SELECT task_inputs.name, inputs.name AS file FROM task_inputs"
-                  " JOIN inputs ON inputs.id = input WHERE task = $1 ORDER BY task_inputs.name",
-                  task->id) &&
            json_put(
                values, "origin",
                json_pack(

@@ -96,3 +96,4 @@ components:
               field: {type: [string, "null"]}
               value: {description: "For skipRows and keepRows, a list to add to the input's own"}
               label: {type: string}
+              set: {type: array, items: {type: string}, description: The same for the option --set}

@@ -30,6 +30,16 @@ paths:
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Terms"}}}}
       responses:
         "200": {$ref: "#/components/responses/Input"}
+  /v1/inputs/{id}/settings:
+    get:
+      summary: How it is read when an order does not say. For its readers
+      responses:
+        "200": {$ref: "#/components/responses/Settings"}
+    post:
+      summary: Replace those settings
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Settings"}
   /v1/input-defaults:
     get:
       summary: The terms that uploads start with
@@ -48,7 +58,27 @@ components:
     Terms:
       description: The terms
       content: {application/json: {schema: {$ref: "#/components/schemas/Terms"}}}
+    Settings:
+      description: The settings
+      content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}
   schemas:
+    Settings:
+      type: object
+      properties:
+        encoding: {type: string}
+        delimiter: {type: string}
+        sheet: {type: [string, array]}
+        header: {type: [boolean, integer], description: "Its line, or false"}
+        skipRows: {type: [string, array], description: "Texts of cells, or {line: N}"}
+        keepRows: {type: [string, array]}
+        decimalChar: {type: string}
+        dateFormat: {type: string, examples: ["%d/%m/%Y"]}
+        fields:
+          type: object
+          description: >-
+            By field: column, decimalChar, groupChar, format and missingValues. Under `inputs: any`,
+            type and example in place of column
+          additionalProperties: {type: object}
     Terms:
       type: object
       properties:

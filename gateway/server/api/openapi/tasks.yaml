@@ -10,10 +10,45 @@ paths:
               required: [profile, recipients]
               properties:
                 profile: {type: string, examples: [reconciliation@1]}
-                inputs: {$ref: "#/components/schemas/InputIds"}
+                inputs: {$ref: "#/components/schemas/InputFiles"}
                 recipients: {$ref: "#/components/schemas/Names"}
       responses:
         "201": {$ref: "#/components/responses/Task"}
+  /v1/previews:
+    post:
+      summary: Read an order's inputs, and make no task. A fault in an export is a 422 with findings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [profile]
+              properties:
+                profile: {type: string}
+                inputs: {$ref: "#/components/schemas/InputFiles"}
+      responses:
+        "200":
+          description: How they would be read
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [agent_sees, notices, tables]
+                properties:
+                  agent_sees: {$ref: "#/components/schemas/AgentSees"}
+                  notices: {type: array, items: {type: object}}
+                  tables:
+                    description: One for each input that the caller may read
+                    type: array
+                    items:
+                      type: object
+                      required: [name, columns, count, first_rows, sums]
+                      properties:
+                        name: {type: string}
+                        columns: {type: array, items: {type: string}}
+                        count: {type: integer}
+                        first_rows: {type: array, items: {type: array, items: {type: string}}}
+                        sums: {type: array, items: {type: [string, "null"]}}
   /v1/tasks/{id}:
     get:
       summary: One task
@@ -69,6 +104,7 @@ components:
               agent_token: {type: string}
               agent_token_expires_at: {$ref: "#/components/schemas/Time"}
               notices: {type: array, items: {type: object}}
+              agent_sees: {$ref: "#/components/schemas/AgentSees"}
     Admitted:
       description: The job
       content:
@@ -107,5 +143,20 @@ components:
               verdict: {type: [object, "null"]}
               release: {type: [string, "null"]}
   schemas:
-    InputIds: {type: object, additionalProperties: {type: string}}
+    InputIds: {type: object, additionalProperties: {type: [string, array], items: {type: string}}}
+    InputFile:
+      description: An upload's id, with a reader's settings or without
+      type: [string, object]
+      required: [input]
+      properties: {input: {type: string}, settings: {$ref: "#/components/schemas/Settings"}}
+    InputFiles:
+      type: object
+      additionalProperties:
+        anyOf:
+          - {$ref: "#/components/schemas/InputFile"}
+          - {type: array, minItems: 1, items: {$ref: "#/components/schemas/InputFile"}}
+    AgentSees:
+      description: All that the task's agent is told of the inputs
+      type: array
+      items: {type: object}
     JobState: {enum: [admitted, running, inspecting, quarantined, held, rejected, released]}

@@ -1,0 +1,280 @@
+#include "flow/tasks/files.h"
+
+#include "common/policy/resolve.h"
+#include "flow/access.h"
+#include "flow/jobs/dependencies.h"
+#include "flow/tasks/input.h"
+#include "flow/tasks/terms.h"
+#include "inspection/evidence.h"
+
+/* A column that holds SQL's NULL is as good as none. */
+static json_t *member(const json_t *upload, const char *key)
+{
+    json_t *value = json_object_get(upload, key);
+
+    return json_is_null(value) ? NULL : value;
+}
+
+static bool add_upload(struct task *task, json_t *upload, struct error *err)
+{
+    const char *name = json_get_text(upload, "name");
+
+    task->classification = classification_max(
+        task->classification, terms_classification(json_object_get(upload, "terms")));
+    return json_push(task->uploads, json_incref(upload), err) &&
+           (json_object_get(task->inputs, name) ||
+            json_put(task->inputs, name, json_incref(upload), err));
+}
+
+static void start_over(struct task *task)
+{
+    json_release(&task->inputs);
+    json_release(&task->uploads);
+    task->inputs = json_object();
+    task->uploads = json_array();
+}
+
+static bool check_names(const struct policy *policy, json_t *given, struct error *err)
+{
+    const char *name;
+    json_t *files;
+
+    if (given && !json_is_object(given))
+        return fail_as(err, ERROR_INVALID, "\"inputs\" must map each input's name to its id");
+    if (json_object_size(given) > POLICY_MAX_INPUTS)
+        return fail_as(err, ERROR_INVALID, "a task has at most %d inputs", POLICY_MAX_INPUTS);
+    json_object_foreach (given, name, files) {
+        if (!policy->takes_any_inputs && !policy_input(policy, name))
+            return fail_as(err, ERROR_INVALID, "the policy %s has no input \"%.64s\"", policy->name,
+                           name);
+        if (!name_is_valid(name))
+            return fail_as(err, ERROR_INVALID, "an input's name must be " NAME_RULE);
+    }
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (!json_object_get(given, policy->inputs[i].name))
+            return fail_as(err, ERROR_INVALID, "\"inputs\" needs an id for \"%s\"",
+                           policy->inputs[i].name);
+    return true;
+}
+
+/* Settings in the order are the requester's own. Without any, the upload's hold, and count for as
+ * much as the reader who gave them. */
+static bool choose_settings(json_t *upload, json_t *settings, const struct principal *requester,
+                            struct error *err)
+{
+    bool may_read = may_read_input(upload, requester);
+
+    if (settings && !may_read)
+        return fail_as(err, ERROR_FORBIDDEN,
+                       "only a reader of an input can say how it is read. Ask %s, who uploaded it, "
+                       "to give the settings with `lazaret input settings`",
+                       json_get_text(upload, "uploader"));
+    return json_put(upload, "may_read", json_boolean(may_read), err) &&
+           (!settings || (json_put(upload, "settings", json_incref(settings), err) &&
+                          json_put(upload, "settings_by", json_string(requester->name), err)));
+}
+
+static bool choose_file(struct db *db, struct task *task, const struct principal *requester,
+                        const char *name, json_t *file, struct error *err)
+{
+    const char *id = json_string_value(file);
+    AUTO_JSON json_t *upload = NULL;
+    json_t *settings = NULL;
+
+    if (!id && json_unpack(file, "{ss s?o !}", "input", &id, "settings", &settings) != 0)
+        return fail_as(
+            err, ERROR_INVALID,
+            "\"inputs\" needs an id for \"%s\", or {input, settings}, or a list of those", name);
+    if (json_array_size(task->uploads) == EXPORTS_MAX)
+        return fail_as(err, ERROR_INVALID, EXPORTS_TOO_MANY, EXPORTS_MAX);
+    if (!input_authorize(db, requester, id, task->policy.name, &upload, err) ||
+        !dependencies_check_input(db, id, err) ||
+        !choose_settings(upload, settings, requester, err))
+        return fail_within(err, "the input %s", name);
+    return json_put(upload, "input", json_string(id), err) &&
+           json_put(upload, "file", json_incref(json_object_get(upload, "name")), err) &&
+           json_put(upload, "name", json_string(name), err) && add_upload(task, upload, err);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool files_choose(struct db *db, struct task *task, const struct principal *requester,
+                  json_t *given, struct error *err)
+{
+    const char *names[POLICY_MAX_INPUTS], *name;
+    size_t count = 0;
+    json_t *files;
+
+    start_over(task);
+    if (!check_names(&task->policy, given, err))
+        return false;
+    json_object_foreach (given, name, files)
+        names[count++] = name;
+    qsort(names, count, sizeof *names, by_text);
+    for (size_t i = 0; i < count; i++) {
+        files = json_object_get(given, names[i]);
+        size_t listed = json_array_size(files);
+
+        for (size_t at = 0; at == 0 || at < listed; at++)
+            if (!choose_file(db, task, requester, names[i],
+                             listed ? json_array_get(files, at) : files, err))
+                return false;
+    }
+    return may_use_task(task, requester, err);
+}
+
+bool files_load(struct db *db, struct task *task, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+    json_t *row;
+    size_t i;
+
+    start_over(task);
+    if (!db_all(db, &rows, err,
+                "SELECT t.name, input, inputs.name AS file, digest, terms_json,"
+                " users.name AS uploader, rows_blob, csv_blob, notices_json, t.settings_json,"
+                " layout_json, fields_json FROM task_inputs t JOIN inputs ON inputs.id = input"
+                " JOIN users ON users.id = uploader WHERE task = $1 ORDER BY t.name, file_number",
+                task->id))
+        return false;
+    json_array_foreach (rows, i, row)
+        if (!add_upload(task, row, err))
+            return false;
+    return true;
+}
+
+/* An example is a value from the file, so it is kept with the settings, and disposed of with them.
+ */
+static bool add_examples(json_t *fields, const json_t *settings, struct error *err)
+{
+    json_t *field;
+    size_t i;
+
+    json_array_foreach (fields, i, field) {
+        const json_t *given =
+            json_object_get(json_object_get(settings, "fields"), json_get_text(field, "name"));
+
+        if (member(given, "example") &&
+            !json_put(field, "example", json_incref(member(given, "example")), err))
+            return false;
+    }
+    return true;
+}
+
+bool files_declare(struct task *task, struct error *err)
+{
+    AUTO_JSON json_t *found = json_object();
+    json_t *upload;
+    size_t i;
+
+    if (!task->policy.takes_any_inputs)
+        return true;
+    json_array_foreach (task->uploads, i, upload) {
+        const char *name = json_get_text(upload, "name");
+
+        if ((!json_object_get(found, name) &&
+             !json_put(found, name,
+                       json_pack("{so}", "fields", json_deep_copy(member(upload, "fields"))),
+                       err)) ||
+            !add_examples(json_object_get(json_object_get(found, name), "fields"),
+                          member(upload, "settings"), err))
+            return false;
+    }
+    return policy_declare_inputs(&task->policy, found, err);
+}
+
+bool files_open(struct store *store, const json_t *upload, const char *digest,
+                struct exports *exports, struct export_file **out, struct error *err)
+{
+    json_t *settings = member(upload, "settings");
+
+    if (!exports_add(exports, json_get_text(upload, "name"), out, err))
+        return false;
+    struct export_file *file = *out;
+
+    file->is_readable = json_get_bool(upload, "may_read");
+    file->is_settled_by_holder =
+        json_equal(member(upload, "settings_by"), json_object_get(upload, "uploader"));
+    if (!json_is_object(settings) || json_object_size(settings))
+        file->settings = json_incref(settings);
+    file->layout = json_incref(member(upload, "layout"));
+    return blob_open(store, digest, &file->fd, err);
+}
+
+static json_t *found_fields(const struct policy *policy, const char *name)
+{
+    json_t *input = json_object_get(json_object_get(policy->document, "inputs"), name);
+    json_t *fields = json_deep_copy(json_object_get(input, "fields"));
+
+    for (size_t i = 0; i < json_array_size(fields); i++)
+        json_object_del(json_array_get(fields, i), "example");
+    return fields;
+}
+
+bool files_insert(struct db *db, const struct task *task, const struct exports *exports,
+                  const struct staging *staging, const struct blob *rows, const struct blob *csv,
+                  struct error *err)
+{
+    AUTO_JSON json_t *none = json_array();
+
+    for (size_t i = 0; i < exports->count; i++) {
+        const struct export_file *file = &exports->files[i];
+        size_t at = (size_t)(policy_input(&task->policy, file->input) - task->policy.inputs);
+        bool is_first = file->number <= 1;
+        AUTO_JSON json_t *fields =
+            is_first && file->layout ? found_fields(&task->policy, file->input) : NULL;
+
+        if (!blob_record(db, &rows[at], err) || !blob_record(db, &csv[at], err) ||
+            !db_run(db, err,
+                    "INSERT INTO task_inputs (task, name, file_number, input, rows_blob, csv_blob,"
+                    " notices_json, settings_json, layout_json, fields_json)"
+                    " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                    task->id, file->input, is_first ? 1 : (int64_t)file->number,
+                    json_get_text(json_array_get(task->uploads, i), "input"), rows[at].name.text,
+                    csv[at].name.text, is_first ? staging->inputs[at].notices : none,
+                    file->settings, file->layout, fields))
+            return false;
+    }
+    return true;
+}
+
+/* That a blob is there says nothing: another input may have the same bytes. */
+bool files_list_staged(struct db *db, const struct task *task, json_t **out, struct error *err)
+{
+    if (!db_all(db, out, err,
+                "SELECT name || '" STAGED_SUFFIX "' AS name, input, digest, size FROM task_inputs t"
+                " JOIN blobs ON digest = csv_blob WHERE task = $1 AND file_number = 1"
+                " AND NOT EXISTS (SELECT 1 FROM task_inputs s JOIN disposals ON subject = s.input"
+                " WHERE s.task = t.task AND disposed_at IS NOT NULL) ORDER BY 1",
+                task->id))
+        return false;
+    if (json_array_size(*out) != task->policy.input_count)
+        return fail_as(err, ERROR_GONE, "the task's inputs have been disposed of");
+    for (size_t i = 0; i < json_array_size(task->uploads); i++)
+        if (!dependencies_check_input(db, json_get_text(json_array_get(task->uploads, i), "input"),
+                                      err))
+            return false;
+    return true;
+}
+
+json_t *files_describe(const json_t *upload)
+{
+    AUTO_JSON json_t *out = json_pack("{sO sO sO}", "name", member(upload, "name"), "id",
+                                      member(upload, "input"), "digest", member(upload, "digest"));
+    AUTO_JSON json_t *found = json_pack("{sO* sO*}", "layout", member(upload, "layout"), "fields",
+                                        member(upload, "fields"));
+    struct digest digest;
+    struct error err;
+
+    if (member(upload, "settings") &&
+        !json_put(out, "settings", settings_on_record(member(upload, "settings")), &err))
+        return NULL;
+    if (member(upload, "layout") &&
+        !(digest_json(found, &digest, &err) &&
+          json_put(out, "found", json_string(digest_format(&digest).text), &err)))
+        return NULL;
+    return TAKE(out);
+}
