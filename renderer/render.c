@@ -7,7 +7,8 @@
 #include "renderer/page.h"
 #include "renderer/pdf/fonts.h"
 
-#define RENDER_VERSION "lazaret-render " LAZARET_VERSION
+/* Raise the layout's number when the same rows come to give other bytes: replay goes by it. */
+#define RENDER_VERSION "lazaret-render " LAZARET_VERSION ", layout 2"
 
 static const struct format {
     const char *name;

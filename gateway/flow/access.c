@@ -32,10 +32,14 @@ bool may_see_input(const json_t *input, const struct principal *user)
     return user->roles & ROLE_OWNER || is_user(input, user);
 }
 
+bool is_cleared_for_input(const json_t *input, const struct principal *user)
+{
+    return user->clearance >= terms_classification(json_object_get(input, "terms"));
+}
+
 bool may_read_input(const json_t *input, const struct principal *user)
 {
-    return is_reader(input, user) &&
-           user->clearance >= terms_classification(json_object_get(input, "terms"));
+    return is_reader(input, user) && is_cleared_for_input(input, user);
 }
 
 bool may_change_terms(const json_t *input, const struct principal *user, const json_t *after)
@@ -52,7 +56,7 @@ bool may_use_input(const json_t *input, const struct principal *user, const char
 
     if (!is_user(input, user))
         return fail_as(err, ERROR_FORBIDDEN, "its terms do not list you among its users");
-    if (user->clearance < class)
+    if (!is_cleared_for_input(input, user))
         return fail_as(err, ERROR_FORBIDDEN, "it is %s, and you are cleared for %s",
                        classification_names[class], classification_names[user->clearance]);
     return json_array_has_text(json_object_get(terms, "policies"), policy) ||
@@ -67,7 +71,7 @@ static bool is_member(const struct task *task, const struct principal *user)
     return user->roles & ROLE_PERSON && strcmp(user->tenant, task->tenant) == 0;
 }
 
-bool is_cleared_for(const struct principal *user, const struct task *task)
+static bool is_cleared_for(const struct principal *user, const struct task *task)
 {
     return is_member(task, user) && user->clearance >= task->classification;
 }
@@ -214,21 +218,29 @@ bool may_download(const struct task *task, const struct principal *user)
     return !recipient_problem(task, user);
 }
 
+bool may_open_link(const struct task *task, const struct principal *user, bool is_for_readers)
+{
+    return may_download(task, user) && (!is_for_readers || is_reader_of(user, task));
+}
+
 bool may_revoke(const struct task *task, const struct principal *caller)
 {
     return is_member(task, caller) && (caller->roles & ROLE_OWNER || is_requester_of(caller, task));
 }
 
+bool may_audit(const struct task *task, const struct principal *caller)
+{
+    return is_requester_of(caller, task) ? is_reader_of(caller, task)
+                                         : is_cleared_for(caller, task);
+}
+
 bool may_read_history(const struct task *task, const struct principal *caller, unsigned roles,
                       bool has_link)
 {
-    bool is_recipient = has_link && may_download(task, caller);
+    unsigned as_party = is_requester_of(caller, task) ? ROLE_REQUESTER : 0;
 
-    /* A receipt has the names and digests of what the job wrote, and the time that it chose. */
     roles &= caller->roles;
-    return is_cleared_for(caller, task) &&
-           (roles & (ROLE_AUDITOR | ROLE_OWNER) ||
-            (roles & ROLE_REQUESTER && is_requester_of(caller, task) &&
-             (is_recipient || is_reader_of(caller, task))) ||
-            (roles & ROLE_REVIEWER && is_recipient));
+    if (roles & (as_party | ROLE_REVIEWER) && has_link && may_download(task, caller))
+        return true;
+    return roles & (as_party | ROLE_AUDITOR | ROLE_OWNER) && may_audit(task, caller);
 }

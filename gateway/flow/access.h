@@ -18,10 +18,10 @@
  *   read a job's code               the same, or its requester *                  may_read_code
  *   see and judge a held job        an approver *, and not its requester          may_approve
  *   download a release              a reviewer * whom the policy allows, with a   may_download
- *                                   link of their own
+ *                                   link of their own                             may_open_link
  *   revoke it                       its requester, or an owner                    may_revoke
- *   read receipts and history       an auditor *, an owner *, a recipient *, or   may_read_history
- *                                   its requester * if they may read its rows
+ *   read receipts and history       an auditor *, an owner * or a recipient *;    may_read_history
+ *                                   its requester only as a reader or recipient
  *
  *   * and cleared for its classification. Everyone must be an active user of its tenant.
  *
@@ -32,6 +32,7 @@
 
 /* `input` has {terms, uploader}, and was looked up in the user's tenant. */
 bool may_see_input(const json_t *input, const struct principal *user);
+bool is_cleared_for_input(const json_t *input, const struct principal *user);
 bool may_read_input(const json_t *input, const struct principal *user);
 bool may_change_terms(const json_t *input, const struct principal *user, const json_t *after);
 /* ERROR_FORBIDDEN, with the reason. */
@@ -57,7 +58,6 @@ bool may_read_rows(const struct task *task, const struct principal *caller);
 bool agent_may_read_rows(const struct task *task);
 /* The same of a person, whatever the policy: for a task from task_load_terms. */
 bool is_reader_of(const struct principal *user, const struct task *task);
-bool is_cleared_for(const struct principal *user, const struct task *task);
 
 /* An agent that saw rows may have put them in its code, but never rows that its requester may not
  * read. */
@@ -72,11 +72,17 @@ MUST_USE bool recipients_read_inputs(struct db *db, const struct task *task, boo
 
 bool may_approve(const struct task *task, const struct principal *user);
 bool may_download(const struct task *task, const struct principal *user);
+/* A release that nobody approved because its recipients were readers is theirs while they are. */
+bool may_open_link(const struct task *task, const struct principal *user, bool is_for_readers);
 /* Why not, as words to follow the user's name, or NULL. */
 const char *approver_problem(const struct task *task, const struct principal *user);
 const char *recipient_problem(const struct task *task, const struct principal *user);
 
 bool may_revoke(const struct task *task, const struct principal *caller);
+
+/* A requester can have the job write rows into names, digests and times. So no other role of theirs
+ * opens its records, unless they may read the rows. */
+bool may_audit(const struct task *task, const struct principal *caller);
 
 /* `roles` are those in which the caller may ask. `has_link` is whether the job was released to
  * them. */

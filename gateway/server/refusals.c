@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "flow/releases/release.h"
 #include "state/audit/audit.h"
 
 #define ACTOR_ANONYMOUS "(anonymous)"
@@ -53,11 +54,7 @@ static bool record(const struct exchange *exchange, unsigned status, struct erro
     AUTO_DB struct db *db = NULL;
 
     if (!db_begin(exchange->gateway->store, &db, err) ||
-        !db_one(db, &row, err,
-                "SELECT id FROM jobs WHERE tenant = $2 AND id IN ($1,"
-                " (SELECT job FROM releases WHERE id = $1), (SELECT job FROM releases"
-                " JOIN links ON release_id = releases.id WHERE links.id = $1))",
-                target, event.tenant))
+        !job_behind(db, event.tenant, target, &row, err))
         return false;
     event.job = json_get_text(row, "id");
     return audit_record(db, &event,

@@ -71,6 +71,7 @@ static void report(struct reply *reply, struct slice file, const struct detectio
     switch (found->kind) {
     case DETECTION_MALWARE:
         reply_finding(reply, &finding, "ClamAV found malware: %s.", found->name);
+        reply_data(reply, "found_malware", json_true());
         break;
     case DETECTION_ENCRYPTED:
         reply_finding(reply, &finding,

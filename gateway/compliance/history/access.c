@@ -7,8 +7,8 @@ void job_record_free(struct job_record *job_record)
 }
 
 /* Adds the task to `known`, as {classification, is_cleared, is_reader}. */
-static bool look_up(struct db *db, const struct principal *caller, const char *id, json_t *known,
-                    struct error *err)
+static bool look_up_task(struct db *db, const struct principal *caller, const char *id,
+                         json_t *known, struct error *err)
 {
     AUTO_TASK struct task task = {0};
 
@@ -16,9 +16,35 @@ static bool look_up(struct db *db, const struct principal *caller, const char *i
            json_put(known, id,
                     json_pack("{ss sb sb}", "classification",
                               classification_names[task.classification], "is_cleared",
-                              is_cleared_for(caller, &task), "is_reader",
-                              is_reader_of(caller, &task)),
+                              may_audit(&task, caller), "is_reader", is_reader_of(caller, &task)),
                     err);
+}
+
+/* The same for an input. */
+static bool look_up_input(struct db *db, const struct principal *caller, const char *id,
+                          json_t *known, struct error *err)
+{
+    AUTO_JSON json_t *input = NULL;
+
+    return db_one(db, &input, err, "SELECT terms_json FROM inputs WHERE id = $1", id) &&
+           json_put(known, id, json_pack("{sb}", "is_cleared", is_cleared_for_input(input, caller)),
+                    err);
+}
+
+/* The details of an event that gives an upload's name or digest, or NULL. An export has the opening
+ * as text, which may be damaged. */
+static json_t *upload_details(const json_t *row)
+{
+    const json_t *opening = json_object_get(row, "opening");
+    AUTO_JSON json_t *parsed = NULL;
+    struct error ignored;
+
+    if (names_find(NAMES("input-uploaded", "input-downloaded"), json_get_text(row, "type")) < 0)
+        return NULL;
+    if (json_is_string(opening) &&
+        json_parse(slice_text(json_string_value(opening)), &parsed, &ignored))
+        opening = parsed;
+    return json_incref(json_object_get(opening, "details"));
 }
 
 bool rows_add_access(struct db *db, const struct principal *caller, json_t *rows, struct error *err)
@@ -28,10 +54,14 @@ bool rows_add_access(struct db *db, const struct principal *caller, json_t *rows
     size_t i;
 
     json_array_foreach (rows, i, row) {
+        AUTO_JSON json_t *upload = upload_details(row);
         const char *task = json_get_text(row, "task");
+        const char *id = task ? task : json_get_text(upload, "input");
 
-        if (task && !((json_object_get(known, task) || look_up(db, caller, task, known, err)) &&
-                      json_put(row, "access", json_incref(json_object_get(known, task)), err)))
+        if (id && !json_object_get(known, id) &&
+            !(task ? look_up_task : look_up_input)(db, caller, id, known, err))
+            return false;
+        if (id && !json_put(row, "access", json_incref(json_object_get(known, id)), err))
             return false;
         json_object_del(row, "task");
     }

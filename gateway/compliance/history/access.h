@@ -24,7 +24,8 @@ MUST_USE bool job_record_open(struct store *store, const struct principal *calle
                               unsigned readers, struct job_record *out, struct error *err);
 
 /* Replaces each row's "task" with "access": the task's "classification" now, which an owner may
- * have raised since, and what the two functions below need. A row with no task gets none. */
+ * have raised since, and what the two functions below need. An event that names an upload goes by
+ * that input's classification, and any other row gets none. */
 MUST_USE bool rows_add_access(struct db *db, const struct principal *caller, json_t *rows,
                               struct error *err);
 

@@ -4,6 +4,8 @@
 
 #include "common/base/clock.h"
 #include "compliance/history/access.h"
+#include "compliance/history/copies.h"
+#include "flow/jobs/cancel.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/state.h"
 #include "flow/releases/release.h"
@@ -12,7 +14,8 @@
 #define COLUMNS "id, tenant, kind, name, reason, created_by, created_at, lifted_at"
 #define DEPENDENT_JOBS                                                                             \
     " FROM job_dependencies d JOIN jobs ON jobs.id = d.job"                                        \
-    " LEFT JOIN releases ON releases.job = jobs.id WHERE d.name = $1 AND d.kind = $2"
+    " LEFT JOIN releases ON releases.job = jobs.id"                                                \
+    " WHERE d.kind = $2 AND d.name = " RECALLED_NAME("$1")
 
 #define SELECT_USED(kind)                                                                          \
     "SELECT job FROM job_dependencies JOIN jobs ON id = job WHERE name = $1 AND kind = '" kind "'" \
@@ -25,7 +28,7 @@ static const struct kind {
     const char *form;
 } kinds[] = {
     {DEPENDENCY_INPUT, "SELECT id FROM inputs WHERE (id = $1 OR digest = $1) AND tenant = $2",
-     "its id, or by its digest to take in every upload of those bytes"},
+     "its id or its digest"},
     {DEPENDENCY_POLICY,
      "SELECT name FROM policies WHERE name || '@' || version = $1 AND tenant = $2", "NAME@VERSION"},
     {DEPENDENCY_ENVIRONMENT, SELECT_USED(DEPENDENCY_ENVIRONMENT), "the digest in a job's receipt"},
@@ -58,6 +61,17 @@ static bool choose_kind(struct db *db, const char *tenant, const json_t *order,
                              (*out)->name, (*out)->form));
 }
 
+static bool stop(struct db *db, const char *id, const char *actor, const char *reason,
+                 struct error *err)
+{
+    struct job_change rejection = {EVENT_REJECTED, actor, CODE_RECALLED, reason, NULL};
+    AUTO_JOB struct job job = {0};
+
+    return job_load(db, id, &job, err) &&
+           (job.state == JOB_RELEASED ? release_stop(db, id, actor, reason, err)
+                                      : job_call_off(db, &job, &rejection, err));
+}
+
 static bool stop_dependents(struct db *db, const json_t *recall, int64_t *stopped,
                             struct error *err)
 {
@@ -72,20 +86,14 @@ static bool stop_dependents(struct db *db, const json_t *recall, int64_t *stoppe
     snprintf(reason, sizeof reason, "its %s was recalled (%s)", json_get_text(recall, "kind"),
              json_get_text(recall, "id"));
     if (!db_all(db, &jobs, err,
-                "SELECT d.job, state" DEPENDENT_JOBS " AND $3 IN (jobs.tenant, $4)"
-                " AND state IN ('held', 'released') AND revoked_at IS NULL",
+                "SELECT d.job" DEPENDENT_JOBS " AND $3 IN (jobs.tenant, $4)"
+                " AND state <> 'rejected' AND revoked_at IS NULL",
                 json_get_text(recall, "name"), json_get_text(recall, "kind"), tenant,
                 OPERATOR_TENANT))
         return false;
-    json_array_foreach (jobs, i, row) {
-        struct job_change rejection = {EVENT_REJECTED, actor, CODE_RECALLED, reason, NULL};
-        const char *job = json_get_text(row, "job");
-
-        if (!(job_state_of(json_get_text(row, "state")) == JOB_HELD
-                  ? job_advance(db, job, &rejection, err)
-                  : release_stop(db, job, actor, reason, err)))
+    json_array_foreach (jobs, i, row)
+        if (!stop(db, json_get_text(row, "job"), actor, reason, err))
             return false;
-    }
     *stopped = (int64_t)json_array_size(jobs);
     return true;
 }
@@ -122,78 +130,70 @@ bool recall_create(struct db *db, const struct principal *caller, const json_t *
            json_put(*out, "stopped", json_integer(stopped), err);
 }
 
-/* `seen` finds the entry of `downloads` for one person, way and file. */
-static bool count_download(const json_t *event, bool with_names, json_t *seen, json_t *downloads,
-                           struct error *err)
+static bool describe_job(struct db *db, json_t *job, struct error *err)
 {
-    const json_t *details = json_object_get(json_object_get(event, "opening"), "details");
-    AUTO_JSON json_t *fresh = json_pack("{ss ss ss?}", "person", json_get_text(event, "actor"),
-                                        "how", json_get_text(event, "type"), "file",
-                                        with_names ? json_get_text(details, "name") : NULL);
-    AUTO_BUFFER struct buffer key = buffer_new(64 * KIB);
-    json_t *at = json_object_get(event, "at");
+    json_t *class = json_object_get(json_object_get(job, "access"), "classification"), *downloads;
 
-    if (!json_write(fresh, &key, err))
-        return false;
-    if (!json_object_get(seen, buffer_text(&key)) &&
-        !(json_put(fresh, "first_at", json_incref(at), err) &&
-          json_put(seen, buffer_text(&key), json_incref(fresh), err) &&
-          json_push(downloads, json_incref(fresh), err)))
-        return false;
-    json_t *entry = json_object_get(seen, buffer_text(&key));
-
-    return json_put(entry, "last_at", json_incref(at), err) &&
-           json_put(entry, "times", json_integer(json_get_int(entry, "times") + 1), err);
-}
-
-static bool add_downloads(struct db *db, json_t *job, struct error *err)
-{
-    bool is_cleared = !is_above_clearance(job);
-    AUTO_JSON json_t *downloads = json_array();
-    AUTO_JSON json_t *seen = json_object();
-    AUTO_JSON json_t *events = NULL;
-
-    if (!db_all(db, &events, err,
-                "SELECT actor, type, at, opening_json FROM audit_details WHERE job = $1"
-                " AND (type = 'downloaded' OR type LIKE '%viewed') ORDER BY position",
-                json_get_text(job, "job")))
-        return false;
-    for (size_t i = 0; i < json_array_size(events); i++)
-        if (!count_download(json_array_get(events, i), is_cleared, seen, downloads, err))
-            return false;
-    if (!json_put(job, "classification",
-                  json_incref(json_object_get(json_object_get(job, "access"), "classification")),
-                  err))
+    if (!copies_of_job(db, json_get_text(job, "job"), !is_above_clearance(job), &downloads, err) ||
+        !json_put(job, "downloads", downloads, err) ||
+        !json_put(job, "classification", json_incref(class), err))
         return false;
     json_object_del(job, "access");
-    return json_put(job, "downloads", TAKE(downloads), err);
+    return true;
+}
+
+/* Those that it stopped, or is stopping. */
+static bool add_jobs(struct db *db, const struct principal *caller, json_t *recall,
+                     struct error *err)
+{
+    int64_t lifted = json_get_int(recall, "lifted_at");
+    AUTO_JSON json_t *jobs = NULL;
+
+    if (!db_all(db, &jobs, err,
+                "SELECT d.job, state, task, releases.id AS \"release\","
+                " revoked_at" DEPENDENT_JOBS " AND jobs.tenant = $3 AND jobs.created_at <= $5"
+                " AND (state <> 'rejected' OR code = $4) ORDER BY jobs.created_at",
+                json_get_text(recall, "name"), json_get_text(recall, "kind"), caller->tenant,
+                CODE_RECALLED, lifted ? lifted : INT64_MAX) ||
+        !rows_add_access(db, caller, jobs, err))
+        return false;
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (!describe_job(db, json_array_get(jobs, i), err))
+            return false;
+    return json_put(recall, "jobs", TAKE(jobs), err);
+}
+
+static bool add_uploads(struct db *db, const char *tenant, json_t *recall, struct error *err)
+{
+    AUTO_JSON json_t *uploads = NULL;
+    json_t *upload, *downloads;
+    size_t i;
+
+    if (!json_text_is(json_object_get(recall, "kind"), DEPENDENCY_INPUT))
+        return true;
+    if (!db_all(db, &uploads, err,
+                "SELECT inputs.id, users.name AS uploader FROM inputs"
+                " JOIN users ON users.id = uploader WHERE inputs.tenant = $2"
+                " AND digest = " RECALLED_NAME("$1") " ORDER BY inputs.created_at",
+                json_get_text(recall, "name"), tenant))
+        return false;
+    json_array_foreach (uploads, i, upload)
+        if (!copies_of_input(db, tenant, json_get_text(upload, "id"), &downloads, err) ||
+            !json_put(upload, "downloads", downloads, err))
+            return false;
+    return json_put(recall, "uploads", TAKE(uploads), err);
 }
 
 bool recall_show(struct db *db, const struct principal *caller, const char *id, json_t **out,
                  struct error *err)
 {
-    AUTO_JSON json_t *jobs = NULL;
-
     if (!db_one(db, out, err,
                 "SELECT " COLUMNS " FROM recalls WHERE id = $1 AND tenant IN ($2, $3)", id,
                 caller->tenant, OPERATOR_TENANT))
         return false;
     if (!*out)
         return fail_as(err, ERROR_NOT_FOUND, "there is no such recall");
-    int64_t lifted = json_get_int(*out, "lifted_at");
-
-    if (!db_all(db, &jobs, err,
-                "SELECT d.job, state, task, releases.id AS \"release\","
-                " revoked_at" DEPENDENT_JOBS " AND jobs.tenant = $3 AND jobs.created_at <= $5"
-                " AND (state = 'released' OR code = $4) ORDER BY jobs.created_at",
-                json_get_text(*out, "name"), json_get_text(*out, "kind"), caller->tenant,
-                CODE_RECALLED, lifted ? lifted : INT64_MAX) ||
-        !rows_add_access(db, caller, jobs, err))
-        return false;
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (!add_downloads(db, json_array_get(jobs, i), err))
-            return false;
-    return json_put(*out, "jobs", TAKE(jobs), err);
+    return add_jobs(db, caller, *out, err) && add_uploads(db, caller->tenant, *out, err);
 }
 
 bool recall_list(struct db *db, const struct principal *caller, json_t **out, struct error *err)

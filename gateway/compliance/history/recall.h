@@ -1,8 +1,8 @@
 /* recall.h: withdrawing something that jobs rest on.
  *
- * One transaction revokes every release that rests on it and rejects every job that is held.
- * jobs/dependencies.h keeps later jobs from it. A data owner's recall covers one tenant and the
- * operator's covers all, but each caller is told only of their own tenant's jobs. */
+ * One transaction revokes every release that rests on it and stops every undecided job.
+ * flow/jobs/dependencies.h keeps later jobs from it. A data owner's recall covers one tenant and
+ * the operator's covers all, but each caller is told only of their own tenant's jobs. */
 #pragma once
 
 #include "state/users/principal.h"
@@ -12,13 +12,13 @@
 /* A recall is {id, tenant, kind, name, reason, created_by, created_at, lifted_at}. */
 
 /* `order` has "reason" and one of RECALL_KINDS. `*out` is as from recall_show, with "stopped": how
- * many jobs it revoked or rejected. */
+ * many jobs it revoked or stopped. */
 MUST_USE bool recall_create(struct db *db, const struct principal *caller, const json_t *order,
                             json_t **out, struct error *err);
 
-/* The recall, with "jobs": [{job, state, classification, release, revoked_at, downloads}]. A
- * download is {person, how, file, times, first_at, last_at}; `how` is the event's type, since a
- * view counts too. */
+/* The recall, with "jobs": [{job, state, classification, release, revoked_at, downloads}]. That of
+ * an input also has "uploads": [{id, uploader, downloads}], one for each upload of its bytes.
+ * copies.h describes `downloads`. */
 MUST_USE bool recall_show(struct db *db, const struct principal *caller, const char *id,
                           json_t **out, struct error *err);
 MUST_USE bool recall_list(struct db *db, const struct principal *caller, json_t **out,

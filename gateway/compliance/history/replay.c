@@ -217,6 +217,41 @@ static bool add_files(const struct replay *replay, json_t *result, struct error 
     return true;
 }
 
+static const char *renderer_in(const json_t *checks)
+{
+    json_t *check;
+    size_t i;
+
+    json_array_foreach (checks, i, check)
+        if (json_text_is(json_object_get(check, "name"), CHECK_RENDER))
+            return json_get_text(check, "version");
+    return NULL;
+}
+
+/* Another version of the renderer lays pages and sheets out in its own way. The job's own files and
+ * the rows, as CSV, must still be the same. */
+static bool set_layouts_aside(const struct replay *replay, json_t *result, struct error *err)
+{
+    const char *then = renderer_in(json_object_get(replay->proven.predicate, "checks"));
+    const char *now = renderer_in(json_object_get(replay->inspection.verdict.document, "checks"));
+    json_t *recorded = json_object_get(json_object_get(result, "recorded"), "files");
+    json_t *replayed = json_object_get(json_object_get(result, "replayed"), "files");
+    AUTO_JSON json_t *names = json_array();
+
+    for (size_t i = 0; then && now && strcmp(then, now) != 0 && i < replay->inspection.file_count;
+         i++) {
+        const struct deliverable *made = &replay->inspection.files[i];
+
+        if (made->original || slice_ends_with(slice_text(made->name), SLICE(".csv")) ||
+            json_object_del(recorded, made->name) != 0)
+            continue;
+        json_object_del(replayed, made->name);
+        if (!json_push(names, json_string(made->name), err))
+            return false;
+    }
+    return json_put(result, "not_compared", TAKE(names), err);
+}
+
 static bool add_digests(json_t *side, const char *snapshot, const char *policy, const char *plan,
                         struct error *err)
 {
@@ -236,7 +271,8 @@ bool replay_pinned(const struct gateway *gateway, const struct job_record *job_r
     json_t *value;
 
     if (!inspect_again(&replay, err) || !compare_verdicts(&replay, out, err) ||
-        !add_files(&replay, *out, err) || !policy_digest(&replay.policy, &policy, err))
+        !add_files(&replay, *out, err) || !set_layouts_aside(&replay, *out, err) ||
+        !policy_digest(&replay.policy, &policy, err))
         return false;
     const json_t *facts = replay.proven.predicate;
 

@@ -8,7 +8,8 @@
 #include "compliance/history/access.h"
 #include "state/node/gateway.h"
 
-/* Under the job's own policy. `*out` is {job, confirmed, recorded, replayed, differences}. */
+/* Under the job's own policy. `*out` is {job, confirmed, recorded, replayed, differences,
+ * not_compared}. */
 MUST_USE bool replay_pinned(const struct gateway *gateway, const struct job_record *job_record,
                             json_t **out, struct error *err);
 

@@ -1,5 +1,5 @@
-/* hold.h: legal holds. One on an input also keeps every job that used it, and one on a job also
- * keeps the job's inputs. A hold keeps data; it opens no link and closes none. */
+/* hold.h: legal holds. One on an input also holds every job that used it, and a job that is held
+ * keeps all its inputs, so that it can be replayed. A hold opens no link and closes none. */
 #pragma once
 
 #include "state/users/principal.h"
@@ -8,7 +8,9 @@
 #define HOLD_COVERS(subject)                                                                       \
     " h.lifted_at IS NULL AND (h.subject = " subject                                               \
     " OR EXISTS (SELECT 1 FROM job_dependencies WHERE job = " subject " AND name = h.subject)"     \
-    " OR EXISTS (SELECT 1 FROM job_dependencies WHERE job = h.subject AND name = " subject "))"
+    " OR EXISTS (SELECT 1 FROM job_dependencies used WHERE used.name = " subject                   \
+    " AND (used.job = h.subject OR EXISTS (SELECT 1 FROM job_dependencies"                         \
+    " WHERE job = used.job AND kind = 'input' AND name = h.subject))))"
 
 /* What retention is about. */
 struct subject {

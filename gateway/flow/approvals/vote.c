@@ -4,9 +4,26 @@
 #include "flow/jobs/state.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
+#include "state/store/row.h"
 
 #define CODE_APPROVAL_REFUSED "approval_refused"
-enum { REASON_MAX_BYTES = 2000 };
+
+/* An approval, as it was stored. It borrows from its row. */
+struct vote {
+    const char *approver; /* a user's id */
+    const char *verdict;  /* the digest of the one that they saw */
+    int64_t cast_at;
+};
+
+static bool read_vote(const json_t *row, struct vote *out, struct error *err)
+{
+    struct row_reader reader = {.row = row};
+
+    out->approver = row_text(&reader, "approver");
+    out->verdict = row_text(&reader, "verdict_digest");
+    out->cast_at = row_int(&reader, "created_at");
+    return row_finish(&reader, "a vote", err);
+}
 
 static bool approves(const struct ballot *ballot)
 {
@@ -16,13 +33,10 @@ static bool approves(const struct ballot *ballot)
 static bool check_ballot(const struct approval_case *found, const struct ballot *ballot,
                          struct error *err)
 {
-    struct slice reason = slice_text(ballot->reason);
-
     if (!approves(ballot) && !slice_is(slice_text(ballot->decision), "reject"))
         return fail_as(err, ERROR_INVALID, "\"decision\" must be approve or reject");
-    if (slice_trim(reason).len == 0 || reason.len > REASON_MAX_BYTES)
-        return fail_as(err, ERROR_INVALID, "\"reason\" must say why, in at most %d bytes",
-                       REASON_MAX_BYTES);
+    if (!reason_check(ballot->reason, err))
+        return false;
     if (!ballot->verdict)
         return fail_as(err, ERROR_INVALID,
                        "\"verdict\" must be the verdict_digest of the job as you saw it");
@@ -62,24 +76,25 @@ static bool lapse(struct db *db, const struct approval_case *found,
                         json_pack("{ss ss}", "approver", approver->name, "problem", problem), err);
 }
 
-static bool count_vote(struct db *db, const struct approval_case *found, const json_t *vote,
+/* A vote counts if it is for this verdict, and its approver could still cast it now. */
+static bool count_vote(struct db *db, const struct approval_case *found, const json_t *row,
                        json_t *approvals, struct error *err)
 {
     AUTO_PRINCIPAL struct principal approver = {0};
+    struct vote vote;
 
-    if (!principal_by_id(db, json_get_text(vote, "approver"), &approver, err))
+    if (!read_vote(row, &vote, err) || !principal_by_id(db, vote.approver, &approver, err))
         return false;
-    const char *problem = json_text_is(json_object_get(vote, "verdict"), found->verdict_digest)
+    const char *problem = slice_is(slice_text(found->verdict_digest), vote.verdict)
                               ? approver_problem(&found->task, &approver)
                               : "voted on another verdict";
 
     if (problem)
         return lapse(db, found, &approver, problem, err);
-    json_t *approval =
-        json_pack("{ss ss ss}", "approver", approver.name, "verdict", found->verdict_digest, "at",
-                  clock_format(json_get_int(vote, "created_at")).text);
-
-    return json_push(approvals, approval, err);
+    return json_push(approvals,
+                     json_pack("{ss ss ss}", "approver", approver.name, "verdict", vote.verdict,
+                               "at", clock_format(vote.cast_at).text),
+                     err);
 }
 
 static bool tally(struct db *db, const struct approval_case *found, enum job_state *state,
@@ -87,25 +102,30 @@ static bool tally(struct db *db, const struct approval_case *found, enum job_sta
 {
     AUTO_JSON json_t *approvals = json_array();
     AUTO_JSON json_t *votes = NULL;
-    AUTO_JSON json_t *job = NULL;
+    AUTO_JOB struct job job = {0};
+    struct stored_verdict verdict;
     json_t *vote;
     size_t i;
 
     if (!db_all(db, &votes, err,
-                "SELECT approver, verdict_digest AS verdict, created_at FROM votes"
+                "SELECT approver, verdict_digest, created_at FROM votes"
                 " WHERE job = $1 AND decision = 'approve' ORDER BY created_at, approver",
                 found->job))
         return false;
     json_array_foreach (votes, i, vote)
         if (!count_vote(db, found, vote, approvals, err))
             return false;
-    if ((int64_t)json_array_size(approvals) < json_get_int(found->verdict, "approvals_needed"))
+    if (!job_load(db, found->job, &job, err) || !job_verdict(&job, &verdict, err))
+        return false;
+    if (json_array_size(approvals) < verdict.approvals_needed)
         return true;
     /* A release may still be refused, if it rests on something that was recalled. */
+    AUTO_JOB struct job after = {0};
+
     if (!release_create(db, &found->task, found->job, approvals, err) ||
-        !db_one(db, &job, err, "SELECT state FROM jobs WHERE id = $1", found->job))
+        !job_peek(db, found->job, &after, err))
         return false;
-    *state = job_state_of(json_get_text(job, "state"));
+    *state = after.state;
     return true;
 }
 
@@ -127,9 +147,15 @@ bool approval_vote(struct gateway *gateway, const struct principal *caller, cons
     AUTO_DB struct db *db = NULL;
     enum job_state state = JOB_HELD;
 
-    if (!db_begin(gateway->store, &db, err) || !case_open(db, caller, job, &found, err) ||
-        !check_ballot(&found, ballot, err) || !record(db, caller, job, ballot, err))
+    /* The caller may judge this job, by their permissions in this transaction. */
+    if (!db_begin(gateway->store, &db, err) || !case_open(db, caller, job, &found, err))
         return false;
+
+    /* It is their first vote, and on the verdict that the job has. */
+    if (!check_ballot(&found, ballot, err) || !record(db, caller, job, ballot, err))
+        return false;
+
+    /* One refusal rejects the job. An approval releases it only with enough others. */
     bool is_counted = approves(ballot) ? tally(db, &found, &state, err)
                                        : refuse(db, caller, job, ballot, &state, err);
 
@@ -139,4 +165,12 @@ bool approval_vote(struct gateway *gateway, const struct principal *caller, cons
     *out = json_pack("{ss ss ss}", "id", job, "state", job_state_names[state], "decision",
                      ballot->decision);
     return *out || fail_memory(err);
+}
+
+bool approvers_of(struct db *db, const char *job, json_t **out, struct error *err)
+{
+    return db_all(db, out, err,
+                  "SELECT name FROM votes JOIN users ON users.id = approver WHERE job = $1"
+                  " AND decision = 'approve' ORDER BY name",
+                  job);
 }

@@ -17,3 +17,6 @@ struct ballot {
 MUST_USE bool approval_vote(struct gateway *gateway, const struct principal *caller,
                             const char *job, const struct ballot *ballot, json_t **out,
                             struct error *err);
+
+/* [{name}] of those who approved the job. Show it only once the job is decided. */
+MUST_USE bool approvers_of(struct db *db, const char *job, json_t **out, struct error *err);

@@ -11,15 +11,15 @@ static bool has_ended(enum job_state state)
     return state == JOB_REJECTED || state == JOB_RELEASED;
 }
 
-static bool reject(struct db *db, const char *id, const char *actor, struct error *err)
+static bool reject(struct db *db, const char *id, const struct job_change *rejection,
+                   struct error *err)
 {
-    struct job_change change = {EVENT_REJECTED, actor, CODE_CANCELLED, CANCELLED_REASON, NULL};
-
-    return job_advance(db, id, &change, err) && lease_end(db, id, err);
+    return job_advance(db, id, rejection, err) && lease_end(db, id, err);
 }
 
 /* Where a backend may have something to dispose of, that is a runner's work. */
-static bool call_off(struct db *db, const struct job *job, const char *actor, struct error *err)
+bool job_call_off(struct db *db, const struct job *job, const struct job_change *rejection,
+                  struct error *err)
 {
     enum job_state state = job->state;
     const char *id = job->id;
@@ -29,11 +29,11 @@ static bool call_off(struct db *db, const struct job *job, const char *actor, st
     if (!job_set_cancelled(db, id, err))
         return false;
     if (state == JOB_HELD)
-        return reject(db, id, actor, err);
+        return reject(db, id, rejection, err);
     if (job->claim)
         return true;
     if (state == JOB_ADMITTED && !json_object_get(job->source, "pull"))
-        return reject(db, id, actor, err) &&
+        return reject(db, id, rejection, err) &&
                job_advance(db, id, &(struct job_change){.event = EVENT_DISPOSED}, err);
     return lease_make_due(db, id, err);
 }
@@ -43,6 +43,7 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
 {
     const char *actor = caller->roles & ROLE_AGENT ? ACTOR_AGENT : caller->name;
     struct audit_event event = {caller->tenant, "cancel-requested", actor, id};
+    struct job_change rejection = {EVENT_REJECTED, actor, CODE_CANCELLED, CANCELLED_REASON, NULL};
     AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_TASK struct task task = {0};
     AUTO_JOB struct job job = {0};
@@ -61,7 +62,7 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
         return fail_as(
             err, ERROR_CONFLICT, "the job is %s already%s", job_state_names[visible.state],
             visible.state == JOB_RELEASED ? ". Its requester can revoke the release" : "");
-    if (!audit_record(db, &event, json_object(), err) || !call_off(db, &job, actor, err) ||
+    if (!audit_record(db, &event, json_object(), err) || !job_call_off(db, &job, &rejection, err) ||
         !db_commit(db, err))
         return false;
     wakeup_signal(&gateway->jobs_changed);

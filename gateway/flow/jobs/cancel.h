@@ -1,12 +1,19 @@
-/* cancel.h: calling a job off, for its task's agent or requester.
+/* cancel.h: calling a job off.
  *
  * A job that is marked is never released. The runner that holds it kills it, and rejects it. */
 #pragma once
 
+#include "flow/jobs/state.h"
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
 
-/* It may be repeated. A job that the caller can see to have ended otherwise is ERROR_CONFLICT; one
- * that ended within this step of the caller's clock succeeds, and stays as it ended. */
+/* For its task's agent or requester. It may be repeated. A job that the caller can see to have
+ * ended otherwise is ERROR_CONFLICT; one that ended within this step of the caller's clock
+ * succeeds, and stays as it ended. */
 MUST_USE bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
                          struct error *err);
+
+/* Marks an undecided job, and applies `rejection` if that needs no runner. This checks nobody's
+ * access. */
+MUST_USE bool job_call_off(struct db *db, const struct job *job, const struct job_change *rejection,
+                           struct error *err);

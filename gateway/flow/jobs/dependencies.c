@@ -126,11 +126,13 @@ bool dependencies_check_recalls(struct db *db, const char *job, struct error *er
 {
     AUTO_JSON json_t *recall = NULL;
 
-    return db_one(db, &recall, err,
-                  ACTIVE_RECALLS
-                  " AND (name, kind) IN (SELECT name, kind FROM job_dependencies WHERE job = $1)"
-                  " AND tenant IN ($2, (SELECT tenant FROM jobs WHERE id = $1))",
-                  job, OPERATOR_TENANT) &&
+    return db_one(
+               db, &recall, err,
+               ACTIVE_RECALLS " AND (" RECALLED_NAME(
+                   "recalls.name") ", kind)"
+                                   " IN (SELECT name, kind FROM job_dependencies WHERE job = $1)"
+                                   " AND tenant IN ($2, (SELECT tenant FROM jobs WHERE id = $1))",
+               job, OPERATOR_TENANT) &&
            refuse_recalled(recall, err);
 }
 
@@ -151,9 +153,10 @@ bool dependencies_check_input(struct db *db, const char *input, struct error *er
     AUTO_JSON json_t *recall = NULL;
 
     return db_one(db, &recall, err,
-                  ACTIVE_RECALLS " AND kind = $2"
-                                 " AND name IN ($1, (SELECT digest FROM inputs WHERE id = $1))"
-                                 " AND tenant IN ($3, (SELECT tenant FROM inputs WHERE id = $1))",
+                  ACTIVE_RECALLS
+                  " AND kind = $2"
+                  " AND " RECALLED_NAME("recalls.name") " = " RECALLED_NAME(
+                      "$1") " AND tenant IN ($3, (SELECT tenant FROM inputs WHERE id = $1))",
                   input, DEPENDENCY_INPUT, OPERATOR_TENANT) &&
            refuse_recalled(recall, err) &&
            db_one(db, &disposal, err,

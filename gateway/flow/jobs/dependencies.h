@@ -13,6 +13,11 @@
 #define DEPENDENCY_REPORT "report" /* a file that a release would deliver */
 #define DEPENDENCY_DIGEST "digest" /* anything else that its receipt binds */
 
+/* SQL for the dependency that a recall of `name` withdraws. An input's id stands for its bytes,
+ * whoever else has uploaded them. */
+#define RECALLED_NAME(name)                                                                        \
+    "COALESCE((SELECT named.digest FROM inputs named WHERE named.id = " name "), " name ")"
+
 #define CODE_RECALLED "recalled"
 
 /* Notes all that the job's row shows so far. */

@@ -65,9 +65,14 @@ static bool finish(struct work *work, struct db *db, struct error *err)
            work_commit(work, db, err);
 }
 
+/* A recall calls a job off just as its requester does. */
 static bool finish_cancelled(struct work *work, struct db *db, struct error *err)
 {
-    return advance_because(db, work, EVENT_REJECTED, CODE_CANCELLED, CANCELLED_REASON, err) &&
+    bool is_recalled;
+
+    return reject_if_recalled(db, work->job.text, &is_recalled, err) &&
+           (is_recalled ||
+            advance_because(db, work, EVENT_REJECTED, CODE_CANCELLED, CANCELLED_REASON, err)) &&
            finish(work, db, err);
 }
 
@@ -179,13 +184,19 @@ static bool record_verdict(struct db *db, struct work *work, const struct inspec
 static bool decide(struct db *db, const struct work *work, const struct verdict *verdict,
                    struct error *err)
 {
+    bool is_recalled;
+
     if (verdict->outcome != OUTCOME_PASS)
         return advance_because(db, work, EVENT_REJECTED, CODE_CHECKS_FAILED,
                                "its files broke the policy: see the findings", err);
-    if (verdict->approvals_needed)
-        return advance_because(db, work, EVENT_HELD, CODE_APPROVAL_NEEDED,
-                               "its files passed every check, and wait for approval", err);
-    return release_create(db, &work->task, work->job.text, NULL, err);
+    if (!verdict->approvals_needed)
+        return release_create(db, &work->task, work->job.text, NULL, err);
+
+    /* Which environment and validators it rests on was not known when it was admitted. */
+    return reject_if_recalled(db, work->job.text, &is_recalled, err) &&
+           (is_recalled ||
+            advance_because(db, work, EVENT_HELD, CODE_APPROVAL_NEEDED,
+                            "its files passed every check, and wait for approval", err));
 }
 
 static const char *first_error(const struct verdict *verdict)

@@ -1,13 +1,30 @@
-/* downloads.h: the policy's limit on how often a recipient may fetch each file.
+/* downloads.h: the only way in which a released file leaves the gateway.
  *
- * The gateway cannot know how much of a reply arrived, so a resumed download is known by its shape:
- * it follows soon after a counted one, and starts further into the file than the request before it.
- * Anything else is a new download, so asking again and again for all but one byte gains little. */
+ * The policy may limit how often a recipient fetches each file. The gateway cannot know how much of
+ * a reply arrived, so a resumed download is known by its shape: it follows soon after a counted
+ * one, and starts further into the file than the request before it. Anything else is a new
+ * download, so asking again and again for all but one byte gains little. */
 #pragma once
 
-#include "flow/releases/link.h"
+#include "common/crypto/digest.h"
+#include "state/node/gateway.h"
+#include "state/users/principal.h"
 
-/* Counts a request for `len` bytes from `offset`, in the transaction that records it. Past the
- * limit, that is ERROR_GONE. It costs nothing where the policy sets no limit. */
-MUST_USE bool downloads_spend(struct db *db, const struct link *link, const char *name,
-                              uint64_t offset, uint64_t len, struct error *err);
+/* It borrows all. */
+struct download {
+    const struct principal *caller;
+    const char *link, *name;
+    struct digest_text digest; /* set by download_find */
+    uint64_t offset, len;      /* for download_record */
+};
+
+/* Finds the file, if the caller may have it now. That sends nothing, and costs no download. */
+MUST_USE bool download_find(struct gateway *gateway, struct download *download, struct error *err);
+
+/* Must succeed before the first byte is sent. Past the policy's limit it is ERROR_GONE. */
+MUST_USE bool download_record(struct gateway *gateway, struct download *download,
+                              struct error *err);
+
+/* The same for showing a report's rows on a page, which costs no download. */
+MUST_USE bool download_record_viewing(struct store *store, const struct principal *caller,
+                                      const char *link, struct error *err);

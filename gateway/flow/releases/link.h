@@ -10,8 +10,10 @@
 /* It starts zeroed. The text borrows from `row`. */
 struct link {
     const char *id, *release, *job;
-    int64_t expires_at;
-    bool is_expired; /* and nothing else is wrong with it */
+    int64_t released_at, expires_at;
+    int64_t revoked_at;  /* or zero */
+    bool is_for_readers; /* nobody approved it, since each recipient could read the inputs */
+    bool is_expired;     /* and nothing else is wrong with it */
     struct task task;
     json_t *row;
 };
@@ -24,12 +26,21 @@ void link_free(struct link *link);
 MUST_USE bool link_authorize(struct db *db, const struct principal *caller, const char *id,
                              struct link *out, struct error *err);
 
-/* {name, digest, size}, or ERROR_NOT_FOUND. */
-MUST_USE bool link_file(struct db *db, const struct link *link, const char *name, json_t **out,
-                        struct error *err);
+/* The id of the caller's link to a release, or an empty one. It still has to be authorized. */
+MUST_USE bool link_find(struct store *store, const struct principal *caller, const char *release,
+                        struct id *out, struct error *err);
+
+MUST_USE bool link_set_expiry(struct db *db, struct link *link, int64_t expires_at,
+                              struct error *err);
+
+/* [{name, size, digest, original, downloads_left}], in the verdict's order. `downloads_left` is
+ * null where the policy sets no limit. */
+MUST_USE bool link_files(struct db *db, const struct link *link, json_t **out, struct error *err);
+
+/* How many more downloads of a file the policy allows, if it sets a limit at all. */
+uint64_t link_downloads_left(const struct link *link, int64_t used);
 
 /* The caller's releases that are not revoked, newest first: [{id, link, job, task, classification,
- * created_at, expires_at, renewable, files: [{name, size, digest, downloads_left}]}].
- * `downloads_left` is null where the policy sets no limit. */
+ * created_at, expires_at, renewable, files}]. */
 MUST_USE bool link_list(struct db *db, const struct principal *caller, struct page *page,
                         json_t **out, struct error *err);

@@ -5,27 +5,9 @@
 #include "flow/jobs/state.h"
 #include "inspection/verdict.h"
 #include "state/audit/audit.h"
+#include "state/jobs/job.h"
 
 enum { REASON_MAX_BYTES = 2000 };
-
-static bool check_verdict(const json_t *row, const json_t *approvals, struct error *err)
-{
-    const json_t *verdict = json_object_get(row, "verdict");
-    const json_t *needed = json_object_get(verdict, "approvals_needed");
-    struct digest digest;
-
-    if (!json_text_is(json_object_get(verdict, "verdict"), outcome_names[OUTCOME_PASS]) ||
-        json_array_size(json_object_get(verdict, "deliverables")) == 0)
-        return fail(err, "a job with no passing verdict cannot be released");
-    if (!digest_json(verdict, &digest, err))
-        return false;
-    if (!json_text_is(json_object_get(row, "verdict_digest"), digest_format(&digest).text))
-        return fail(err, "the job's verdict no longer matches its digest");
-    if (!json_is_integer(needed) ||
-        (json_int_t)json_array_size(approvals) < json_integer_value(needed))
-        return fail(err, "a job cannot be released without its approvals");
-    return true;
-}
 
 /* The files are taken from the verdict, so a link can serve nothing that it does not name. */
 static bool add_files(struct db *db, const char *release, const json_t *files, struct error *err)
@@ -35,10 +17,10 @@ static bool add_files(struct db *db, const char *release, const json_t *files, s
 
     json_array_foreach (files, i, file)
         if (!db_run(db, err,
-                    "INSERT INTO release_files (release_id, name, position, digest, size)"
-                    " VALUES ($1, $2, $3, $4, $5)",
+                    "INSERT INTO release_files (release_id, name, position, digest, size,"
+                    " is_original) VALUES ($1, $2, $3, $4, $5, $6)",
                     release, json_get_text(file, "name"), (int64_t)i, json_get_text(file, "digest"),
-                    json_get_int(file, "size")))
+                    json_get_int(file, "size"), !json_is_false(json_object_get(file, "original"))))
             return false;
     return true;
 }
@@ -64,44 +46,70 @@ static bool add_links(struct db *db, const struct task *task, const char *releas
     return true;
 }
 
-/* `err` says what was recalled, unless the question itself failed. */
-static bool reject_recalled(struct db *db, const char *job, struct error *err)
+static bool insert(struct db *db, const struct task *task, const struct job *job,
+                   const struct stored_verdict *verdict, json_t *approvals, struct error *err)
 {
-    struct error cause = *err;
-
-    return cause.kind == ERROR_CONFLICT &&
-           job_advance(db, job,
-                       &(struct job_change){EVENT_REJECTED, NULL, CODE_RECALLED, cause.text, NULL},
-                       err);
-}
-
-bool release_create(struct db *db, const struct task *task, const char *job, json_t *approvals,
-                    struct error *err)
-{
-    AUTO_JSON json_t *row = NULL;
+    bool is_for_readers =
+        json_text_is(json_object_get(job->verdict, "approval_waived"), WAIVED_FOR_READERS);
     int64_t now = clock_now();
     struct id id;
 
-    if (!db_one(db, &row, err,
-                "SELECT verdict_json, verdict_digest FROM jobs WHERE id = $1 AND task = $2", job,
-                task->id) ||
-        !check_verdict(row, approvals, err) || !id_new("rel", &id, err))
+    if (!id_new("rel", &id, err))
         return false;
-    if (!dependencies_check_recalls(db, job, err))
-        return reject_recalled(db, job, err);
-    const char *verdict = json_get_text(row, "verdict_digest");
-    const json_t *signatures = json_object_get(json_object_get(row, "verdict"), "signatures");
-    json_t *files = json_object_get(json_object_get(row, "verdict"), "deliverables");
-    AUTO_JSON json_t *details = json_pack("{ss ss sO sO*}", "release", id.text, "verdict", verdict,
-                                          "files", files, "approvals", approvals);
+    AUTO_JSON json_t *details =
+        json_pack("{ss ss sO sO*}", "release", id.text, "verdict", verdict->digest, "files",
+                  verdict->deliverables, "approvals", approvals);
 
     return (details || fail_memory(err)) &&
-           job_advance(db, job, &(struct job_change){EVENT_RELEASED, .details = details}, err) &&
+           job_advance(db, job->id, &(struct job_change){EVENT_RELEASED, .details = details},
+                       err) &&
            db_run(db, err,
-                  "INSERT INTO releases (id, tenant, job, verdict_digest, created_at, scanned_with)"
-                  " VALUES ($1, $2, $3, $4, $5, $6)",
-                  id.text, task->tenant, job, verdict, now, json_get_text(signatures, "version")) &&
-           add_files(db, id.text, files, err) && add_links(db, task, id.text, now, err);
+                  "INSERT INTO releases (id, tenant, job, verdict_digest, created_at, scanned_with,"
+                  " is_for_readers) VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                  id.text, task->tenant, job->id, verdict->digest, now, verdict->signatures_version,
+                  is_for_readers) &&
+           add_files(db, id.text, verdict->deliverables, err) &&
+           add_links(db, task, id.text, now, err);
+}
+
+bool reject_if_recalled(struct db *db, const char *job, bool *is_rejected, struct error *err)
+{
+    struct error cause;
+
+    *is_rejected = !dependencies_check_recalls(db, job, &cause);
+    if (!*is_rejected)
+        return true;
+    if (cause.kind != ERROR_CONFLICT) {
+        *err = cause;
+        return false;
+    }
+    return job_advance(
+        db, job, &(struct job_change){EVENT_REJECTED, NULL, CODE_RECALLED, cause.text, NULL}, err);
+}
+
+bool release_create(struct db *db, const struct task *task, const char *id, json_t *approvals,
+                    struct error *err)
+{
+    AUTO_JOB struct job job = {0};
+    struct stored_verdict verdict;
+    bool is_recalled;
+
+    /* The stored verdict is whole, and is still the one that the log recorded. */
+    if (!job_load(db, id, &job, err) || !job_verdict(&job, &verdict, err))
+        return false;
+
+    /* It is a pass, for the task whose recipients would get the links. */
+    if (verdict.outcome != OUTCOME_PASS || strcmp(job.task, task->id) != 0)
+        return fail(err, "a job with no passing verdict cannot be released");
+
+    /* As many people have approved as it asks for. */
+    if (json_array_size(approvals) < verdict.approvals_needed)
+        return fail(err, "a job cannot be released without its approvals");
+
+    /* Nothing that it rests on has been recalled. */
+    if (!reject_if_recalled(db, id, &is_recalled, err))
+        return false;
+    return is_recalled || insert(db, task, &job, &verdict, approvals, err);
 }
 
 bool release_stop(struct db *db, const char *job, const char *actor, const char *reason,
@@ -146,4 +154,19 @@ bool release_revoke(struct db *db, const struct principal *caller, const char *i
     return reason_check(reason, err) &&
            release_stop(db, json_get_text(row, "job"), caller->name, reason, err) &&
            db_one(db, out, err, "SELECT id, job, revoked_at FROM releases WHERE id = $1", id);
+}
+
+bool release_of_job(struct db *db, const char *job, json_t **out, struct error *err)
+{
+    return db_one(db, out, err,
+                  "SELECT id, revoked_at, revoked_reason FROM releases WHERE job = $1", job);
+}
+
+bool job_behind(struct db *db, const char *tenant, const char *id, json_t **out, struct error *err)
+{
+    return db_one(db, out, err,
+                  "SELECT id FROM jobs WHERE tenant = $2 AND id IN ($1,"
+                  " (SELECT job FROM releases WHERE id = $1), (SELECT job FROM releases"
+                  " JOIN links ON release_id = releases.id WHERE links.id = $1))",
+                  id, tenant);
 }

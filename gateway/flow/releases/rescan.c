@@ -1,6 +1,7 @@
 #include "flow/releases/rescan.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "common/base/io.h"
@@ -8,6 +9,7 @@
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 #include "state/store/blob.h"
+#include "state/store/row.h"
 
 #define SYSTEM_SIGNATURES "/var/lib/clamav"
 
@@ -18,6 +20,22 @@ static const char *signature_source(const struct config *config)
     if (!chosen || !chosen[0])
         chosen = config->signatures;
     return chosen && strcmp(chosen, "system") != 0 ? chosen : SYSTEM_SIGNATURES;
+}
+
+/* It starts zeroed but for its first two members. The rest borrows from `row`. */
+struct rescan {
+    struct gateway *gateway;
+    const char *release;
+    struct digest_text stamp;
+    const char *tenant, *job;
+    const char *version; /* of the signatures with this stamp, or NULL if it is not known yet */
+    bool is_revoked, is_due;
+    json_t *row;
+};
+
+static void rescan_free(struct rescan *rescan)
+{
+    json_release(&rescan->row);
 }
 
 static void stamp_file(struct hasher *hasher, int folder, const char *name)
@@ -73,20 +91,23 @@ static json_t *version_in(const struct reply *reply)
 }
 
 /* The stamp was taken first, so the version that is kept for it is never an older one. */
-static bool learn_version(const struct gateway *gateway, const char *stamp, json_t *row,
-                          struct error *err)
+static bool learn_version(void *context, struct error *err)
 {
+    const struct rescan *rescan = context;
+    const struct gateway *gateway = rescan->gateway;
     struct order order = {"scan", "status", .checks = NAMES(CHECK_MALWARE)};
     AUTO_REPLY struct reply reply = {0};
     AUTO_DB struct db *db = NULL;
 
-    return call_scanner(gateway, &order, &reply, err) &&
-           json_put(row, "version", version_in(&reply), err) &&
-           db_begin(gateway->store, &db, err) &&
+    if (!call_scanner(gateway, &order, &reply, err))
+        return false;
+    AUTO_JSON json_t *version = version_in(&reply);
+
+    return (version || fail_memory(err)) && db_begin(gateway->store, &db, err) &&
            db_run(db, err,
                   "INSERT INTO signature_stamps (stamp, version) VALUES ($1, $2)"
                   " ON CONFLICT DO NOTHING",
-                  stamp, json_get_text(row, "version")) &&
+                  rescan->stamp.text, json_string_value(version)) &&
            db_commit(db, err);
 }
 
@@ -100,7 +121,8 @@ static bool pack_files(struct store *store, const char *release, int pack, struc
 
     if (!db_connect(store, &db, err) ||
         !db_all(db, &files, err,
-                "SELECT name, digest, size FROM release_files WHERE release_id = $1 ORDER BY name",
+                "SELECT name, digest, size FROM release_files WHERE release_id = $1"
+                " AND is_original = 1 ORDER BY name",
                 release))
         return false;
     db_release(&db);
@@ -141,49 +163,99 @@ static bool scan(const struct gateway *gateway, const char *release, struct repl
            call_scanner(gateway, &search, reply, err);
 }
 
-static bool scan_and_record(const struct gateway *gateway, const char *release, const json_t *row,
-                            struct error *err)
+static bool record_scan(struct db *db, const struct rescan *rescan, const struct reply *reply,
+                        const char *outcome, struct error *err)
 {
-    static const char *const found = "newer malware signatures found something in it";
-    struct audit_event event = {json_get_text(row, "tenant"), "rescanned", ACTOR_GATEWAY,
-                                json_get_text(row, "job")};
-    AUTO_REPLY struct reply reply = {0};
-    AUTO_DB struct db *db = NULL;
-
-    if (!scan(gateway, release, &reply, err))
-        return false;
-    const json_t *finding = json_array_get(reply.findings, 0);
-    AUTO_JSON json_t *version = version_in(&reply);
-
-    return db_begin(gateway->store, &db, err) &&
-           audit_record(db, &event,
-                        json_pack("{ss sO ss ss*}", "release", release, "signatures", version,
-                                  "outcome", finding ? "fail" : "pass", "finding",
-                                  json_get_text(finding, "message")),
-                        err) &&
-           (finding ? release_stop(db, event.job, ACTOR_GATEWAY, found, err)
-                    : db_run(db, err, "UPDATE releases SET scanned_with = $2 WHERE id = $1",
-                             release, json_string_value(version))) &&
-           db_commit(db, err) &&
-           (!finding || fail_as(err, ERROR_GONE, "this release was revoked: %s", found));
+    return audit_record(
+        db, &(struct audit_event){rescan->tenant, "rescanned", ACTOR_GATEWAY, rescan->job},
+        json_pack("{ss so ss ss*}", "release", rescan->release, "signatures", version_in(reply),
+                  "outcome", outcome, "finding",
+                  json_get_text(json_array_get(reply->findings, 0), "message")),
+        err);
 }
 
-bool rescan_release(const struct gateway *gateway, const char *release, struct error *err)
+static bool settle(const struct rescan *rescan, const struct reply *reply, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    static const char *const found = "newer malware signatures found something in it";
+    AUTO_JSON json_t *version = version_in(reply);
     AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(rescan->gateway->store, &db, err))
+        return false;
+
+    /* Only a signature's match revokes, since that cannot be undone. */
+    if (json_get_bool(reply->data, "found_malware"))
+        return record_scan(db, rescan, reply, "fail", err) &&
+               release_stop(db, rescan->job, ACTOR_GATEWAY, found, err) && db_commit(db, err) &&
+               fail_as(err, ERROR_GONE, "this release was revoked: %s", found);
+
+    /* Any other finding says that a file was not read to its end, which is no pass either. */
+    if (json_array_size(reply->findings))
+        return record_scan(db, rescan, reply, "error", err) && db_commit(db, err) &&
+               fail_as(err, ERROR_UNAVAILABLE,
+                       "this release must be scanned with the newest malware signatures first, and "
+                       "is past the scanner's limits. Ask the operator to raise archiveBytes or "
+                       "archiveMembers");
+    return record_scan(db, rescan, reply, "pass", err) &&
+           db_run(db, err, "UPDATE releases SET scanned_with = $2 WHERE id = $1", rescan->release,
+                  json_string_value(version)) &&
+           db_commit(db, err);
+}
+
+static bool look(struct rescan *rescan, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    json_release(&rescan->row);
+    if (!db_connect(rescan->gateway->store, &db, err) ||
+        !db_one(db, &rescan->row, err,
+                "SELECT tenant, job, revoked_at, scanned_with, version, (SELECT COUNT(*)"
+                " FROM release_files WHERE release_id = $1 AND is_original = 1) AS originals"
+                " FROM releases LEFT JOIN signature_stamps ON stamp = $2 WHERE id = $1",
+                rescan->release, rescan->stamp.text))
+        return false;
+    struct row_reader reader = {.row = rescan->row};
+    const char *scanned_with = row_text_or_null(&reader, "scanned_with");
+    bool has_originals = row_int(&reader, "originals") > 0;
+
+    rescan->tenant = row_text(&reader, "tenant");
+    rescan->job = row_text(&reader, "job");
+    rescan->version = row_text_or_null(&reader, "version");
+    rescan->is_revoked = row_int_or_zero(&reader, "revoked_at") != 0;
+    rescan->is_due = has_originals && !(rescan->version && scanned_with &&
+                                        strcmp(rescan->version, scanned_with) == 0);
+    return row_finish(&reader, "a release", err);
+}
+
+/* Another caller's scan may have ended since the last look. */
+static bool scan_if_due(void *context, struct error *err)
+{
+    struct rescan *rescan = context;
+    AUTO_REPLY struct reply reply = {0};
+
+    if (!look(rescan, err))
+        return false;
+    if (rescan->is_revoked)
+        return fail_as(err, ERROR_GONE, "this release was revoked");
+    return !rescan->is_due ||
+           (scan(rescan->gateway, rescan->release, &reply, err) && settle(rescan, &reply, err));
+}
+
+bool rescan_release(struct gateway *gateway, const char *release, struct error *err)
+{
+    AUTO(rescan_free) struct rescan rescan = {gateway, .release = release};
+    char key[sizeof rescan.stamp + sizeof(struct id)];
     struct digest stamp;
 
-    if (!stamp_signatures(&gateway->config, &stamp, err) || !db_connect(gateway->store, &db, err) ||
-        !db_one(db, &row, err,
-                "SELECT tenant, job, scanned_with, version FROM releases"
-                " LEFT JOIN signature_stamps ON stamp = $2 WHERE id = $1",
-                release, digest_hex(&stamp).text))
+    if (!stamp_signatures(&gateway->config, &stamp, err))
         return false;
-    db_release(&db);
-    if (!json_get_text(row, "version") &&
-        !learn_version(gateway, digest_hex(&stamp).text, row, err))
+    rescan.stamp = digest_hex(&stamp);
+    if (!look(&rescan, err))
         return false;
-    return json_text_is(json_object_get(row, "scanned_with"), json_get_text(row, "version")) ||
-           scan_and_record(gateway, release, row, err);
+    if (!rescan.is_due)
+        return true;
+    snprintf(key, sizeof key, "%s%s", rescan.stamp.text, release);
+    return (rescan.version ||
+            shared_work_do(&gateway->rescans, rescan.stamp.text, learn_version, &rescan, err)) &&
+           shared_work_do(&gateway->rescans, key, scan_if_due, &rescan, err);
 }

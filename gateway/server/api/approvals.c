@@ -1,8 +1,9 @@
 #include "server/api/approvals.h"
 
 #include "flow/approvals/preview.h"
-#include "flow/approvals/renew.h"
 #include "flow/approvals/vote.h"
+#include "flow/releases/link.h"
+#include "flow/releases/renew.h"
 #include "server/api/paging.h"
 
 static bool approvals_list(struct exchange *exchange, struct error *err)
@@ -58,17 +59,12 @@ static bool images_show(struct exchange *exchange, struct error *err)
 
 static bool releases_renew(struct exchange *exchange, struct error *err)
 {
-    AUTO_JSON json_t *link = NULL;
     AUTO_JSON json_t *renewed = NULL;
-    AUTO_DB struct db *db = NULL;
+    struct id link;
 
-    if (!db_connect(exchange->gateway->store, &db, err) ||
-        !db_one(db, &link, err, "SELECT id FROM links WHERE release_id = $1 AND recipient = $2",
-                exchange->params[0], exchange->caller.user.text))
-        return false;
-    db_release(&db);
-    return link_renew(exchange->gateway, &exchange->caller, json_get_text(link, "id"), &renewed,
-                      err) &&
+    return link_find(exchange->gateway->store, &exchange->caller, exchange->params[0], &link,
+                     err) &&
+           link_renew(exchange->gateway, &exchange->caller, link.text, &renewed, err) &&
            respond_json(&exchange->response, 200, TAKE(renewed), err);
 }
 

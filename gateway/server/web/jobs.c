@@ -77,8 +77,7 @@ static bool add_progress(struct exchange *exchange, json_t *values, struct error
                     err) &&
            json_put(values, "classification",
                     json_string(classification_names[task.classification]), err) &&
-           db_one(db, &row, err, "SELECT revoked_at, revoked_reason FROM releases WHERE id = $1",
-                  release) &&
+           (!release || release_of_job(db, exchange->params[0], &row, err)) &&
            (!row || json_put(values, "delivery", TAKE(row), err));
 }
 
@@ -130,8 +129,7 @@ bool web_job_revoke(struct exchange *exchange, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     return db_begin(exchange->gateway->store, &db, err) &&
-           db_one(db, &release, err, "SELECT id FROM releases WHERE job = $1",
-                  exchange->params[0]) &&
+           release_of_job(db, exchange->params[0], &release, err) &&
            release_revoke(db, &exchange->caller, json_get_text(release, "id"),
                           page_field(exchange, "reason"), &revoked, err) &&
            db_commit(db, err) && page_redirect(exchange, "/jobs/%s", json_get_text(revoked, "job"));

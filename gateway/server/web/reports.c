@@ -1,13 +1,14 @@
 /* A reviewer's inbox, and one report. Seeing a report's rows is checked and recorded as a download
  * is; the files themselves leave only through the API's download. */
-#include "flow/approvals/renew.h"
+#include "flow/approvals/vote.h"
 #include "flow/jobs/source.h"
+#include "flow/releases/downloads.h"
 #include "flow/releases/link.h"
+#include "flow/releases/renew.h"
 #include "server/web/facts.h"
 #include "server/web/grid.h"
 #include "server/web/listing.h"
 #include "server/web/pages.h"
-#include "state/audit/audit.h"
 
 static const struct {
     const char *ending, *label;
@@ -55,28 +56,19 @@ static const char *format_of(const json_t *file)
     return "As the job wrote it";
 }
 
-static bool list_files(struct db *db, const struct link *link, const json_t *verdict, json_t **out,
-                       struct error *err)
+static bool list_files(struct db *db, const struct link *link, json_t **out, struct error *err)
 {
-    int64_t limit = (int64_t)link->task.policy.release.max_downloads;
     json_t *file;
     size_t i;
 
-    *out = json_deep_copy(json_object_get(verdict, "deliverables"));
-    if (!*out)
-        return fail_as(err, ERROR_GONE, "this report has been erased");
+    if (!link_files(db, link, out, err))
+        return false;
     json_array_foreach (*out, i, file) {
-        AUTO_JSON json_t *count = NULL;
+        json_t *left = json_object_get(file, "downloads_left");
 
-        if (limit && !db_one(db, &count, err,
-                             "SELECT used FROM link_downloads WHERE link = $1 AND name = $2",
-                             link->id, json_get_text(file, "name")))
-            return false;
         if (!json_put(file, "format", json_string(format_of(file)), err) ||
-            (limit &&
-             !json_put(file, "allowance",
-                       json_pack("{sI}", "left", (json_int_t)(limit - json_get_int(count, "used"))),
-                       err)))
+            (json_is_integer(left) &&
+             !json_put(file, "allowance", json_pack("{sO}", "left", left), err)))
             return false;
     }
     return true;
@@ -97,39 +89,19 @@ static bool describe(struct db *db, const struct link *link, json_t **job, json_
     AUTO_JSON json_t *files = NULL;
     AUTO_JSON json_t *approvers = NULL;
 
-    if (!db_one(db, job, err,
-                "SELECT verdict_json, tables_blob, releases.created_at FROM jobs"
-                " JOIN releases ON job = jobs.id WHERE jobs.id = $1",
+    if (!db_one(db, job, err, "SELECT verdict_json, tables_blob FROM jobs WHERE id = $1",
                 link->job) ||
-        !db_all(db, &approvers, err,
-                "SELECT name FROM votes JOIN users ON users.id = approver WHERE job = $1"
-                " AND decision = 'approve' ORDER BY name",
-                link->job) ||
-        !list_files(db, link, json_object_get(*job, "verdict"), &files, err))
+        !approvers_of(db, link->job, &approvers, err) || !list_files(db, link, &files, err))
         return false;
     json_t *verdict = json_object_get(*job, "verdict");
 
-    *values = json_pack(
-        "{ss ss ss sI sO sO sO}", "link", link->id, "release", link->release, "classification",
-        classification_names[link->task.classification], "expires_at", (json_int_t)link->expires_at,
-        "released_at", json_object_get(*job, "created_at"), "files", files, "approvers", approvers);
+    *values = json_pack("{ss ss ss sI sI sO sO}", "link", link->id, "release", link->release,
+                        "classification", classification_names[link->task.classification],
+                        "expires_at", (json_int_t)link->expires_at, "released_at",
+                        (json_int_t)link->released_at, "files", files, "approvers", approvers);
     return json_put(*values, "has_originals", json_boolean(has_originals(files)), err) &&
            facts_add_origin(db, &link->task, *values, err) &&
            facts_add_checks(verdict, *values, err);
-}
-
-/* The link is checked again in the transaction that records the viewing. */
-static bool record_viewing(struct exchange *exchange, struct error *err)
-{
-    const struct principal *caller = &exchange->caller;
-    AUTO_LINK struct link link = {0};
-    AUTO_DB struct db *db = NULL;
-
-    return db_begin(exchange->gateway->store, &db, err) &&
-           link_authorize(db, caller, exchange->params[0], &link, err) &&
-           audit_record(db, &(struct audit_event){caller->tenant, "viewed", caller->name, link.job},
-                        json_pack("{ss}", "release", link.release), err) &&
-           db_commit(db, err);
 }
 
 static bool show_expired(struct exchange *exchange, const struct link *link, struct error *err)
@@ -157,7 +129,8 @@ bool web_report(struct exchange *exchange, struct error *err)
         return false;
     db_release(&db);
     /* The title stays in the browser's history, so it says nothing of the report. */
-    return grid_add(exchange, &link.task, job, values, err) && record_viewing(exchange, err) &&
+    return grid_add(exchange, &link.task, job, values, err) &&
+           download_record_viewing(exchange->gateway->store, &exchange->caller, link.id, err) &&
            page_respond(exchange, &(struct view){"report.html", "Report", "/reports", 0},
                         TAKE(values), err);
 }

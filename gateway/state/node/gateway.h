@@ -6,6 +6,7 @@
 #include "state/node/config.h"
 #include "state/node/metrics.h"
 #include "state/node/quota.h"
+#include "state/node/shared_work.h"
 #include "state/node/wakeup.h"
 #include "state/store/store.h"
 
@@ -16,6 +17,7 @@ struct gateway {
     struct inspector inspector; /* only with gateway_open_with_workers */
     struct wakeup jobs_changed; /* signalled after each commit that changes a job */
     struct batch downloads;
+    struct shared_work rescans;
     struct metrics metrics;
     struct quotas quotas;
     char url[320]; /* with no slash at the end; set once it listens */

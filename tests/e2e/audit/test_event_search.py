@@ -146,6 +146,17 @@ def test_an_auditor_sees_no_contents_and_no_names_above_their_clearance(service,
     assert result.code == PASS and result.json["withheld"] > 0
 
 
+def test_name_and_digest_of_an_upload_are_for_auditors_who_are_cleared_for_it(service, tmp_path):
+    input = service.requester.upload("who goes", name="redundancies.csv")
+    digest = expect(service.requester.get(f"/v1/inputs/{input}"), 200)["digest"]
+    junior = service.add_user("auditor", clearance="internal")
+    for auditor, sees in ((service.auditor, True), (junior, False)):
+        assert bool(events(auditor, digest=digest)) == sees
+        for path in ("log", "events.csv", f"events?input={input}"):
+            assert ("redundancies" in auditor.get(f"/v1/audit/{path}").text) == sees
+    assert verify_log(junior, tmp_path).code == PASS
+
+
 def test_raising_an_inputs_class_withholds_the_details_of_its_past_jobs(service, tmp_path):
     task = service.task(exports=own_exports())
     job, bank = task.run(), task.inputs["bank"]

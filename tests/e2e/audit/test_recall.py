@@ -1,14 +1,12 @@
 """Withdrawing what a release rests on stops it at once, and nothing else."""
 
-import io
-import zipfile
-
 import pytest
 
+from support.agent import start
 from support.approvals import held_job, release_profile, run_job
 from support.audit import events, facts, new_tenant, own_exports, profile_for, reconciliation
 from support.cli import PASS
-from support.service import RECONCILE, expect
+from support.service import RECONCILE, eventually, expect
 
 
 def download(recipient, job, name="report.csv"):
@@ -26,7 +24,7 @@ def lift(caller, made):
 
 
 def test_recalling_an_input_stops_its_links_and_lists_who_has_what(service, released):
-    task = service.task(recipients=[service.reviewer, service.outsider])
+    task = service.task(exports=own_exports(), recipients=[service.reviewer, service.outsider])
     first, second = task.run(), task.run()
     links = [download(service.reviewer, first), download(service.outsider, second)]
     assert (links[0](), links[0]()) == (200, 200)
@@ -58,6 +56,59 @@ def test_recalling_a_digest_takes_in_every_upload_of_those_bytes(service):
     jobs = [service.task(exports=exports).run() for _ in range(2)]
     made = recall(service.owner, input=facts(service.auditor, jobs[0])["inputs"][0]["digest"])
     assert [job["job"] for job in made["jobs"]] == [job["id"] for job in jobs]
+
+
+def test_recalling_one_upload_takes_in_its_bytes_and_lists_who_saved_the_export(service):
+    exports = own_exports()
+    named, twin = service.task(exports=exports), service.task(
+        exports=exports, requester=service.outsider
+    )
+    link = download(service.reviewer, twin.run())
+    assert service.outsider.get(f"/v1/tasks/{twin.id}/inputs/bank.csv").status_code == 200
+    made = recall(service.owner, input=named.inputs["bank"])
+    assert (made["stopped"], link()) == (1, 410)
+    saved = {
+        upload["id"]: [(d["person"], d["how"], d["file"]) for d in upload["downloads"]]
+        for upload in made["uploads"]
+    }
+    assert saved == {
+        named.inputs["bank"]: [],
+        twin.inputs["bank"]: [("outsider", "input-downloaded", "bank.csv")],
+    }
+    assert "recalled" in expect(twin.submit(code=RECONCILE), 409)["detail"]
+    inputs = {name: service.requester.upload(text) for name, text in exports.items()}
+    again = {"profile": "reconciliation@1", "inputs": inputs, "recipients": ["reviewer"]}
+    expect(service.requester.post("/v1/tasks", json=again), 409)
+    lift(service.owner, made)
+    expect(service.requester.post("/v1/tasks", json=again), 201)
+
+
+def test_a_recall_stops_a_running_job_and_a_quarantined_one(lab):
+    policy = reconciliation(release={"approvals": 1})
+    task = lab.task(profile_for(lab, policy), own_exports())
+    held = task.run()
+    running = start(task)
+    broken = lab.signatures / "broken.ndb"
+    try:
+        broken.write_text("half a signature\n")
+        quarantined = task.run()
+        assert (held["state"], quarantined["state"]) == ("held", "quarantined")
+        assert recall(lab.owner, input=task.inputs["bank"])["stopped"] == 3
+        for job in (held["id"], running, quarantined["id"]):
+            eventually(lambda: task.wait(job)["code"] == "recalled")
+    finally:
+        broken.unlink()
+    assert "held" not in lab.audit_types({"id": running}) + lab.audit_types(quarantined)
+
+
+def test_a_job_that_turns_out_to_rest_on_a_recalled_check_reaches_no_approver(lab):
+    profile = release_profile(lab, approvals=1)
+    check = "{name}@{version}".format(**held_job(lab, profile=profile)["verdict"]["checks"][0])
+    made = recall(lab.owner, validator=check)
+    try:
+        assert run_job(lab, profile)["code"] == "recalled"
+    finally:
+        lift(lab.owner, made)
 
 
 def test_recalling_a_policy_version_spares_the_next(service):
@@ -115,27 +166,3 @@ def test_a_recall_that_names_nothing_is_refused(service, released):
     assert "NAME@VERSION" in recall(service.owner, 404, policy="invoice-reconciliation")["detail"]
     assert "CHECK@VERSION" in recall(service.owner, 404, validator="malware")["detail"]
     assert download(service.reviewer, released)() == 200
-
-
-def test_new_signatures_are_applied_before_the_next_download(lab):
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
-        packed.writestr("inner.txt", "a sleeper that nobody knew of\n" * 9)
-    profile = release_profile(lab)
-    bad, good = run_job(lab, profile, {"a.zip": archive.getvalue()}), lab.task().run()
-    links = [download(lab.reviewer, bad, "a.zip"), download(lab.reviewer, good)]
-
-    def rescans(job):
-        return [
-            e["details"]["outcome"] for e in events(lab.auditor, job=job["id"], type="rescanned")
-        ]
-
-    assert [link() for link in links] == [200, 200] and rescans(good) == []
-    update = lab.signatures / "update.ndb"
-    try:
-        update.write_text("half a signature\n")
-        assert [link() for link in links] == [503, 503]
-    finally:
-        update.write_text(f"Sleeper:0:*:{b'sleeper that nobody knew'.hex()}\n")
-    assert [link() for link in links * 2] == [410, 200, 410, 200]
-    assert (rescans(bad), rescans(good)) == (["fail"], ["pass"])

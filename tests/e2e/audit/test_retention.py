@@ -138,6 +138,20 @@ def test_a_hold_on_an_input_covers_the_jobs_that_use_it_later(service):
     dispose(service, task.run()["id"], 409)
 
 
+def test_a_hold_on_one_input_keeps_all_that_its_jobs_need_to_be_replayed(service):
+    profile = keeping(service, inputs="1d", snapshots="1d", logs="1d", reports="1d")
+    task, free = service.task(profile, own_exports()), service.task(profile)
+    job, ledger = task.run(), task.inputs["ledger"]
+    order = {"subject": task.inputs["bank"], "reason": "matter 116"}
+    hold = expect(service.auditor.post("/v1/legal-holds", json=order), 201)
+    fall_due(service, job["id"], *task.inputs.values(), free.inputs["ledger"])
+    eventually(lambda: gone(service, free.inputs["ledger"]))
+    assert hold["id"] in dispose(service, ledger, 409)["detail"]
+    assert service.auditor.cli("audit", "replay", job["id"]).code == PASS
+    expect(service.auditor.post(f"/v1/legal-holds/{hold['id']}/lift", json={"reason": "over"}), 200)
+    eventually(lambda: gone(service, ledger))
+
+
 def test_nothing_is_disposed_of_by_the_wrong_person_or_while_in_use(service, released):
     assert "not yet released" in dispose(service, held_job(service)["id"], 409)["detail"]
     for part in ("input", "everything", ["logs"]):
@@ -149,7 +163,9 @@ def test_nothing_is_disposed_of_by_the_wrong_person_or_while_in_use(service, rel
 
 def test_a_disposed_or_recalled_input_is_not_handed_out_though_its_bytes_are_kept(service):
     exports = own_exports()
-    disposed, recalled, _ = tasks = [service.task(exports=exports) for _ in range(3)]
+    disposed, recalled, _ = tasks = [
+        service.task(exports=it) for it in (exports, own_exports(), exports)
+    ]
     dispose(service, disposed.inputs["bank"])
     order = {"input": recalled.inputs["bank"], "reason": "wrong quarter"}
     expect(service.owner.post("/v1/recalls", json=order), 201)

@@ -121,7 +121,7 @@ def test_link_is_renewed_on_record_or_not_at_all(faulty):
         return is_alive
 
     renewed = faulty.injector.sweep(
-        ["flow/approvals/renew.c", "state/store/blob.c"], attempt, link.expire
+        ["flow/releases/renew.c", "state/store/blob.c"], attempt, link.expire
     )
     assert renewed[-1] and not all(renewed) and link.get()
 

@@ -86,8 +86,9 @@ def test_no_route_shows_a_row_to_a_user_or_their_agent_and_a_reader_sees_it(serv
     ids = [task.id, release["id"], release["link"], inputs["ledger"], *(job["id"] for job in jobs)]
 
     assert routes_that_show_the_marker(user, ids) == set()
+    assert routes_that_show_the_marker(service.auditor, ids) == set()
     assert routes_that_show_the_marker(task.agent, ids, with_pages=False) == set()
-    replay = user.post(f"/v1/audit/jobs/{jobs[0]['id']}/replay")
+    replay = service.auditor.post(f"/v1/audit/jobs/{jobs[0]['id']}/replay")
     assert replay.ok and MARKER not in replay.text + json.dumps(rehearse(task, TELL))
     assert not contract(task)["cleared"]
 
@@ -179,8 +180,26 @@ def test_approver_sees_the_held_files_and_nobody_else_does(service):
     )
     preview = service.approver1.get(f"/v1/approvals/{job['id']}/previews/{MARKER}.txt")
     assert expect(preview, 200)["lines"] == [MARKER]
-    assert routes_that_show_the_marker(user, [task.id, job["id"]]) == set()
+    for caller in (user, service.auditor):
+        assert routes_that_show_the_marker(caller, [task.id, job["id"]]) == set()
     assert state_after(service.approver1, job, "reject") == "rejected"
+
+
+def test_release_that_went_to_a_reader_unapproved_is_only_for_a_reader(service):
+    policy = {
+        "inputs": reconciliation()["inputs"],
+        "outputs": {"*.txt": {"required": True, "original": True}},
+    }
+    user, reader = service.add_user("requester,auditor"), service.add_user("reviewer")
+    profile, inputs = profile_for(service, policy, clock="10ms"), lent(service, user)
+    grant(service, inputs, readers=[reader.name])
+    task = ordered(user, inputs, profile, reader)
+    job = task.run(TELL + "open(f'/outputs/{secret}.txt', 'w').write(secret)")
+    url = reader.files(job)[f"{MARKER}.txt"]["url"]
+    assert reader.get(url).text == MARKER
+    assert routes_that_show_the_marker(user, [task.id, job["id"], job["release"]]) == set()
+    grant(service, inputs, readers=[])
+    assert reader.get(url).status_code == 404 and reader.releases() == []
 
 
 @pytest.mark.parametrize("is_reader", [False, True])

@@ -20,7 +20,7 @@ def writing(files):
 def release_profile(service, **release):
     """A profile that lets any passive file out under these release rules."""
     outputs = {"**": {"required": True, "original": True}}
-    return profile_for(service, {"outputs": outputs, "release": release})
+    return profile_for(service, {"outputs": outputs, "release": {"approvals": 0, **release}})
 
 
 def run_job(service, profile, files=None, **options):

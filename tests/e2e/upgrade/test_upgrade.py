@@ -87,10 +87,11 @@ def test_old_limits_expiries_recalls_and_holds_still_bind(old):
     assert "legal hold" in expect(old.owner.post(dispose, json={"reason": "tidy"}), 409)["detail"]
 
 
-@pytest.mark.parametrize("name", ["rejected", "original", "limited"])
+@pytest.mark.parametrize("name", ["released", "rejected", "grouped", "original", "limited"])
 def test_old_job_replays_to_agreement(old, name):
     result = old.replay(name)
     assert result["confirmed"], result
+    assert set(result["not_compared"]) <= {"report.html", "report.pdf", "report.xlsx"}
 
 
 @pytest.mark.parametrize(

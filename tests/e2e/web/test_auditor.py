@@ -1,14 +1,17 @@
 """An auditor finds a release, and reads its whole story."""
 
 from support.pages import signed_in
-from support.service import expect
+from support.service import BANK, LEDGER, expect
 
 HOSTILE = '<b class="planted">wrong</b>'
 
 
 def test_an_auditor_goes_from_a_digest_to_the_story(service, browser):
     reviewer = service.add_user("reviewer")
-    task = service.task(recipients=[reviewer])
+    task = service.task(
+        exports={"ledger": LEDGER + "wrong quarter,1.00\n", "bank": BANK + "wrong quarter,1.00\n"},
+        recipients=[reviewer],
+    )
     job = task.run()
     report = reviewer.files(job)["report.csv"]
     assert reviewer.get(report["url"]).status_code == 200

@@ -215,6 +215,10 @@ components:
         replayed: {$ref: "#/components/schemas/ReplayedVerdict"}
         confirmed: {type: boolean}
         differences: {type: array, items: {type: string}}
+        not_compared:
+          description: Reports that another version of the renderer laid out
+          type: array
+          items: {type: string}
         changed: {type: boolean}
         skipped: {type: string, description: Why it could not be replayed}
     ReplayedVerdict:

@@ -64,5 +64,6 @@ components:
               size: {type: integer}
               digest: {$ref: "#/components/schemas/Digest"}
               url: {type: string}
+              original: {type: boolean, description: "The job wrote it, and Lazaret did not render it"}
               downloads_left: {type: [integer, "null"]}
               expires_at: {$ref: "#/components/schemas/Time"}

@@ -130,9 +130,19 @@ components:
               classification: {$ref: "#/components/schemas/Classification"}
               release: {type: [string, "null"]}
               revoked_at: {$ref: "#/components/schemas/OptionalTime"}
-              downloads:
-                type: array
-                items: {type: object, required: [person, how, file, times, first_at, last_at]}
+              downloads: {$ref: "#/components/schemas/Downloads"}
+        uploads:
+          description: Every upload of a recalled input's bytes, and who saved its staged copies
+          type: array
+          items:
+            type: object
+            properties:
+              id: {type: string}
+              uploader: {type: string}
+              downloads: {$ref: "#/components/schemas/Downloads"}
+    Downloads:
+      type: array
+      items: {type: object, required: [person, how, file, times, first_at, last_at]}
     LegalHold:
       type: object
       required: [id, subject]

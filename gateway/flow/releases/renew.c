@@ -1,4 +1,4 @@
-#include "flow/approvals/renew.h"
+#include "flow/releases/renew.h"
 
 #include <sys/param.h>
 
@@ -20,8 +20,8 @@ static bool authorize(struct db *db, const struct principal *caller, const char 
 }
 
 /* Outside any transaction, since it reads every byte. */
-static bool check_files(const struct gateway *gateway, const struct principal *caller,
-                        const char *id, struct error *err)
+static bool check_files(struct gateway *gateway, const struct principal *caller, const char *id,
+                        struct error *err)
 {
     struct store *store = gateway->store;
     AUTO_LINK struct link link = {0};
@@ -31,9 +31,7 @@ static bool check_files(const struct gateway *gateway, const struct principal *c
     size_t i;
 
     if (!db_connect(store, &db, err) || !authorize(db, caller, id, &link, err) ||
-        (link.is_expired &&
-         !db_all(db, &files, err, "SELECT digest FROM release_files WHERE release_id = $1",
-                 link.release)))
+        (link.is_expired && !link_files(db, &link, &files, err)))
         return false;
     db_release(&db);
     json_array_foreach (files, i, file) {
@@ -49,11 +47,9 @@ static bool extend(struct db *db, const struct principal *caller, const struct l
                    struct link *link, struct error *err)
 {
     struct audit_event event = {caller->tenant, "link-renewed", caller->name, link->job};
+    uint64_t lifetime = MIN(link->task.policy.release.link_lifetime_ms, limits->link_lifetime);
 
-    link->expires_at = clock_now() + (int64_t)MIN(link->task.policy.release.link_lifetime_ms,
-                                                  limits->link_lifetime);
-    return db_run(db, err, "UPDATE links SET expires_at = $2 WHERE id = $1", link->id,
-                  link->expires_at) &&
+    return link_set_expiry(db, link, clock_now() + (int64_t)lifetime, err) &&
            audit_record(db, &event,
                         json_pack("{ss ss}", "release", link->release, "until",
                                   clock_format(link->expires_at).text),
