@@ -119,8 +119,9 @@ static bool inspect(const struct arguments *args, struct check *check, struct er
         !policy_load(args_value(args, "policy"), &check->policy, err))
         return false;
     bool inspected = run_stages(args, check, err);
-    bool stopped =
-        inspected ? check->inspection.verdict.unfinished : err->kind == ERROR_UNAVAILABLE;
+    bool stopped = inspected ? check->inspection.verdict.unfinished ||
+                                   reply_has(&check->inspection.computed.reply, ACTION_REJECT)
+                             : err->kind == ERROR_UNAVAILABLE;
 
     return (!stopped || check_policy_compiles(args, check, err)) && inspected &&
            (!render || write_reports(render, &check->inspection, err));

@@ -1,7 +1,5 @@
 #include "inspection/checks.h"
 
-#include <stdio.h>
-
 #include "common/base/io.h"
 #include "inspection/evidence.h"
 #include "inspection/free_bits.h"
@@ -11,15 +9,16 @@ enum file { SNAPSHOT, TABLES, DOCUMENTS, MEMBERS, TEXT, PDF_TEXT, FILE_COUNT, IN
 static const char *const file_names[] = {"snapshot", "tables", "documents",
                                          "members",  "text",   "pdf-text"};
 
-enum step { PARSE, VALIDATE, INSPECT, RULES, SCAN, EXTRACT, SEARCH, STEP_COUNT };
+enum step { PARSE, VALIDATE, INSPECT, COMPUTE, RULES, SCAN, EXTRACT, SEARCH, STEP_COUNT };
 
 #define BIT(index) (1U << (index))
 
 struct run {
     const struct inspector *inspector;
-    const struct inspection_order *order;
+    struct inspection_order *order;
     struct stagers *stagers;
     struct verdict *verdict;
+    struct computed *computed;
     int files[FILE_COUNT];
     const char *rule_checks[POLICY_MAX_RULES + 2];
     struct call calls[STEP_COUNT];
@@ -34,7 +33,8 @@ struct run {
 static bool has_output(const struct run *run, enum output_kind kind)
 {
     for (size_t i = 0; i < run->order->policy->output_count; i++)
-        if (run->order->policy->outputs[i].kind == kind)
+        if (run->order->policy->outputs[i].kind == kind &&
+            !output_is_computed(&run->order->policy->outputs[i]))
             return true;
     return false;
 }
@@ -51,7 +51,24 @@ static bool has_documents(const struct run *run)
 
 static bool has_rules(const struct run *run)
 {
-    return has_tables(run) || run->order->policy->rule_names[0];
+    const struct policy *policy = run->order->policy;
+    bool has_keys = false;
+
+    for (size_t i = 0; i < policy->input_count; i++)
+        has_keys |= policy->inputs[i].schema.foreign_key_count && policy_computes(policy);
+    for (size_t i = 0; i < policy->output_count; i++)
+        has_keys |= policy->outputs[i].schema.foreign_key_count > 0;
+    return has_tables(run) || has_keys || policy->rule_names[0];
+}
+
+static bool has_computed(const struct run *run)
+{
+    return policy_computes(run->order->policy);
+}
+
+static bool has_files(const struct run *run)
+{
+    return run->order->snapshot->file_count || policy_needs_job(run->order->policy);
 }
 
 static bool has_pdf(const struct run *run)
@@ -61,8 +78,8 @@ static bool has_pdf(const struct run *run)
 
 /* In the order in which they are waited for. No step that parses the snapshot reads INPUTS. */
 static const struct plan {
-    const char *worker, *operation;
-    const char *const *checks; /* NULL for the policy's rules */
+    const char *worker, *operation; /* NULL for the step that takes several calls */
+    const char *const *checks;      /* NULL for the policy's rules */
     bool (*applies)(const struct run *run);
     unsigned reads, writes;
     unsigned after;       /* steps that must have finished, if they apply */
@@ -71,17 +88,18 @@ static const struct plan {
     [PARSE] = {"table", "parse", NAMES(CHECK_TABLE), has_tables, BIT(SNAPSHOT), BIT(TABLES), 0, 0},
     [VALIDATE] = {"schema", "validate", NAMES(CHECK_SCHEMA), has_documents, BIT(SNAPSHOT),
                   BIT(DOCUMENTS), 0, 0},
-    [INSPECT] = {"content", "inspect", NAMES(CHECK_TYPE, CHECK_CONTENT), NULL, BIT(SNAPSHOT),
+    [INSPECT] = {"content", "inspect", NAMES(CHECK_TYPE, CHECK_CONTENT), has_files, BIT(SNAPSHOT),
                  BIT(MEMBERS) | BIT(TEXT), 0, 0},
+    [COMPUTE] = {NULL, NULL, NAMES(CHECK_COMPUTE), has_computed, BIT(INPUTS), 0, 0, BIT(PARSE)},
     [RULES] = {"rules", "check", NULL, has_rules, BIT(INPUTS) | BIT(TABLES) | BIT(DOCUMENTS), 0, 0,
-               BIT(PARSE) | BIT(VALIDATE)},
-    [SCAN] = {"scan", "scan", NAMES(CHECK_MALWARE), NULL, BIT(SNAPSHOT) | BIT(MEMBERS), 0,
+               BIT(PARSE) | BIT(VALIDATE) | BIT(COMPUTE)},
+    [SCAN] = {"scan", "scan", NAMES(CHECK_MALWARE), has_files, BIT(SNAPSHOT) | BIT(MEMBERS), 0,
               BIT(INSPECT), 0},
     [EXTRACT] = {"pdftext", "extract", NAMES(CHECK_PDF_TEXT), has_pdf, BIT(SNAPSHOT) | BIT(MEMBERS),
                  BIT(PDF_TEXT), BIT(INSPECT), 0},
     [SEARCH] = {"sensitive", "search", NAMES(CHECK_SENSITIVE), NULL,
                 BIT(INPUTS) | BIT(TABLES) | BIT(TEXT) | BIT(PDF_TEXT) | BIT(SNAPSHOT), 0,
-                BIT(INSPECT) | BIT(EXTRACT), BIT(PARSE)},
+                BIT(INSPECT) | BIT(EXTRACT), BIT(PARSE) | BIT(COMPUTE)},
 };
 
 static const char *const *checks_of(const struct run *run, enum step step)
@@ -94,30 +112,16 @@ static bool applies(const struct run *run, enum step step)
     return !plans[step].applies || plans[step].applies(run);
 }
 
-struct file_list {
-    struct named_fd files[FILE_COUNT + POLICY_MAX_INPUTS + 1];
-    char input_names[POLICY_MAX_INPUTS][NAME_MAX_BYTES + 8];
-};
-
-static void list_files(const struct run *run, unsigned wanted, struct file_list *list)
+static void list_files(const struct run *run, unsigned wanted, struct input_files *list)
 {
-    const struct policy *policy = run->order->policy;
-    struct named_fd *next = list->files;
-
     for (size_t i = 0; i < FILE_COUNT; i++)
         if (wanted & BIT(i))
-            *next++ = (struct named_fd){file_names[i], run->files[i]};
-    for (size_t i = 0; wanted & BIT(INPUTS) && i < policy->input_count; i++) {
-        snprintf(list->input_names[i], sizeof list->input_names[i], "input:%s",
-                 policy->inputs[i].name);
-        *next++ = (struct named_fd){list->input_names[i], run->order->staging->inputs[i].rows};
-    }
-    *next = (struct named_fd){0};
+            list->files[list->count++] = (struct named_fd){file_names[i], run->files[i]};
 }
 
 static void start(struct run *run, enum step step)
 {
-    struct file_list reads, writes;
+    struct input_files reads = {0}, writes = {0};
     struct order order = {
         .worker = plans[step].worker,
         .operation = plans[step].operation,
@@ -128,8 +132,12 @@ static void start(struct run *run, enum step step)
     };
 
     list_files(run, plans[step].reads, &reads);
+    if (plans[step].reads & BIT(INPUTS))
+        input_files_add(&reads, order.policy, run->order->staging,
+                        step == RULES ? INPUTS_FOR_SQL : INPUTS_WHOLE);
     list_files(run, plans[step].writes, &writes);
-    call_start(run->inspector, &order, &run->calls[step]);
+    if (order.worker)
+        call_start(run->inspector, &order, &run->calls[step]);
     run->started |= BIT(step);
 }
 
@@ -153,6 +161,35 @@ static void note_contents(struct run *run, const struct reply *reply)
     run->has_pdf = json_get_bool(reply->data, "has_pdf");
     if (json_get_bool(reply->data, "past_limit") && reply_has(reply, ACTION_REJECT))
         run->barred |= BIT(SCAN) | BIT(EXTRACT) | BIT(SEARCH);
+}
+
+static void list_rule_checks(struct run *run)
+{
+    run->rule_checks[0] = CHECK_FOREIGN_KEYS;
+    for (size_t i = 0; i < POLICY_MAX_RULES && run->order->policy->rule_names[i]; i++)
+        run->rule_checks[i + 1] = run->order->policy->rule_names[i];
+}
+
+/* From here on, the policy is the one in which every table has its fields. */
+static bool compute(struct run *run, struct error *err)
+{
+    const struct reply *reply = &run->computed->reply;
+    json_t *document = run->verdict->document;
+    struct error failure;
+
+    if (!compute_tables(run->inspector, run->order->policy, run->order->staging, run->files[TABLES],
+                        run->computed, &failure))
+        return verdict_add_error(run->verdict, checks_of(run, COMPUTE), failure.text, err);
+    run->finished |= BIT(COMPUTE);
+    if (reply_has(reply, ACTION_REJECT))
+        return verdict_add(run->verdict, reply, err);
+    run->accepted |= BIT(COMPUTE);
+    run->order->policy = &run->computed->policy;
+    list_rule_checks(run);
+    return verdict_add(run->verdict, reply, err) &&
+           evidence_add_withheld(run->verdict, run->order->policy, reply->data, err) &&
+           json_put(document, "fields", json_incref(json_object_get(reply->data, "fields")), err) &&
+           json_put(document, "columns", policy_coverage(run->order->policy), err);
 }
 
 static bool finish(struct run *run, enum step step, struct error *err)
@@ -206,18 +243,17 @@ static bool open_files(struct run *run, struct error *err)
     return true;
 }
 
-bool run_checks(const struct inspector *inspector, const struct inspection_order *order,
+bool run_checks(const struct inspector *inspector, struct inspection_order *order,
                 struct stagers *stagers, struct inspection *out, struct buffer *required,
                 struct error *err)
 {
-    AUTO(run_free) struct run run = {inspector, order, stagers, .verdict = &out->verdict};
+    AUTO(run_free)
+    struct run run = {inspector, order, stagers, &out->verdict, .computed = &out->computed};
     bool recorded = true;
 
     /* With a file missing or astray, the rules would only report the same fault less clearly. */
-    run.barred = out->verdict.rejects ? BIT(RULES) : 0;
-    run.rule_checks[0] = CHECK_FOREIGN_KEYS;
-    for (size_t i = 0; i < POLICY_MAX_RULES && order->policy->rule_names[i]; i++)
-        run.rule_checks[i + 1] = order->policy->rule_names[i];
+    run.barred = out->verdict.rejects ? BIT(COMPUTE) | BIT(RULES) : 0;
+    list_rule_checks(&run);
     run.has_inputs = !stagers;
     if (!open_files(&run, err))
         return false;
@@ -226,11 +262,11 @@ bool run_checks(const struct inspector *inspector, const struct inspection_order
         if (plans[step].reads & BIT(INPUTS))
             recorded = recorded && await_inputs(&run, err);
         if (run.started & BIT(step))
-            recorded &= finish(&run, step, err);
+            recorded &= step == COMPUTE ? compute(&run, err) : finish(&run, step, err);
         for (const char *const *name = checks_of(&run, step); *name && applies(&run, step); name++)
             buffer_add(required, slice_of(name, sizeof *name));
     }
-    out->has_tables = run.accepted & BIT(PARSE);
+    out->has_tables = run.accepted & BIT(has_computed(&run) ? COMPUTE : PARSE);
     if (out->has_tables)
         out->tables = take_fd(&run.files[TABLES]);
     return recorded && free_bits_count(order, run.chosen_bits, run.verdict, err);

@@ -4,7 +4,8 @@
 #include "inspection/inspect.h"
 
 /* Runs every check that applies into `out->verdict`, and appends their names to `required`, a
- * buffer of `const char *`. */
-MUST_USE bool run_checks(const struct inspector *inspector, const struct inspection_order *order,
+ * buffer of `const char *`. Once tables are computed, `order->policy` is the one with their fields.
+ */
+MUST_USE bool run_checks(const struct inspector *inspector, struct inspection_order *order,
                          struct stagers *stagers, struct inspection *out, struct buffer *required,
                          struct error *err);

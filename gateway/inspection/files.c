@@ -34,15 +34,22 @@ static void check_named(const struct policy *policy, const struct snapshot *snap
 {
     struct finding finding = {.rule = CHECK_FILES};
     const char *patterns[8] = {0};
+    size_t count = 0;
 
-    for (size_t i = 0; i < policy->output_count && i + 1 < COUNT(patterns); i++)
-        patterns[i] = policy->outputs[i].pattern;
+    for (size_t i = 0; i < policy->output_count; i++)
+        if (!output_is_computed(&policy->outputs[i]) && ++count < COUNT(patterns))
+            patterns[count - 1] = policy->outputs[i].pattern;
     for (size_t i = 0; i < snapshot->file_count; i++) {
         finding.file = slice_text(snapshot->files[i].name);
-        if (!policy_output(policy, finding.file))
+        const struct output *output = policy_output(policy, finding.file);
+
+        if (output && output_is_computed(output))
+            reply_finding(reply, &finding, "Lazaret computes the table %s. Do not write this file",
+                          output->name);
+        if (!output)
             reply_finding(reply, &finding, "the policy does not name this file. It allows: %s%s",
-                          names_join(patterns).text,
-                          policy->output_count < COUNT(patterns) ? "" : ", and more");
+                          count ? names_join(patterns).text : "none",
+                          count < COUNT(patterns) ? "" : ", and more");
     }
 }
 
@@ -50,8 +57,9 @@ void check_files(const struct policy *policy, const struct snapshot *snapshot, s
 {
     check_named(policy, snapshot, reply);
     for (size_t i = 0; i < policy->output_count; i++)
-        check_output(policy, &policy->outputs[i], snapshot, reply);
-    if (snapshot->file_count == 0 && !reply_has(reply, ACTION_REJECT))
+        if (!output_is_computed(&policy->outputs[i]))
+            check_output(policy, &policy->outputs[i], snapshot, reply);
+    if (snapshot->file_count == 0 && !policy_computes(policy) && !reply_has(reply, ACTION_REJECT))
         reply_finding(reply, &(struct finding){.rule = CHECK_FILES},
                       "there are no files, so there is nothing to release");
     reply_check(reply, CHECK_FILES, "lazaret " LAZARET_VERSION);

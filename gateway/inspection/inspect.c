@@ -12,6 +12,7 @@ void inspection_free(struct inspection *inspection)
         snapshot_free(&inspection->reports[i]);
     if (inspection->has_tables)
         close_fd(&inspection->tables);
+    computed_free(&inspection->computed);
     arena_free(&inspection->arena);
     *inspection = (struct inspection){0};
 }
@@ -27,16 +28,17 @@ static bool inspect_frozen(const struct inspector *inspector, const struct inspe
 {
     AUTO_REPLY struct reply files = reply_new();
     struct verdict *verdict = &out->verdict;
+    struct inspection_order resolved = *order;
 
     check_files(order->policy, order->snapshot, &files);
     if (!verdict_add(verdict, &files, err) ||
-        !run_checks(inspector, order, stagers, out, required, err))
+        !run_checks(inspector, &resolved, stagers, out, required, err))
         return false;
     if (!order->render)
         return true;
     require(required, CHECK_RENDER);
     return verdict->rejects || verdict->unfinished ||
-           render_deliverables(inspector, order, out, err);
+           render_deliverables(inspector, &resolved, out, err);
 }
 
 bool inspect_while_staging(const struct inspector *inspector, const struct inspection_order *order,
@@ -69,7 +71,7 @@ bool inspect_snapshot(const struct inspector *inspector, const struct inspection
     return inspect_while_staging(inspector, order, NULL, out, err);
 }
 
-static bool finish_lint(struct call *call, struct error *err)
+static bool finish_lint(struct call *call, json_t *data, struct error *err)
 {
     AUTO_REPLY struct reply reply = {0};
 
@@ -77,11 +79,13 @@ static bool finish_lint(struct call *call, struct error *err)
         return false;
     const json_t *first = json_array_get(reply.findings, 0);
 
+    if (data && json_object_update(data, reply.data) != 0)
+        return fail_memory(err);
     return !first || fail_as(err, ERROR_INVALID, "%s", json_get_text(first, "message"));
 }
 
-bool inspect_policy(const struct inspector *inspector, const struct policy *policy,
-                    struct error *err)
+static bool lint_resolved(const struct inspector *inspector, const struct policy *policy,
+                          struct error *err)
 {
     static const char *const workers[] = {"table", "schema", "rules", "sensitive"};
     static const char *const checks[] = {CHECK_POLICY, NULL};
@@ -95,6 +99,24 @@ bool inspect_policy(const struct inspector *inspector, const struct policy *poli
         call_start(inspector, &order, &calls[i]);
     }
     for (size_t i = 0; i < COUNT(workers); i++)
-        sound &= finish_lint(&calls[i], sound ? err : &later);
+        sound &= finish_lint(&calls[i], NULL, sound ? err : &later);
     return sound;
+}
+
+/* With no data, a query's columns get the types that its text suggests. */
+bool inspect_policy(const struct inspector *inspector, const struct policy *policy,
+                    struct error *err)
+{
+    if (policy_is_resolved(policy))
+        return lint_resolved(inspector, policy, err);
+    struct order order = {"rules", "lint", NAMES(CHECK_POLICY), .policy = policy};
+    AUTO_POLICY struct policy resolved = {0};
+    AUTO_JSON json_t *data = json_object();
+    AUTO_JSON json_t *fields = json_object();
+    struct call call;
+
+    call_start(inspector, &order, &call);
+    return finish_lint(&call, data, err) &&
+           compute_resolve(policy, json_object_get(data, "fields"), fields, &resolved, err) &&
+           lint_resolved(inspector, &resolved, err);
 }

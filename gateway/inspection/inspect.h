@@ -2,8 +2,7 @@
  * come through here. */
 #pragma once
 
-#include "inspection/snapshot.h"
-#include "inspection/stage.h"
+#include "inspection/compute.h"
 #include "inspection/verdict.h"
 
 /* A file that a release would deliver: a range of a descriptor that the inspection holds. */
@@ -34,6 +33,7 @@ struct inspection {
     struct snapshot reports[INSPECTION_MAX_FORMATS];
     int tables; /* the checked rows, if `has_tables`: what the reports were made from */
     bool has_tables;
+    struct computed computed; /* the verdict's `fields` give its policy again */
     struct arena arena;
 };
 

@@ -36,7 +36,7 @@ static bool has_rendered_table(const struct inspection_order *order)
         if (output && output->kind == OUTPUT_TABLE && !output->original)
             return true;
     }
-    return false;
+    return policy_computes(order->policy);
 }
 
 /* One worker, for `count` formats from `first` on. */

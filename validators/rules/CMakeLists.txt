@@ -1,1 +1,1 @@
-lazaret_program(rules USES confine policy keys PACKAGES sqlite3)
+lazaret_program(rules USES confine policy keys regex m PACKAGES sqlite3)

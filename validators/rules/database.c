@@ -1,274 +1,247 @@
 #include "validators/rules/database.h"
 
+#include <time.h>
+
+#include "validators/rules/sql_arithmetic.h"
 #include "validators/rules/sql_errors.h"
 #include "validators/rules/sql_functions.h"
 
-enum { STEPS_BETWEEN_CLOCK_READS = 1000, MAX_VALUE_BYTES = 64 * MIB };
-
-struct database {
-    sqlite3 *handle;
-    const struct rule *rule; /* whose query is in force; NULL while the tables are being loaded */
-    int64_t deadline;
-    bool is_loaded[POLICY_MAX_INPUTS + POLICY_MAX_OUTPUTS];
-};
+enum { STEPS_BETWEEN_CHECKS = 4000, MAX_VALUE_BYTES = 64 * MIB };
 
 const char *database_version(void)
 {
-    return "rules 1, SQLite " SQLITE_VERSION;
+    return "rules 2, SQLite " SQLITE_VERSION;
 }
 
-struct phrase database_column_name(const struct field *field)
+struct sql_budget sql_budget(const struct limits *limits)
 {
-    return phrase_of("%s%s", field->name, field->has_scale ? "_minor" : "");
+    return (struct sql_budget){(int64_t)limits->sql_steps,
+                               clock_monotonic() + (int64_t)limits->sql_time};
 }
 
-void database_free(struct database *database)
+void database_close(struct database *database)
 {
-    if (database)
-        sqlite3_close_v2(database->handle);
-    free(database);
+    sqlite3_finalize(database->written);
+    sqlite3_finalize(database->statement);
+    sqlite3_close(database->handle);
+    if (database->system.zName)
+        sqlite3_vfs_unregister(&database->system);
+    for (size_t i = 0; database->sources && i < database->order.evidence->table_count; i++)
+        source_free(&database->sources[i]);
+    free(database->sources);
+    keymap_free(&database->known.by_double);
+    rewrite_free(&database->rewrite);
+    *database = (struct database){0};
 }
 
-bool database_within_limits(const struct evidence *evidence, int code, struct error *err)
+/* A verdict must be repeatable, so a query learns nothing of chance, time or the host. */
+static bool is_ambient(const char *function)
 {
-    if (code == SQLITE_INTERRUPT)
-        return fail(err, "the query ran past the sqlTime limit of %s",
-                    units_format(UNIT_MILLISECONDS, evidence->limits.sql_time).text);
-    return code != SQLITE_NOMEM ||
-           fail(err, "the query needs more than half of the workerMemory limit of %s",
-                units_format(UNIT_BYTES, evidence->limits.worker_memory).text);
+    for (const char *const *start =
+             NAMES("random", "current_", "sqlite_", "fts", "rtree", "load_extension", "changes",
+                   "total_changes", "last_insert_rowid");
+         *start; start++)
+        if (sqlite3_strnicmp(function, *start, (int)strlen(*start)) == 0)
+            return true;
+    return false;
 }
 
-static bool fail_sqlite(const struct evidence *evidence, int code, struct error *err)
-{
-    return database_within_limits(evidence, code, err) &&
-           fail(err, "SQLite: %s", sqlite3_errstr(code));
-}
-
-/* A verdict must be repeatable, so a query gets no source of chance. */
+/* To connect a virtual table, SQLite compiles a change to its schema that it never runs. */
 static int authorize(void *context, int action, const char *table, const char *detail,
                      const char *schema, const char *view)
 {
-    const struct rule *rule = ((const struct database *)context)->rule;
-    bool allowed = !rule || action == SQLITE_SELECT || action == SQLITE_RECURSIVE;
+    bool allowed = action == SQLITE_SELECT || action == SQLITE_RECURSIVE;
 
+    (void)context;
     (void)schema;
     (void)view;
-    if (rule && action == SQLITE_READ)
-        allowed = !rule->sql.is_equality || sqlite3_stricmp(table, rule->output->table) != 0;
-    if (rule && action == SQLITE_FUNCTION)
-        allowed = names_find(NAMES("random", "randomblob", "load_extension", "fts3_tokenizer",
-                                   "current_date", "current_time", "current_timestamp"),
-                             detail) < 0;
+    if (action == SQLITE_READ)
+        allowed = sqlite3_strnicmp(table, "pragma_", sizeof "pragma_" - 1) != 0;
+    if (action == SQLITE_UPDATE)
+        allowed = strcmp(table, "sqlite_master") == 0;
+    if (action == SQLITE_FUNCTION)
+        allowed = !is_ambient(detail);
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
-static int is_past_deadline(void *context)
+static int must_stop(void *context)
 {
-    const struct database *database = context;
+    struct sql_budget *budget = context;
 
-    return database->rule && clock_monotonic() > database->deadline;
+    budget->steps -= STEPS_BETWEEN_CHECKS;
+    return budget->steps < 0 || clock_monotonic() > budget->deadline;
 }
 
-/* Runs and frees `text`. */
-static int execute(sqlite3 *handle, sqlite3_str *text)
+static int refuse_clock(sqlite3_vfs *system, sqlite3_int64 *now)
 {
-    char *statement = sqlite3_str_finish(text);
-    int code = statement ? sqlite3_exec(handle, statement, NULL, NULL, NULL) : SQLITE_NOMEM;
+    struct database *database =
+        (struct database *)(void *)((char *)system - offsetof(struct database, system));
 
-    sqlite3_free(statement);
-    return code;
+    database->has_read_clock = true;
+    *now = 0;
+    return SQLITE_ERROR;
 }
 
-/* A number with no scale, and a year, are text in a cell but must compare as numbers. */
-static const char *affinity(const struct field *field)
+static int connect_database(struct database *database)
 {
-    if (field_cell_kind(field) == CELL_INTEGER)
-        return "INTEGER";
-    return field->type == FIELD_NUMBER || field->type == FIELD_YEAR ? "NUMERIC" : "TEXT";
+    const sqlite3_vfs *usual = sqlite3_vfs_find(NULL);
+
+    if (!usual || setenv("TZ", "UTC0", 1) != 0)
+        return SQLITE_NOMEM;
+    tzset();
+    database->system = *usual;
+    database->system.zName = "no clock";
+    database->system.xCurrentTimeInt64 = refuse_clock;
+    sqlite3_hard_heap_limit64((int64_t)(database->order.evidence->limits.worker_memory / 2));
+    int code = sqlite3_vfs_register(&database->system, false);
+
+    return code == SQLITE_OK ? sqlite3_open_v2(":memory:", &database->handle,
+                                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                                               database->system.zName)
+                             : code;
 }
 
-static bool create_table(const struct evidence *evidence, const struct table *table,
-                         struct error *err)
-{
-    sqlite3 *handle = evidence->database->handle;
-    sqlite3_str *text = sqlite3_str_new(handle);
-
-    sqlite3_str_appendf(text, "CREATE TABLE \"%w\" (", table->sql_name);
-    for (size_t i = 0; i < table->schema->field_count; i++) {
-        const struct field *field = &table->schema->fields[i];
-
-        sqlite3_str_appendf(text, "%s\"%w\" %s", i ? ", " : "", database_column_name(field).text,
-                            affinity(field));
-    }
-    sqlite3_str_appendall(text, ")");
-    int code = execute(handle, text);
-
-    if (code == SQLITE_ERROR)
-        return fail_as(err, ERROR_INVALID, "%s cannot be a table in SQL: %s", table->name,
-                       sqlite3_errmsg(handle));
-    return code == SQLITE_OK || fail_sqlite(evidence, code, err);
-}
-
-static int configure(struct database *database)
+static int confine_queries(struct database *database)
 {
     sqlite3 *handle = database->handle;
-    int code = sqlite3_exec(handle, "PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF", NULL,
-                            NULL, NULL);
+    const char *kept[] = {"json_each", "json_tree", NULL};
+    int code = sqlite3_exec(handle, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
 
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_progress_handler(handle, STEPS_BETWEEN_CLOCK_READS, is_past_deadline, database);
+    sqlite3_progress_handler(handle, STEPS_BETWEEN_CHECKS, must_stop, database->order.budget);
     /* Otherwise a misspelt column in double quotes is quietly taken for text. */
     if (code == SQLITE_OK)
         code = sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     if (code == SQLITE_OK)
-        code = sql_functions_add(handle);
-    return code == SQLITE_OK ? sqlite3_set_authorizer(handle, authorize, database) : code;
+        code = sqlite3_drop_modules(handle, kept);
+    return code == SQLITE_OK ? sqlite3_set_authorizer(handle, authorize, NULL) : code;
 }
 
-static bool open_database(struct evidence *evidence, struct error *err)
+static int add_functions(struct database *database)
 {
-    struct database *database = evidence->database = calloc(1, sizeof *database);
-
-    if (!database)
-        return fail_memory(err);
-    sqlite3_hard_heap_limit64((int64_t)(evidence->limits.worker_memory / 2));
-    int code = sqlite3_open_v2(":memory:", &database->handle,
-                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    int code = sql_functions_add(database->handle);
 
     if (code == SQLITE_OK)
-        code = configure(database);
-    if (code != SQLITE_OK)
-        return fail_sqlite(evidence, code, err);
-    for (size_t i = 0; i < evidence->table_count; i++)
-        if (evidence->tables[i].sql_name && !create_table(evidence, &evidence->tables[i], err))
-            return false;
-    return true;
-}
-
-struct loading {
-    const struct evidence *evidence;
-    sqlite3_stmt *insert;
-};
-
-static int bind_cell(sqlite3_stmt *insert, int position, const struct cell *cell)
-{
-    if (cell->kind == CELL_INTEGER)
-        return sqlite3_bind_int64(insert, position, cell->integer);
-    if (cell->kind == CELL_MISSING)
-        return sqlite3_bind_null(insert, position);
-    return sqlite3_bind_text64(insert, position, (const char *)cell->text.ptr, cell->text.len,
-                               SQLITE_STATIC, SQLITE_UTF8);
-}
-
-static bool insert_row(void *context, const struct row *row, struct error *err)
-{
-    const struct loading *loading = context;
-    int width = sqlite3_bind_parameter_count(loading->insert), code = SQLITE_OK;
-
-    for (int i = 0; i < width && code == SQLITE_OK; i++)
-        code = bind_cell(loading->insert, i + 1, &row->cells[i]);
+        code = sql_rounding_add(database->handle, &database->known);
     if (code == SQLITE_OK)
-        code = sqlite3_step(loading->insert);
-    sqlite3_reset(loading->insert);
-    return code == SQLITE_DONE || fail_sqlite(loading->evidence, code, err);
+        code = sql_statistics_add(database->handle, &database->known);
+    return code == SQLITE_OK && database->order.dialect == DIALECT_PLAIN
+               ? sql_arithmetic_add(database->handle, &database->known)
+               : code;
 }
 
-static int prepare_insert(sqlite3 *handle, const struct table *table, sqlite3_stmt **out)
+/* A table that is withheld does not exist in the database. */
+static int add_tables(struct database *database)
 {
-    sqlite3_str *text = sqlite3_str_new(handle);
+    const struct evidence *evidence = database->order.evidence;
+    int code = SQLITE_OK;
 
-    sqlite3_str_appendf(text, "INSERT INTO \"%w\" VALUES (?", table->sql_name);
-    for (size_t i = 1; i < table->schema->field_count; i++)
-        sqlite3_str_appendall(text, ", ?");
-    sqlite3_str_appendall(text, ")");
-    char *statement = sqlite3_str_finish(text);
-    int code = statement ? sqlite3_prepare_v2(handle, statement, -1, out, NULL) : SQLITE_NOMEM;
-
-    sqlite3_free(statement);
+    if (!(database->sources = calloc(evidence->table_count, sizeof *database->sources)))
+        return SQLITE_NOMEM;
+    for (size_t i = 0; i < evidence->table_count && code == SQLITE_OK; i++) {
+        database->sources[i] = (struct source){&evidence->tables[i], database->order.dialect,
+                                               .known = &database->known};
+        if (!sql_why_withheld(&database->order, i))
+            code = source_attach(database->handle, &database->sources[i]);
+    }
     return code;
 }
 
-/* Without an index, a subquery that looks a key up would read the whole table for each row. */
-static int index_key(sqlite3 *handle, const struct table *table)
+static struct guess guess_column(const void *context, struct slice name)
 {
-    if (table->key.count == 0)
-        return SQLITE_OK;
-    sqlite3_str *text = sqlite3_str_new(handle);
+    const struct database *database = context;
+    struct guess guess = GUESS(FIELD_ANY);
 
-    sqlite3_str_appendf(text, "CREATE INDEX \"%w key\" ON \"%w\" (", table->sql_name,
-                        table->sql_name);
-    for (size_t i = 0; i < table->key.count; i++)
-        sqlite3_str_appendf(text, "%s\"%w\"", i ? ", " : "",
-                            database_column_name(&table->schema->fields[table->key.at[i]]).text);
-    sqlite3_str_appendall(text, ")");
-    return execute(handle, text);
-}
+    for (size_t i = 0; i < database->order.evidence->table_count; i++) {
+        const struct schema *schema = database->sources[i].table->schema;
 
-static bool load_table(const struct evidence *evidence, const struct table *table,
-                       struct error *err)
-{
-    sqlite3 *handle = evidence->database->handle;
-    AUTO_STATEMENT sqlite3_stmt *insert = NULL;
-    int code = sqlite3_exec(handle, "BEGIN", NULL, NULL, NULL);
-
-    if (code == SQLITE_OK)
-        code = prepare_insert(handle, table, &insert);
-    if (code == SQLITE_OK && !scan_table((struct keyed_table){.table = table}, NULL, insert_row,
-                                         &(struct loading){evidence, insert}, err))
-        return false;
-    if (code == SQLITE_OK)
-        code = index_key(handle, table);
-    if (code == SQLITE_OK)
-        code = sqlite3_exec(handle, "COMMIT", NULL, NULL, NULL);
-    return code == SQLITE_OK || fail_sqlite(evidence, code, err);
-}
-
-/* Goes by the query's text, which can name too many tables but never too few. */
-static bool load_named_tables(const struct evidence *evidence, const char *query, struct error *err)
-{
-    for (size_t i = 0; i < evidence->table_count; i++) {
-        const struct table *table = &evidence->tables[i];
-
-        if (evidence->database->is_loaded[i] || !table->sql_name ||
-            !strcasestr(query, table->sql_name))
-            continue;
-        if (!load_table(evidence, table, err))
-            return false;
-        evidence->database->is_loaded[i] = true;
+        for (size_t j = 0; database->sources[i].is_read && j < schema->field_count; j++)
+            if (slice_equal_nocase(slice_text(schema->fields[j].name), name))
+                guess = guess_either(guess, (struct guess){.type = schema->fields[j].type,
+                                                           .scale = schema->fields[j].scale});
     }
-    return true;
+    return guess;
 }
 
-static bool compile(const struct evidence *evidence, const struct rule *rule, sqlite3_stmt **out,
+static bool compile(struct database *database, const char *query, sqlite3_stmt **out,
                     struct error *err)
 {
-    sqlite3 *handle = evidence->database->handle;
-    AUTO_STATEMENT sqlite3_stmt *second = NULL;
+    sqlite3_stmt *second = NULL;
     const char *rest;
-    int code = sqlite3_prepare_v2(handle, rule->sql.query, -1, out, &rest);
 
-    if (code != SQLITE_OK)
-        return database_within_limits(evidence, code, err) &&
-               sql_fail_compiling(evidence, rule, handle, err);
-    if (!*out || !sqlite3_stmt_readonly(*out) || sqlite3_stmt_isexplain(*out) ||
-        sqlite3_column_count(*out) == 0 ||
-        sqlite3_prepare_v2(handle, rest, -1, &second, NULL) != SQLITE_OK || second)
+    if (sqlite3_prepare_v2(database->handle, query, -1, out, &rest) != SQLITE_OK)
+        return sql_fail_compiling(database, query == database->order.query, err);
+    bool is_one =
+        sqlite3_prepare_v2(database->handle, rest, -1, &second, NULL) == SQLITE_OK && !second;
+
+    sqlite3_finalize(second);
+    if (!is_one || !*out || !sqlite3_stmt_readonly(*out) || sqlite3_stmt_isexplain(*out) ||
+        sqlite3_column_count(*out) == 0)
         return fail_as(err, ERROR_INVALID, SQL_ONE_SELECT);
     return sqlite3_bind_parameter_count(*out) == 0 ||
            fail_as(err, ERROR_INVALID, "a query takes no parameters. Write the value out");
 }
 
-bool database_prepare(struct evidence *evidence, const struct rule *rule, sqlite3_stmt **out,
-                      struct error *err)
+bool database_open(const struct sql_order *order, struct database *out, struct error *err)
 {
-    if (!evidence->database && !open_database(evidence, err))
+    static int (*const steps[])(struct database *) = {connect_database, confine_queries,
+                                                      add_functions, add_tables};
+
+    out->order = *order;
+    out->rewrite = (struct rewrite){.column = guess_column, .context = out};
+    for (size_t i = 0; i < COUNT(steps); i++) {
+        int code = steps[i](out);
+
+        if (code != SQLITE_OK)
+            return fail(err, "SQLite: %s", sqlite3_errstr(code));
+    }
+    if (!compile(out, order->query, &out->written, err))
         return false;
-    evidence->database->rule = NULL;
-    if (!load_named_tables(evidence, rule->sql.query, err))
-        return false;
-    evidence->database->rule = rule;
-    evidence->database->deadline = clock_monotonic() + (int64_t)evidence->limits.sql_time;
-    return compile(evidence, rule, out, err);
+    if (order->dialect == DIALECT_MINOR)
+        return compile(out, order->query, &out->statement, err);
+    return sql_rewrite(slice_text(order->query), &out->rewrite, err) &&
+           compile(out, buffer_text(&out->rewrite.text), &out->statement, err) &&
+           (sqlite3_column_count(out->statement) == database_width(out) ||
+            fail_as(err, ERROR_INVALID, SQL_ONE_SELECT));
+}
+
+bool database_next(struct database *database)
+{
+    database->code = sqlite3_step(database->statement);
+    return database->code == SQLITE_ROW && !database->has_read_clock;
+}
+
+bool database_finish(const struct database *database, struct error *err)
+{
+    if (database->has_read_clock)
+        return fail_as(
+            err, ERROR_BAD_INPUT,
+            "the query asked for the time 'now', and must give the same answer each time");
+    return database->code == SQLITE_DONE || database->code == SQLITE_ROW ||
+           sql_fail_running(database, err);
+}
+
+const char *database_column_name(const struct database *database, int position)
+{
+    const char *name = sqlite3_column_name(database->written, position);
+
+    return name ? name : "";
+}
+
+static int find_column(const struct database *database, const char *name)
+{
+    for (int i = 0; i < database_width(database); i++)
+        if (sqlite3_stricmp(database_column_name(database, i), name) == 0)
+            return i;
+    return -1;
+}
+
+int database_position(const struct database *database, const struct field *field, bool *is_minor)
+{
+    int position =
+        field->has_scale ? find_column(database, phrase_of("%s_minor", field->name).text) : -1;
+
+    *is_minor = position >= 0;
+    return *is_minor ? position : find_column(database, field->name);
 }

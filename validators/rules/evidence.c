@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "common/wire/pack.h"
-#include "validators/rules/database.h"
 
 static bool has_secret_column(const struct schema *schema)
 {
@@ -107,7 +106,8 @@ static bool read_pack(const struct request *request, const char *name, bool hold
 bool evidence_read(const struct request *request, struct evidence *evidence, struct error *err)
 {
     for (size_t i = 0; i < evidence->policy.input_count; i++)
-        if (!read_input(request, &evidence->arena, &evidence->tables[i], err))
+        if ((!evidence->policy.inputs[i].aggregate_only || evidence->has_aggregate_inputs) &&
+            !read_input(request, &evidence->arena, &evidence->tables[i], err))
             return false;
     return read_pack(request, "tables", true, evidence, err) &&
            read_pack(request, "documents", false, evidence, err);
@@ -115,7 +115,17 @@ bool evidence_read(const struct request *request, struct evidence *evidence, str
 
 void evidence_free(struct evidence *evidence)
 {
-    database_free(evidence->database);
     arena_free(&evidence->arena);
     policy_free(&evidence->policy);
+}
+
+/* Rows that are there already could only be a parser's forgery. */
+bool evidence_fill(struct evidence *evidence, const struct output *output, struct slice rows,
+                   struct error *err)
+{
+    struct table *table = evidence_output(evidence, output);
+    struct pack_entry file = {slice_text(output->pattern), rows};
+
+    return table->part_count ? fail(err, "the tables pack has a table that is yet to be computed")
+                             : add_part(&evidence->arena, table, 1, file, err);
 }

@@ -31,7 +31,7 @@ struct evidence {
     /* The policy has secrets of its own: a neverRelease column, or a pattern. One could be in any
      * cell, so findings quote none. */
     bool is_discreet;
-    struct database *database; /* opened by the first SQL rule */
+    bool has_aggregate_inputs; /* only a worker that runs no SQL is handed their rows */
     struct arena arena;
 };
 
@@ -42,6 +42,9 @@ MUST_USE bool evidence_declare(const struct request *request, struct evidence *o
                                struct error *err);
 MUST_USE bool evidence_read(const struct request *request, struct evidence *evidence,
                             struct error *err);
+/* Gives a computed table its rows, which are borrowed. */
+MUST_USE bool evidence_fill(struct evidence *evidence, const struct output *output,
+                            struct slice rows, struct error *err);
 void evidence_free(struct evidence *evidence);
 
 static inline const struct table *evidence_input(const struct evidence *evidence,

@@ -11,6 +11,10 @@ rule_fn reconcile_check, copy_check, totals_check, control_total_check, sql_chec
 /* A fault in the query is an ERROR_INVALID. */
 rule_fn sql_lint;
 
+/* Writes the groups that may be shown. Data that gives no answer is an ERROR_BAD_INPUT. */
+MUST_USE bool totals_make(const struct rule_check *check, const struct output *output,
+                          struct rows_writer *out, struct error *err);
+
 MUST_USE bool foreign_keys_check(const struct rule_check *check, struct error *err);
 
 /* Every key of `listed` is one of `source`'s. */

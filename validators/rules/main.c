@@ -1,11 +1,13 @@
 /* The rules worker: holds a job's typed rows to the policy's invariants. */
 #include "common/confine/worker.h"
+#include "validators/rules/computed.h"
 #include "validators/rules/operations.h"
 
 int main(void)
 {
     static const struct operation operations[] = {
         {"check", rules_check},
+        {"compute", rules_compute},
         {"lint", rules_lint},
         {0},
     };

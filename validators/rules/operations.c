@@ -1,6 +1,7 @@
 #include "validators/rules/operations.h"
 
 #include "validators/rules/choices.h"
+#include "validators/rules/computed.h"
 #include "validators/rules/database.h"
 #include "validators/rules/kinds.h"
 
@@ -81,9 +82,10 @@ bool rules_lint(void *state, const struct request *request, struct reply *reply,
     struct rule_check check = {&evidence, reply, CHECK_POLICY, ACTION_REJECT};
 
     (void)state;
-    if (!evidence_declare(request, &evidence, err))
+    if (!evidence_declare(request, &evidence, err) || !computed_lint(&check, err))
         return false;
-    for (size_t i = 0; i < evidence.policy.output_count; i++)
+    for (size_t i = 0; i < evidence.policy.output_count && policy_is_resolved(&evidence.policy);
+         i++)
         if (!lint_rules(&check, &evidence.policy.outputs[i], err))
             return false;
     reply_check(reply, CHECK_POLICY, VERSION);

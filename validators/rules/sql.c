@@ -1,45 +1,31 @@
 /* `sql`: a query that must return no row, or whose rows must be exactly the output's. */
-#include <math.h>
-
 #include "validators/lib/keys/key.h"
-#include "validators/rules/database.h"
 #include "validators/rules/kinds.h"
-#include "validators/rules/sql_functions.h"
+#include "validators/rules/sql_result.h"
 
 enum { MAX_COUNTED_ROWS = 1000000, QUOTED_COLUMNS = 8 };
-#define MAX_EXACT_REAL 9007199254740992.0 /* 2 to the 53 */
 
 struct query {
     const struct rule_check *check;
-    sqlite3_stmt *statement;
-    int code;                  /* of the last step */
-    struct keyed_table output; /* its key is the columns that are read from the result */
-    struct cell *cells;        /* one for each column of the output */
-    int *positions;            /* in the result, for each column of the key; -1 if absent */
+    struct sql_budget budget;
+    struct database database;
+    struct keyed_table output;     /* its key is the columns that are read from the result */
+    struct cell *cells;            /* one for each column of the output */
+    struct result_column *columns; /* one for each column of the key */
     struct buffer key;
 };
 
 static void query_free(struct query *query)
 {
-    statement_free(&query->statement);
+    database_close(&query->database);
     free(query->cells);
-    free(query->positions);
+    free(query->columns);
     buffer_free(&query->key);
 }
 
 static const struct field *key_field(const struct query *query, size_t i)
 {
     return &query->output.table->schema->fields[query->output.key.at[i]];
-}
-
-static int result_position(sqlite3_stmt *statement, const struct field *field)
-{
-    struct phrase name = database_column_name(field);
-
-    for (int i = 0; i < sqlite3_column_count(statement); i++)
-        if (sqlite3_stricmp(sqlite3_column_name(statement, i), name.text) == 0)
-            return i;
-    return -1;
 }
 
 static bool require_columns(const struct query *query, struct error *err)
@@ -50,15 +36,33 @@ static bool require_columns(const struct query *query, struct error *err)
         if (field->type == FIELD_NUMBER && !field->has_scale)
             return fail_as(err, ERROR_INVALID, "%s needs a scale to be compared exactly",
                            field->name);
-        if (query->positions[i] < 0)
+        if (query->columns[i].position < 0)
             return fail_as(err, ERROR_INVALID,
                            "the query returns no column %s. Name one so with AS, or list those "
                            "that it does return under columns",
-                           database_column_name(field).text);
+                           field->name);
     }
-    return (size_t)sqlite3_column_count(query->statement) == query->output.key.count ||
+    return (size_t)database_width(&query->database) == query->output.key.count ||
            fail_as(err, ERROR_INVALID, "the query returns %d columns, but %zu are compared",
-                   sqlite3_column_count(query->statement), query->output.key.count);
+                   database_width(&query->database), query->output.key.count);
+}
+
+/* In a query that needs no plain value, `*` and a name such as amount mean what they do where there
+ * is only amount_minor. */
+static bool compile(const struct rule *rule, struct query *query, struct error *err)
+{
+    struct sql_order order = {query->check->evidence,
+                              rule->sql.query,
+                              DIALECT_MINOR,
+                              rule->output,
+                              rule->sql.is_equality ? QUERY_EQUALS : QUERY_INSPECTS,
+                              &query->budget};
+
+    if (database_open(&order, &query->database, err))
+        return true;
+    database_close(&query->database);
+    order.dialect = DIALECT_PLAIN;
+    return database_open(&order, &query->database, err);
 }
 
 static bool query_open(const struct rule_check *check, const struct rule *rule, struct query *query,
@@ -68,43 +72,19 @@ static bool query_open(const struct rule_check *check, const struct rule *rule, 
 
     *query = (struct query){
         .check = check,
+        .budget = sql_budget(&check->evidence->limits),
         .output = {output, rule->sql.is_equality ? rule->sql.columns : output->key},
         .cells = calloc(output->schema->field_count, sizeof *query->cells),
-        .positions = calloc(output->schema->field_count, sizeof *query->positions),
+        .columns = calloc(output->schema->field_count, sizeof *query->columns),
         .key = buffer_new(KEY_BUFFER_BYTES),
     };
-    if (!query->cells || !query->positions)
+    if (!query->cells || !query->columns)
         return fail_memory(err);
-    if (!database_prepare(check->evidence, rule, &query->statement, err))
+    if (!compile(rule, query, err))
         return false;
     for (size_t i = 0; i < query->output.key.count; i++)
-        query->positions[i] = result_position(query->statement, key_field(query, i));
+        query->columns[i] = result_column_for(&query->database, key_field(query, i));
     return !rule->sql.is_equality || require_columns(query, err);
-}
-
-static bool query_next(struct query *query)
-{
-    query->code = sqlite3_step(query->statement);
-    return query->code == SQLITE_ROW;
-}
-
-/* False if the value cannot be a cell of this kind without loss. */
-static bool read_cell(sqlite3_stmt *statement, int position, enum cell_kind kind, struct cell *out)
-{
-    int type = sqlite3_column_type(statement, position);
-
-    *out = (struct cell){.kind = type == SQLITE_NULL ? CELL_MISSING : kind};
-    if (out->kind == CELL_TEXT) {
-        const uint8_t *text = sqlite3_column_text(statement, position);
-
-        out->text = slice_of(text, (size_t)sqlite3_column_bytes(statement, position));
-        return text != NULL;
-    }
-    double real = sqlite3_column_double(statement, position);
-
-    out->integer = sqlite3_column_int64(statement, position);
-    return type == SQLITE_NULL || type == SQLITE_INTEGER ||
-           (type == SQLITE_FLOAT && fabs(real) < MAX_EXACT_REAL && real == (double)out->integer);
 }
 
 /* Encodes the result's row as a key of the output. Gives the field that does not fit, or NULL. */
@@ -112,44 +92,38 @@ static const struct field *read_key(struct query *query)
 {
     buffer_clear(&query->key);
     for (size_t i = 0; i < query->output.key.count; i++)
-        if (query->positions[i] < 0 ||
-            !read_cell(query->statement, query->positions[i], field_cell_kind(key_field(query, i)),
-                       &query->cells[query->output.key.at[i]]))
+        if (query->columns[i].position < 0 ||
+            !result_cell(&query->database, &query->columns[i],
+                         result_datum(&query->database, query->columns[i].position),
+                         &query->cells[query->output.key.at[i]]))
             return key_field(query, i);
     key_encode(query->cells, query->output.key, &query->key);
     return NULL;
 }
 
-/* Any failure but a spent limit would come again on a second try, so it is a finding. Some of
- * SQLite's messages quote a value, so only those known not to are shown. */
-static bool query_report_failure(const struct query *query, struct error *err)
+static bool query_report_failure(const struct query *query, const struct error *failure)
 {
-    const struct evidence *evidence = query->check->evidence;
-    const char *message = sqlite3_errmsg(sqlite3_db_handle(query->statement));
-
-    if (!database_within_limits(evidence, query->code, err))
-        return false;
-    if (names_find(NAMES("integer overflow", "malformed JSON", SQL_BAD_SCALE), message) < 0)
-        message = sqlite3_errstr(query->code);
-    rule_check_abandon(query->check, slice_text(query->output.table->name), 0,
-                       phrase_of("the query failed with \"%s\"", message).text);
-    return true;
+    if (failure->kind == ERROR_BAD_INPUT)
+        rule_check_abandon(query->check, slice_text(query->output.table->name), 0, failure->text);
+    return failure->kind == ERROR_BAD_INPUT;
 }
 
 static struct phrase quote_result(const struct query *query)
 {
-    sqlite3_stmt *statement = query->statement;
+    const struct database *database = &query->database;
     struct phrase out = {""};
     struct cell cell;
 
-    for (int i = 0; i < sqlite3_column_count(statement) && i < QUOTED_COLUMNS &&
-                    !query->check->evidence->is_discreet;
+    for (int i = 0;
+         i < database_width(database) && i < QUOTED_COLUMNS && !query->check->evidence->is_discreet;
          i++) {
-        bool is_integer = sqlite3_column_type(statement, i) == SQLITE_INTEGER;
+        struct datum datum = result_datum(database, i);
+        struct field field = {.type = datum.type == SQLITE_INTEGER ? FIELD_INTEGER : FIELD_STRING};
+        struct result_column column = {.field = &field};
 
-        if (read_cell(statement, i, is_integer ? CELL_INTEGER : CELL_TEXT, &cell))
-            out = phrase_of("%s%s%s %s", out.text, i ? ", " : "", sqlite3_column_name(statement, i),
-                            quote_cell(query->check, &(struct field){0}, &cell).text);
+        if (result_cell(database, &column, datum, &cell))
+            out = phrase_of("%s%s%s %s", out.text, i ? ", " : "", database_column_name(database, i),
+                            quote_cell(query->check, &field, &cell).text);
     }
     return out;
 }
@@ -172,14 +146,14 @@ static bool check_no_rows(struct query *query, struct error *err)
 {
     struct fault returned = {0};
 
-    while (returned.count < MAX_COUNTED_ROWS && query_next(query))
+    while (returned.count < MAX_COUNTED_ROWS && database_next(&query->database))
         if (fault_count(&returned, slice_text(query->output.table->name), 0) &&
             !describe_first(query, &returned, err))
             return false;
-    if (query->code != SQLITE_DONE && query->code != SQLITE_ROW)
+    if (!database_finish(&query->database, err))
         return query_report_failure(query, err);
     fault_report(query->check, &returned,
-                 (struct wording){.what = query->code == SQLITE_ROW
+                 (struct wording){.what = returned.count == MAX_COUNTED_ROWS
                                               ? "or more found by the rule's query"
                                               : "found by the rule's query"});
     return true;
@@ -235,13 +209,13 @@ static bool check_equality(struct query *query, struct error *err)
 
     if (!keymap_init(owed, 1, query->output.table->row_count, err))
         return false;
-    while (query_next(query)) {
+    while (database_next(&query->database)) {
         const struct field *unfit = read_key(query);
 
         if (unfit) {
             rule_check_abandon(query->check, slice_text(query->output.table->name), 0,
-                               phrase_of("the query gives a %s that is not a whole number",
-                                         database_column_name(unfit).text)
+                               phrase_of("the query gives a %s that is not a whole %s", unfit->name,
+                                         unfit->scale ? "count of its smallest unit" : "number")
                                    .text);
             return true;
         }
@@ -253,8 +227,8 @@ static bool check_equality(struct query *query, struct error *err)
             return fail_memory(err);
         entry->values[0]++;
     }
-    return query->code == SQLITE_DONE ? compare_rows(&comparison, err)
-                                      : query_report_failure(query, err);
+    return database_finish(&query->database, err) ? compare_rows(&comparison, err)
+                                                  : query_report_failure(query, err);
 }
 
 bool sql_check(const struct rule_check *check, const struct rule *rule, struct error *err)

@@ -2,6 +2,7 @@
 
 #include "common/base/decimal.h"
 #include "common/base/scan.h"
+#include "validators/rules/sql_arithmetic.h"
 
 enum { MAX_EXPONENT = 1000 };
 
@@ -48,8 +49,7 @@ bool sql_minor(struct slice text, unsigned scale, int64_t *minor)
     return true;
 }
 
-/* False for NULL, and when memory runs out: the call then has its result. */
-static bool text_argument(sqlite3_context *call, sqlite3_value *value, struct slice *out)
+bool sql_text_argument(sqlite3_context *call, sqlite3_value *value, struct slice *out)
 {
     if (sqlite3_value_type(value) == SQLITE_NULL)
         return false;
@@ -71,7 +71,7 @@ static void call_minor(sqlite3_context *call, int count, sqlite3_value **argumen
     if (sqlite3_value_type(arguments[1]) != SQLITE_INTEGER || scale < 0 ||
         scale > DECIMAL_MAX_SCALE)
         sqlite3_result_error(call, SQL_BAD_SCALE, -1);
-    else if (!text_argument(call, arguments[0], &text))
+    else if (!sql_text_argument(call, arguments[0], &text))
         return;
     else if (sql_minor(text, (unsigned)scale, &minor))
         sqlite3_result_int64(call, minor);
@@ -84,7 +84,7 @@ static void call_parent(sqlite3_context *call, int count, sqlite3_value **argume
     struct slice path;
 
     (void)count;
-    if (!text_argument(call, arguments[0], &path))
+    if (!sql_text_argument(call, arguments[0], &path))
         return;
     const uint8_t *slash = memrchr(path.ptr, '/', path.len);
 
@@ -95,10 +95,9 @@ static void call_parent(sqlite3_context *call, int count, sqlite3_value **argume
 
 int sql_functions_add(sqlite3 *handle)
 {
-    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
-    int code = sqlite3_create_function(handle, "minor", 2, flags, NULL, call_minor, NULL, NULL);
+    static const struct scalar scalars[] = {
+        {"minor", 2, call_minor}, {"parent", 1, call_parent}, {0}};
+    int code = sql_scalars_add(handle, NULL, scalars);
 
-    return code == SQLITE_OK
-               ? sqlite3_create_function(handle, "parent", 1, flags, NULL, call_parent, NULL, NULL)
-               : code;
+    return code == SQLITE_OK ? sql_patterns_add(handle) : code;
 }

@@ -75,11 +75,28 @@ static bool add_share(struct grouping *grouping, const struct row *row, struct e
     return true;
 }
 
+static bool passes_filters(const struct totals_rule *rule, const struct cell *row)
+{
+    for (const struct filter *filter = rule->filters; filter < rule->filters + rule->filter_count;
+         filter++) {
+        size_t i = 0;
+
+        while (i < filter->value_count && !cell_equal(&row[filter->column], &filter->values[i]))
+            i++;
+        if (i == filter->value_count)
+            return false;
+    }
+    return true;
+}
+
 /* A missing cell's integer is zero. */
 static bool add_row(void *context, const struct row *row, struct error *err)
 {
     struct grouping *grouping = context;
     const struct totals_rule *rule = grouping->rule;
+
+    if (!passes_filters(rule, row->cells))
+        return true;
     struct entry *group = keymap_add(&grouping->groups, row->key);
     int64_t amount =
         rule->dominance.column == NO_COLUMN ? 0 : row->cells[rule->dominance.column].integer;
@@ -190,4 +207,57 @@ bool totals_check(const struct rule_check *check, const struct rule *rule, struc
         rule_check_abandon(check, slice_text(totals->from->name), 0, REASON_OVERFLOW);
     return grouping.overflowed || (listing_check(&listing, err) &&
                                    note_withheld(&grouping, rule->output, check->reply, err));
+}
+
+static int by_key(const void *left, const void *right, void *context)
+{
+    const struct grouping *grouping = context;
+    const struct keymap *groups = &grouping->groups;
+    struct slice a = keymap_key(groups, keymap_entry(groups, *(const int64_t *)left));
+    struct slice b = keymap_key(groups, keymap_entry(groups, *(const int64_t *)right));
+    int order = 0;
+
+    for (size_t rest = grouping->rule->group.input.count; rest && !order; rest--) {
+        struct cell first = key_take(&a, rest == 1), second = key_take(&b, rest == 1);
+
+        order = cell_compare(&first, &second);
+    }
+    return order;
+}
+
+/* In the order of their keys, since the order in which groups first appear tells of single rows. */
+static bool write_groups(struct grouping *grouping, struct rows_writer *out, struct error *err)
+{
+    const struct keymap *groups = &grouping->groups;
+    AUTO_FREE int64_t *shown = calloc(groups->count + 1, sizeof *shown);
+    AUTO_FREE struct cell *row = calloc(out->width, sizeof *row);
+    size_t count = 0;
+
+    if (!shown || !row)
+        return fail_memory(err);
+    for (const struct entry *group = NULL; (group = keymap_next(groups, group));)
+        if (standing(grouping, group) < STANDING_BARRED)
+            shown[count++] = keymap_id(groups, group);
+    qsort_r(shown, count, sizeof *shown, by_key, grouping);
+    for (size_t i = 0; i < count; i++) {
+        const struct entry *group = keymap_entry(groups, shown[i]);
+
+        key_decode(keymap_key(groups, group), grouping->rule->group.output, row);
+        expect(grouping, group, row);
+        rows_add(out, i + 1, row);
+    }
+    return true;
+}
+
+bool totals_make(const struct rule_check *check, const struct output *output,
+                 struct rows_writer *out, struct error *err)
+{
+    const struct totals_rule *totals = output->totals;
+    AUTO(grouping_free)
+    struct grouping grouping = {.rule = totals, .scratch = buffer_new(KEY_BUFFER_BYTES)};
+    struct keyed_table input = {evidence_input(check->evidence, totals->from), totals->group.input};
+
+    return group_rows(&grouping, input, err) &&
+           (!grouping.overflowed || fail_as(err, ERROR_BAD_INPUT, REASON_OVERFLOW)) &&
+           write_groups(&grouping, out, err) && note_withheld(&grouping, output, check->reply, err);
 }

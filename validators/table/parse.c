@@ -201,7 +201,8 @@ bool table_parse(void *state, const struct request *request, struct reply *reply
         /* Read by descriptor, so that the file's pages never count as ours. */
         struct text text = {.fd = snapshot_fd, .end = snapshot.len - rest.len};
 
-        if (!parser.output || parser.output->kind != OUTPUT_TABLE)
+        if (!parser.output || parser.output->kind != OUTPUT_TABLE ||
+            output_awaits_fields(parser.output))
             continue;
         slice_strip_prefix(&entry.bytes, BOM);
         text.offset = text.end - entry.bytes.len;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/policy/parse.h"
+#include "common/policy/resolve.h"
 
 const char *const maker_names[] = {"job", "sql", "totals", NULL};
 static const char *const no_names[] = {NULL};
@@ -79,7 +80,7 @@ bool policy_with_fields(const struct policy *policy, const json_t *fields, struc
             !json_put(table, "fields", json_deep_copy(found), err))
             return false;
     }
-    return policy_from_json(document, out, err);
+    return policy_resolve(policy, document, out, err);
 }
 
 static bool is_word_byte(char byte)

@@ -127,7 +127,20 @@ def count_to(last):
 
 def test_sql_time(judge):
     results = (query(judge, count_to(last), sqlTime="1s") for last in (1000, 10**15))
-    assert_edge(*results, "sqlTime", UNFINISHED)
+    assert_edge(*results, "sqlTime")
+
+
+def test_sql_steps(judge):
+    results = (query(judge, count_to(last), sqlSteps="100000") for last in (1000, 100000))
+    assert_edge(*results, "sqlSteps")
+
+
+def test_computed_rows(judge):
+    def run(last):
+        table = {"sql": count_to(last).removesuffix("WHERE i < 0")}
+        return judge({}, {"tables": {"numbers": table}}, computedRows="100")
+
+    assert_edge(run(100), run(101), "computedRows")
 
 
 def test_worker_time(judge):

@@ -28,6 +28,21 @@ def test_money_is_exact_past_what_a_float_holds(ask):
     assert ask(sql, ROWS.replace(".93", ".92")).code == cli.FAIL
 
 
+def test_a_rule_may_use_plain_values(ask):
+    sql = "SELECT 1 FROM top_ten HAVING sum(amount) - max(amount) <> 0.2"
+    equals = {"equals": "SELECT id, amount FROM payments"}
+
+    for rule in (sql.replace("1 FROM", "count(*) FROM"), equals):
+        assert ask(rule).code == cli.PASS
+        assert ask(rule, ROWS.replace("0.10", "0.11", 1)).code == cli.FAIL
+
+
+def test_an_alias_with_a_fields_name_still_means_the_alias(ask):
+    sql = "SELECT amount_minor AS amount FROM top_ten WHERE amount = 10"
+
+    assert [finding["count"] for finding in ask(sql).findings] == [2]
+
+
 def test_a_table_that_is_only_joined_is_still_read(ask):
     result = ask("SELECT 1 FROM top_ten JOIN PAYMENTS USING (id)")
 
@@ -59,7 +74,6 @@ def test_equality_counts_repeats(ask, output, words):
 @pytest.mark.parametrize(
     "sql, words",
     [
-        ("SELECT 1 FROM top_ten WHERE amount > 1", "SQL sees this number as amount_minor"),
         ("SELECT 1\nFROM top_ten\nWHERE amuont_minor", "line 3, column 7 of the query"),
         ('SELECT 1 FROM top_ten WHERE "amuont_minor" < 0', "Did you mean amount_minor?"),
         ("SELECT 1 FROM paymnets", "Did you mean payments?"),
@@ -71,7 +85,7 @@ def test_equality_counts_repeats(ask, output, words):
         ("SELECT 1 WHERE random() = 0", "the same answer each time"),
         ("SELECT 1 WHERE ? > 0", "no parameters"),
         ({"equals": "SELECT * FROM top_ten"}, "cannot read the output that it checks"),
-        ({"equals": "SELECT id FROM payments"}, "returns no column amount_minor"),
+        ({"equals": "SELECT id FROM payments"}, "returns no column amount"),
         ({"equals": "SELECT *, 1 FROM payments"}, "returns 3 columns, but 2 are compared"),
     ],
 )
@@ -104,13 +118,14 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
     "sql, limit",
     [
         (ENDLESS + "SELECT i FROM n WHERE i < 0", "sqlTime=100ms"),
+        (ENDLESS + "SELECT i FROM n WHERE i < 0", "sqlSteps=100000"),
         ("SELECT length(zeroblob(64000000) || 'x')", "workerMemory=120MiB"),
     ],
 )
-def test_a_query_past_a_limit_leaves_the_inspection_unfinished(ask, sql, limit):
+def test_a_query_past_a_limit_rejects(ask, sql, limit):
     result = ask(sql, ROWS, "--limit", limit)
 
-    assert result.code == cli.UNFINISHED
+    assert result.code == cli.FAIL
     assert limit.split("=")[0] + " limit" in result.stdout
 
 

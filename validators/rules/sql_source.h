@@ -1,0 +1,74 @@
+/* sql_source.h: a typed table as a virtual table of SQLite.
+ *
+ * Nothing is copied but a pointer or a number for each cell of the columns that a query names. A
+ * join or a grouping gets an index when it first needs one. */
+#pragma once
+
+#include "validators/rules/evidence.h"
+#include "validators/rules/sql_number.h"
+
+/* How a number with a scale appears. */
+enum dialect {
+    DIALECT_MINOR, /* only as NAME_minor */
+    DIALECT_PLAIN, /* as NAME, and as NAME_minor too, which `*` leaves out */
+};
+
+enum { INDEX_MAX_COLUMNS = 8 };
+
+/* `type` is SQLite's, and zero for NULL. A number with a scale is held in its smallest unit. */
+struct datum {
+    union {
+        int64_t integer;
+        double real;
+        const uint8_t *text;
+    };
+    uint32_t len, type;
+};
+
+struct source_column {
+    size_t field;
+    bool is_decimal; /* it is the plain value of a number with a scale */
+};
+
+/* The caller sets the first three, and zeroes the rest. */
+struct source {
+    const struct table *table;
+    enum dialect dialect;
+    struct long_numbers *known;
+
+    bool is_read; /* the query names it */
+    struct source_column *columns;
+    size_t column_count;
+    struct datum **data; /* for each field, NULL or a datum for each row */
+    struct buffer searches;
+    struct index *indexes;
+    struct arena arena;
+};
+
+/* Makes it a table of `handle`, which must be closed first. Returns a SQLite result code. */
+int source_attach(sqlite3 *handle, struct source *source);
+void source_free(struct source *source);
+
+/* The columns that an index goes by. */
+struct index_key {
+    size_t count;
+    bool is_ordered; /* it lists every row in order; otherwise it is for index_find */
+    struct {
+        uint16_t column;
+        bool is_descending;
+        bool is_numeric; /* text that spells a number is found by that number */
+    } terms[INDEX_MAX_COLUMNS];
+};
+
+struct row_list {
+    const uint32_t *rows;
+    size_t count;
+};
+
+/* The key's columns must be loaded. NULL when memory runs out. */
+struct index *index_get(struct source *source, const struct index_key *key);
+struct row_list index_rows(const struct index *index);
+/* The rows that may equal `values`, in the table's order: SQLite compares them again. False when
+ * memory runs out. */
+MUST_USE bool index_find(struct index *index, sqlite3_value **values, struct row_list *out);
+void indexes_free(struct index *index);
