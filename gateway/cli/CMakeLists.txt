@@ -14,5 +14,7 @@ lazaret_configure(lazaret USES cli)
 set_target_properties(lazaret PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*
               ${PROJECT_SOURCE_DIR}/examples/review/*)
+lazaret_embed(cli demo_question ${PROJECT_SOURCE_DIR}/examples/analysis/ledger.csv
+              ${PROJECT_SOURCE_DIR}/examples/analysis/by-month.yaml)
 lazaret_embed(cli mcp_files mcp/tools.json mcp/instructions.txt)
 lazaret_embed(cli draft_parts policy_tools/draft/*.yaml)

@@ -112,12 +112,12 @@ def test_demo_serves_its_users_and_serve_opens_the_same_folder(tmp_path):
 
     with running_demo(tmp_path) as ready:
         tokens = ready["tokens"]
-        assert [len(inbox(ready["url"], tokens[n])) for n in ("reviewer", "outsider")] == [1, 0]
+        assert [len(inbox(ready["url"], tokens[n])) for n in ("reviewer", "outsider")] == [2, 0]
     assert {"requester", "approver1", "approver2", "auditor", "stranger"} <= set(tokens)
     command = [LAZARET, "serve", "--state", tmp_path / "demo", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, env=environment(), stdout=subprocess.PIPE, text=True) as serve:
         try:
-            assert len(inbox(serve.stdout.readline().split()[-1], tokens["reviewer"])) == 1
+            assert len(inbox(serve.stdout.readline().split()[-1], tokens["reviewer"])) == 2
         finally:
             serve.terminate()
 
@@ -126,4 +126,5 @@ def test_demo_tells_its_story_with_nothing_set_up(tmp_path):
     result = lazaret("demo", "--once", env={"TMPDIR": str(tmp_path), "LAZARET_SIGNATURES": ""})
     assert result.code == PASS and "is rejected" in result.stdout and "is released" in result.stdout
     (report,) = (word for word in result.stdout.split() if word.endswith("report.html"))
-    assert os.path.getsize(report) > 1000
+    (answer,) = (word for word in result.stdout.split() if word.endswith("answer/report.pdf"))
+    assert min(os.path.getsize(report), os.path.getsize(answer)) > 1000

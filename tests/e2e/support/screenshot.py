@@ -14,7 +14,7 @@ def take(picture, folder):
         try:
             browser.open(ready["sign_in_links"]["reviewer"])
             browser.follow("Continue")
-            browser.follow("Invoice reconciliation")
+            browser.follow("How did spending change from month to month?")
             browser.picture(picture, (1280, 1024))
         finally:
             browser.driver.quit()
