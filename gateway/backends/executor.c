@@ -1,8 +1,7 @@
 /* The backend that runs a job's code itself, in a sandbox that has passed qualification. */
-#include <stdio.h>
 #include <sys/utsname.h>
 
-#include "backends/backend.h"
+#include "backends/job_inputs.h"
 #include "backends/sandbox/broker/brokerage.h"
 #include "backends/sandbox/environments/catalog.h"
 #include "backends/sandbox/qualify/qualify.h"
@@ -107,22 +106,6 @@ static json_t *describe(const struct sandbox *sandbox, const struct qualificatio
     return producer;
 }
 
-static bool start(const struct assignment *job, const struct sandbox *sandbox, struct run *run,
-                  struct error *err)
-{
-    const json_t *code = json_object_get(job->source, "code");
-    struct named_fd inputs[POLICY_MAX_INPUTS + 1] = {0};
-    char names[POLICY_MAX_INPUTS][NAME_MAX_BYTES + sizeof ".csv"];
-    struct run_order order = {slice_of(json_string_value(code), json_string_length(code)), inputs,
-                              .profile = job->profile};
-
-    for (size_t i = 0; i < job->policy->input_count; i++) {
-        snprintf(names[i], sizeof names[i], "%s.csv", job->policy->inputs[i].name);
-        inputs[i] = (struct named_fd){names[i], job->staging->inputs[i].csv};
-    }
-    return run_start(sandbox, &order, run, err);
-}
-
 struct prepared {
     struct sandbox sandbox;
     struct qualification qualification;
@@ -152,10 +135,18 @@ static bool prepare(const struct assignment *job, struct instance *instance, str
 static bool run_code(const struct assignment *job, const struct prepared *prepared,
                      struct instance *instance, struct error *err)
 {
+    const json_t *code = json_object_get(job->source, "code");
+    AUTO(job_inputs_free) struct job_inputs inputs = {0};
     AUTO_RUN struct run run = run_new();
     AUTO_BROKERAGE struct brokerage *brokerage = NULL;
+    struct run_order order = {slice_of(json_string_value(code), json_string_length(code)),
+                              inputs.files, .profile = job->profile};
 
-    if (!start(job, &prepared->sandbox, &run, err))
+    if (!job_inputs_make(job, &inputs, instance, err))
+        return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", err->text);
+    if (instance->code)
+        return true;
+    if (!run_start(&prepared->sandbox, &order, &run, err))
         return instance_reject(instance, CODE_RUNTIME_UNAVAILABLE, "%s", err->text);
     if (run.broker >= 0 &&
         !brokerage_open(job->gateway, job->profile, job->job, run.broker, &brokerage, err))

@@ -94,14 +94,14 @@ static json_t *describe(const struct sandbox *sandbox, const struct run_order *o
 }
 
 struct run_files {
-    struct named_fd reads[POLICY_MAX_INPUTS + 2];
-    char names[POLICY_MAX_INPUTS][2 * NAME_MAX_BYTES];
+    struct named_fd reads[RUN_MAX_INPUTS + 2];
+    char names[RUN_MAX_INPUTS][2 * NAME_MAX_BYTES];
 };
 
 static bool list_inputs(const struct named_fd *inputs, json_t *names, struct run_files *files,
                         struct error *err)
 {
-    for (size_t i = 0; inputs && i < POLICY_MAX_INPUTS && inputs[i].name; i++) {
+    for (size_t i = 0; inputs && i < RUN_MAX_INPUTS && inputs[i].name; i++) {
         snprintf(files->names[i], sizeof files->names[i], "input:%s", inputs[i].name);
         files->reads[i + 1] = (struct named_fd){files->names[i], inputs[i].fd};
         if (!json_push(names, json_string(inputs[i].name), err))

@@ -5,6 +5,8 @@
 #include "backends/sandbox/sandbox.h"
 
 /* Everything is borrowed. */
+enum { RUN_MAX_INPUTS = 40 }; /* they share one frame with the code and the logs */
+
 struct run_order {
     struct slice code;
     const struct named_fd *inputs; /* by their names under /inputs; or NULL */

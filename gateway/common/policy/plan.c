@@ -45,7 +45,7 @@ static bool check_table(struct node table, struct error *err)
     return node_mapping(table, table_keys, err);
 }
 
-static bool check_allowed(const struct policy *policy, struct node plan, struct error *err)
+static bool check_allowed(struct node plan, struct error *err)
 {
     struct node tables = node_get(plan, "tables");
     const char *key;
@@ -54,13 +54,9 @@ static bool check_allowed(const struct policy *policy, struct node plan, struct 
     if (!node_mapping(plan, plan_keys, err) || !node_require(tables, err) ||
         !node_mapping(tables, NULL, err))
         return false;
-    json_object_foreach (tables.value, key, value) {
-        if (policy_input(policy, key))
-            return node_fail(node_get(tables, key), err,
-                             "an input is named %s already. Give the table another name", key);
+    json_object_foreach (tables.value, key, value)
         if (!check_table(node_get(tables, key), err))
             return false;
-    }
     return true;
 }
 
@@ -74,7 +70,7 @@ bool plan_merge(const struct policy *policy, struct document *plan, const char *
     if (!policy->takes_plans)
         return fail_as(err, ERROR_INVALID, "the policy %s fixes the question, and takes no plan",
                        policy->name);
-    if (!check_allowed(policy, node_root(plan), err))
+    if (!check_allowed(node_root(plan), err))
         return false;
     out->published = json_incref(policy_published(policy));
     json_object_foreach (plan->root, key, value)

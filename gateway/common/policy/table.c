@@ -134,6 +134,9 @@ static bool parse_table(struct node node, struct policy *policy, struct output *
     char file[NAME_MAX_BYTES + sizeof ".csv"];
     bool has_fields = node_get(node, "fields").value || node_get(node, "schema").value;
 
+    if (policy_input(policy, output->name))
+        return node_fail(node, err, "an input is named %s already. Give the table another name",
+                         output->name);
     snprintf(file, sizeof file, "%s.csv", output->name);
     if (!(output->pattern = arena_copy(&policy->arena, slice_text(file))))
         return fail_memory(err);

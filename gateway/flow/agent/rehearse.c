@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 
+#include "common/base/io.h"
 #include "flow/access.h"
 #include "flow/agent/booking.h"
 #include "flow/agent/sample_inputs.h"
@@ -13,6 +14,7 @@
 
 #define SHOWN_LOG_BYTES (64 * KIB)
 #define SHOWN_INPUT_BYTES (16 * KIB)
+enum { SHOWN_TABLE_ROWS = 20 };
 
 struct rehearsal {
     struct assignment assignment;
@@ -121,6 +123,33 @@ static bool add_text(json_t *object, const char *key, int fd, size_t max, struct
     return log_as_text(fd, max, &text, err) && json_put(object, key, text, err);
 }
 
+/* A line end between quotes ends no row. */
+static struct slice first_rows(struct slice csv)
+{
+    size_t len = 0, rows = 0;
+
+    for (bool is_quoted = false; len < csv.len && rows <= SHOWN_TABLE_ROWS; len++) {
+        is_quoted ^= csv.ptr[len] == '"';
+        rows += csv.ptr[len] == '\n' && !is_quoted;
+    }
+    return slice_head(csv, len);
+}
+
+static bool add_table(const struct rehearsal *rehearsal, const struct output *table, json_t *tables,
+                      struct error *err)
+{
+    AUTO_UNMAP struct slice csv = {0};
+    AUTO_CLOSE int fd = -1;
+    json_t *text;
+
+    if (!computed_csv(&rehearsal->assignment.gateway->inspector, &rehearsal->inspection.computed,
+                      table, &fd, err))
+        return false;
+    return fd < 0 || (io_map(fd, &csv, err) &&
+                      bytes_as_text(first_rows(csv), SHOWN_INPUT_BYTES, &text, err) &&
+                      json_put(tables, table->name, text, err));
+}
+
 static bool add_texts(const struct rehearsal *rehearsal, json_t *result, struct error *err)
 {
     const struct policy *policy = rehearsal->assignment.policy;
@@ -128,6 +157,9 @@ static bool add_texts(const struct rehearsal *rehearsal, json_t *result, struct 
     for (size_t i = 0; i < policy->input_count; i++)
         if (!add_text(json_object_get(result, "inputs"), policy->inputs[i].name,
                       rehearsal->staging.inputs[i].csv, SHOWN_INPUT_BYTES, err))
+            return false;
+    for (size_t i = 0; i < policy->table_count; i++)
+        if (!add_table(rehearsal, &policy->outputs[i], json_object_get(result, "tables"), err))
             return false;
     return add_text(result, "stdout", rehearsal->instance.stdout_file, SHOWN_LOG_BYTES, err) &&
            add_text(result, "stderr", rehearsal->instance.stderr_file, SHOWN_LOG_BYTES, err);
@@ -140,12 +172,13 @@ static bool describe(const struct rehearsal *rehearsal, json_t **out, struct err
     json_t *findings = json_object_get(verdict->document, "findings");
     const char *code = code_of(rehearsal);
     AUTO_JSON json_t *result = json_pack(
-        "{ss ss ss? so so si sI sI sb s{} s[ssss]}", "id", rehearsal->assignment.job, "verdict",
-        outcome_names[instance->code ? OUTCOME_FAIL : verdict->outcome], "code", code, "reason",
-        reason_of(rehearsal), "findings", findings ? json_incref(findings) : json_array(),
+        "{ss ss ss? so so si sI sI sb s{} s{} s[sssss]}", "id", rehearsal->assignment.job,
+        "verdict", outcome_names[instance->code ? OUTCOME_FAIL : verdict->outcome], "code", code,
+        "reason", reason_of(rehearsal), "findings", findings ? json_incref(findings) : json_array(),
         "approvals_needed", (int)verdict->approvals_needed, "cpu_ms", (json_int_t)instance->cpu_ms,
         "rehearsals_left", (json_int_t)rehearsal->left, "inputs_meet_constraints",
-        rehearsal->is_exact, "inputs", "untrusted", "findings", "reason", "stderr", "stdout");
+        rehearsal->is_exact, "inputs", "tables", "untrusted", "findings", "reason", "stderr",
+        "stdout", "tables");
 
     if (!(result || fail_memory(err)) || !add_texts(rehearsal, result, err))
         return false;

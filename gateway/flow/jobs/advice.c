@@ -9,6 +9,8 @@ static const struct {
 } table[] = {
     {"job_failed", "The code did not exit with 0. A rehearsal shows its traceback."},
     {"checks_failed", "The outputs broke the rules under `findings`. A rehearsal explains each."},
+    {"table_failed", "A table that the code reads could not be computed, so the code did not run. "
+                     "A rehearsal explains such faults."},
     {"missing_import", "Import only the packages in the contract. `lazaret env list` shows the "
                        "catalog of approved environments."},
     {"deadline_exceeded", "The job ran past wall_ms in the contract's limits."},

@@ -26,13 +26,10 @@ static void add_lines(struct buffer *out, struct slice bytes)
     }
 }
 
-bool log_as_text(int fd, size_t max, json_t **out, struct error *err)
+bool bytes_as_text(struct slice bytes, size_t max, json_t **out, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(ESCAPE_BYTES * max + KIB);
-    AUTO_UNMAP struct slice bytes = {0};
 
-    if (fd >= 0 && !io_map(fd, &bytes, err))
-        return false;
     if (bytes.len <= max) {
         add_lines(&text, bytes);
     } else {
@@ -41,6 +38,13 @@ bool log_as_text(int fd, size_t max, json_t **out, struct error *err)
         add_lines(&text, slice_skip(bytes, bytes.len - max / 2));
     }
     return buffer_ok(&text, err) && ((*out = json_string(buffer_text(&text))) || fail_memory(err));
+}
+
+bool log_as_text(int fd, size_t max, json_t **out, struct error *err)
+{
+    AUTO_UNMAP struct slice bytes = {0};
+
+    return (fd < 0 || io_map(fd, &bytes, err)) && bytes_as_text(bytes, max, out, err);
 }
 
 bool job_audit_reading(struct gateway *gateway, const struct principal *caller, const char *id,

@@ -27,3 +27,4 @@ MUST_USE bool job_audit_reading(struct gateway *gateway, const struct principal 
 /* A log that cannot steer a terminal: every control but the line feed and the tab is spelt out.
  * Past `max` bytes it keeps both ends, and says what it left out. `fd` may be -1. */
 MUST_USE bool log_as_text(int fd, size_t max, json_t **out, struct error *err);
+MUST_USE bool bytes_as_text(struct slice bytes, size_t max, json_t **out, struct error *err);

@@ -1,5 +1,6 @@
 #include "flow/jobs/source.h"
 
+#include "backends/job_inputs.h"
 #include "flow/access.h"
 #include "inspection/plan.h"
 
@@ -35,8 +36,9 @@ static bool check_producer(const struct policy *policy, const json_t *code, cons
         return fail_as(err, ERROR_INVALID, "a job needs either \"code\" or \"pull\"%s",
                        policy->plan_digest ? ", to write the plan's tables that have only fields"
                                            : "");
-    return !code || json_string_length(code) > 0 ||
-           fail_as(err, ERROR_INVALID, "\"code\" must be the text of a Python program");
+    if (code && json_string_length(code) == 0)
+        return fail_as(err, ERROR_INVALID, "\"code\" must be the text of a Python program");
+    return !code || job_inputs_check(policy, err);
 }
 
 bool source_accept(const struct gateway *gateway, const char *task_id, json_t *order,

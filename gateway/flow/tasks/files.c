@@ -241,6 +241,25 @@ bool files_insert(struct db *db, const struct task *task, const struct exports *
     return true;
 }
 
+/* Staged copies are for a sandbox, and no sandbox gets a row of such an input. */
+static bool leave_out_aggregate_only(const struct policy *policy, json_t *files, struct error *err)
+{
+    for (size_t i = json_array_size(files); i-- > 0;) {
+        struct slice file = slice_text(json_get_text(json_array_get(files, i), "name"));
+
+        slice_strip_suffix(&file, SLICE(STAGED_SUFFIX));
+        for (size_t j = 0; j < policy->input_count; j++)
+            if (policy->inputs[j].aggregate_only && slice_is(file, policy->inputs[j].name)) {
+                json_array_remove(files, i);
+                break;
+            }
+    }
+    return json_array_size(files) || !policy->input_count ||
+           fail_as(err, ERROR_FORBIDDEN,
+                   "the task's inputs are aggregateOnly, so no sandbox may have their rows. Use a "
+                   "table with totals");
+}
+
 /* That a blob is there says nothing: another input may have the same bytes. */
 bool files_list_staged(struct db *db, const struct task *task, json_t **out, struct error *err)
 {
@@ -257,7 +276,7 @@ bool files_list_staged(struct db *db, const struct task *task, json_t **out, str
         if (!dependencies_check_input(db, json_get_text(json_array_get(task->uploads, i), "input"),
                                       err))
             return false;
-    return true;
+    return leave_out_aggregate_only(&task->policy, *out, err);
 }
 
 json_t *files_describe(const json_t *upload)

@@ -14,6 +14,7 @@ struct grid {
     const struct inspector *inspector;
     const struct task *task;
     const json_t *verdict;
+    struct policy policy; /* the task's, with the fields that its queries gave */
     int tables;
     json_t *overview;
 
@@ -29,6 +30,7 @@ struct grid {
 
 static void grid_free(struct grid *grid)
 {
+    policy_free(&grid->policy);
     close_fd(&grid->tables);
     json_release(&grid->overview);
     reply_free(&grid->reply);
@@ -55,7 +57,7 @@ static bool read_overview(struct grid *grid, struct error *err)
     struct order order = {"render",
                           "render",
                           render_checks,
-                          &grid->task->policy,
+                          &grid->policy,
                           args,
                           .reads = FILES({"tables", grid->tables}),
                           .writes = FILES({"json", pack})};
@@ -122,9 +124,8 @@ static bool read_rows(struct grid *grid, struct error *err)
         "{ss sI sI ss sb ss}", "table", json_get_text(grid->table, "name"), "offset",
         (json_int_t)(grid->page - 1) * grid->page_rows, "limit", (json_int_t)grid->page_rows,
         "sort", grid->sort, "descending", grid->descending, "filter", grid->filter);
-    struct order order = {"render",      "page",
-                          render_checks, &grid->task->policy,
-                          args,          .reads = FILES({"tables", grid->tables})};
+    struct order order = {"render",      "page", render_checks,
+                          &grid->policy, args,   .reads = FILES({"tables", grid->tables})};
 
     reply_free(&grid->reply);
     return (args && call_worker(grid->inspector, &order, &grid->reply, err)) ||
@@ -221,7 +222,9 @@ bool grid_add(struct exchange *exchange, const struct task *task, const json_t *
     if (strlen(page_query(exchange, "q")) > 4 * (size_t)FILTER_MAX_CHARACTERS)
         return fail_as(err, ERROR_INVALID, "search for at most %d characters",
                        FILTER_MAX_CHARACTERS);
-    if (!blob_open(exchange->gateway->store, json_get_text(job, "tables_blob"), &grid.tables,
+    if (!policy_with_fields(&task->policy, json_object_get(grid.verdict, "fields"), &grid.policy,
+                            err) ||
+        !blob_open(exchange->gateway->store, json_get_text(job, "tables_blob"), &grid.tables,
                    err) ||
         !read_overview(&grid, err) || !choose(&grid, exchange, err) || !read_rows(&grid, err))
         return false;

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from support.agent import SLEEP, quick_profile
+from support.approvals import state_after
 from support.cli import LAZARET, TOOLS, environment
+from support.plans import LEDGER, download, open_profile, table
 from support.service import RECONCILE, eventually
 
 DRIVER = Path(__file__).with_name("mcp-client.mjs")
@@ -70,6 +72,25 @@ def test_client_goes_from_contract_through_a_failed_rehearsal_to_a_released_repo
         assert call("status", job=job["id"], wait=120)["structuredContent"]["state"] == "released"
     report = service.reviewer.get(service.reviewer.files(job)["report.csv"]["url"])
     assert "A2,amount_differs,20.10,20.00,0.10" in report.text
+
+
+@pytest.mark.peers
+def test_client_asks_a_question_with_a_plan(service):
+    task = service.task(open_profile(service), {"ledger": LEDGER})
+    tables = {
+        "payments": {"sql": "SELECT count(*) AS number FROM ledger"},
+        "double": {"sql": "SELECT 2 * number AS number FROM payments"},
+    }
+    with official_client(task.agent) as call:
+        assert call("contract")["structuredContent"]["plans"]
+        refused = call("submit", plan={"tables": tables, "release": {"approvals": 0}})
+        assert refused["isError"] and '"release"' in refused["content"][0]["text"]
+        rehearsal = call("rehearse", plan={"tables": tables})["structuredContent"]
+        assert rehearsal["untrusted"]["tables"]["double"].startswith("number")
+        job = call("submit", plan={"tables": tables}, wait=120)["structuredContent"]
+    assert (job["attempt"], job["code"]) == (1, "approval_needed")
+    assert state_after(service.approver1, job) == "released"
+    assert table(download(service.reviewer, job), "double") == [[str(2 * LEDGER.count("\n") - 2)]]
 
 
 @pytest.mark.peers

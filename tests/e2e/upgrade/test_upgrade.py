@@ -136,6 +136,17 @@ def test_old_policies_stay_published_and_can_be_published_again(old):
     assert old.task(profile_for(old, document | {"description": "new"})).run()["release"]
 
 
+def test_open_analysis_arrives_and_an_input_is_open_to_it_only_once_its_owner_says_so(old):
+    input = old.kept["task"]["inputs"]["ledger"]
+    order = {"profile": "analysis@1", "inputs": {"ledger": input}, "recipients": ["reviewer"]}
+    assert "open-analysis" in expect(old.requester.post("/v1/tasks", json=order), 403)["detail"]
+    assert "open-analysis" not in expect(old.owner.get("/v1/input-defaults"), 200)["policies"]
+    terms = expect(old.owner.get(f"/v1/inputs/{input}"), 200)["terms"]
+    wider = {"policies": [*terms["policies"], "open-analysis"]}
+    expect(old.owner.patch(f"/v1/inputs/{input}", json=wider), 200)
+    expect(old.requester.post("/v1/tasks", json=order), 201)
+
+
 def test_log_extends_the_old_checkpoint_and_the_store_is_sound(old, tmp_path):
     (tmp_path / "checkpoint.txt").write_text(old.kept["checkpoint"])
     assert verify_log(old.auditor, tmp_path, tmp_path / "checkpoint.txt").code == PASS

@@ -229,4 +229,5 @@ components:
         failed_checks: {type: array, items: {type: string}}
         snapshot: {$ref: "#/components/schemas/Digest"}
         policy: {$ref: "#/components/schemas/Digest"}
+        plan: {$ref: "#/components/schemas/Digest"}
         files: {type: object, additionalProperties: {$ref: "#/components/schemas/Digest"}}
