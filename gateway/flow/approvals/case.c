@@ -161,10 +161,13 @@ static bool describe(struct db *db, const struct principal *caller,
                 " AND (votes.approver = $2 OR $3 = 'decided') ORDER BY votes.created_at, name",
                 found->job, caller->user.text, found->is_held ? "held" : "decided"))
         return false;
-    /* The findings are what is to be judged. How an export was read is not. */
-    return withhold_input_notices(&found->task, caller,
-                                  json_object_get(json_object_get(job, "verdict"), "notices"),
-                                  err) &&
+    json_t *notices = json_object_get(json_object_get(job, "verdict"), "notices");
+
+    /* The findings are what is to be judged. How an export was read is not, and once the job is
+     * decided, retention may have taken what tells those notices from the others. */
+    if (!found->is_held && !may_read_rows(&found->task, caller))
+        json_array_clear(notices);
+    return withhold_input_notices(&found->task, caller, notices, err) &&
            (json_object_update(view, job) == 0 || fail_memory(err)) &&
            json_put(view, "profile", json_incref(json_object_get(task, "profile")), err) &&
            json_put(view, "recipients", json_incref(json_object_get(task, "recipients")), err) &&

@@ -12,7 +12,8 @@ from support.approvals import show, state_after
 from support.audit import profile_for, reconciliation
 from support.notifications import Webhook
 from support.pages import signed_in
-from support.service import BANK, RECONCILE, Caller, Task, eventually, expect
+from support.readers import grant, lent, ordered, try_order
+from support.service import BANK, RECONCILE, eventually, expect
 
 MARKER = "zq7marker"
 # In a title that is skipped, in a column that no policy declares, and in a row that matches.
@@ -35,28 +36,6 @@ PAGES = """/inputs /tasks /tasks/{id} /jobs/{id} /jobs/{id}?show=logs /jobs/{id}
     /policies /audit/save/log /audit/save/events.csv""".split()
 
 
-def grant(service, inputs, **terms):
-    for input in inputs.values():
-        expect(service.owner.patch(f"/v1/inputs/{input}", json=terms), 200)
-
-
-def lent(service, user, exports=EXPORTS):
-    """Someone else's uploads, which `user` may use."""
-    inputs = {name: service.requester.upload(content) for name, content in exports.items()}
-    grant(service, inputs, users=[user.name])
-    return inputs
-
-
-def try_order(user, inputs, profile="reconciliation@1", recipient=None):
-    order = {"profile": profile, "inputs": inputs, "recipients": [(recipient or user).name]}
-    return user.post("/v1/tasks", json=order)
-
-
-def ordered(user, inputs, profile, recipient=None):
-    reply = expect(try_order(user, inputs, profile, recipient), 201)
-    return Task(reply["id"], inputs, user, Caller(user.service, reply["agent_token"]))
-
-
 def routes_that_show_the_marker(caller, ids, with_pages=True):
     """Asks for every GET route and page, with each of the ids and file names."""
     paths = expect(caller.get("/v1/openapi.json"), 200)["paths"]
@@ -77,7 +56,7 @@ def routes_that_show_the_marker(caller, ids, with_pages=True):
 
 def test_no_route_shows_a_row_to_a_user_or_their_agent_and_a_reader_sees_it(service):
     user = service.add_user("requester,reviewer,approver,auditor,owner")
-    inputs = lent(service, user)
+    inputs = lent(service, user, EXPORTS)
     task = ordered(user, inputs, quick_profile(service, attempts=4, agentClearance="restricted"))
     endings = [WRONG_ROW, "raise KeyError(secret)", "open('/outputs/' + secret, 'w')", RECONCILE]
     jobs = [task.run(TELL + ending) for ending in endings]
@@ -105,7 +84,7 @@ def test_no_route_shows_a_row_to_a_user_or_their_agent_and_a_reader_sees_it(serv
 
 def test_user_is_told_what_failed_and_whom_to_ask_and_can_still_revoke(service, tmp_path):
     user = service.add_user("requester")
-    task = ordered(user, lent(service, user), quick_profile(service), service.reviewer)
+    task = ordered(user, lent(service, user, EXPORTS), quick_profile(service), service.reviewer)
     job = task.run(TELL + WRONG_ROW)
     (finding,) = job["findings"]
     assert finding["rule"] == "every mismatch, and nothing else"
@@ -136,7 +115,7 @@ def test_faults_and_notes_of_an_export_are_quoted_only_to_its_readers(service):
     grant(service, inputs, readers=[user.name])
     assert MARKER in try_order(user, inputs).text
 
-    inputs = lent(service, user)
+    inputs = lent(service, user, EXPORTS)
     notices = expect(try_order(user, inputs), 201)["notices"]
     assert "Ask requester" in str(notices) and NOTE not in str(notices)
     grant(service, inputs, readers=[user.name])
@@ -145,7 +124,7 @@ def test_faults_and_notes_of_an_export_are_quoted_only_to_its_readers(service):
 
 def test_only_an_owner_makes_a_reader_and_a_reader_needs_every_input_and_the_clearance(service):
     user = service.add_user("requester,reviewer", options=["--group", "payroll"])
-    inputs = lent(service, user)
+    inputs = lent(service, user, EXPORTS)
     task = ordered(user, inputs, "reconciliation@1")
 
     def may_read():
@@ -172,7 +151,7 @@ def test_approver_sees_the_held_files_and_nobody_else_does(service):
     policy = {"inputs": reconciliation()["inputs"], "outputs": outputs, "release": {"approvals": 1}}
     user = service.add_user("requester,reviewer,approver,auditor")
     profile = profile_for(service, policy, clock="10ms")
-    task = ordered(user, lent(service, user), profile)
+    task = ordered(user, lent(service, user, EXPORTS), profile)
     job = task.run(TELL + "open(f'/outputs/{secret}.txt', 'w').write(secret)")
     seen = show(service.approver1, job)
     assert NOTE not in str(seen) and NOTE in str(
@@ -183,6 +162,9 @@ def test_approver_sees_the_held_files_and_nobody_else_does(service):
     for caller in (user, service.auditor):
         assert routes_that_show_the_marker(caller, [task.id, job["id"]]) == set()
     assert state_after(service.approver1, job, "reject") == "rejected"
+    order = {"reason": "no longer needed"}
+    expect(service.owner.post(f"/v1/retention/{task.inputs['ledger']}/dispose", json=order), 200)
+    assert NOTE not in str(show(service.approver1, job))
 
 
 def test_release_that_went_to_a_reader_unapproved_is_only_for_a_reader(service):
@@ -191,7 +173,7 @@ def test_release_that_went_to_a_reader_unapproved_is_only_for_a_reader(service):
         "outputs": {"*.txt": {"required": True, "original": True}},
     }
     user, reader = service.add_user("requester,auditor"), service.add_user("reviewer")
-    profile, inputs = profile_for(service, policy, clock="10ms"), lent(service, user)
+    profile, inputs = profile_for(service, policy, clock="10ms"), lent(service, user, EXPORTS)
     grant(service, inputs, readers=[reader.name])
     task = ordered(user, inputs, profile, reader)
     job = task.run(TELL + "open(f'/outputs/{secret}.txt', 'w').write(secret)")
@@ -209,7 +191,7 @@ def test_notice_of_a_jobs_end_waits_for_the_clock_unless_it_is_for_a_reader(new_
     service, hook = new_service(), Webhook()
     service.configure(notifications={"webhooks": [hook.config(service)]})
     user = service.start().add_user("requester,reviewer")
-    inputs = lent(service, user)
+    inputs = lent(service, user, EXPORTS)
     grant(service, inputs, readers=[user.name] * is_reader)
     task = ordered(user, inputs, service.publish_profile(clock="1h"))
     expect(task.submit(code="raise SystemExit(1)"), 202)

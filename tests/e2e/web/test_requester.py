@@ -2,8 +2,10 @@
 
 import re
 
+from support.agent import quick_profile
 from support.cli import write_files
 from support.pages import signed_in
+from support.readers import lent, ordered
 from support.service import BANK, LEDGER, RECONCILE, Caller, Task, eventually, expect
 
 
@@ -116,3 +118,19 @@ def test_form_offers_only_recipients_who_are_cleared(service):
     page = signed_in(service.requester).get("/tasks/new?profile=reconciliation@1").text
     offered = re.findall(r'name="recipient\.([^"]+)"', page)
     assert cleared.name in offered and not {other.name for other in others} & set(offered)
+
+
+def test_a_requester_who_only_uses_an_input_is_told_whom_to_ask(service, browser):
+    user = service.add_user("requester")
+    inputs = lent(service, user, {"ledger": LEDGER, "bank": BANK})
+    task = ordered(user, inputs, quick_profile(service), service.reviewer)
+    job = task.run(
+        RECONCILE + "\nopen('/outputs/mismatches.csv', 'a').write('Z9,missing_in_bank,1.00,,1.00')"
+    )
+    browser.sign_in(user, "/inputs")
+    assert "Not shown to you" in browser.text
+    browser.audit("inputs-use-only")
+    browser.open(f"{service.url}/jobs/{job['id']}")
+    assert "Ask requester" in browser.text and "Z9" not in browser.text
+    assert browser.texts(".tabs a") == ["Overview", "Code"]
+    browser.audit("job-use-only")
