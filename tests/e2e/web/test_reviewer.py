@@ -80,7 +80,10 @@ def test_stale_or_decorated_address_still_shows_the_report(service, query):
 
 
 def test_report_with_no_rows_says_so(service):
-    link = link_of(service.reviewer, service.task(exports={"ledger": BANK, "bank": BANK}).run())
+    link = link_of(
+        service.reviewer,
+        service.task(exports={"ledger": BANK, "bank": BANK.replace("\n", "\r\n")}).run(),
+    )
     assert "This table has no rows." in signed_in(service.reviewer).get(f"/reports/{link}").text
 
 
