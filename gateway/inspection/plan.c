@@ -1,8 +1,14 @@
 #include "inspection/plan.h"
 
+#include <sys/param.h>
+
 #include "common/policy/fault.h"
 #include "common/policy/plan.h"
 #include "inspection/inspect.h"
+
+/* Sending a plan costs no attempt, so reading and compiling it get less than a check does. */
+#define ACCEPT_MAX_MS (30 * SECOND_MS)
+#define ACCEPT_MAX_MEMORY (256 * MIB)
 
 static bool apply(struct policy *policy, struct document *plan, struct error *err)
 {
@@ -28,14 +34,17 @@ bool plan_accept(const struct inspector *inspector, struct sent_text sent, struc
                  json_t **plan, struct error *err)
 {
     AUTO_DOCUMENT struct document document = {0};
+    struct inspector frugal = *inspector;
 
+    frugal.limits.worker_time = MIN(inspector->limits.worker_time, ACCEPT_MAX_MS);
+    frugal.limits.worker_memory = MIN(inspector->limits.worker_memory, ACCEPT_MAX_MEMORY);
     if (sent.text.len > PLAN_MAX_BYTES)
         return fail_as(err, ERROR_INVALID, "%s: a plan may have at most %s", sent.file,
                        units_format(UNIT_BYTES, PLAN_MAX_BYTES).text);
     sent.plan_for = policy;
-    if (!read_in_worker(inspector, &sent, &document, err) || !apply(policy, &document, err))
+    if (!read_in_worker(&frugal, &sent, &document, err) || !apply(policy, &document, err))
         return false;
-    if (!inspect_policy(inspector, policy, err))
+    if (!inspect_policy(&frugal, policy, err))
         return err->kind == ERROR_INVALID && fault_place(&document, err);
     *plan = json_incref(document.root);
     return true;

@@ -1,12 +1,16 @@
 #include "cli/policy_tools/case_run.h"
 
 #include "common/base/io.h"
+#include "common/policy/resolve.h"
+#include "inspection/plan.h"
 
 void case_run_free(struct case_run *case_run)
 {
     inspection_free(&case_run->inspection);
     snapshot_free(&case_run->snapshot);
     staging_free(&case_run->staging);
+    policy_free(&case_run->planned);
+    json_release(&case_run->refusal);
 }
 
 static bool stage(struct case_run *case_run, const struct policy_case *subject, struct error *err)
@@ -54,17 +58,49 @@ bool case_run_inspect(const struct case_run *case_run, const struct snapshot *sn
     return out->verdict.outcome != OUTCOME_ERROR || fail_unfinished(&out->verdict, err);
 }
 
-bool case_run_start(struct case_run *case_run, const struct policy_case *subject, struct error *err)
+static bool add_plan(struct case_run *case_run, const char *path, struct error *err)
+{
+    AUTO_BUFFER struct buffer text = buffer_new(DOCUMENT_MAX_BYTES);
+    AUTO_JSON json_t *plan = NULL;
+
+    if (!io_read_path(path, &text, err) ||
+        !policy_resolve(case_run->policy, case_run->policy->document, &case_run->planned, err))
+        return false;
+    case_run->policy = &case_run->planned;
+    if (plan_accept(case_run->inspector, (struct sent_text){buffer_slice(&text), .file = path},
+                    &case_run->planned, &plan, err))
+        return true;
+    if (err->kind == ERROR_INVALID)
+        case_run->refusal = json_pack("[{ss so}]", "rule", CHECK_POLICY, "message",
+                                      json_visible(slice_text(err->text), sizeof err->text));
+    return case_run->refusal;
+}
+
+static bool collect(struct case_run *case_run, const char *path, struct error *err)
 {
     AUTO_CLOSE int folder = -1;
 
+    if (!path)
+        return snapshot_of_nothing(case_run->inspector, &case_run->snapshot, err);
+    return io_open_path(path, &folder, err) &&
+           snapshot_of_folder(case_run->inspector, folder, &case_run->snapshot, err);
+}
+
+bool case_run_start(struct case_run *case_run, const struct policy_case *subject, struct error *err)
+{
     if (!stage(case_run, subject, err)) {
         case_run->result = EXPECT_BAD_INPUT;
         case_run->findings = case_run->staging.findings;
         return err->kind == ERROR_BAD_INPUT;
     }
-    if (!io_open_path(subject->outputs, &folder, err) ||
-        !snapshot_of_folder(case_run->inspector, folder, &case_run->snapshot, err) ||
+    if (subject->plan && !add_plan(case_run, subject->plan, err))
+        return false;
+    if (case_run->refusal) {
+        case_run->result = EXPECT_BAD_PLAN;
+        case_run->findings = case_run->refusal;
+        return true;
+    }
+    if (!collect(case_run, subject->outputs, err) ||
         !case_run_inspect(case_run, &case_run->snapshot, &case_run->inspection, &case_run->result,
                           err))
         return false;

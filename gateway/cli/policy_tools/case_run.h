@@ -7,7 +7,9 @@
 /* It starts with only `inspector` and `policy` set, and needs case_run_free whatever happens. */
 struct case_run {
     const struct inspector *inspector;
-    const struct policy *policy;
+    const struct policy *policy; /* becomes `planned`, if the case has a plan */
+    struct policy planned;
+    json_t *refusal; /* why its plan was refused, as findings */
     struct staging staging;
     struct snapshot snapshot;
     struct inspection inspection;

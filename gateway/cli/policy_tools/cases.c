@@ -8,8 +8,9 @@
 #include "common/policy/node.h"
 
 #define CASE_FILE "case.yaml"
+#define PLAN_FILE "plan.yaml"
 
-const char *const expectation_names[] = {"pass", "hold", "fail", "bad-input", NULL};
+const char *const expectation_names[] = {"pass", "hold", "fail", "bad-input", "bad-plan", NULL};
 
 /* What a folder holds, less hidden files, by name. */
 struct listing {
@@ -120,8 +121,12 @@ static bool read_case(const struct listing *shared, const char *folder, const st
     if (!list(folder, &own, err) || !join(arena, folder, "out", &out->outputs, err))
         return false;
     if (!is_folder(out->outputs))
+        out->outputs = NULL;
+    if (!out->outputs && policy_needs_job(policy))
         return fail_as(err, ERROR_INVALID, "%s has no folder named out, for the job's files",
                        folder);
+    if (policy->takes_plans && !join(arena, folder, PLAN_FILE, &out->plan, err))
+        return false;
     for (size_t i = 0; i < policy->input_count; i++) {
         const char *name = policy->inputs[i].name;
 
@@ -149,6 +154,10 @@ bool cases_load(const char *policy_path, const char *folder, const struct policy
     struct path usual = path_format("%.*scases/%.*s", (int)(file - policy_path), policy_path,
                                     SLICE_ARGS(path_stem(file)));
 
+    if (policy->takes_any_inputs)
+        return fail_as(
+            err, ERROR_INVALID,
+            "cases need declared inputs. Try a policy with `inputs: any` with `lazaret check`");
     if (!list(folder ? folder : usual.text, &listing, err))
         return false;
     if (!(out->all = arena_alloc(&out->arena, (size_t)listing.count, sizeof *out->all)))

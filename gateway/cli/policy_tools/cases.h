@@ -2,18 +2,19 @@
  *
  *     cases/POLICY/INPUT.csv         an input for every case that has none of its own
  *     cases/POLICY/CASE/INPUT.csv    with any extension
- *     cases/POLICY/CASE/out/         the job's files
+ *     cases/POLICY/CASE/out/         the job's files, if it has any to write
+ *     cases/POLICY/CASE/plan.yaml    for a policy that takes plans
  *     cases/POLICY/CASE/case.yaml    what should happen; without it, a pass */
 #pragma once
 
 #include "common/policy/policy.h"
 
-enum expectation { EXPECT_PASS, EXPECT_HOLD, EXPECT_FAIL, EXPECT_BAD_INPUT };
+enum expectation { EXPECT_PASS, EXPECT_HOLD, EXPECT_FAIL, EXPECT_BAD_INPUT, EXPECT_BAD_PLAN };
 extern const char *const expectation_names[]; /* ends with NULL */
 
 struct policy_case {
     const char *name;
-    const char *outputs;                   /* a path */
+    const char *outputs, *plan;            /* paths, or NULL */
     const char *inputs[POLICY_MAX_INPUTS]; /* paths, in the order of the policy's inputs */
     enum expectation expect;
     const char *rule, *message; /* that one finding must name and contain; or NULL */

@@ -1,5 +1,5 @@
 /* Saying what coverage.c found. */
-#include "common/policy/policy.h"
+#include "common/policy/plan.h"
 
 enum { NAMED_COLUMNS = 6 };
 
@@ -64,10 +64,26 @@ json_t *policy_freedom(const struct policy *policy)
 
 #define MAY_HIDE "A job can hide any part of its inputs in these choices, as much as they will hold"
 
+#define MAY_SHOW_ROWS "A plan can put any row that it may read into its report"
+
+static const char *consequence_of_plans(const struct policy *policy)
+{
+    if (!policy->takes_any_inputs && !policy_shows_rows(policy))
+        return "A plan reads no row of an input, so its report holds only what totals give.";
+    if (policy->release.accepts_freedom)
+        return MAY_SHOW_ROWS ". With `approvals: 0`, nobody looks before it is released.";
+    if (policy->release.approvals)
+        return MAY_SHOW_ROWS ". The approvers see the plan.";
+    return MAY_SHOW_ROWS ". So each such release waits for an approval, unless every recipient may "
+                         "read every input.";
+}
+
 const char *freedom_consequence(const struct policy *policy)
 {
     unsigned choices = 0;
 
+    if (policy->takes_plans)
+        return consequence_of_plans(policy);
     for (size_t i = 0; i < policy->output_count; i++)
         choices |= policy->outputs[i].freedom.choices;
     if (!choices)

@@ -81,21 +81,27 @@ bool plan_merge(const struct policy *policy, struct document *plan, const char *
            policy_build(&(struct document){plan->file, merged, plan->places}, out, err);
 }
 
+bool policy_shows_rows(const struct policy *policy)
+{
+    for (size_t i = 0; i < policy->input_count; i++)
+        if (!policy->inputs[i].aggregate_only)
+            return true;
+    return false;
+}
+
 /* Whether a report arrives at all tells its reader what the rules found. */
 bool plan_queries_rows(const struct policy *policy)
 {
     const json_t *tables = json_object_get(policy->document, "tables");
-    bool has_rows = false, queries = false;
+    bool queries = false;
 
-    for (size_t i = 0; i < policy->input_count; i++)
-        has_rows |= !policy->inputs[i].aggregate_only;
     for (size_t i = 0; i < policy->table_count; i++) {
         const json_t *table = json_object_get(tables, policy->outputs[i].name);
 
         queries |= policy->outputs[i].reads_rows || json_object_get(table, "rules") ||
                    json_object_get(table, "foreignKeys");
     }
-    return policy->plan_digest && has_rows && queries;
+    return policy->plan_digest && queries && policy_shows_rows(policy);
 }
 
 static void write_member(const char *key, const json_t *value, int indent, struct buffer *out)

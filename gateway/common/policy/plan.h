@@ -18,6 +18,9 @@ MUST_USE bool plan_terms_parse(struct node root, struct policy *policy, struct e
 MUST_USE bool plan_merge(const struct policy *policy, struct document *plan, const char *digest,
                          struct policy *out, struct error *err);
 
+/* Whether some input is not aggregateOnly. */
+bool policy_shows_rows(const struct policy *policy);
+
 /* Whether the policy has a plan whose tables or rules may have read a row of an input. Totals of an
  * aggregateOnly input do not count. */
 bool plan_queries_rows(const struct policy *policy);

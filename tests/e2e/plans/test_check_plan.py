@@ -6,6 +6,7 @@ from support.cli import FAIL, FAULT, PASS, POLICIES, lazaret, write_files
 from support.plans import BY_MONTH, EXAMPLES, LEDGER, ask
 
 OPEN = POLICIES / "open-analysis.yaml"
+PAYROLL = EXAMPLES / "payroll"
 INPUT = f"--input=ledger={EXAMPLES / 'analysis' / 'ledger.csv'}"
 
 
@@ -59,3 +60,28 @@ def test_source_holds_the_jobs_tables_and_cannot_stand_in_for_a_computed_one(che
     assert result.code == PASS and result.json["free_bits"] > 0
     write_files(tmp_path / "out", {"by_week.csv": "week,number,spent\n2026-01-05,0,1.00\n"})
     assert check(plan, "out").code == FAIL
+
+
+def test_query_that_grows_as_it_is_compiled_is_refused(check):
+    steps = "".join(f", c{i + 1} AS (SELECT a || a || a AS a FROM c{i})" for i in range(40))
+    query = f"WITH c0 AS (SELECT 1 AS a){steps} SELECT a FROM c40"
+    result = check(f"tables:\n  a:\n    sql: {query}\n")
+    assert result.code == FAULT and "memory" in result.json["error"]
+
+
+def test_lint_says_what_a_plan_could_show():
+    assert "waits for an approval" in lazaret("policy", "lint", OPEN).stdout
+    assert "reads no row" in lazaret("policy", "lint", PAYROLL / "policy.yaml").stdout
+
+
+def test_owner_keeps_cases_of_plans_that_must_pass_and_must_not(tmp_path):
+    files = {
+        "payroll.csv": (PAYROLL / "payroll.csv").read_text(),
+        "totals/plan.yaml": (PAYROLL / "plan.yaml").read_text(),
+        "rows/plan.yaml": "tables: {all_rows: {sql: SELECT * FROM payroll}}",
+        "rows/case.yaml": "{expect: bad-plan, message: aggregateOnly}",
+    }
+    test = ["policy", "test", "--cases", write_files(tmp_path, files), PAYROLL / "policy.yaml"]
+    assert lazaret(*test).code == PASS
+    write_files(tmp_path, {"totals/plan.yaml": files["rows/plan.yaml"]})
+    assert "expected pass, but got bad-plan" in lazaret(*test).stdout
