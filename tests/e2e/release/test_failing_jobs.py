@@ -99,6 +99,7 @@ def recall_a_check(service, job, request):
     made = expect(service.owner.post("/v1/recalls", json={"validator": check, "reason": "x"}), 201)
     lift = f"/v1/recalls/{made['id']}/lift"
     request.addfinalizer(lambda: expect(service.owner.post(lift, json={"reason": "x"}), 200))
+    return made["id"]
 
 
 @pytest.mark.parametrize("case", VOTES)
@@ -109,14 +110,18 @@ def test_vote_counts_whole_or_not_at_all(faulty, case, request):
         faulty.approver2,
     )
     decision, state = VOTES[case]
+    recall = ""
     if case == "check recalled":
-        recall_a_check(faulty, deliver(task, RIGHT), request)
+        recall = recall_a_check(faulty, deliver(task, RIGHT), request)
 
     def stand(**change):
         expect(faulty.admin.patch(f"/v1/users/{first.name}", json=change), 200)
 
     def hold():
+        # A recall lets no job be held, so the vote's own check is reached only behind its back.
+        faulty.sql("UPDATE recalls SET lifted_at = 1 WHERE id = $1", recall)
         job = deliver(task, RIGHT)
+        faulty.sql("UPDATE recalls SET lifted_at = NULL WHERE id = $1", recall)
         stand(disabled=False)
         assert state_after(first, job) == "held"
         stand(disabled=case == "earlier one lapsed")
