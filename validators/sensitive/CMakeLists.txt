@@ -1,1 +1,1 @@
-lazaret_program(sensitive USES confine policy regex)
+lazaret_program(sensitive USES confine policy regex PACKAGES libutf8proc)

@@ -148,34 +148,48 @@ static bool has_group_beside(struct slice text, size_t edge, bool is_before, uin
                             : is_digit(byte_at(text, is_before ? edge - 2 : edge + 1));
 }
 
-static bool try_layout(struct slice text, size_t start, const uint8_t *layout,
+/* A narrow cell breaks its line at one of the spaces. A column of numbers has more lines. */
+static bool is_in_column(struct slice text, struct span span)
+{
+    return (byte_at(text, span.start - 1) == '\n' && is_lone_group(text, span.start - 1 - GROUP)) ||
+           (byte_at(text, span.end) == '\n' && is_lone_group(text, span.end + 1));
+}
+
+static bool try_layout(struct slice text, size_t start, uint8_t separator, const uint8_t *layout,
                        const struct sink *sink)
 {
-    uint8_t separator = byte_at(text, start + GROUP);
     struct span span = {start, start};
     struct number number = {0};
+    bool is_wrapped = false;
 
     for (; *layout; layout++) {
-        if (number.count && byte_at(text, span.end++) != separator)
+        uint8_t gap = number.count ? byte_at(text, span.end++) : separator;
+
+        if (gap != separator && (gap != '\n' || separator != ' ' || is_wrapped))
             return false;
+        is_wrapped |= gap != separator;
         if (digits_from(text, span.end, *layout + 1u) != *layout)
             return false;
         append(&number, text, span.end, *layout);
         span.end += *layout;
     }
-    return !has_group_beside(text, span.end, false, separator) && report(text, span, &number, sink);
+    if (has_group_beside(text, span.end, false, separator) ||
+        (is_wrapped && is_in_column(text, span)))
+        return false;
+    return report(text, span, &number, sink);
 }
 
 static void try_groups(struct slice text, size_t start, const struct sink *sink)
 {
     uint8_t separator = byte_at(text, start + GROUP);
 
+    separator = separator == '\n' ? ' ' : separator;
     if ((separator != ' ' && separator != '-' && separator != '.' && separator != '_') ||
         digits_from(text, start + GROUP + 1, GROUP) != GROUP ||
         has_group_beside(text, start, true, separator))
         return;
     for (size_t i = 0; i < COUNT(layouts); i++)
-        if (try_layout(text, start, layouts[i], sink))
+        if (try_layout(text, start, separator, layouts[i], sink))
             return;
 }
 

@@ -4,6 +4,7 @@ enum { LEAD_BYTES = 3, SLOT_BITS = 14, SHORTEST = 8 };
 
 #define WORD_START "(?<![A-Za-z0-9])"
 #define WORD_END "(?![A-Za-z0-9])"
+#define URL64_END "(?![A-Za-z0-9_-])"
 #define ALNUM "[A-Za-z0-9]"
 #define URL64 "[A-Za-z0-9_-]"
 #define BASE64 "[A-Za-z0-9+/]"
@@ -20,7 +21,7 @@ static const struct format {
 } formats[] = {
     {KEY("BEG", "BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?----")},
     {KEY("PuT", "PuTTY-User-Key-File-\\d:")},
-    {KEY("AGE", "AGE-SECRET-KEY-1[0-9A-Z]{58}")},
+    {KEY("AGE", "AGE-SECRET-KEY-1[0-9A-Z]{58}" WORD_END)},
     /* The base64 of OpenSSH, PKCS #8 and PKCS #1 keys with no armour, and of armour itself. */
     {KEY("b3B", "b3BlbnNzaC1rZXktdjE" BASE64 "{8,256}+")},
     {KEY("MII", "MII" BASE64 "{3}(?:BADANBgkqhkiG9w0BAQEFAASC|BAAKCA[QYg]EA)" BASE64 "{8,256}+")},
@@ -32,8 +33,8 @@ static const struct format {
     {TOKEN("sec", "(?i)secret_?access_?key" ASSIGNED BASE64 "{40}", "an AWS secret key")},
     {TOKEN("Acc", "AccountKey=" BASE64 "{86}==", "an Azure storage key")},
     {TOKEN("Sha", "SharedAccessKey=" BASE64 "{43}=", "an Azure access key")},
-    {TOKEN("AIz", "AIza" URL64 "{35}", "a Google API key")},
-    {TOKEN("GOC", "GOCSPX-" URL64 "{28}", "a Google OAuth secret")},
+    {TOKEN("AIz", "AIza" URL64 "{35}" URL64_END, "a Google API key")},
+    {TOKEN("GOC", "GOCSPX-" URL64 "{28}" URL64_END, "a Google OAuth secret")},
     {TOKEN("ya2", "ya29\\." URL64 "{30,256}+", "a Google access token")},
     {TOKEN("ghp", "ghp_" ALNUM "{36,255}+", "a GitHub token")},
     {TOKEN("gho", "gho_" ALNUM "{36,255}+", "a GitHub token")},
@@ -55,11 +56,11 @@ static const struct format {
     {TOKEN("npm", "npm_" ALNUM "{36}" WORD_END, "an npm token")},
     {TOKEN("pyp", "pypi-AgE" URL64 "{50,255}+", "a PyPI token")},
     {TOKEN("dck", "dckr_pat_" URL64 "{27,64}+", "a Docker token")},
-    {TOKEN("dop", "dop_v1_[0-9a-f]{64}", "a DigitalOcean token")},
+    {TOKEN("dop", "dop_v1_[0-9a-f]{64}" WORD_END, "a DigitalOcean token")},
     {TOKEN("dap", "dapi[0-9a-f]{32}" WORD_END, "a Databricks token")},
-    {TOKEN("shp", "shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32}", "a Shopify token")},
+    {TOKEN("shp", "shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32}" WORD_END, "a Shopify token")},
     {TOKEN("hvs", "hvs\\." URL64 "{24,255}+", "a Vault token")},
-    {TOKEN("SG.", "SG\\." URL64 "{22}\\." URL64 "{43}", "a SendGrid key")},
+    {TOKEN("SG.", "SG\\." URL64 "{22}\\." URL64 "{43}" URL64_END, "a SendGrid key")},
     {TOKEN("eyJ", "(?<![_-])eyJ" URL64 "{8,4096}+\\.eyJ" URL64 "{4,16384}+\\." URL64 "{16,2048}+",
            "a JSON Web Token")},
     {TOKEN("aut",

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/utf8.h"
+#include "common/wire/text.h"
 #include "validators/sensitive/card.h"
 #include "validators/sensitive/credential.h"
 #include "validators/sensitive/fold.h"
@@ -42,12 +43,7 @@ void detectors_free(struct detectors *detectors)
 bool detectors_fold(struct detectors *detectors, struct slice text, struct slice *out,
                     struct error *err)
 {
-    *out = text;
-    if (!fold_is_needed(text))
-        return true;
-    buffer_clear(&detectors->folded);
-    fold_text(text, &detectors->folded);
-    *out = buffer_slice(&detectors->folded);
+    *out = fold_text(text, SEAMS_JOINED, &detectors->folded);
     return buffer_ok(&detectors->folded, err);
 }
 
@@ -89,51 +85,64 @@ static bool search_patterns(struct detectors *detectors, uint64_t set, struct sl
 }
 
 struct filter {
-    uint64_t set;
+    uint64_t set, found;
     const struct sink *next;
 };
 
 static void pass_if_wanted(void *context, const struct hit *hit)
 {
-    const struct filter *filter = context;
+    struct filter *filter = context;
 
+    filter->found |= DETECTOR_BIT(hit->detector);
     if (filter->set & DETECTOR_BIT(hit->detector))
         filter->next->take(filter->next->context, hit);
+}
+
+static bool search_reading(struct detectors *detectors, struct filter *filter, struct slice text,
+                           enum seams seams, struct error *err)
+{
+    struct slice folded = fold_text(text, seams, &detectors->folded);
+    const struct sink sink = {pass_if_wanted, filter};
+    uint64_t set = filter->set;
+
+    if (!buffer_ok(&detectors->folded, err))
+        return false;
+    if (set & DETECTOR_BIT(DETECTOR_CARD) && folded.len >= CARD_MIN_DIGITS)
+        card_search(folded, &sink);
+    if (set & DETECTOR_BIT(DETECTOR_IBAN))
+        iban_search(folded, &sink);
+    if (set & DETECTOR_BIT(DETECTOR_NEVER_RELEASE))
+        values_search(&detectors->values, folded, &sink);
+    if (set & (DETECTOR_BIT(DETECTOR_PRIVATE_KEY) | DETECTOR_BIT(DETECTOR_CREDENTIAL)) &&
+        !credentials_search(detectors->credentials, folded, &sink, err))
+        return false;
+    return search_patterns(detectors, set, text, folded, &sink, err);
 }
 
 bool detectors_search(struct detectors *detectors, uint64_t set, struct slice text,
                       const struct sink *sink, struct error *err)
 {
-    struct filter filter = {set, sink};
-    struct slice folded;
+    struct filter filter = {.set = set, .next = sink};
 
-    if (!detectors_fold(detectors, text, &folded, err))
+    if (!search_reading(detectors, &filter, text, SEAMS_JOINED, err))
         return false;
-    if (set & DETECTOR_BIT(DETECTOR_CARD) && folded.len >= CARD_MIN_DIGITS)
-        card_search(folded, sink);
-    if (set & DETECTOR_BIT(DETECTOR_IBAN))
-        iban_search(folded, sink);
-    if (set & DETECTOR_BIT(DETECTOR_NEVER_RELEASE))
-        values_search(&detectors->values, folded, sink);
-    if (set & (DETECTOR_BIT(DETECTOR_PRIVATE_KEY) | DETECTOR_BIT(DETECTOR_CREDENTIAL)) &&
-        !credentials_search(detectors->credentials, folded, &(struct sink){pass_if_wanted, &filter},
-                            err))
-        return false;
-    return search_patterns(detectors, set, text, folded, sink, err);
+    /* Text with a seam is never left as it is by folding. */
+    if (!detectors->folded.len || slice_find(text, SLICE(TEXT_SEAM)) == SLICE_NOWHERE)
+        return true;
+    filter.set &= ~filter.found;
+    return search_reading(detectors, &filter, text, SEAMS_APART, err);
 }
 
 struct mask {
     uint8_t *copy; /* of the folded name */
     size_t len;
-    bool is_original_other;
-    struct slice original;
 };
 
 static void cover(void *context, const struct hit *hit)
 {
     const struct mask *mask = context;
-    /* Positions in the original say nothing about the folded copy. */
-    bool all = mask->is_original_other && hit->text.ptr == mask->original.ptr;
+    /* Positions in another reading of the name say nothing about this one. */
+    bool all = hit->text.len != mask->len;
 
     for (size_t i = all ? 0 : hit->span.start; i < mask->len && (all || i < hit->span.end); i++)
         mask->copy[i] = '*';
@@ -150,7 +159,7 @@ bool detectors_mask(struct detectors *detectors, struct slice name, struct buffe
     buffer_add(out, folded);
     if (!buffer_ok(out, err) || !folded.len)
         return !out->failed;
-    struct mask mask = {out->ptr + start, folded.len, folded.ptr != name.ptr, name};
+    struct mask mask = {out->ptr + start, folded.len};
 
     return detectors_search(detectors, detectors->rules->detectors, name,
                             &(struct sink){cover, &mask}, err);

@@ -1,55 +1,16 @@
 #include "validators/sensitive/fold.h"
 
+#include <utf8proc.h>
+
 #include "common/base/utf8.h"
+#include "common/wire/text.h"
 
-enum { DROPPED = 0, REPLACEMENT_CHARACTER = 0xFFFD };
+/* utf8proc sorts combining marks in quadratic time, so it is given short pieces. */
+enum { PIECE_BYTES = 128, MAX_PIECE_BYTES = 2 * PIECE_BYTES, MAX_GROWTH = 8 };
+enum { FIRST_ACCENT = 0x300, LAST_ACCENT = 0x36F };
 
-struct mapping {
-    uint32_t first, last;
-    uint32_t to;
-    bool counts_up; /* `first` becomes `to`, the next `to` + 1, and so on */
-};
-
-/* Sorted. */
-static const struct mapping look_alikes[] = {
-    {0x00A0, 0x00A0, ' ', false},       {0x00AD, 0x00AD, DROPPED, false},
-    {0x034F, 0x034F, DROPPED, false},   {0x0660, 0x0669, '0', true},
-    {0x06F0, 0x06F9, '0', true},        {0x0966, 0x096F, '0', true},
-    {0x2000, 0x200A, ' ', false},       {0x200B, 0x200F, DROPPED, false},
-    {0x2010, 0x2015, '-', false},       {0x2018, 0x2019, '\'', false},
-    {0x202A, 0x202E, DROPPED, false},   {0x202F, 0x202F, ' ', false},
-    {0x205F, 0x205F, ' ', false},       {0x2060, 0x206F, DROPPED, false},
-    {0x2212, 0x2212, '-', false},       {0x3000, 0x3000, ' ', false},
-    {0xFE00, 0xFE0F, DROPPED, false},   {0xFEFF, 0xFEFF, DROPPED, false},
-    {0xFF01, 0xFF5E, '!', true},        {0x1D7CE, 0x1D7D7, '0', true},
-    {0x1D7D8, 0x1D7E1, '0', true},      {0x1D7E2, 0x1D7EB, '0', true},
-    {0x1D7EC, 0x1D7F5, '0', true},      {0x1D7F6, 0x1D7FF, '0', true},
-    {0xE0000, 0xE007F, DROPPED, false},
-};
-
-/* Sorted. Turkish pairs I with U+0131 and U+0130 with i, so all four count as one letter. */
-static const struct mapping capitals[] = {
-    {'A', 'Z', 'a', true},          {0x00C0, 0x00D6, 0x00E0, true}, {0x00D8, 0x00DE, 0x00F8, true},
-    {0x0130, 0x0131, 'i', false},   {0x0178, 0x0178, 0x00FF, true}, {0x0391, 0x03A9, 0x03B1, true},
-    {0x03C2, 0x03C2, 0x03C3, true}, {0x0400, 0x040F, 0x0450, true}, {0x0410, 0x042F, 0x0430, true},
-};
-
-/* Runs that start with a capital, and in which each is followed by its small letter. Sorted. */
-static const struct {
-    uint32_t first, last;
-} pairs[] = {
-    {0x0100, 0x012F}, {0x0132, 0x0137}, {0x0139, 0x0148}, {0x014A, 0x0177}, {0x0179, 0x017E},
-    {0x01A0, 0x01A5}, {0x01AF, 0x01B0}, {0x01CD, 0x01DC}, {0x01F8, 0x021F}, {0x048A, 0x04BF},
-    {0x04D0, 0x052F}, {0x1E00, 0x1E95}, {0x1EA0, 0x1EFF},
-};
-
-static uint32_t map(const struct mapping *table, size_t count, uint32_t code)
-{
-    for (const struct mapping *row = table; row < table + count && row->first <= code; row++)
-        if (code <= row->last)
-            return row->to + (row->counts_up ? code - row->first : 0);
-    return code;
-}
+#define FOLDING                                                                                    \
+    (UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE | UTF8PROC_IGNORE | UTF8PROC_LUMP)
 
 static size_t ascii_prefix(struct slice text)
 {
@@ -65,56 +26,105 @@ static size_t ascii_prefix(struct slice text)
     return len;
 }
 
-/* Takes ASCII and then one other character. False if that one stays as it is, or there is none. */
-static bool take_changed(struct slice *text, size_t *kept, uint32_t *folded)
+/* Unicode gives each script's digits ten places in a row, from zero. */
+static int32_t digit_value(int32_t code)
 {
-    size_t before = text->len;
-    uint32_t code;
+    int32_t before = 0;
 
-    *text = slice_skip(*text, ascii_prefix(*text));
-    *kept = before - text->len;
-    if (!text->len)
-        return false;
-    if (!utf8_take(text, &code)) {
-        *text = slice_skip(*text, 1);
-        *folded = REPLACEMENT_CHARACTER;
-        return true;
+    while (utf8proc_category(code - before - 1) == UTF8PROC_CATEGORY_ND)
+        before++;
+    return before % 10;
+}
+
+/* NFKC would spell out a footnote's number or a sign such as (TM), and so join it to its word. */
+static bool stands_apart(const utf8proc_property_t *property)
+{
+    bool is_sign =
+        property->category == UTF8PROC_CATEGORY_SO || property->category == UTF8PROC_CATEGORY_SK;
+
+    return property->decomp_type == UTF8PROC_DECOMP_TYPE_SUPER ||
+           property->decomp_type == UTF8PROC_DECOMP_TYPE_SUB ||
+           property->decomp_type == UTF8PROC_DECOMP_TYPE_FRACTION ||
+           (property->decomp_type && is_sign);
+}
+
+static int32_t before_normalising(int32_t code, void *seams)
+{
+    const utf8proc_property_t *property = utf8proc_get_property(code);
+
+    if (property->category == UTF8PROC_CATEGORY_ND)
+        return '0' + digit_value(code);
+    if (code == TEXT_SEAM_CODE && *(enum seams *)seams == SEAMS_APART)
+        return '\t';
+    return stands_apart(property) ? ' ' : code;
+}
+
+/* Well-formed text that ends where a letter and its marks do. Empty at a malformed byte. */
+static struct slice next_piece(struct slice text)
+{
+    struct slice rest = text;
+    uint32_t last = 0, code;
+    size_t len = 0;
+
+    while (len < MAX_PIECE_BYTES && utf8_take(&rest, &code)) {
+        if (len && (code < 0x80 || len >= PIECE_BYTES) &&
+            utf8proc_grapheme_break((int32_t)last, (int32_t)code))
+            break;
+        last = code;
+        len = text.len - rest.len;
     }
-    *folded = map(look_alikes, COUNT(look_alikes), code);
-    if (*folded == code)
-        *kept = before - text->len;
-    return *folded != code;
+    return slice_head(text, len);
 }
 
-bool fold_is_needed(struct slice text)
-{
-    uint32_t folded;
-    size_t kept;
+struct room {
+    int32_t codes[MAX_PIECE_BYTES * MAX_GROWTH];
+};
 
-    while (text.len)
-        if (take_changed(&text, &kept, &folded))
-            return true;
-    return false;
+static struct slice normalise(struct slice piece, enum seams seams, struct room *room)
+{
+    utf8proc_ssize_t most = COUNT(room->codes) - 1;
+    utf8proc_ssize_t len =
+        utf8proc_decompose_custom(piece.ptr, (utf8proc_ssize_t)piece.len, room->codes, most,
+                                  FOLDING, before_normalising, &seams);
+
+    len = len < 0 || len > most ? -1 : utf8proc_reencode(room->codes, len, FOLDING);
+    return len < 0 ? piece : slice_of(room->codes, (size_t)len);
 }
 
-void fold_text(struct slice text, struct buffer *out)
+struct slice fold_text(struct slice text, enum seams seams, struct buffer *storage)
 {
-    while (text.len) {
-        struct slice start = text;
-        uint32_t folded = DROPPED;
-        size_t kept;
-        bool changed = take_changed(&text, &kept, &folded);
+    size_t copied = 0; /* the text before this is in `storage` */
+    struct room room;
 
-        buffer_add(out, slice_head(start, kept));
-        if (changed && folded != DROPPED)
-            utf8_add(out, folded);
+    buffer_clear(storage);
+    for (size_t at = 0, ascii; at + (ascii = ascii_prefix(slice_skip(text, at))) < text.len;) {
+        /* The last ASCII letter may be what a mark belongs to. */
+        at += ascii ? ascii - 1 : 0;
+        struct slice piece = next_piece(slice_skip(text, at));
+        struct slice folded = piece.len ? normalise(piece, seams, &room) : SLICE("\ufffd");
+        size_t end = at + (piece.len ? piece.len : 1);
+
+        if (!slice_equal(folded, piece)) {
+            buffer_add(storage, slice_skip(slice_head(text, at), copied));
+            buffer_add(storage, folded);
+            copied = end;
+        }
+        at = end;
     }
+    if (!copied)
+        return text;
+    buffer_add(storage, slice_skip(text, copied));
+    return buffer_slice(storage);
 }
 
-uint32_t fold_case(uint32_t code)
+void fold_accents(struct slice text, struct buffer *out)
 {
-    for (size_t i = 0; i < COUNT(pairs) && pairs[i].first <= code; i++)
-        if (code <= pairs[i].last)
-            return pairs[i].first + ((code - pairs[i].first) | 1);
-    return map(capitals, COUNT(capitals), code);
+    for (uint32_t code; utf8_take(&text, &code);) {
+        int32_t parts[MAX_GROWTH];
+        utf8proc_ssize_t count =
+            utf8proc_decompose_char((int32_t)code, parts, COUNT(parts), UTF8PROC_DECOMPOSE, NULL);
+        bool has_accent = count > 1 && parts[1] >= FIRST_ACCENT && parts[1] <= LAST_ACCENT;
+
+        utf8_add(out, has_accent ? (uint32_t)parts[0] : code);
+    }
 }

@@ -3,11 +3,13 @@
 
 #include "common/base/buffer.h"
 
-bool fold_is_needed(struct slice text);
+/* What becomes of TEXT_SEAM (common/wire/text.h). */
+enum seams { SEAMS_JOINED, SEAMS_APART };
 
-/* Appends `text` as well-formed UTF-8, with ASCII in place of full-width forms, other scripts'
- * digits, spaces and dashes, and without invisible characters. Lines keep their numbers. */
-void fold_text(struct slice text, struct buffer *out);
+/* `text` as well-formed UTF-8 in NFKC, with ASCII in place of every script's digits, spaces and
+ * dashes, and without invisible characters. Lines keep their numbers. The result is `text` itself
+ * if that changes nothing, and is otherwise in `storage`, which the caller checks. */
+struct slice fold_text(struct slice text, enum seams seams, struct buffer *storage);
 
-/* Lower case, for the Latin, Greek and Cyrillic alphabets. */
-uint32_t fold_case(uint32_t code);
+/* Appends folded `text` without the accents of the Latin, Greek and Cyrillic alphabets. */
+void fold_accents(struct slice text, struct buffer *out);

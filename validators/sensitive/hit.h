@@ -33,3 +33,17 @@ static inline bool is_alphanumeric(uint8_t byte)
 {
     return is_digit(byte) || is_letter(byte);
 }
+
+static inline bool is_hex(uint8_t byte)
+{
+    return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'f');
+}
+
+static inline size_t hex_digits_from(struct slice text, size_t position)
+{
+    size_t count = 0;
+
+    while (is_hex(byte_at(text, position + count)))
+        count++;
+    return count;
+}

@@ -1,6 +1,6 @@
 #include "validators/sensitive/iban.h"
 
-enum { HEAD = 4, MODULUS = 97 };
+enum { HEAD = 4, GROUP = 4, CURRENCY = 3, MODULUS = 97 };
 enum account { MIXED, DIGITS };
 
 /* Sorted. Knowing where accounts are all digits keeps hexadecimal ids from passing as one. */
@@ -51,6 +51,45 @@ static unsigned shift_in(unsigned remainder, uint8_t byte)
            MODULUS;
 }
 
+/* A statement may put the currency straight after the account. */
+static bool ends_token(struct slice text, size_t end, const struct country *country)
+{
+    size_t capitals = 0;
+
+    while (capitals < CURRENCY && is_letter(byte_at(text, end + capitals)) &&
+           byte_at(text, end + capitals) <= 'Z')
+        capitals++;
+    if (capitals == CURRENCY && country->account == DIGITS)
+        end += CURRENCY;
+    return !is_alphanumeric(byte_at(text, end));
+}
+
+static bool is_hex_group(struct slice text, size_t start)
+{
+    for (size_t at = start; at != start + GROUP; at++)
+        if (!is_hex(byte_at(text, at)))
+            return false;
+    return true;
+}
+
+/* Hexadecimal groups, with a hyphen and another such group beside them: a piece of a UUID. */
+static bool is_piece_of_id(struct slice text, struct span span, const struct country *country)
+{
+    for (size_t at = span.start; at < span.end; at++)
+        if (is_letter(text.ptr[at]) && !is_hex(text.ptr[at]))
+            return false;
+    return span.end - span.start > country->length &&
+           ((byte_at(text, span.start - 1) == '-' && is_hex_group(text, span.start - 1 - GROUP)) ||
+            (byte_at(text, span.end) == '-' && is_hex_group(text, span.end + 1)));
+}
+
+/* A narrow cell breaks its line at one of the spaces between groups. */
+static bool is_wrap(struct slice text, size_t start, size_t at)
+{
+    return byte_at(text, at) == '\n' && (at - start) % (GROUP + 1) == GROUP &&
+           byte_at(text, start + GROUP) <= ' ';
+}
+
 /* The country fixes the length, so words after the number are never taken for part of it. */
 static void try_account(struct slice text, size_t start, const struct country *country,
                         const struct sink *sink)
@@ -60,7 +99,8 @@ static void try_account(struct slice text, size_t start, const struct country *c
     unsigned remainder = 0;
 
     for (size_t taken = HEAD; taken < country->length; taken++, at++) {
-        if (byte_at(text, at) == ' ' || byte_at(text, at) == '-')
+        if (byte_at(text, at) == ' ' || byte_at(text, at) == '-' ||
+            is_wrap(text, start, at))
             at++;
         if (!belongs(byte_at(text, at)))
             return;
@@ -69,9 +109,13 @@ static void try_account(struct slice text, size_t start, const struct country *c
     }
     for (size_t i = 0; i < HEAD; i++)
         remainder = shift_in(remainder, byte_at(text, start + i));
+    struct span span = {start, at};
+
     /* Real accounts are at least half digits, and a sentence that starts "FR24 " is not. */
-    if (remainder == 1 && !belongs(byte_at(text, at)) && 2 * digits + HEAD >= country->length)
-        sink_add(sink, DETECTOR_IBAN, "an IBAN", text, (struct span){start, at});
+    if (remainder != 1 || 2 * digits + HEAD < country->length)
+        return;
+    if (ends_token(text, at, country) && !is_piece_of_id(text, span, country))
+        sink_add(sink, DETECTOR_IBAN, "an IBAN", text, span);
 }
 
 static bool starts_token(struct slice text, size_t start)

@@ -5,15 +5,23 @@
 #include "common/base/decimal.h"
 #include "common/policy/policy.h"
 #include "common/wire/pack.h"
+#include "validators/sensitive/spellings.h"
 #include "validators/sensitive/tally.h"
 
 #define VERSION "lazaret " LAZARET_VERSION ", " REGEX_LIBRARY
+
+/* A file's text may come in several entries, one after another. */
+struct reported {
+    struct slice file;
+    uint64_t detectors;
+};
 
 struct search {
     const struct request *request;
     const struct policy *policy;
     struct detectors *detectors;
     struct reply *reply;
+    struct reported *reported;
 };
 
 /* A number is searched as a report would show it. */
@@ -37,14 +45,9 @@ static bool learn_cell(struct detectors *detectors, const struct field *field,
     if (!detectors_fold(detectors, cell_text(field, cell, &room), &text, err) ||
         !values_add(&detectors->values, text, what, err))
         return false;
-    /* 5200.00 is also written 5200.0 and 5200. */
-    while (cell->kind == CELL_INTEGER && slice_find(text, SLICE(".")) != SLICE_NOWHERE &&
-           slice_strip_suffix(&text, SLICE("0"))) {
-        slice_strip_suffix(&text, SLICE("."));
-        if (!values_add(&detectors->values, text, what, err))
-            return false;
-    }
-    return true;
+    if (field_is_amount(field))
+        return spellings_add_amount(&detectors->values, text, what, err);
+    return field->type != FIELD_DATE || spellings_add_date(&detectors->values, text, what, err);
 }
 
 static bool learn_column(const struct search *search, const struct input *input, size_t column,
@@ -162,10 +165,16 @@ static bool search_piece(const struct search *search, struct slice file, struct 
 {
     struct tally tally = {.line = first_line};
     struct sink sink = tally_sink(&tally);
+    struct reported *reported = search->reported;
 
-    return detectors_search(search->detectors, search->policy->sensitive.detectors, text, &sink,
-                            err) &&
-           tally_report(&tally, search->detectors, file, NULL, place, search->reply, err);
+    if (!slice_equal(reported->file, file))
+        *reported = (struct reported){file, 0};
+    if (!detectors_search(search->detectors,
+                          search->policy->sensitive.detectors & ~reported->detectors, text, &sink,
+                          err))
+        return false;
+    reported->detectors |= tally.seen;
+    return tally_report(&tally, search->detectors, file, NULL, place, search->reply, err);
 }
 
 static bool search_text(const struct search *search, struct pack_entry entry, struct error *err)
@@ -199,6 +208,7 @@ static bool search_packs(const struct search *search, struct error *err)
             continue;
         if (!request_pack(search->request, packs[i].name, &pack, err))
             return false;
+        *search->reported = (struct reported){.detectors = 0};
         while (pack_next(&pack, &entry))
             if (!packs[i].search(search, entry, err))
                 return false;
@@ -240,7 +250,7 @@ bool sensitive_search(void *state, const struct request *request, struct reply *
 {
     AUTO_POLICY struct policy policy = {0};
     AUTO_DETECTORS struct detectors detectors = {0};
-    struct search search = {request, &policy, &detectors, reply};
+    struct search search = {request, &policy, &detectors, reply, &(struct reported){.detectors = 0}};
 
     (void)state;
     if (!policy_from_json(request->policy, &policy, err) ||

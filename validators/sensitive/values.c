@@ -1,5 +1,6 @@
 #include "validators/sensitive/values.h"
 
+#include "validators/sensitive/fold.h"
 #include "validators/sensitive/words.h"
 
 /* A value with fewer bytes of letters and digits than SHORTEST_IN_TEXT is in almost any text, so
@@ -19,6 +20,7 @@ void values_free(struct values *values)
     free(values->states);
     free(values->slots);
     buffer_free(&values->joined);
+    buffer_free(&values->bare);
     *values = (struct values){0};
 }
 
@@ -63,6 +65,7 @@ static bool grow(struct values *values, struct error *err)
     if (!values->count) {
         states[values->count++] = (struct state){0};
         values->joined = buffer_new(GIB);
+        values->bare = buffer_new(GIB);
     }
     for (uint32_t i = 1; i < values->count; i++)
         *slot_of(values, states[i].parent, states[i].word) =
@@ -85,7 +88,8 @@ static bool descend(struct values *values, uint32_t *state, uint64_t word, struc
     return true;
 }
 
-static bool add_words(struct values *values, struct slice text, const char *what, struct error *err)
+bool values_add_exactly(struct values *values, struct slice text, const char *what,
+                        struct error *err)
 {
     uint32_t state = ROOT;
 
@@ -97,16 +101,12 @@ static bool add_words(struct values *values, struct slice text, const char *what
     return true;
 }
 
-bool values_add(struct values *values, struct slice value, const char *what, struct error *err)
+static bool add_spelling(struct values *values, struct slice value, const char *what,
+                         struct error *err)
 {
     struct buffer *joined = &values->joined;
     uint32_t state = ROOT;
 
-    value = slice_trim(value);
-    if (!value.len)
-        return true;
-    if (!values->count && !grow(values, err))
-        return false;
     buffer_clear(joined);
     for (struct word word = {0}; word_next(value, word.span.end, &word);)
         buffer_add(joined, slice_skip(slice_head(value, word.span.end), word.span.start));
@@ -121,8 +121,32 @@ bool values_add(struct values *values, struct slice value, const char *what, str
     /* 123-45-6789 is also found as 123456789. */
     bool also_joined = joined->len >= SHORTEST_JOINED && joined->len < value.len;
 
-    return add_words(values, value, what, err) &&
-           (!also_joined || add_words(values, buffer_slice(joined), what, err));
+    return values_add_exactly(values, value, what, err) &&
+           (!also_joined || values_add_exactly(values, buffer_slice(joined), what, err));
+}
+
+static bool is_ascii(struct slice text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (text.ptr[i] >= 0x80)
+            return false;
+    return true;
+}
+
+bool values_add(struct values *values, struct slice value, const char *what, struct error *err)
+{
+    value = slice_trim(value);
+    if (!value.len)
+        return true;
+    if ((!values->count && !grow(values, err)) || !add_spelling(values, value, what, err))
+        return false;
+    if (is_ascii(value))
+        return true;
+    /* Greek and French drop their accents in capitals, and file names drop them too. */
+    buffer_clear(&values->bare);
+    fold_accents(value, &values->bare);
+    return buffer_ok(&values->bare, err) &&
+           add_spelling(values, buffer_slice(&values->bare), what, err);
 }
 
 static uint32_t step(const struct values *values, uint32_t state, uint64_t word)

@@ -13,7 +13,7 @@ struct values {
     uint32_t count;
     struct slot *slots; /* a hash table of states, by parent and word */
     size_t slot_count;
-    struct buffer joined;
+    struct buffer joined, bare;
 };
 
 void values_free(struct values *values);
@@ -21,6 +21,9 @@ void values_free(struct values *values);
 /* `value` is folded text. `what` must outlive `values`. */
 MUST_USE bool values_add(struct values *values, struct slice value, const char *what,
                          struct error *err);
+/* One more spelling of a value that was added, which is found only as these very words. */
+MUST_USE bool values_add_exactly(struct values *values, struct slice text, const char *what,
+                                 struct error *err);
 /* Once, after the last value and before any search. */
 MUST_USE bool values_finish(struct values *values, struct error *err);
 

@@ -3,6 +3,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "common/base/buffer.h"
+
 enum { MAX_STEPS = 10 * 1000 * 1000, MAX_HEAP_KIB = 256 * 1024 };
 
 struct regex {
@@ -54,8 +56,31 @@ static bool compile(struct regex *regex, struct slice pattern, enum regex_dialec
     return true;
 }
 
-bool regex_compile(struct slice pattern, enum regex_dialect dialect, struct regex **out,
-                   struct error *err)
+/* ECMAScript's \s has Unicode's spaces in it, while its \d and \w are ASCII. PCRE2 has no option for
+ * that. Each list ends with a range, so that a hyphen after it stays a hyphen. */
+#define SPACES " \\u00a0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000\\ufeff\\t-\\r"
+#define NOT_SPACES                                                                                 \
+    "\\u0000-\\u0008\\u000e-\\u001f!-\\u009f\\u00a1-\\u167f\\u1681-\\u1fff\\u200b-\\u2027"         \
+    "\\u202a-\\u202e\\u2030-\\u205e\\u2060-\\u2fff\\u3001-\\ufefe\\uff00-\\u{10ffff}"
+
+static void spell_out_spaces(struct slice pattern, struct buffer *out)
+{
+    for (bool in_class = false; pattern.len;) {
+        struct slice item = slice_head(pattern, pattern.ptr[0] == '\\' ? 2 : 1);
+
+        if (slice_is(item, "\\s"))
+            buffer_add_text(out, in_class ? SPACES : "[" SPACES "]");
+        else if (slice_is(item, "\\S"))
+            buffer_add_text(out, in_class ? NOT_SPACES : "[" NOT_SPACES "]");
+        else
+            buffer_add(out, item);
+        in_class = slice_is(item, "[") || (in_class && !slice_is(item, "]"));
+        pattern = slice_skip(pattern, item.len);
+    }
+}
+
+static bool compile_pattern(struct slice pattern, enum regex_dialect dialect, struct regex **out,
+                            struct error *err)
 {
     struct regex *regex = calloc(1, sizeof *regex);
 
@@ -67,6 +92,21 @@ bool regex_compile(struct slice pattern, enum regex_dialect dialect, struct rege
     }
     *out = regex;
     return true;
+}
+
+bool regex_compile(struct slice pattern, enum regex_dialect dialect, struct regex **out,
+                   struct error *err)
+{
+    AUTO_BUFFER struct buffer spelled = buffer_new(pattern.len * sizeof NOT_SPACES + 1);
+
+    /* As it was written first, so that an error gives a position in that. */
+    if (!compile_pattern(pattern, dialect, out, err))
+        return false;
+    if (dialect != REGEX_ECMASCRIPT || !pattern.len)
+        return true;
+    regex_free(TAKE(*out));
+    spell_out_spaces(pattern, &spelled);
+    return buffer_ok(&spelled, err) && compile_pattern(buffer_slice(&spelled), dialect, out, err);
 }
 
 void regex_free(struct regex *regex)
