@@ -1,22 +1,18 @@
 #include "cli/saved.h"
 
+#include "common/base/charset.h"
 #include "common/base/io.h"
-#include "common/base/utf8.h"
 
 void saved_text_decode(struct slice bytes, struct buffer *out)
 {
-    bool is_wide = slice_strip_prefix(&bytes, SLICE("\xFF\xFE"));
-    uint64_t unit;
+    AUTO_BUFFER struct buffer converted = buffer_new(2 * bytes.len + 1);
+    const char *encoding = charset_of_mark(&bytes);
 
-    slice_strip_prefix(&bytes, SLICE("\xEF\xBB\xBF"));
-    while (slice_take_le(&bytes, is_wide ? 2 : 1, &unit)) {
-        if (unit == '\r')
-            continue;
-        if (is_wide)
-            utf8_add(out, (uint32_t)unit);
-        else
-            buffer_add_byte(out, (uint8_t)unit);
-    }
+    /* What does not convert is left for the reader of the text to refuse. */
+    if (encoding && charset_convert(bytes, encoding, &converted))
+        bytes = buffer_slice(&converted);
+    for (struct slice part; bytes.len; buffer_add(out, part))
+        slice_split(&bytes, '\r', &part);
 }
 
 bool saved_text_read(const char *path, struct buffer *out, struct error *err)

@@ -2,6 +2,7 @@
 
 #include "common/policy/plan.h"
 
+#include "common/wire/not_shown.h"
 bool policy_digest(const struct policy *policy, struct digest *out, struct error *err)
 {
     return digest_json(policy_published(policy), out, err);
@@ -118,6 +119,17 @@ bool evidence_add_subjects(struct verdict *verdict, const struct inspection_orde
            json_put(document, "files", snapshot_listing(snapshot), err);
 }
 
+static bool add_not_shown(json_t *file, const json_t *claimed, struct error *err)
+{
+    AUTO_JSON json_t *words = json_array();
+
+    for (size_t i = 0; i < NOT_SHOWN_COUNT; i++)
+        if (json_array_has_text(claimed, not_shown_kinds[i].word) &&
+            !json_push(words, json_string(not_shown_kinds[i].word), err))
+            return false;
+    return !json_array_size(words) || json_put(file, "not_shown", TAKE(words), err);
+}
+
 static bool describe_file(json_t *file, const json_t *claim, struct error *err)
 {
     enum { MAX_FEATURES = 32 };
@@ -135,7 +147,7 @@ static bool describe_file(json_t *file, const json_t *claim, struct error *err)
             !json_array_has_text(words, word) && !json_push(words, json_string(word), err))
             return false;
     }
-    return true;
+    return add_not_shown(file, json_object_get(claim, "not_shown"), err);
 }
 
 bool evidence_add_types(struct verdict *verdict, const json_t *data, struct error *err)

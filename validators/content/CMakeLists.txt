@@ -1,2 +1,2 @@
-lazaret_program(content USES confine policy unpack safexml jsonwalk
+lazaret_program(content USES confine cryptography policy unpack safexml jsonwalk
     PACKAGES libmagic gumbo libcmark libpng libjpeg libqpdf)

@@ -1,16 +1,21 @@
 #include "validators/content/decode.h"
 
+#include "common/base/charset.h"
 #include "common/base/utf8.h"
 #include "validators/content/words.h"
 #include "validators/lib/archive/member.h"
 
-#define UTF8_MARK SLICE("\xef\xbb\xbf")
+enum { DECLARATION_REACH = KIB };
 
-/* Where Windows-1252 differs from Latin-1: 0x80 to 0x9f. */
-static const uint16_t windows_1252[32] = {
-    0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-    0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178,
+/* Those that a file may declare. Browsers read Latin-1 as Windows-1252, which extends it. */
+static const struct declarable {
+    const char *const *labels;
+    const char *encoding;
+} declarable[] = {
+    {NAMES("windows-1252", "cp1252", "iso-8859-1", "latin1"), "CP1252"},
+    {NAMES("windows-1250", "cp1250"), "CP1250"},
+    {NAMES("windows-1251", "cp1251"), "CP1251"},
+    {NAMES("iso-8859-15"), "ISO-8859-15"},
 };
 
 static const char *code_problem(uint32_t code)
@@ -41,81 +46,84 @@ const char *text_problem(struct slice text, size_t *position)
     return NULL;
 }
 
-static bool screen(struct slice text, struct error *err)
+bool screen_text(struct slice text, size_t start, size_t end, struct error *err)
 {
     size_t position;
-    const char *problem = text_problem(text, &position);
+    const char *problem = text_problem(slice_skip(slice_head(text, end), start), &position);
 
-    return !problem || refuse(err, "line %zu has %s", line_at(text, position), problem);
+    return !problem || refuse(err, "line %zu has %s", line_at(text, start + position), problem);
 }
 
-static bool is_surrogate(uint32_t unit)
+/* The value of `key` in the first tag that starts with `tag` and has one. */
+static struct slice declared_label(struct slice head, const char *tag, const char *key)
 {
-    return unit >= 0xd800 && unit <= 0xdfff;
-}
-
-/* False if the two are not a pair. */
-static bool join_surrogates(uint32_t high, uint32_t low, uint32_t *code)
-{
-    if (high >> 10 != 0xd800 >> 10 || low >> 10 != 0xdc00 >> 10)
-        return false;
-    *code = 0x10000 + ((high & 0x3ff) << 10) + (low & 0x3ff);
-    return true;
-}
-
-static bool from_utf16(struct slice bytes, bool (*take)(struct slice *, size_t, uint64_t *),
-                       struct buffer *out, struct error *err)
-{
-    uint64_t unit, low;
-
-    while (take(&bytes, 2, &unit)) {
-        uint32_t code = (uint32_t)unit;
-
-        if (is_surrogate(code) &&
-            !(take(&bytes, 2, &low) && join_surrogates(code, (uint32_t)low, &code)))
-            return refuse(err, "it is not well-formed UTF-16");
-        utf8_add(out, code);
+    for (struct slice inside; head.len;) {
+        slice_split(&head, '>', &inside);
+        inside = after_last(inside, '<');
+        if (!starts_with(inside, tag))
+            continue;
+        while (inside.len && !starts_with(inside, key))
+            inside = slice_skip(inside, 1);
+        inside = slice_skip(inside, strlen(key));
+        inside = slice_skip(inside, leading(inside, SPACES "=\"'").len);
+        if (inside.len)
+            return leading(inside, LETTERS DIGITS "-");
     }
-    return bytes.len == 0 || refuse(err, "it ends in the middle of a UTF-16 character");
+    return SLICE("");
 }
 
-static void from_single_bytes(struct slice bytes, struct buffer *out)
+static const char *declared_encoding(struct slice bytes, struct slice type)
 {
-    for (size_t i = 0; i < bytes.len; i++)
-        utf8_add(out, bytes.ptr[i] >> 5 == 4 ? windows_1252[bytes.ptr[i] & 0x1f] : bytes.ptr[i]);
+    struct slice head = slice_head(bytes, DECLARATION_REACH), label = SLICE("");
+
+    if (is_word(type, "html"))
+        label = declared_label(head, "meta", "charset");
+    else if (is_any(type, NAMES("xml", "svg")))
+        label = declared_label(head, "?xml", "encoding");
+    for (size_t i = 0; i < COUNT(declarable); i++)
+        if (is_any(label, declarable[i].labels))
+            return declarable[i].encoding;
+    return NULL;
+}
+
+static bool check_utf8(struct slice text, struct error *err)
+{
+    size_t valid = utf8_valid_prefix(text);
+
+    return valid == text.len ||
+           refuse(err, "line %zu is not UTF-8, so it cannot be searched. Write the file as UTF-8",
+                  line_at(text, valid));
+}
+
+bool decode_unscreened(struct slice bytes, const char *type, struct buffer *storage,
+                       struct slice *text, struct error *err)
+{
+    const char *marked = charset_of_mark(&bytes);
+    const char *encoding = marked ? marked : declared_encoding(bytes, slice_text(type));
+
+    *text = bytes;
+    if (!encoding || strcmp(encoding, "UTF-8") == 0)
+        return check_utf8(bytes, err);
+    *storage = buffer_new(3 * bytes.len + 1);
+    if (!charset_convert(bytes, encoding, storage))
+        return refuse(err, "it is not well-formed %s. Write it as UTF-8", encoding);
+    *text = buffer_slice(storage);
+    if (!buffer_ok(storage, err))
+        return false;
+    /* A reader who mends that would see words that the search never did. */
+    return marked || text->len == bytes.len || !utf8_valid(bytes) ||
+           refuse(err, "it declares %s, but is written in UTF-8. Declare UTF-8", encoding);
 }
 
 bool decode_text(struct slice bytes, struct buffer *storage, struct slice *text, struct error *err)
 {
-    *storage = buffer_new(3 * bytes.len + 1);
-    if (slice_strip_prefix(&bytes, SLICE("\xff\xfe"))) {
-        if (!from_utf16(bytes, slice_take_le, storage, err))
-            return false;
-    } else if (slice_strip_prefix(&bytes, SLICE("\xfe\xff"))) {
-        if (!from_utf16(bytes, slice_take_be, storage, err))
-            return false;
-    } else if (slice_starts_with(bytes, UTF8_MARK)) {
-        return decode_utf8(bytes, text, err);
-    } else if (utf8_valid(bytes)) {
-        *text = bytes;
-        return screen(bytes, err);
-    } else {
-        /* A viewer may still take it for UTF-8 with a few bad bytes. */
-        if (!screen(bytes, err))
-            return false;
-        from_single_bytes(bytes, storage);
-    }
-    *text = buffer_slice(storage);
-    return buffer_ok(storage, err) && screen(*text, err);
+    return decode_unscreened(bytes, NULL, storage, text, err) &&
+           screen_text(*text, 0, text->len, err);
 }
 
 bool decode_utf8(struct slice bytes, struct slice *text, struct error *err)
 {
-    slice_strip_prefix(&bytes, UTF8_MARK);
-    size_t valid = utf8_valid_prefix(bytes);
-
+    slice_strip_prefix(&bytes, SLICE("\xef\xbb\xbf"));
     *text = bytes;
-    if (valid < bytes.len)
-        return refuse(err, "line %zu is not UTF-8", line_at(bytes, valid));
-    return screen(bytes, err);
+    return check_utf8(bytes, err) && screen_text(bytes, 0, bytes.len, err);
 }

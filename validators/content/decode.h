@@ -6,8 +6,16 @@
 
 #include "common/base/buffer.h"
 
-/* Takes UTF-8, UTF-16 with a byte order mark, or else a single-byte encoding, read as
- * Windows-1252. `*text` has no mark, and borrows from `bytes` or `storage`, which starts zeroed. */
+/* A byte order mark names the encoding, or else a web page's or an XML file's own declaration;
+ * otherwise it is UTF-8. `type` is the format's. `*text` has no mark, and borrows from `bytes` or
+ * `storage`, which starts zeroed. */
+MUST_USE bool decode_unscreened(struct slice bytes, const char *type, struct buffer *storage,
+                                struct slice *text, struct error *err);
+
+/* Refuses `text` for an unsafe character from `start` up to `end`. */
+MUST_USE bool screen_text(struct slice text, size_t start, size_t end, struct error *err);
+
+/* Both, for all of a file that declares nothing. */
 MUST_USE bool decode_text(struct slice bytes, struct buffer *storage, struct slice *text,
                           struct error *err);
 

@@ -66,6 +66,21 @@ static void judge_feature(const struct subject *file, enum feature feature)
                       first_place(account, feature), remedies[feature]);
 }
 
+static json_t *name_not_shown(const struct subject *file)
+{
+    json_t *words = json_array();
+
+    if (file->account->counts[FEATURE_EMBEDDED_OBJECT])
+        subject_not_shown(file, NOT_SHOWN_EMBEDDED);
+    if (file->account->counts[FEATURE_SCRIPT])
+        subject_not_shown(file, NOT_SHOWN_SCRIPTS);
+    for (size_t i = 0; i < NOT_SHOWN_COUNT; i++)
+        if (file->account->not_shown & 1u << i &&
+            json_array_append_new(words, json_string(not_shown_kinds[i].word)) != 0)
+            json_release(&words);
+    return words;
+}
+
 static json_t *judge(const struct subject *file)
 {
     const struct account *account = file->account;
@@ -82,9 +97,9 @@ static json_t *judge(const struct subject *file)
     if (account->has_pixels)
         reply_notice(file->survey->reply, file->path,
                      "the pixels of images were not checked for sensitive data");
-    return json_pack("{so ss sO sO sO*}", "name", json_visible(file->path, PACK_MAX_NAME), "type",
+    return json_pack("{so ss sO sO so sO*}", "name", json_visible(file->path, PACK_MAX_NAME), "type",
                      file->format ? file->format->type : "unknown", "features", account->places,
-                     "counts", counts, "refused", account->refusal);
+                     "counts", counts, "not_shown", name_not_shown(file), "refused", account->refusal);
 }
 
 static void account_free(struct account *account)
@@ -135,6 +150,7 @@ static bool inspect_files(struct survey *survey, const struct request *request, 
 static void survey_free(struct survey *survey)
 {
     buffer_free(&survey->asides);
+    json_decref(survey->pictures);
 }
 
 bool content_inspect(void *state, const struct request *request, struct reply *reply,
@@ -145,6 +161,7 @@ bool content_inspect(void *state, const struct request *request, struct reply *r
                             .allowance = allowance_new(&request->limits),
                             .sniffer = state,
                             .reply = reply,
+ .pictures = json_get_bool(request->args, "pictures") ? json_array() : NULL,
                             .asides = buffer_new(request->limits.worker_memory)};
     AUTO_JSON json_t *files = json_array();
     char version[64];
@@ -163,6 +180,8 @@ bool content_inspect(void *state, const struct request *request, struct reply *r
     reply_check(reply, CHECK_TYPE, version);
     reply_check(reply, CHECK_CONTENT, "content " LAZARET_VERSION);
     reply_data(reply, "files", TAKE(files));
+    if (survey.pictures)
+        reply_data(reply, "pictures", TAKE(survey.pictures));
     reply_data(reply, "has_pdf", json_boolean(survey.has_pdf));
     reply_data(reply, "past_limit", json_boolean(survey.is_past_limit));
     return true;

@@ -2,6 +2,8 @@
 
 #include <magic.h>
 
+#include "common/base/charset.h"
+#include "common/base/utf8.h"
 #include "validators/content/words.h"
 #include "validators/lib/archive/zip.h"
 
@@ -77,16 +79,11 @@ int sniffer_version(void)
     return magic_version();
 }
 
+/* Other control characters are for the reader to judge, wherever they stand. */
 static bool looks_like_text(struct slice bytes)
 {
-    struct slice head = slice_head(bytes, TEXT_HEAD_BYTES);
-
-    if (slice_starts_with(head, SLICE("\xff\xfe")) || slice_starts_with(head, SLICE("\xfe\xff")))
-        return true;
-    for (size_t i = 0; i < head.len; i++)
-        if (head.ptr[i] < ' ' && !is_one_of(head.ptr[i], SPACES "\033"))
-            return false;
-    return true;
+    return charset_of_mark(&bytes) ||
+           slice_find(slice_head(bytes, TEXT_HEAD_BYTES), SLICE("\0")) == SLICE_NOWHERE;
 }
 
 /* Borrowed until the next call. */
@@ -175,11 +172,8 @@ bool sniff_polyglot(const struct format *format, struct slice bytes, struct erro
 
 struct slice sniff_table_head(struct slice bytes)
 {
-    struct slice line;
+    struct slice head = slice_head(bytes, TEXT_HEAD_BYTES), line;
 
-    if (!looks_like_text(bytes))
-        return bytes;
-    bytes = slice_head(bytes, TEXT_HEAD_BYTES);
-    slice_split(&bytes, '\n', &line);
-    return line;
+    slice_split(&head, '\n', &line);
+    return looks_like_text(bytes) || (looks_like_text(line) && utf8_valid(line)) ? line : bytes;
 }

@@ -1,11 +1,13 @@
 #include "validators/content/subject.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
 #include "common/base/utf8.h"
+#include "common/wire/preview.h"
+#include "common/wire/text.h"
+#include "validators/content/words.h"
 #include "validators/lib/archive/zip.h"
 
 enum { SHORTEST_STRING = 6, ASIDES_BYTES = MIB };
@@ -39,8 +41,28 @@ void subject_locked(const struct subject *subject)
                  "it needs a password, so its content was not checked");
 }
 
+void subject_picture(const struct subject *subject, const char *kind)
+{
+    struct survey *survey = subject->survey;
+
+    if (subject->account->picture_count++ >= PREVIEW_MAX_PICTURES)
+        subject_not_shown(subject, NOT_SHOWN_IMAGES);
+    else if (survey->pictures &&
+             json_array_append_new(survey->pictures,
+                                   json_pack("{so sI ss}", "name",
+                                             json_visible(subject->path, PLACE_BYTES), "member",
+                                             (json_int_t)subject->member, "kind", kind)) != 0)
+        survey->reply->failed = true;
+}
+
+void subject_not_shown(const struct subject *subject, enum not_shown what)
+{
+    subject->account->not_shown |= 1u << what;
+}
+
 static void flush_asides(struct survey *survey)
 {
+    survey->is_mid_line = false;
     writer_add_byte(&survey->text, '\n');
     writer_add(&survey->text, buffer_slice(&survey->asides));
     if (survey->asides.failed)
@@ -72,8 +94,39 @@ static bool open_text(const struct subject *subject)
 
 void subject_text(const struct subject *subject, struct slice text)
 {
-    if (text.len && open_text(subject))
-        writer_add(&subject->survey->text, text);
+    struct survey *survey = subject->survey;
+
+    if (!text.len || !open_text(subject))
+        return;
+    if (survey->is_mid_line && survey->gap & GAP_SPACE)
+        writer_add_byte(&survey->text, ' ');
+    if (survey->is_mid_line && survey->gap & GAP_SEAM)
+        writer_add(&survey->text, SLICE(TEXT_SEAM));
+    writer_add(&survey->text, text);
+    survey->gap = 0;
+    survey->is_mid_line = true;
+}
+
+/* A style sheet may keep the white space, so all but a single space is a seam too. */
+void subject_flow(const struct subject *subject, struct slice text)
+{
+    while (text.len && !subject->is_mute) {
+        struct slice space = leading(text, SPACES);
+        size_t end = space.len;
+
+        if (space.len)
+            subject->survey->gap |= slice_is(space, " ") ? GAP_SPACE : GAP_SPACE | GAP_SEAM;
+        while (end < text.len && (text.ptr[end] > ' ' || !is_one_of(text.ptr[end], SPACES)))
+            end++;
+        subject_text(subject, slice_skip(slice_head(text, end), space.len));
+        text = slice_skip(text, end);
+    }
+}
+
+void subject_seam(const struct subject *subject)
+{
+    if (!subject->is_mute)
+        subject->survey->gap |= GAP_SEAM;
 }
 
 void subject_aside(const struct subject *subject, struct slice text)
@@ -94,24 +147,33 @@ void subject_break(const struct subject *subject)
         flush_asides(subject->survey);
 }
 
-/* Reads ASCII at every `step` bytes: 2 finds it in UTF-16. */
-static void add_runs(const struct subject *subject, struct slice bytes, size_t step)
+/* One printable character of UTF-8, or one of Latin-1 in UTF-16. */
+static bool take_printable(struct slice *bytes, bool is_wide, struct buffer *run)
+{
+    struct slice rest = *bytes;
+    uint64_t unit = 0;
+    uint32_t code = 0;
+
+    if (is_wide ? !slice_take_le(&rest, 2, &unit) || unit > UINT8_MAX : !utf8_take(&rest, &code))
+        return false;
+    code |= (uint32_t)unit;
+    if (unicode_is_control(code))
+        return false;
+    utf8_add(run, code);
+    *bytes = rest;
+    return true;
+}
+
+static void add_runs(const struct subject *subject, struct slice bytes, bool is_wide)
 {
     AUTO_BUFFER struct buffer run = buffer_new(bytes.len + 1);
 
-    for (size_t i = 0; i < bytes.len + step;) {
-        bool is_wide = i + 1 < bytes.len && bytes.ptr[i + 1] == 0;
-
-        if (i < bytes.len && bytes.ptr[i] < 0x80 && isprint(bytes.ptr[i]) &&
-            (step == 1 || is_wide)) {
-            buffer_add_byte(&run, bytes.ptr[i]);
-            i += step;
+    for (; bytes.len; bytes = slice_skip(bytes, 1)) {
+        buffer_clear(&run);
+        while (take_printable(&bytes, is_wide, &run))
             continue;
-        }
         if (run.len >= SHORTEST_STRING)
             subject_aside(subject, buffer_slice(&run));
-        buffer_clear(&run);
-        i++;
     }
 }
 
@@ -121,8 +183,8 @@ void subject_strings(const struct subject *subject, struct slice bytes)
         subject_aside(subject, bytes);
         return;
     }
-    add_runs(subject, bytes, 1);
-    add_runs(subject, bytes, 2);
+    add_runs(subject, bytes, false);
+    add_runs(subject, bytes, true);
 }
 
 void inner_free(struct inner *inner)
@@ -175,11 +237,17 @@ bool inner_unpack(const struct subject *outer, struct slice name, extract_fn *ex
     out->subject.path = buffer_slice(&out->path);
     out->subject.format = NULL;
     out->subject.depth++;
+    out->subject.member = ++outer->survey->member_count;
     struct pack_mark mark = pack_begin(members, out->subject.path);
     bool is_whole = extract(source, write_member, members, err);
 
     pack_end(members, mark);
     return is_whole && map_last_member(members, mark.bytes, out, err);
+}
+
+bool extract_bytes(void *bytes, sink_fn *sink, void *context, struct error *err)
+{
+    return sink(context, *(struct slice *)bytes, err);
 }
 
 bool extract_zip_entry(void *entry, sink_fn *sink, void *context, struct error *err)

@@ -1,6 +1,7 @@
 /* Text, a page of lines at a time. A long line is wrapped, so no part of a file is out of reach. */
 #include "common/base/utf8.h"
 #include "common/wire/pack.h"
+#include "common/wire/text.h"
 #include "validators/preview/operations.h"
 
 struct lines {
@@ -21,6 +22,17 @@ static bool lines_end(struct lines *lines, struct reply *reply)
     return true;
 }
 
+/* Pieces that may be two cells are shown as two. */
+static void add_apart(struct buffer *out, struct slice text)
+{
+    for (size_t seam; (seam = slice_find(text, SLICE(TEXT_SEAM))) != SLICE_NOWHERE;) {
+        utf8_add_visible(out, slice_head(text, seam));
+        buffer_add_text(out, seam && text.ptr[seam - 1] == ' ' ? "" : " ");
+        text = slice_skip(text, seam + strlen(TEXT_SEAM));
+    }
+    utf8_add_visible(out, text);
+}
+
 static json_t *spell(struct slice line)
 {
     AUTO_BUFFER struct buffer text = buffer_new((size_t)8 * PREVIEW_TEXT_BYTES);
@@ -28,7 +40,7 @@ static json_t *spell(struct slice line)
 
     for (bool more = true; more;) {
         more = slice_split(&line, '\t', &part);
-        utf8_add_visible(&text, part);
+        add_apart(&text, part);
         buffer_add_text(&text, more ? "    " : "");
     }
     return text.failed ? NULL : json_string(buffer_text(&text));

@@ -8,5 +8,5 @@ int main(void)
         {"pixels", preview_pixels},     {0},
     };
 
-    return worker_main(&(struct worker){.operations = operations});
+    return worker_main(&(struct worker){.confinement.encodings = ENCODINGS_OF_POLICY, .operations = operations});
 }

@@ -1,4 +1,5 @@
 /* Zip and tar: each member is unpacked, then inspected as a file of its own. */
+#include "common/base/utf8.h"
 #include "validators/content/format.h"
 #include "validators/lib/archive/tar.h"
 #include "validators/lib/archive/zip.h"
@@ -8,7 +9,10 @@ static bool read_member(const struct subject *archive, const struct member *memb
 {
     AUTO_INNER struct inner inner = {0};
 
-    subject_strings(archive, member->name);
+    if (!utf8_valid(member->name))
+        return refuse_member(member->name, "has a name that is not UTF-8, so it cannot be searched",
+                             err);
+    subject_aside(archive, member->name);
     if (member->is_folder)
         return extract(source, sink_discard, NULL, err);
     return inner_unpack(archive, member->name, extract, source, &inner, err) &&

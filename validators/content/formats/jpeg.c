@@ -4,10 +4,51 @@
 
 #include <jpeglib.h>
 
+#include "common/wire/preview.h"
 #include "validators/content/format.h"
+#include "validators/content/image.h"
 
 /* Each scan of a progressive image costs a pass over all of it. Encoders write about ten. */
-enum { MAX_SCANS = 100, APPLICATION_MARKERS = 16 };
+enum { MAX_SCANS = 100 };
+enum { FIRST_SEGMENT = 0xC0, MARKER_SOI = 0xD8, MARKER = 0xFF };
+
+/* Takes the next segment, passing over a scan's data and the markers that have no length. */
+static bool next_segment(struct slice *rest, uint8_t *marker, struct slice *data)
+{
+    uint64_t len;
+
+    for (struct slice scan; slice_split(rest, MARKER, &scan) && rest->len;) {
+        *marker = rest->ptr[0];
+        if (*marker == MARKER)
+            continue;
+        *rest = slice_skip(*rest, 1);
+        if (*marker == JPEG_EOI)
+            return false;
+        if (*marker >= FIRST_SEGMENT && (*marker < JPEG_RST0 || *marker > MARKER_SOI))
+            return slice_take_be(rest, 2, &len) && len >= 2 && slice_take(rest, len - 2, data);
+    }
+    return false;
+}
+
+void jpeg_read_metadata(const struct subject *subject, struct slice image)
+{
+    bool has_profile = false;
+    uint64_t bytes = 0;
+    struct slice data;
+    uint8_t marker;
+
+    while (next_segment(&image, &marker, &data)) {
+        if (marker < JPEG_APP0)
+            continue;
+        subject_strings(subject, data);
+        bool is_profile = !has_profile && slice_strip_prefix(&data, SLICE("ICC_PROFILE\0\1\1"));
+
+        bytes += is_profile ? icc_metadata(data) : data.len;
+        has_profile |= is_profile;
+    }
+    subject_strings(subject, image);
+    image_judge_metadata(subject, bytes + image.len);
+}
 
 struct decoder {
     struct jpeg_decompress_struct jpeg;
@@ -48,9 +89,6 @@ static void count_scans(j_common_ptr jpeg)
 static bool decode(const struct subject *subject, j_decompress_ptr jpeg, struct error *err)
 {
     jpeg_mem_src(jpeg, subject->bytes.ptr, subject->bytes.len);
-    jpeg_save_markers(jpeg, JPEG_COM, UINT16_MAX);
-    for (int marker = JPEG_APP0; marker < JPEG_APP0 + APPLICATION_MARKERS; marker++)
-        jpeg_save_markers(jpeg, marker, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
     uint64_t samples = (uint64_t)jpeg->image_width * jpeg->image_height;
 
@@ -61,8 +99,7 @@ static bool decode(const struct subject *subject, j_decompress_ptr jpeg, struct 
     jpeg_start_decompress(jpeg);
     while (jpeg_consume_input(jpeg) != JPEG_REACHED_EOI)
         count_scans((j_common_ptr)jpeg);
-    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
-        subject_strings(subject, slice_of(marker->data, marker->data_length));
+    jpeg_read_metadata(subject, subject->bytes);
     return jpeg->src->bytes_in_buffer == 0 ||
            refuse(err, "it has %zu bytes after the end of the image", jpeg->src->bytes_in_buffer);
 }
@@ -87,5 +124,7 @@ bool read_jpeg(const struct subject *subject, struct error *err)
     bool ok = decode_or_jump(subject, &decoder);
 
     jpeg_destroy_decompress(&decoder.jpeg);
+    if (ok)
+        subject_picture(subject, PICTURE_RASTER);
     return ok;
 }

@@ -4,12 +4,9 @@
 
 #include "validators/content/office/formula.h"
 #include "validators/content/office/ooxml.h"
+#include "validators/content/office/runs.h"
 #include "validators/content/words.h"
 
-/* Text runs on across these, since one word may be split into several runs. */
-#define RUN_ELEMENTS                                                                               \
-    NAMES("t", "r", "proofErr", "bookmarkStart", "bookmarkEnd", "lastRenderedPageBreak", "ins",    \
-          "hyperlink", "smartTag")
 /* Attributes that hold what people typed. */
 #define TEXT_ATTRIBUTES                                                                            \
     NAMES("name", "descr", "title", "author", "display", "displayName", "tooltip", "prompt",       \
@@ -30,7 +27,8 @@ struct markup {
     uint64_t paragraph; /* of a text document, from 1 */
     enum capture capture;
     struct buffer formula, field;
-    size_t capture_depth, properties_depth;
+    size_t capture_depth;
+    struct runs runs;
     bool in_run, run_is_hidden, field_is_opening;
 };
 
@@ -204,6 +202,19 @@ static void on_action(struct markup *m, const struct xml_element *element)
         report(m, FEATURE_MACRO, "", action);
 }
 
+static void on_chart(struct markup *m, const struct xml_element *element)
+{
+    (void)element;
+    subject_not_shown(m->subject, NOT_SHOWN_CHARTS);
+}
+
+/* A slide's boxes of text are shapes too, but plain rectangles. */
+static void on_shape(struct markup *m, const struct xml_element *element)
+{
+    if (!is_word(xml_plain_attribute(element, "prst"), "rect"))
+        subject_not_shown(m->subject, NOT_SHOWN_SHAPES);
+}
+
 /* Each has a handler, or else is a feature by being there. The commonest come first. */
 static const struct element_rule {
     unsigned families;
@@ -236,6 +247,8 @@ static const struct element_rule {
     {SLIDE, INERT, NAMES("sld"), on_slide},
     {SLIDE, FEATURE_HIDDEN_CONTENT, NAMES("cm"), NULL},
     {OTHER, INERT, NAMES("hlinkClick", "hlinkHover", "hlinkMouseOver"), on_action},
+    {SHEET | OTHER, INERT, NAMES("chartSpace", "sparkline"), on_chart},
+    {OTHER, INERT, NAMES("prstGeom", "custGeom", "dataModel"), on_shape},
     {OTHER, FEATURE_EMBEDDED_OBJECT, NAMES("ocx", "DataMashup"), NULL},
     {ANY, FEATURE_EMBEDDED_OBJECT, NAMES("binData"), NULL},
 };
@@ -289,20 +302,12 @@ static void read_attributes(struct markup *m, const struct xml_element *element)
     }
 }
 
-static void mark_boundary(const struct markup *m, const struct xml_element *element)
-{
-    if (!m->properties_depth && !is_any(element->name.local, RUN_ELEMENTS))
-        subject_break(m->subject);
-}
-
 static bool on_start(void *context, const struct xml_element *element, struct error *err)
 {
     struct markup *m = context;
 
     (void)err;
-    if (!m->properties_depth && is_word(element->name.local, "rPr"))
-        m->properties_depth = element->depth;
-    mark_boundary(m, element);
+    runs_start(&m->runs, element);
     apply_rules(m, element);
     read_attributes(m, element);
     return true;
@@ -328,11 +333,9 @@ static bool on_end(void *context, const struct xml_element *element, struct erro
     struct markup *m = context;
 
     (void)err;
-    mark_boundary(m, element);
+    runs_end(&m->runs, element);
     if (m->capture && element->depth == m->capture_depth)
         end_capture(m);
-    if (element->depth == m->properties_depth)
-        m->properties_depth = 0;
     if (is_word(element->name.local, "c"))
         m->cell[0] = '\0';
     if (is_word(element->name.local, "r"))
@@ -346,7 +349,8 @@ static bool on_text(void *context, struct slice text, struct error *err)
 {
     struct markup *m = context;
 
-    subject_text(m->subject, text);
+    if (!runs_text(&m->runs, text, err))
+        return false;
     if (m->capture)
         buffer_add(m->capture == FIELD ? &m->field : &m->formula, text);
     return !(m->field.failed || m->formula.failed) ||
@@ -369,11 +373,13 @@ bool ooxml_read_markup(struct ooxml *document, const struct zip_entry *entry, st
     struct markup m = {.document = document,
                        .subject = document->subject,
                        .part = title ? slice_text(title) : entry->member.name,
+                       .runs = runs_new(document->subject),
                        .formula = buffer_new(longest),
                        .field = buffer_new(longest)};
     bool ok = package_read_xml(document->subject, entry, &handlers, &m, err);
 
     buffer_free(&m.formula);
     buffer_free(&m.field);
+    runs_free(&m.runs);
     return ok;
 }

@@ -8,8 +8,9 @@
 
 #define TEXT_SPACE "urn:oasis:names:tc:opendocument:xmlns:text:1.0"
 #define CELLS NAMES("table-cell", "covered-table-cell")
-#define RUN_ELEMENTS                                                                               \
-    NAMES("span", "a", "s", "bookmark", "bookmark-start", "bookmark-end", "soft-page-break")
+/* Text runs on across every other element of TEXT_SPACE: spans, links, marks and fields. */
+#define BREAKS NAMES("p", "h", "tab", "line-break", "note", "ruby-text", "number")
+#define SHAPES NAMES("custom-shape", "path", "polygon", "polyline", "line", "rect", "ellipse", "circle")
 #define TEXT_ATTRIBUTES NAMES("name", "title", "string-value", "value", "href", "formula", "label")
 
 enum { NAME_BYTES = 128, MAX_REPEAT = 1 << 24 };
@@ -155,20 +156,29 @@ static void apply_rules(struct markup *m, const struct xml_element *element)
             report(m, element_rules[i].feature, "the element ", name);
     if (is_word(name, "script") && slice_is(element->name.space, TEXT_SPACE))
         report(m, FEATURE_SCRIPT, "the element ", name);
+    if (is_any(name, NAMES("chart", "sparkline")))
+        subject_not_shown(m->subject, NOT_SHOWN_CHARTS);
+    if (is_any(name, SHAPES))
+        subject_not_shown(m->subject, NOT_SHOWN_SHAPES);
     /* Charts and equations are part of the document. Another document is not. */
     if (element->depth == 3 && contains(m->part, "/") &&
         is_any(name, NAMES("spreadsheet", "text", "presentation", "drawing", "database")))
         report(m, FEATURE_EMBEDDED_OBJECT, "an embedded ", name);
 }
 
+static void mark_boundary(const struct markup *m, struct xml_name name)
+{
+    if (!slice_is(name.space, TEXT_SPACE) || is_any(name.local, BREAKS))
+        subject_break(m->subject);
+}
+
 static bool on_start(void *context, const struct xml_element *element, struct error *err)
 {
     struct markup *m = context;
 
-    if (!is_any(element->name.local, RUN_ELEMENTS))
-        subject_break(m->subject);
-    else if (slice_is(element->name.local, "s"))
-        subject_text(m->subject, SLICE(" "));
+    mark_boundary(m, element->name);
+    if (slice_is(element->name.local, "s"))
+        subject_flow(m->subject, SLICE("  "));
     track_position(m, element);
     apply_rules(m, element);
     for (size_t i = 0; i < element->attribute_count; i++)
@@ -182,8 +192,7 @@ static bool on_end(void *context, const struct xml_element *element, struct erro
     struct markup *m = context;
 
     (void)err;
-    if (!is_any(element->name.local, RUN_ELEMENTS))
-        subject_break(m->subject);
+    mark_boundary(m, element->name);
     if (slice_is(element->name.local, "table")) {
         m->table[0] = '\0';
         m->row = 0;
@@ -194,7 +203,7 @@ static bool on_end(void *context, const struct xml_element *element, struct erro
 static bool on_text(void *context, struct slice text, struct error *err)
 {
     (void)err;
-    subject_text(((struct markup *)context)->subject, text);
+    subject_flow(((struct markup *)context)->subject, text);
     return true;
 }
 

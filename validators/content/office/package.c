@@ -1,24 +1,8 @@
 #include "validators/content/office/package.h"
 
-#include "validators/content/format.h"
+#include "validators/content/image.h"
 #include "validators/content/sniff.h"
 #include "validators/content/words.h"
-
-/* Office programs go by an image's bytes and not its name. Those without a reader are taken on
- * their signature. */
-static const struct image_kind {
-    size_t offset;
-    const char *signature;
-    reader_fn *read;
-} image_kinds[] = {
-    {0, "\x89PNG", read_png}, {0, "\xff\xd8\xff", read_jpeg},
-    {0, "<", read_svg},       {0, "\xef\xbb\xbf<", read_svg},
-    {0, "GIF8", NULL},        {0, "BM", NULL},
-    {0, "II*", NULL},         {0, "MM", NULL},
-    {0, "II\xbc", NULL},      {8, "WEBP", NULL},
-    {40, " EMF", NULL},       {0, "\xd7\xcd\xc6\x9a", NULL},
-    {2, "\t", NULL},          {0, "VCLMTF", NULL},
-};
 
 bool package_open(const struct subject *subject, struct zip *out, struct error *err)
 {
@@ -29,6 +13,7 @@ bool package_open(const struct subject *subject, struct zip *out, struct error *
     if (!zip_open(subject->bytes, &own, out, err))
         return false;
     shared->bytes = own.bytes;
+    subject_not_shown(subject, NOT_SHOWN_LAYOUT);
     subject_strings(subject, out->comment);
     for (const struct zip_entry *part = out->entries; part < out->entries + out->count; part++) {
         subject_strings(subject, part->comment);
@@ -52,31 +37,6 @@ bool package_read_xml(const struct subject *subject, const struct zip_entry *par
     return error_is_refusal(err) && fail_within(err, "%.*s", EXCERPT(part->member.name));
 }
 
-/* Office rounds the length of some JPEG images up to a multiple of four. */
-static struct slice without_padding(struct slice image)
-{
-    for (size_t padding = 1; padding < 4 && image.len % 4 == 0; padding++)
-        if (slice_ends_with(slice_head(image, image.len - padding), SLICE("\xff\xd9")))
-            return slice_head(image, image.len - padding);
-    return image;
-}
-
-static bool read_image(struct subject *image, struct error *err)
-{
-    for (const struct image_kind *k = image_kinds; k < image_kinds + COUNT(image_kinds); k++) {
-        if (!slice_starts_with(slice_skip(image->bytes, k->offset), slice_text(k->signature)))
-            continue;
-        if (k->read == read_jpeg)
-            image->bytes = without_padding(image->bytes);
-        if (k->read)
-            return k->read(image, err);
-        image->account->has_pixels = true;
-        subject_strings(image, image->bytes);
-        return true;
-    }
-    return refuse(err, "it is not an image of a known type");
-}
-
 /* Refuses a part that is not what its role says. */
 static bool read_in_role(struct subject *part, enum role role, struct error *err)
 {
@@ -89,7 +49,7 @@ static bool read_in_role(struct subject *part, enum role role, struct error *err
     if (zip_is_within(part->bytes))
         return refuse(err, "it holds a zip file");
     if (role == ROLE_IMAGE)
-        return read_image(part, err);
+        return image_read(part, err);
     /* Office might reach it by a spelling of its name that was not resolved here. */
     if (starts_with(
             slice_skip(part->bytes, leading(part->bytes, SPACES "\xef\xbb\xbf\xff\xfe").len),

@@ -176,16 +176,21 @@ static bool read_value(const struct visit *v, json_t *value, struct error *err)
     return !json_is_object(value) || read_dictionary(v, value, err);
 }
 
-static void read_stream(const struct visit *v, const json_t *dictionary)
+static bool read_stream(const struct visit *v, const json_t *dictionary, struct error *err)
 {
     const struct pdf *pdf = v->pdf;
     const json_t *file = pdf_get(pdf, dictionary, "/F");
+    char object[48];
 
     if ((file && !json_is_number(file)) || pdf_get(pdf, dictionary, "/Ref") ||
         pdf_get(pdf, dictionary, "/OPI"))
         report(v, FEATURE_EXTERNAL_REFERENCE, "content from another file", file);
-    if (has_name(v, dictionary, "/Subtype", NAMES("/Image")))
-        pdf->subject->account->has_pixels = true;
+    if (!has_name(v, dictionary, "/Subtype", NAMES("/Image")))
+        return true;
+    pdf->subject->account->has_pixels = true;
+    snprintf(object, sizeof object, "obj:%.*s",
+             SLICE_ARGS(slice_text(json_get_text(dictionary, "/Metadata"))));
+    return json_put(pdf->image_metadata, object, json_true(), err);
 }
 
 bool pdf_read_objects(const struct pdf *pdf, struct error *err)
@@ -198,8 +203,7 @@ bool pdf_read_objects(const struct pdf *pdf, struct error *err)
         struct visit v = {pdf, starts_with(id, "trailer") ? id : leading(id, DIGITS)};
         json_t *stream = json_object_get(json_object_get(object, "stream"), "dict");
 
-        read_stream(&v, stream);
-        if (!read_value(&v, stream ? stream : json_object_get(object, "value"), err))
+        if (!read_stream(&v, stream, err) || !read_value(&v, stream ? stream : json_object_get(object, "value"), err))
             return false;
     }
     return true;

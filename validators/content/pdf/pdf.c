@@ -4,7 +4,9 @@
 
 #include <qpdf/qpdf-c.h>
 
+#include "common/wire/preview.h"
 #include "validators/content/format.h"
+#include "validators/content/image.h"
 #include "validators/content/words.h"
 #include "validators/lib/archive/zip.h"
 
@@ -27,6 +29,7 @@ static void file_free(struct file *file)
     }
     json_decref(file->pdf.objects);
     json_decref(file->pdf.attachments);
+    json_decref(file->pdf.image_metadata);
 }
 
 static bool check_ends(const struct subject *subject, struct error *err)
@@ -123,11 +126,6 @@ static bool load_objects(struct file *file, struct error *err)
            refuse(err, "it is not a well-formed PDF: it has no pages");
 }
 
-static bool extract_bytes(void *bytes, sink_fn *sink, void *context, struct error *err)
-{
-    return sink(context, *(struct slice *)bytes, err);
-}
-
 static bool read_attachment(const struct subject *subject, const char *name, struct slice bytes,
                             struct error *err)
 {
@@ -150,6 +148,21 @@ static bool is_measured(const struct file *file, const json_t *dictionary)
     return !filter || (json_text_is(filter, "/FlateDecode") && !qpdf_is_encrypted(file->qpdf));
 }
 
+/* qpdf undoes all of a stream's filters or none, and a JPEG may lie under ASCII85 or deflate. */
+static void uncover_jpeg(const struct file *file, qpdf_oh stream)
+{
+    qpdf_data qpdf = file->qpdf;
+    qpdf_oh dictionary = qpdf_oh_get_dict(qpdf, stream);
+    qpdf_oh filters = qpdf_oh_get_key(qpdf, dictionary, "/Filter");
+    int last = qpdf_oh_is_array(qpdf, filters) ? qpdf_oh_get_array_n_items(qpdf, filters) - 1 : 0;
+
+    if (last > 0 &&
+        qpdf_oh_is_name_and_equals(qpdf, qpdf_oh_get_array_item(qpdf, filters, last), "/DCTDecode")) {
+        qpdf_oh_erase_item(qpdf, filters, last);
+        qpdf_oh_remove_key(qpdf, dictionary, "/DecodeParms");
+    }
+}
+
 /* `key` is "obj:NUMBER GENERATION R". An image's own compression is left as it is. */
 static bool decode_stream(const struct file *file, const char *key, unsigned char **data,
                           size_t *len, struct error *err)
@@ -159,8 +172,9 @@ static bool decode_stream(const struct file *file, const char *key, unsigned cha
     qpdf_oh stream = qpdf_get_object_by_id(file->qpdf, (int)number, (int)strtol(rest, NULL, 10));
     QPDF_BOOL is_decoded;
 
+    uncover_jpeg(file, stream);
     qpdf_oh_get_stream_data(file->qpdf, stream, qpdf_dl_specialized, &is_decoded, data, len);
-    qpdf_oh_release(file->qpdf, stream);
+    qpdf_oh_release_all(file->qpdf);
     return check_problems(file->qpdf, err);
 }
 
@@ -172,6 +186,7 @@ static bool read_stream(const struct file *file, const char *key, const json_t *
     const char *attachment = json_get_text(file->pdf.attachments, key);
     bool is_metadata = json_text_is(type, "/Metadata"),
          was_measured = is_measured(file, dictionary);
+    bool is_images = json_object_get(file->pdf.image_metadata, key);
     AUTO_FREE unsigned char *data = NULL;
     size_t len = 0;
 
@@ -180,13 +195,17 @@ static bool read_stream(const struct file *file, const char *key, const json_t *
                         SLICE_ARGS(leading(after_last(slice_text(key), ':'), DIGITS)));
         attachment = "attachment";
     }
-    if (was_measured && !attachment && !is_metadata)
+    if (was_measured && !attachment && !is_metadata && !is_images)
         return true;
     if (!decode_stream(file, key, &data, &len, err) ||
         !allowance_spend(&subject->survey->allowance, 0, was_measured ? 0 : len, err))
         return false;
-    if (is_metadata)
+    if (is_metadata || is_images)
         subject_strings(subject, slice_of(data, len));
+    if (is_images)
+        image_judge_metadata(subject, len);
+    if (!attachment && slice_starts_with(slice_of(data, len), SLICE("\xff\xd8")))
+        jpeg_read_metadata(subject, slice_of(data, len));
     return !attachment || read_attachment(subject, attachment, slice_of(data, len), err);
 }
 
@@ -222,7 +241,7 @@ static bool open_file(struct file *file, bool *is_locked, struct error *err)
 
 bool read_pdf(const struct subject *subject, struct error *err)
 {
-    AUTO(file_free) struct file file = {.pdf = {subject, .attachments = json_object()}};
+    AUTO(file_free) struct file file = {.pdf = {subject, .attachments = json_object(), .image_metadata = json_object()}};
     bool is_locked = false;
 
     if (!check_ends(subject, err) || !measure_streams(subject, err) ||
@@ -237,5 +256,6 @@ bool read_pdf(const struct subject *subject, struct error *err)
     if (!load_objects(&file, err) || !pdf_read_objects(&file.pdf, err) || !read_streams(&file, err))
         return false;
     subject->survey->has_pdf = true;
+    subject_picture(subject, PICTURE_PDF);
     return true;
 }

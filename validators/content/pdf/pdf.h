@@ -11,11 +11,12 @@ struct pdf {
     /* {"obj:12 0 R": {"value": ...} or {"stream": {"dict": ...}}, "trailer": ...} */
     json_t *objects;
     json_t *attachments; /* {"obj:12 0 R": the file's name} */
+    json_t *image_metadata; /* {"obj:12 0 R": true} for the /Metadata of each image */
 };
 
 /* Follows a reference. A stream gives its dictionary. */
 const json_t *pdf_resolve(const struct pdf *pdf, const json_t *value);
 const json_t *pdf_get(const struct pdf *pdf, const json_t *dictionary, const char *key);
 
-/* Reports the features and strings of every object, and fills `attachments`. */
+/* Reports the features and strings of every object, and fills the two lists of streams. */
 MUST_USE bool pdf_read_objects(const struct pdf *pdf, struct error *err);

@@ -159,10 +159,15 @@ static bool read_attribute(struct spot spot, const struct xml_element *element,
     return !is_word(name, "srcdoc") || web_inner_html(spot, attribute->value, err);
 }
 
+bool web_is_data_type(struct slice type)
+{
+    return is_any(type, DATA_BLOCKS);
+}
+
 static bool is_data_block(const struct xml_element *element)
 {
     return is_word(element->name.local, "script") &&
-           is_any(xml_plain_attribute(element, "type"), DATA_BLOCKS);
+           web_is_data_type(xml_plain_attribute(element, "type"));
 }
 
 bool web_element(struct spot spot, const struct xml_element *element, struct error *err)
@@ -170,15 +175,26 @@ bool web_element(struct spot spot, const struct xml_element *element, struct err
     for (size_t i = 0; i < COUNT(element_rules); i++)
         if (is_any(element->name.local, element_rules[i].names) && !is_data_block(element))
             spot_feature(spot, element_rules[i].feature, "the element ", element->name.local);
+    if (is_any(element->name.local, ANIMATIONS) || is_word(element->name.local, "animateMotion"))
+        subject_not_shown(spot.subject, NOT_SHOWN_ANIMATION);
+    if (!slice_is(element->name.space, SPACE_SVG) && element->name.space.len)
+        subject_not_shown(spot.subject, NOT_SHOWN_LAYOUT);
     for (size_t i = 0; i < element->attribute_count; i++)
         if (!read_attribute(spot, element, &element->attributes[i], err))
             return false;
     return true;
 }
 
-bool web_is_inline(struct slice name)
+/* A style sheet can make a cell of any other element, or leave it a part of its word. */
+#define BLOCKS                                                                                     \
+    NAMES("td", "tr", "th", "p", "div", "br", "li", "text", "title", "desc", "style", "script",    \
+          "address", "article", "aside", "blockquote", "body", "button", "caption", "center",      \
+          "dd", "details", "dialog", "dl", "dt", "fieldset", "figcaption", "figure", "footer",     \
+          "foreignObject", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend",   \
+          "main", "metadata", "nav", "ol", "option", "pre", "rt", "section", "summary", "table",   \
+          "textarea", "ul")
+
+void web_boundary(const struct subject *subject, struct slice name)
 {
-    return is_any(name, NAMES("a", "abbr", "b", "bdi", "code", "del", "em", "font", "i", "ins",
-                              "kbd", "mark", "s", "samp", "small", "span", "strong", "sub", "sup",
-                              "tspan", "tt", "u", "wbr"));
+    (is_any(name, BLOCKS) ? subject_break : subject_seam)(subject);
 }

@@ -167,32 +167,65 @@ static struct spot spot_at(struct spot page, GumboSourcePosition position)
     return (struct spot){page.subject, page.line + (position.line ? position.line - 1 : 0)};
 }
 
+static bool keeps_lines(const GumboNode *node)
+{
+    while ((node = node->parent) && node->type == GUMBO_NODE_ELEMENT)
+        if (node->v.element.tag == GUMBO_TAG_PRE || node->v.element.tag == GUMBO_TAG_TEXTAREA ||
+            node->v.element.tag == GUMBO_TAG_SCRIPT || node->v.element.tag == GUMBO_TAG_STYLE)
+            return true;
+    return false;
+}
+
 static bool read_node(struct spot page, const GumboNode *node, uint64_t depth, struct error *err)
 {
     if (node->type != GUMBO_NODE_ELEMENT && node->type != GUMBO_NODE_TEMPLATE) {
         struct slice text = slice_text(node->v.text.text);
         bool is_comment = node->type == GUMBO_NODE_COMMENT;
 
-        (is_comment ? subject_aside : subject_text)(page.subject, text);
+        if (is_comment)
+            subject_aside(page.subject, text);
+        else
+            (keeps_lines(node) ? subject_text : subject_flow)(page.subject, text);
         return !is_comment || !starts_with(text, "[if") ||
                web_inner_html(spot_at(page, node->v.text.start_pos), text, err);
     }
     const GumboElement *element = &node->v.element;
     struct spot spot = spot_at(page, element->start_pos);
-    bool is_block = !web_is_inline(name_of(element).local);
+    struct slice name = name_of(element).local;
 
-    if (is_block)
-        subject_break(page.subject);
+    web_boundary(page.subject, name);
     if (!read_element(spot, element, err) ||
         (element->tag == GUMBO_TAG_STYLE && !read_style(spot, &element->children, err)) ||
         !read_children(page, &element->children, depth + 1, err))
         return false;
-    if (is_block)
-        subject_break(page.subject);
+    web_boundary(page.subject, name);
     return true;
 }
 
-static bool read_page(struct spot spot, struct slice html, struct error *err)
+/* Screens `html` from `*done` up to each script beneath `node`, and moves `*done` past it. A
+ * library's strings may hold any character, and the policy judges scripts as a whole. */
+static bool screen_around_scripts(struct slice html, const GumboNode *node, size_t *done,
+                                  struct error *err)
+{
+    if (node->type != GUMBO_NODE_ELEMENT)
+        return true;
+    const GumboElement *element = &node->v.element;
+    const GumboAttribute *type = gumbo_get_attribute(&element->attributes, "type");
+    size_t start = element->start_pos.offset, end = element->end_pos.offset, from = *done;
+
+    if (element->tag == GUMBO_TAG_SCRIPT && start >= from && end > start &&
+        !(type && web_is_data_type(slice_text(type->value)))) {
+        *done = end;
+        return screen_text(html, from, start, err);
+    }
+    for (size_t i = 0; i < element->children.length; i++)
+        if (!screen_around_scripts(html, element->children.data[i], done, err))
+            return false;
+    return true;
+}
+
+/* `screened` is NULL, or learns how far the page has been screened. */
+static bool read_page(struct spot spot, struct slice html, size_t *screened, struct error *err)
 {
     AUTO(parse_free)
     struct parse parse = {.memory_left = spot.subject->survey->limits->worker_memory / 2,
@@ -203,7 +236,8 @@ static bool read_page(struct spot spot, struct slice html, struct error *err)
     if (!output)
         return fail_as(err, ERROR_TOO_LARGE,
                        "its HTML nests too deeply, or is too large for the limit workerMemory");
-    return read_children(spot, &output->document->v.document.children, 0, err);
+    return read_children(spot, &output->document->v.document.children, 0, err) &&
+           (!screened || screen_around_scripts(html, output->root, screened, err));
 }
 
 /* Whether the tag at the start of `rest`, less its "<" or "</", is renamed. */
@@ -237,17 +271,20 @@ static bool read_variant(struct spot spot, struct slice html, const struct varia
     again.is_mute = true;
     again.is_reread = true;
     return buffer_ok(&renamed, err) &&
-           (!differs || read_page((struct spot){&again, spot.line}, buffer_slice(&renamed), err));
+           (!differs || read_page((struct spot){&again, spot.line}, buffer_slice(&renamed), NULL, err));
 }
 
-bool web_html(struct spot spot, struct slice html, struct error *err)
+static bool read_variants(struct spot spot, struct slice html, struct error *err)
 {
-    if (!read_page(spot, html, err))
-        return false;
     for (size_t i = 0; i < COUNT(variants); i++)
         if (!read_variant(spot, html, &variants[i], err))
             return false;
     return true;
+}
+
+bool web_html(struct spot spot, struct slice html, struct error *err)
+{
+    return read_page(spot, html, NULL, err) && read_variants(spot, html, err);
 }
 
 bool web_inner_html(struct spot spot, struct slice html, struct error *err)
@@ -263,8 +300,11 @@ bool web_inner_html(struct spot spot, struct slice html, struct error *err)
 bool read_html(const struct subject *subject, struct error *err)
 {
     AUTO_BUFFER struct buffer storage = {0};
+    struct spot spot = {subject, 1};
+    size_t screened = 0;
     struct slice text;
 
-    return decode_text(subject->bytes, &storage, &text, err) &&
-           web_html((struct spot){subject, 1}, text, err);
+    return decode_unscreened(subject->bytes, "html", &storage, &text, err) &&
+           read_page(spot, text, &screened, err) && screen_text(text, screened, text.len, err) &&
+           read_variants(spot, text, err);
 }

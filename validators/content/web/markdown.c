@@ -39,7 +39,6 @@ bool read_markdown(const struct subject *subject, struct error *err)
     uint64_t memory = subject->survey->limits->worker_memory;
     AUTO_BUFFER struct buffer storage = {0};
     AUTO_BUFFER struct buffer page = buffer_new(memory);
-    struct subject rendered = *subject;
     struct slice text;
     size_t line = 1;
 
@@ -56,6 +55,7 @@ bool read_markdown(const struct subject *subject, struct error *err)
     for (cmark_node *block = cmark_node_first_child(tree); block; block = cmark_node_next(block))
         if (!add_block(block, &line, &page, err))
             return false;
-    rendered.is_mute = true;
-    return web_html((struct spot){&rendered, 1}, buffer_slice(&page), err);
+    /* Its text is searched once more as it reads, with no mark of emphasis inside a number. */
+    survey_close_text(subject->survey);
+    return web_html((struct spot){subject, 1}, buffer_slice(&page), err);
 }

@@ -32,12 +32,13 @@ static struct slice cleaned_head(struct slice url, uint8_t head[HEAD_BYTES])
 }
 
 /* `rest` follows "data:". An SVG runs its scripts as a page, and not as an image. */
-static void read_data_url(struct spot spot, bool is_page, struct slice rest)
+static void read_data_url(struct spot spot, bool is_page, struct slice rest, struct slice url)
 {
     struct slice type = leading(rest, LETTERS DIGITS "/+-.");
 
     if (is_any(type, RASTER_TYPES)) {
-        spot.subject->account->has_pixels = true;
+        if (!spot.subject->is_reread)
+            web_data_image(spot, url);
         return;
     }
     if (slice_is(rest, ",")) /* the usual way to ask for no icon */
@@ -55,7 +56,7 @@ static void read_url(struct spot spot, enum feature use, bool is_page, struct sl
     if (head.len == 0 || head.ptr[0] == '#' || is_word(head, "about:blank"))
         return;
     if (starts_with(head, "data:"))
-        read_data_url(spot, is_page, slice_skip(head, strlen("data:")));
+        read_data_url(spot, is_page, slice_skip(head, strlen("data:")), url);
     else
         spot_feature(spot, starts_with_any(head, SCRIPT_SCHEMES) ? FEATURE_SCRIPT : use, "", url);
 }

@@ -22,11 +22,15 @@ void spot_feature(struct spot spot, enum feature feature, const char *what, stru
 void web_url(struct spot spot, enum feature use, struct slice url);
 /* One that loads as a page of its own, with no click. */
 void web_frame_url(struct spot spot, struct slice url);
+/* A data: URL that claims to hold a raster image. */
+void web_data_image(struct spot spot, struct slice url);
 void web_css(struct spot spot, struct slice css);
 /* An element of HTML, SVG or MathML, with its attributes. */
 MUST_USE bool web_element(struct spot spot, const struct xml_element *element, struct error *err);
-/* Whether the element's text runs on from what surrounds it. */
-bool web_is_inline(struct slice name);
+/* Whether a <script> of this type holds data, and does not run. */
+bool web_is_data_type(struct slice type);
+/* Marks the start or the end of an element in the text. */
+void web_boundary(const struct subject *subject, struct slice name);
 
 /* A whole page in UTF-8, whose first line is `spot`. */
 MUST_USE bool web_html(struct spot spot, struct slice html, struct error *err);

@@ -1,7 +1,10 @@
 /* XML and SVG. A browser runs HTML and SVG elements wherever they stand in an XML file. */
 #include <inttypes.h>
 
+#include "common/wire/preview.h"
 #include "validators/content/decode.h"
+#include "validators/content/image.h"
+#include "validators/content/web/svg_metadata.h"
 #include "validators/content/format.h"
 #include "validators/content/web/web.h"
 #include "validators/content/words.h"
@@ -34,6 +37,8 @@ struct walk {
     size_t depth;
     size_t style_depth; /* of the open <style>, or zero */
     struct buffer css;
+    bool is_image; /* its root is <svg>, whatever its name */
+    struct svg_metadata metadata;
 };
 
 static bool screen(const struct walk *walk, struct slice text, struct error *err)
@@ -63,7 +68,9 @@ static bool is_web(const struct walk *walk, struct xml_name name)
 
 static void mark_boundary(const struct walk *walk, struct xml_name name)
 {
-    if (!is_web(walk, name) || !web_is_inline(name.local))
+    if (is_web(walk, name))
+        web_boundary(walk->spot.subject, name.local);
+    else
         subject_break(walk->spot.subject);
 }
 
@@ -76,6 +83,9 @@ static bool on_start(void *context, const struct xml_element *element, struct er
     walk->depth = element->depth;
     if (element->depth == 1 && !check_root(walk, name, err))
         return false;
+    walk->is_image |= element->depth == 1 && is_web(walk, name) && slice_is(name.local, "svg");
+    if (walk->is_image)
+        svg_metadata_start(&walk->metadata, element);
     mark_boundary(walk, name);
     for (size_t i = 0; i < COUNT(space_rules); i++)
         if (slice_is(name.space, space_rules[i].space))
@@ -101,10 +111,13 @@ static bool on_end(void *context, const struct xml_element *element, struct erro
 
     walk->depth = element->depth - 1;
     mark_boundary(walk, element->name);
+    svg_metadata_end(&walk->metadata, element);
     if (element->depth != walk->style_depth)
         return true;
     if (!buffer_ok(&walk->css, err))
         return false;
+    if (contains(buffer_slice(&walk->css), "@keyframes"))
+        subject_not_shown(walk->spot.subject, NOT_SHOWN_ANIMATION);
     web_css(walk->spot, buffer_slice(&walk->css));
     buffer_clear(&walk->css);
     walk->style_depth = 0;
@@ -117,14 +130,17 @@ static bool on_text(void *context, struct slice text, struct error *err)
 
     if (walk->depth == walk->style_depth)
         buffer_add(&walk->css, text);
-    subject_text(walk->spot.subject, text);
+    if (walk->is_image)
+        svg_metadata_text(&walk->metadata, text);
+    (walk->is_image ? subject_flow : subject_text)(walk->spot.subject, text);
     return screen(walk, text, err);
 }
 
 static bool on_comment(void *context, struct slice text, struct error *err)
 {
-    const struct walk *walk = context;
+    struct walk *walk = context;
 
+    svg_metadata_comment(&walk->metadata, text);
     subject_aside(walk->spot.subject, text);
     return screen(walk, text, err);
 }
@@ -161,6 +177,10 @@ static bool read_document(const struct subject *subject, bool is_svg, struct err
     bool ok = xml_read(subject->bytes, &handlers, &walk, limits->nesting, err);
 
     buffer_free(&walk.css);
+    if (ok && walk.is_image) {
+        image_judge_metadata(subject, svg_metadata_bytes(&walk.metadata));
+        subject_picture(subject, PICTURE_SVG);
+    }
     return ok;
 }
 
