@@ -92,6 +92,26 @@ static bool print_row(const json_t *row, struct error *err)
            (puts(buffer_text(&line)) >= 0 || fail_errno(err, "write the output"));
 }
 
+static bool print_pictures(const json_t *pictures, struct error *err)
+{
+    AUTO_BUFFER struct buffer lines = buffer_new(16 * MIB);
+    json_t *picture;
+    size_t i;
+
+    json_array_foreach (pictures, i, picture) {
+        buffer_add_text(&lines, "to see ");
+        utf8_add_visible(&lines, slice_text(json_get_text(picture, "name")));
+        buffer_add_text(&lines, ": --image FILE");
+        if (json_get_int(picture, "member"))
+            buffer_printf(&lines, " --member %" PRId64, json_get_int(picture, "member"));
+        if (json_get_int(picture, "pages") > 1)
+            buffer_printf(&lines, " --page N, from 1 to %" PRId64, json_get_int(picture, "pages"));
+        buffer_add_byte(&lines, '\n');
+    }
+    fputs(buffer_text(&lines), stderr);
+    return buffer_ok(&lines, err);
+}
+
 static bool print_page(const json_t *page, struct error *err)
 {
     const json_t *columns = json_object_get(page, "columns");
@@ -107,7 +127,15 @@ static bool print_page(const json_t *page, struct error *err)
     if (fflush(stdout) == 0 && next)
         fprintf(stderr, "%" PRId64 " more: go on with --offset %" PRId64 "\n",
                 json_get_int(page, "total") - next, next);
-    return true;
+    return print_pictures(json_object_get(page, "pictures"), err);
+}
+
+static void add_number(struct buffer *path, const char *key, const struct arguments *args,
+                       const char *option, const char *otherwise)
+{
+    buffer_add_text(path, key);
+    percent_encode(path, slice_text(args_has(args, option) ? args_value(args, option) : otherwise),
+                   "");
 }
 
 static bool run_preview(const struct arguments *args, enum exit_code *code, struct error *err)
@@ -121,11 +149,13 @@ static bool run_preview(const struct arguments *args, enum exit_code *code, stru
                                     is_image ? "/images/" : "/previews/")
                                .text);
     percent_encode(&path, slice_text(args_operand(args, 1)), "/");
-    if (is_image)
+    if (is_image) {
+        add_number(&path, "?member=", args, "member", "0");
+        add_number(&path, "&page=", args, "page", "1");
         return buffer_ok(&path, err) && save_image(args, buffer_text(&path), err);
-    buffer_add_text(&path, args_has(args, "text") ? "?view=text&offset=" : "?offset=");
-    percent_encode(&path, slice_text(args_has(args, "offset") ? args_value(args, "offset") : "0"),
-                   "");
+    }
+    add_number(&path, args_has(args, "text") ? "?view=text&offset=" : "?offset=", args, "offset",
+               "0");
     return buffer_ok(&path, err) &&
            remote_call(args, &(struct api_call){.method = "GET", .path = buffer_text(&path)}, &page,
                        err) &&
@@ -137,10 +167,12 @@ const struct command command_approval_preview = {
     .operands = "JOB FILE",
     .summary = "Look at a held file without fetching its bytes",
     .example = "lazaret approval preview job_5f0c... summary.csv",
-    .options = OPTIONS({"offset", "N", "the first row or line to show, from 0", 0},
-                       {"text", NULL, "show a table as text, with nothing cut or hidden", 0},
-                       {"image", "FILE", "save an image, drawn afresh, as this PNG file", 0},
-                       REMOTE_OPTIONS),
+    .options =
+        OPTIONS({"offset", "N", "the first row or line to show, from 0", 0},
+                {"text", NULL, "show a table as text, with nothing cut or hidden", 0},
+                {"image", "FILE", "save a picture, drawn afresh, as this PNG file", 0},
+                {"page", "N", "with --image: the page of a PDF, from 1", 0},
+                {"member", "N", "with --image: a picture inside the file", 0}, REMOTE_OPTIONS),
     .run = run_preview,
 };
 

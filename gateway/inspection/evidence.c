@@ -1,8 +1,8 @@
 #include "inspection/evidence.h"
 
 #include "common/policy/plan.h"
-
 #include "common/wire/not_shown.h"
+
 bool policy_digest(const struct policy *policy, struct digest *out, struct error *err)
 {
     return digest_json(policy_published(policy), out, err);

@@ -1,11 +1,6 @@
 #include "validators/content/image.h"
 
-#include <inttypes.h>
-
 #include "validators/content/format.h"
-#include "validators/content/words.h"
-
-enum { ICC_HEADER_BYTES = 128, ICC_TAG_BYTES = 12, ICC_SMALL_BYTES = 8 * KIB };
 
 /* Those without a reader are taken on their signature. */
 static const struct image_kind {
@@ -46,41 +41,4 @@ bool image_read(struct subject *image, struct error *err)
         return true;
     }
     return refuse(err, "it is not an image of a known type");
-}
-
-void image_judge_metadata(const struct subject *subject, uint64_t bytes)
-{
-    if (bytes > IMAGE_METADATA_BYTES)
-        subject_feature(subject, FEATURE_HIDDEN_CONTENT,
-                        "%" PRIu64 " bytes of an image's metadata, where %d are ordinary", bytes,
-                        IMAGE_METADATA_BYTES);
-}
-
-/* After ICC.1, sections 7.3 and 10: a count of tags, each a name, an offset and a size. */
-size_t icc_metadata(struct slice profile)
-{
-    struct slice table = slice_skip(profile, ICC_HEADER_BYTES), name;
-    uint8_t rest[ICC_SMALL_BYTES];
-    uint64_t count, offset, size;
-    size_t bytes = 0;
-
-    if (profile.len > sizeof rest || !slice_starts_with(slice_skip(profile, 36), SLICE("acsp")) ||
-        !slice_take_be(&table, 4, &count) || count > table.len / ICC_TAG_BYTES)
-        return profile.len;
-    memcpy(rest, profile.ptr, profile.len);
-    memset(rest, 0, ICC_HEADER_BYTES + 4);
-    while (count-- && slice_take(&table, 4, &name) && slice_take_be(&table, 4, &offset) &&
-           slice_take_be(&table, 4, &size)) {
-        struct slice tag = slice_head(slice_skip(profile, offset), size);
-
-        if (starts_with_any(tag, NAMES("curv", "para", "XYZ ", "sf32", "chrm", "meas", "view",
-                                       "mft1", "mft2", "mAB ", "mBA ", "vcgt", "ndin", "mmod"))) {
-            memset(rest + offset, 0, tag.len);
-            memset(rest + profile.len - table.len - ICC_TAG_BYTES, 0, ICC_TAG_BYTES);
-        }
-    }
-    /* Its names and notices are padded, and often in UTF-16. */
-    for (size_t i = 0; i < profile.len; i++)
-        bytes += rest[i] != 0;
-    return bytes;
 }

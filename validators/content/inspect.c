@@ -97,9 +97,10 @@ static json_t *judge(const struct subject *file)
     if (account->has_pixels)
         reply_notice(file->survey->reply, file->path,
                      "the pixels of images were not checked for sensitive data");
-    return json_pack("{so ss sO sO so sO*}", "name", json_visible(file->path, PACK_MAX_NAME), "type",
-                     file->format ? file->format->type : "unknown", "features", account->places,
-                     "counts", counts, "not_shown", name_not_shown(file), "refused", account->refusal);
+    return json_pack("{so ss sO sO so sO*}", "name", json_visible(file->path, PACK_MAX_NAME),
+                     "type", file->format ? file->format->type : "unknown", "features",
+                     account->places, "counts", counts, "not_shown", name_not_shown(file),
+                     "refused", account->refusal);
 }
 
 static void account_free(struct account *account)
@@ -161,7 +162,8 @@ bool content_inspect(void *state, const struct request *request, struct reply *r
                             .allowance = allowance_new(&request->limits),
                             .sniffer = state,
                             .reply = reply,
- .pictures = json_get_bool(request->args, "pictures") ? json_array() : NULL,
+                            .pictures =
+                                json_get_bool(request->args, "pictures") ? json_array() : NULL,
                             .asides = buffer_new(request->limits.worker_memory)};
     AUTO_JSON json_t *files = json_array();
     char version[64];

@@ -1,2 +1,2 @@
 # poppler is under the GPL, so it is linked into this program and no other.
-lazaret_program(pdftext USES confine PACKAGES poppler-glib)
+lazaret_program(pdftext USES canvas PACKAGES poppler-glib)

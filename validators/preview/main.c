@@ -8,5 +8,6 @@ int main(void)
         {"pixels", preview_pixels},     {0},
     };
 
-    return worker_main(&(struct worker){.confinement.encodings = ENCODINGS_OF_POLICY, .operations = operations});
+    return worker_main(
+        &(struct worker){.confinement.encodings = ENCODINGS_OF_POLICY, .operations = operations});
 }

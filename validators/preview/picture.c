@@ -5,19 +5,18 @@
 #include "validators/content/pixels.h"
 #include "validators/preview/operations.h"
 
-enum { COLOURS = 3, CHECKER_SIDE = 8, CHECKER_LIGHT = 0xFF, CHECKER_DARK = 0xD8 };
+enum { COLOURS = 3 };
 
 static void pixels_free(struct pixels *pixels)
 {
     free(pixels->rgba);
 }
 
-/* The mean of one block. What is transparent shows a chequerboard, on which white is visible. */
+/* The mean of one block. */
 static void add_pixel(struct writer *out, const struct pixels *image, size_t factor, size_t column,
                       size_t row)
 {
-    uint64_t behind =
-        (column / CHECKER_SIDE + row / CHECKER_SIDE) % 2 ? CHECKER_DARK : CHECKER_LIGHT;
+    uint64_t behind = picture_backdrop(column, row);
     uint64_t sums[COLOURS] = {0}, weight = 0;
 
     for (size_t y = row * factor; y < MIN((row + 1) * factor, image->height); y++) {
@@ -44,8 +43,7 @@ bool preview_pixels(void *state, const struct request *request, struct reply *re
     int fd;
 
     (void)state;
-    if (!previewed_bytes(request, reply, &file, err) ||
-        !request_file(request, "pixels", &fd, err) ||
+    if (!picture_source(request, &file, err) || !request_file(request, "pixels", &fd, err) ||
         !pixels_decode(file, PICTURE_MAX_SIDE, &image, err))
         return false;
     size_t factor = howmany(MAX(image.width, image.height), PICTURE_MAX_SIDE);
@@ -55,6 +53,7 @@ bool preview_pixels(void *state, const struct request *request, struct reply *re
     for (size_t row = 0; row < height; row++)
         for (size_t column = 0; column < width; column++)
             add_pixel(&out, &image, factor, column, row);
+    reply_check(reply, CHECK_PREVIEW, PREVIEW_VERSION);
     reply_data(reply, "width", json_integer((json_int_t)width));
     reply_data(reply, "height", json_integer((json_int_t)height));
     return writer_flush(&out, err);

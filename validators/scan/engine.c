@@ -1,10 +1,12 @@
 #include "validators/scan/engine.h"
 
 #include <clamav.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 
 #include "common/base/io.h"
+#include "common/base/names.h"
 #include "common/base/path.h"
 #include "validators/scan/data.h"
 
@@ -18,15 +20,29 @@ enum {
 
 /* The library's log is its only sign of some failures, and it passes no context with those. */
 static struct messages {
+    bool is_loading, has_undecoded;
     unsigned errors, warnings;
     char first_error[256];
 } messages;
 
+/* It only warns when it leaves a signature out, or when one could not run to its end. */
+static bool tells_of_lost_signature(const char *text)
+{
+    if (messages.is_loading)
+        return strcasestr(text, "skipping") || strcasestr(text, "yara") ||
+               strstr(text, "disabling ALL");
+    return strcasestr(text, "bytecode") &&
+           (strstr(text, "failed to run") || strstr(text, "timed out"));
+}
+
 static void on_message(enum cl_msg severity, const char *line, const char *text, void *context)
 {
     (void)line, (void)context;
+    if (severity < CL_MSG_WARN)
+        return;
     messages.warnings += severity == CL_MSG_WARN;
-    if (severity >= CL_MSG_ERROR && !messages.errors++)
+    messages.has_undecoded |= strstr(text, "cli_codepage_to_utf8") != NULL;
+    if ((severity >= CL_MSG_ERROR || tells_of_lost_signature(text)) && !messages.errors++)
         snprintf(messages.first_error, sizeof messages.first_error, "%.*s",
                  (int)strcspn(text, "\n"), text);
 }
@@ -65,20 +81,49 @@ static bool configure(struct cl_engine *clam, struct error *err)
     return ok || fail(err, "cannot configure ClamAV");
 }
 
-static bool load_path(struct cl_engine *clam, const char *path, unsigned *count, struct error *err)
+static bool load_path(struct cl_engine *clam, const char *path, unsigned options, unsigned *count,
+                      struct error *err)
 {
-    messages = (struct messages){0};
-    cl_error_t code = cl_load(path, clam, count, CL_DB_STDOPT);
+    messages = (struct messages){.is_loading = true};
+    cl_error_t code = cl_load(path, clam, count, CL_DB_STDOPT | options);
 
-    if (code != CL_SUCCESS || !*count)
-        return fail_as(err, ERROR_UNAVAILABLE,
-                       "ClamAV cannot load the signatures in %s: %s. Mend or remove the damaged "
-                       "file, or run freshclam",
-                       path,
-                       messages.errors      ? messages.first_error
-                       : code != CL_SUCCESS ? cl_strerror(code)
-                                            : "there are none");
-    return true;
+    return (code == CL_SUCCESS && !messages.errors) ||
+           fail_as(err, ERROR_UNAVAILABLE,
+                   "ClamAV cannot load all the signatures in %s: %s. Mend or remove that file, or "
+                   "run freshclam",
+                   path, messages.errors ? messages.first_error : cl_strerror(code));
+}
+
+static int names_unwanted_programs(const struct dirent *entry)
+{
+    const char *dot = strrchr(entry->d_name, '.');
+
+    for (const char *const *kind = NAMES(".hdu", ".hsu", ".mdu", ".msu", ".ndu", ".ldu");
+         dot && *kind; kind++)
+        if (strcasecmp(dot, *kind) == 0)
+            return true;
+    return false;
+}
+
+/* The library skips signatures of "potentially unwanted" programs unless it is asked. Those in the
+ * official databases stay off, as in clamscan, but a file of them was put there to be used. */
+static bool load_folder(struct cl_engine *clam, const char *folder, unsigned *count,
+                        struct error *err)
+{
+    AUTO_FREE struct dirent **entries = NULL;
+    int found = scandir(folder, &entries, names_unwanted_programs, alphasort);
+    bool ok = (found >= 0 || fail_errno(err, "read the signature folder %s", folder)) &&
+              load_path(clam, folder, 0, count, err);
+
+    for (int i = 0; i < found; i++) {
+        ok = ok &&
+             load_path(clam, path_join(folder, entries[i]->d_name).text, CL_DB_PUA, count, err);
+        free(entries[i]);
+    }
+    return ok && (*count || fail_as(err, ERROR_UNAVAILABLE,
+                                    "ClamAV cannot load the signatures in %s: there are none. Run "
+                                    "freshclam",
+                                    folder));
 }
 
 /* The library reads signatures only from a path, and tells their kind from its extension. */
@@ -90,7 +135,7 @@ static bool load_embedded(struct cl_engine *clam, const char *name, unsigned *co
 
     if (fd < 0)
         return fail_errno(err, "write the bundled signatures to /tmp");
-    bool loaded = io_write(fd, data_file(name), err) && load_path(clam, path.text, count, err);
+    bool loaded = io_write(fd, data_file(name), err) && load_path(clam, path.text, 0, count, err);
 
     unlink(path.text);
     return loaded;
@@ -109,7 +154,7 @@ static bool load(struct engine *engine, const struct database *database, struct 
         return fail_memory(err);
     if (!configure(engine->clam, err) ||
         !load_embedded(engine->clam, DATA_CANARY_SIGNATURE, &canaries, err) ||
-        !(database->folder ? load_path(engine->clam, database->folder, &engine->count, err)
+        !(database->folder ? load_folder(engine->clam, database->folder, &engine->count, err)
                            : load_embedded(engine->clam, DATA_TEST_SET, &engine->count, err)) ||
         !database_digest(database, &engine->digest, err))
         return false;
@@ -117,8 +162,9 @@ static bool load(struct engine *engine, const struct database *database, struct 
     int64_t daily = cl_engine_get_num(engine->clam, CL_ENGINE_DB_TIME, NULL) * SECOND_MS;
 
     engine->updated_at = daily > 0 ? daily : database->updated_at;
-    return cl_engine_compile(engine->clam) == CL_SUCCESS ||
-           fail_as(err, ERROR_UNAVAILABLE, "ClamAV cannot compile its signatures");
+    return (cl_engine_compile(engine->clam) == CL_SUCCESS && !messages.errors) ||
+           fail_as(err, ERROR_UNAVAILABLE, "ClamAV cannot compile its signatures. %s",
+                   messages.first_error);
 }
 
 /* The folder is looked at again after each load, so that the digest is of what was loaded. */
@@ -132,8 +178,10 @@ bool engine_refresh(struct engine *engine, const char *setting, struct error *er
             return true;
         if (loads == LOAD_ATTEMPTS)
             return fail_as(err, ERROR_UNAVAILABLE, "the signatures change while they are loaded");
-        if (!load(engine, &now, err))
+        if (!load(engine, &now, err)) {
+            engine->database = (struct database){.source = SOURCE_FOLDER}; /* like no other */
             return false;
+        }
     }
     return false;
 }
@@ -219,8 +267,10 @@ bool engine_scan(const struct engine *engine, const struct limits *limits, struc
     if (code != CL_CLEAN || messages.errors || !reached)
         return fail_as(err, ERROR_UNAVAILABLE, "ClamAV did not scan a file to its end: %s",
                        code != CL_CLEAN  ? cl_strerror(code)
-                       : messages.errors ? "it logged an error, as when workerMemory runs out"
+                       : messages.errors ? "it logged an error, as when workerMemory runs out or a "
+                                           "bytecode signature fails"
                                          : "it passed the file unread");
-    *out = (struct detection){.kind = DETECTION_NONE, .warned = messages.warnings > 0};
+    *out = (struct detection){.kind = messages.has_undecoded ? DETECTION_UNDECODED : DETECTION_NONE,
+                              .warned = messages.warnings > 0};
     return true;
 }

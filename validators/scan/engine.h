@@ -24,6 +24,7 @@ const char *engine_version(void);
 enum detection_kind {
     DETECTION_TOO_LARGE, /* zero is not clean */
     DETECTION_ENCRYPTED,
+    DETECTION_UNDECODED, /* a macro's source is not text in the code page that it names */
     DETECTION_MALWARE,
     DETECTION_NONE,
 };

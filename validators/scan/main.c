@@ -8,7 +8,7 @@ int main(void)
         {0},
     };
     static const struct worker worker = {
-        .confinement = {.grants = GRANT_TMP},
+        .confinement = {.grants = GRANT_TMP, .encodings = ENCODINGS_OF_OFFICE},
         .prepare = scan_prepare,
         .operations = operations,
     };

@@ -79,6 +79,11 @@ static void report(struct reply *reply, struct slice file, const struct detectio
                       "without a password.",
                       found->name);
         break;
+    case DETECTION_UNDECODED:
+        reply_finding(reply, &finding,
+                      "ClamAV cannot decode the text of its macros or properties, so it cannot be "
+                      "scanned for malware. Save it without macros.");
+        break;
     case DETECTION_TOO_LARGE:
         reply_finding(reply, &finding,
                       "It is too large or too deeply nested to be scanned to its end (ClamAV's "

@@ -1,6 +1,6 @@
 #include "validators/sensitive/card.h"
 
-enum { MAX_DIGITS = 19, GROUP = 4, MAX_GROUPS = 5 };
+enum { MAX_DIGITS = 19, GROUP = 4, PAIR = 2 * GROUP + 1, MAX_GROUPS = 5 };
 
 #define LENGTH(n) (1u << (n))
 #define FROM_16 (LENGTH(16) | LENGTH(17) | LENGTH(18) | LENGTH(19))
@@ -148,11 +148,17 @@ static bool has_group_beside(struct slice text, size_t edge, bool is_before, uin
                             : is_digit(byte_at(text, is_before ? edge - 2 : edge + 1));
 }
 
-/* A narrow cell breaks its line at one of the spaces. A column of numbers has more lines. */
+static bool is_line_of_two_groups(struct slice text, size_t start)
+{
+    return byte_at(text, start - 1) <= '\n' && is_lone_group(text, start) &&
+           is_lone_group(text, start + GROUP + 1) && byte_at(text, start + PAIR) <= '\n';
+}
+
+/* A narrow cell breaks its line at one of the spaces. A table of two columns has more lines. */
 static bool is_in_column(struct slice text, struct span span)
 {
-    return (byte_at(text, span.start - 1) == '\n' && is_lone_group(text, span.start - 1 - GROUP)) ||
-           (byte_at(text, span.end) == '\n' && is_lone_group(text, span.end + 1));
+    return is_line_of_two_groups(text, span.start - 1 - PAIR) ||
+           is_line_of_two_groups(text, span.end + 1);
 }
 
 static bool try_layout(struct slice text, size_t start, uint8_t separator, const uint8_t *layout,
@@ -160,21 +166,21 @@ static bool try_layout(struct slice text, size_t start, uint8_t separator, const
 {
     struct span span = {start, start};
     struct number number = {0};
-    bool is_wrapped = false;
+    size_t wrap = 0; /* the digits before it */
 
     for (; *layout; layout++) {
         uint8_t gap = number.count ? byte_at(text, span.end++) : separator;
 
-        if (gap != separator && (gap != '\n' || separator != ' ' || is_wrapped))
+        if (gap != separator && (gap != '\n' || separator != ' ' || wrap))
             return false;
-        is_wrapped |= gap != separator;
+        wrap = gap == separator ? wrap : number.count;
         if (digits_from(text, span.end, *layout + 1u) != *layout)
             return false;
         append(&number, text, span.end, *layout);
         span.end += *layout;
     }
     if (has_group_beside(text, span.end, false, separator) ||
-        (is_wrapped && is_in_column(text, span)))
+        (2 * wrap == number.count && is_in_column(text, span)))
         return false;
     return report(text, span, &number, sink);
 }

@@ -99,8 +99,7 @@ static void try_account(struct slice text, size_t start, const struct country *c
     unsigned remainder = 0;
 
     for (size_t taken = HEAD; taken < country->length; taken++, at++) {
-        if (byte_at(text, at) == ' ' || byte_at(text, at) == '-' ||
-            is_wrap(text, start, at))
+        if (byte_at(text, at) == ' ' || byte_at(text, at) == '-' || is_wrap(text, start, at))
             at++;
         if (!belongs(byte_at(text, at)))
             return;

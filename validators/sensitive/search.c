@@ -250,7 +250,8 @@ bool sensitive_search(void *state, const struct request *request, struct reply *
 {
     AUTO_POLICY struct policy policy = {0};
     AUTO_DETECTORS struct detectors detectors = {0};
-    struct search search = {request, &policy, &detectors, reply, &(struct reported){.detectors = 0}};
+    struct search search = {request, &policy, &detectors, reply,
+                            &(struct reported){.detectors = 0}};
 
     (void)state;
     if (!policy_from_json(request->policy, &policy, err) ||

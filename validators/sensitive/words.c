@@ -124,8 +124,8 @@ bool word_next(struct slice text, size_t from, struct word *out)
         if (from >= text.len)
             return false;
         next = character_at(text, from);
-        if (next.kind != GAP && !(next.code == 'x' && byte_at(text, from - 1) == '0' &&
-                                  digest_end(text, next.end)))
+        if (next.kind != GAP &&
+            !(next.code == 'x' && byte_at(text, from - 1) == '0' && digest_end(text, next.end)))
             break;
     }
     enum kind kind = next.kind;

@@ -1,8 +1,8 @@
 /* words.h: text as a run of words, so that a value is found whatever its case and punctuation.
  *
  * A word is a run of letters, or a run of digits with any decimal points in it. In scripts written
- * without spaces, each character is a word. A UUID or a digest is one word, so that a short value is
- * not found by chance among its digits. */
+ * without spaces, each character is a word. A UUID or a digest is one word, so that a short value
+ * is not found by chance among its digits. */
 #pragma once
 
 #include "validators/sensitive/hit.h"

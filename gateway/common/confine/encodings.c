@@ -46,6 +46,11 @@ bool encodings_load(enum encodings which, struct error *err)
         return true;
     if (!hold(NAMES("UTF-16", "UTF-32"), err))
         return false;
+    if (which == ENCODINGS_OF_OFFICE)
+        return hold(NAMES("CP874", "CP932", "SHIFT_JIS", "GB2312", "GBK", "CP949", "BIG5", "CP1250",
+                          "CP1251", "CP1252", "CP1253", "CP1254", "CP1255", "CP1256", "CP1257",
+                          "CP1258", "MACINTOSH", "IBM437", "IBM850", "ISO-8859-1"),
+                    err);
     if (which == ENCODINGS_OF_POLICY)
         return hold(NAMES("CP1250", "CP1251", "CP1252", "ISO-8859-1", "ISO-8859-15"), err);
     return which != ENCODINGS_ALL || hold_all(err);

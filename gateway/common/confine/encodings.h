@@ -12,7 +12,8 @@ enum encodings {
     /* Those, and the few that workbooks and web pages commonly name. A child whose policy names an
      * encoding has them all. */
     ENCODINGS_OF_POLICY,
-    ENCODINGS_ALL, /* some hundreds of files, which slow every fork */
+    ENCODINGS_OF_OFFICE, /* UTF-16, UTF-32, and the code pages in which Office stores macros */
+    ENCODINGS_ALL,       /* some hundreds of files, which slow every fork */
 };
 
 MUST_USE bool encodings_load(enum encodings which, struct error *err);

@@ -1,6 +1,7 @@
 #include "flow/approvals/case.h"
 
 #include "flow/access.h"
+#include "flow/approvals/pictures.h"
 #include "flow/approvals/preview.h"
 #include "flow/jobs/source.h"
 #include "flow/jobs/state.h"
@@ -172,6 +173,7 @@ static bool describe(struct db *db, const struct principal *caller,
            json_put(view, "profile", json_incref(json_object_get(task, "profile")), err) &&
            json_put(view, "recipients", json_incref(json_object_get(task, "recipients")), err) &&
            json_put(view, "votes", TAKE(votes), err) &&
+           json_put(view, "not_shown", pictures_not_shown(found->verdict), err) &&
            json_put(view, "files", list_files(found), err);
 }
 

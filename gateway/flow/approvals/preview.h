@@ -1,8 +1,7 @@
 /* preview.h: what an approver sees of a held file, in place of its bytes.
  *
  * Confined workers read the file. They may be compromised, so their text is made harmless again
- * here, and an image reaches the renderer as bare pixels, which can carry no structure. Each
- * preview is audited before it is made, and there is none once the job is decided. */
+ * here. Each preview is audited before it is made, and there is none once the job is decided. */
 #pragma once
 
 #include "state/node/gateway.h"
@@ -19,11 +18,7 @@ struct preview_order {
 
 /* {name, kind, extracted, offset, total, next_offset, and either columns: [text] and rows: [[text]]
  * or lines: [text]}. `next_offset` is null on the last page. `extracted` says that this is the text
- * of a document or an archive, without its layout or pictures. For an image it is the metadata. */
+ * of a document or an archive, without its layout. For an image it is the metadata. The first
+ * page also has `pictures`, as pictures_list gives them. */
 MUST_USE bool approval_preview(struct gateway *gateway, const struct principal *caller,
                                const struct preview_order *order, json_t **out, struct error *err);
-
-/* A new PNG of a file whose kind is "image". `*png` starts zeroed, and the caller frees it. */
-MUST_USE bool approval_image(struct gateway *gateway, const struct principal *caller,
-                             const char *job, const char *file, struct buffer *png,
-                             struct error *err);

@@ -46,21 +46,15 @@ static bool halt(struct engine *engine, json_t **container, struct error *err)
            (is_stopped(*container) || fail(err, "the container did not stop"));
 }
 
-/* Podman calls every runtime "oci" here, and names it in its own API. */
-static bool find_runtime(struct engine *engine, const json_t *container, json_t **out,
-                         struct error *err)
+/* Podman calls every runtime "oci" in Docker's API, and says more in its own. */
+static bool inspect_in_podman(struct engine *engine, const json_t *container, json_t **out,
+                              struct error *err)
 {
-    json_t *runtime = json_object_get(json_object_get(container, "HostConfig"), "Runtime");
-    AUTO_JSON json_t *native = NULL;
-
-    if (json_text_is(runtime, "oci")) {
-        engine_aim(engine, "/v4.0.0/libpod/containers/", json_get_text(container, "Id"));
-        engine_aim(engine, "/json", "");
-        if (!engine_get(engine, &native, err))
-            return false;
-    }
-    *out = json_incref(native ? json_object_get(native, "OCIRuntime") : runtime);
-    return true;
+    if (!json_text_is(json_object_get(json_object_get(container, "HostConfig"), "Runtime"), "oci"))
+        return true;
+    engine_aim(engine, "/v4.0.0/libpod/containers/", json_get_text(container, "Id"));
+    engine_aim(engine, "/json", "");
+    return engine_get(engine, out, err);
 }
 
 static json_t *describe(const json_t *container, json_t *runtime)
@@ -111,7 +105,7 @@ bool docker_stop(void *state, const struct request *request, struct reply *reply
 {
     AUTO_ENGINE struct engine engine = {0};
     AUTO_JSON json_t *container = NULL;
-    AUTO_JSON json_t *runtime = NULL;
+    AUTO_JSON json_t *podman = NULL;
     const char *task = json_get_text(request->args, "task"), *problem;
 
     (void)state;
@@ -127,8 +121,13 @@ bool docker_stop(void *state, const struct request *request, struct reply *reply
     bool was_running = !is_stopped(container);
 
     if ((was_running && !halt(&engine, &container, err)) ||
-        !find_runtime(&engine, container, &runtime, err) ||
-        !isolation_judge(&engine, container, request->args, &problem, err))
+        !inspect_in_podman(&engine, container, &podman, err))
+        return false;
+    json_t *runtime = podman ? json_object_get(podman, "OCIRuntime")
+                             : json_object_get(json_object_get(container, "HostConfig"), "Runtime");
+    struct container judged = {container, podman, .runtime = json_string_value(runtime)};
+
+    if (!isolation_judge(&engine, &judged, request->args, &problem, err))
         return false;
     reply_data(reply, "container", describe(container, runtime));
     reply_data(reply, "isolated", json_boolean(!problem));

@@ -1,69 +1,5 @@
 #include "helpers/fetcher/isolation.h"
 
-#include "common/base/names.h"
-
-static bool is_offline(const json_t *container, const json_t *host)
-{
-    json_t *networks = json_object_get(json_object_get(container, "NetworkSettings"), "Networks");
-
-    return json_text_is(json_object_get(host, "NetworkMode"), "none") &&
-           json_object_size(networks) == (json_object_get(networks, "none") ? 1 : 0);
-}
-
-static bool is_unprivileged(const json_t *container, const json_t *host)
-{
-    (void)container;
-    return json_is_false(json_object_get(host, "Privileged"));
-}
-
-static bool has_no_extras(const json_t *container, const json_t *host)
-{
-    (void)container;
-    return !json_array_size(json_object_get(host, "CapAdd")) &&
-           !json_array_size(json_object_get(host, "Devices")) &&
-           !json_array_size(json_object_get(host, "DeviceRequests")) &&
-           !json_array_size(json_object_get(host, "DeviceCgroupRules"));
-}
-
-static bool has_own_namespaces(const json_t *container, const json_t *host)
-{
-    const char *processes = json_get_text(host, "PidMode"), *ipc = json_get_text(host, "IpcMode");
-
-    (void)container;
-    return processes && names_find(NAMES("", "private"), processes) >= 0 && ipc &&
-           names_find(NAMES("", "private", "shareable", "none"), ipc) >= 0;
-}
-
-/* Docker reports systempaths=unconfined only as an empty list of masked paths. */
-static bool keeps_confinement(const json_t *container, const json_t *host)
-{
-    const json_t *masked = json_object_get(host, "MaskedPaths");
-    json_t *option;
-    size_t i;
-
-    (void)container;
-    json_array_foreach (json_object_get(host, "SecurityOpt"), i, option) {
-        struct slice text = slice_text(json_string_value(option));
-
-        if (slice_ends_with(text, SLICE("unconfined")) || slice_ends_with(text, SLICE("disable")) ||
-            slice_starts_with(text, SLICE("unmask")))
-            return false;
-    }
-    return !json_is_array(masked) || json_array_size(masked) > 0;
-}
-
-static const struct {
-    bool (*holds)(const json_t *container, const json_t *host);
-    const char *problem;
-} conditions[] = {
-    {is_offline, "has a network. Start it with --network none"},
-    {is_unprivileged, "is privileged. Start it without --privileged"},
-    {has_no_extras,
-     "has added capabilities or devices. Start it without --cap-add, --device or --gpus"},
-    {has_own_namespaces, "shares its processes or IPC. Start it without --pid or --ipc"},
-    {keeps_confinement, "has its confinement turned off. Start it without that --security-opt"},
-};
-
 static bool is_within(const char *path, const char *folder)
 {
     struct slice rest = slice_text(path), start = slice_text(folder);
@@ -144,14 +80,24 @@ static bool judge_mounts(struct engine *engine, const json_t *container, const j
     return true;
 }
 
-bool isolation_judge(struct engine *engine, const json_t *container, const json_t *settings,
+/* On cgroup v1 an engine gives a container no cgroup namespace unless it is asked to. */
+static bool has_old_cgroups(struct engine *engine, bool *out, struct error *err)
+{
+    AUTO_JSON json_t *info = NULL;
+
+    engine_aim(engine, "/info", "");
+    if (!engine_get(engine, &info, err))
+        return false;
+    *out = json_text_is(json_object_get(info, "CgroupVersion"), "1");
+    return true;
+}
+
+bool isolation_judge(struct engine *engine, struct container *container, const json_t *settings,
                      const char **problem, struct error *err)
 {
-    const json_t *host = json_object_get(container, "HostConfig");
-
-    *problem = NULL;
-    for (size_t i = 0; i < COUNT(conditions) && !*problem; i++)
-        if (!conditions[i].holds(container, host))
-            *problem = conditions[i].problem;
-    return *problem || judge_mounts(engine, container, settings, problem, err);
+    if (settings_share_cgroups(container) &&
+        !has_old_cgroups(engine, &container->has_old_cgroups, err))
+        return false;
+    *problem = settings_problem(container, json_object_get(settings, "runtimes"));
+    return *problem || judge_mounts(engine, container->docker, settings, problem, err);
 }

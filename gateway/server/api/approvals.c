@@ -1,5 +1,6 @@
 #include "server/api/approvals.h"
 
+#include "flow/approvals/pictures.h"
 #include "flow/approvals/preview.h"
 #include "flow/approvals/vote.h"
 #include "flow/releases/link.h"
@@ -50,10 +51,12 @@ static bool previews_show(struct exchange *exchange, struct error *err)
 
 static bool images_show(struct exchange *exchange, struct error *err)
 {
+    const json_t *query = exchange->target.query;
+    struct picture_order order = {exchange->params[0], exchange->params[1],
+                                  json_get_text(query, "member"), json_get_text(query, "page")};
     AUTO_BUFFER struct buffer png = {0};
 
-    return approval_image(exchange->gateway, &exchange->caller, exchange->params[0],
-                          exchange->params[1], &png, err) &&
+    return approval_picture(exchange->gateway, &exchange->caller, &order, &png, err) &&
            respond_bytes(&exchange->response, 200, "image/png", buffer_slice(&png), err);
 }
 
@@ -74,7 +77,7 @@ const struct route approval_routes[] = {
     {"GET",  "/v1/approvals/{job}",                    ROLE_APPROVER, approvals_show, BODY_NONE, NULL, NULL},
     {"POST", "/v1/approvals/{job}/votes",              ROLE_APPROVER, votes_add,      BODY_JSON, NAMES("decision", "reason", "verdict"), NULL},
     {"GET",  "/v1/approvals/{job}/previews/{file...}", ROLE_APPROVER, previews_show,  BODY_NONE, NULL, NAMES("offset", "view")},
-    {"GET",  "/v1/approvals/{job}/images/{file...}",   ROLE_APPROVER, images_show,    BODY_NONE, NULL, NULL},
+    {"GET",  "/v1/approvals/{job}/images/{file...}",   ROLE_APPROVER, images_show,    BODY_NONE, NULL, NAMES("member", "page")},
     {"POST", "/v1/releases/{id}/renew",                ROLE_REVIEWER, releases_renew, BODY_NONE, NULL, NULL},
     {0},
 };

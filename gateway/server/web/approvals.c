@@ -1,5 +1,6 @@
 /* An approver's queue, one held job, and previews of its files. No byte of a held file is sent from
  * here: approvals/preview.h gives text that a worker read, and pictures that the renderer drew. */
+#include "flow/approvals/pictures.h"
 #include "flow/approvals/preview.h"
 #include "flow/approvals/vote.h"
 #include "server/web/display.h"
@@ -116,6 +117,41 @@ static json_t *span_of(const json_t *preview)
                      "total", display_count(json_get_int(preview, "total")));
 }
 
+/* One screen of the file's pictures, in which each page of a PDF is one. */
+static bool add_gallery(struct exchange *exchange, const json_t *preview, json_t *values,
+                        struct error *err)
+{
+    enum { PICTURES_AT_ONCE = 10 };
+    AUTO_JSON json_t *shown = json_array();
+    uint64_t skipped = 0;
+    int64_t total = 0;
+    json_t *picture;
+    size_t i;
+
+    if (!slice_to_u64(slice_text(page_query(exchange, "from")), &skipped) || skipped > INT32_MAX)
+        skipped = 0;
+    int64_t first = (int64_t)skipped, end = first + PICTURES_AT_ONCE;
+
+    json_array_foreach (json_object_get(preview, "pictures"), i, picture) {
+        int64_t pages = json_get_int(picture, "pages");
+
+        for (int64_t at = first > total ? first : total; at < end && at < total + pages; at++)
+            if (!json_push(shown,
+                           json_pack("{sO sI sb}", "of", picture, "page",
+                                     (json_int_t)(at - total + 1), "has_pages", pages > 1),
+                           err))
+                return false;
+        total += pages;
+    }
+    return !json_array_size(shown) ||
+           json_put(values, "gallery",
+                    json_pack("{sO sI so so so sI}", "shown", shown, "skipped", (json_int_t)first,
+                              "from", display_count(first + 1), "to",
+                              display_count(end < total ? end : total), "total",
+                              display_count(total), "next", (json_int_t)(end < total ? end : 0)),
+                    err);
+}
+
 bool web_preview(struct exchange *exchange, struct error *err)
 {
     const char *view = page_query(exchange, "view");
@@ -127,6 +163,7 @@ bool web_preview(struct exchange *exchange, struct error *err)
 
     return describe_file(exchange, order.file, &values, err) &&
            approval_preview(exchange->gateway, &exchange->caller, &order, &preview, err) &&
+           add_gallery(exchange, preview, values, err) &&
            json_put(values, "span", span_of(preview), err) &&
            json_put(values, "view", json_string(view), err) &&
            json_put(values, "preview", TAKE(preview), err) &&
@@ -136,10 +173,12 @@ bool web_preview(struct exchange *exchange, struct error *err)
 
 bool web_preview_image(struct exchange *exchange, struct error *err)
 {
+    const json_t *query = exchange->target.query;
+    struct picture_order order = {exchange->params[0], page_query(exchange, "file"),
+                                  json_get_text(query, "member"), json_get_text(query, "page")};
     AUTO_BUFFER struct buffer png = {0};
 
     response_header(&exchange->response, "Cross-Origin-Resource-Policy", "same-origin");
-    return approval_image(exchange->gateway, &exchange->caller, exchange->params[0],
-                          page_query(exchange, "file"), &png, err) &&
+    return approval_picture(exchange->gateway, &exchange->caller, &order, &png, err) &&
            respond_bytes(&exchange->response, 200, "image/png", buffer_slice(&png), err);
 }

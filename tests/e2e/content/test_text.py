@@ -3,7 +3,11 @@
 import pickle
 from pathlib import Path
 
+import pytest
+
+from support.cli import check, write_files
 from support.content import archives, assert_features, assert_refusals, images, ooxml, pdf
+from support.content import features_of, refusal_of, review
 
 
 def test_cells_that_a_spreadsheet_would_run_are_formulas(tmp_path):
@@ -25,19 +29,25 @@ def test_numbers_and_ordinary_text_are_not_formulas(tmp_path):
     assert_features(tmp_path, "csv", cases)
 
 
-def test_text_may_be_in_any_common_encoding_but_may_not_drive_a_terminal(tmp_path):
+def test_text_must_be_unicode_and_may_not_drive_a_terminal(tmp_path):
     assert_refusals(
         tmp_path,
         {
             "utf8.txt": ("Zoë שלום\r\n\f", None),
             "utf16.txt": ("Zoë 😀".encode("utf-16"), None),
-            "cp1252.txt": ("Zoë – 5 €".encode("cp1252"), None),
+            "cp1252.txt": ("Zoë – 5 €".encode("cp1252"), "line 1 is not UTF-8"),
+            "utf32.txt": ("Zoë 😀".encode("utf-32"), None),
+            "cp1251.csv": ("a\nПривет".encode("cp1251"), "line 2 is not UTF-8"),
+            "undeclared.html": ("<p>Zoë".encode("cp1252"), "not UTF-8"),
+            "declared.html": ("<meta charset=windows-1251>Привет".encode("cp1251"), None),
+            "misdeclared.html": ("<meta charset=windows-1251>Привет", "Declare UTF-8"),
+            "name.zip": (archives.zip_of({"XX.txt": "a"}).replace(b"XX", b"\x8f\xe0"), "UTF-8"),
             "README": ("No extension\n", None),
             "escape.txt": ("a\n\x1b[2J", "line 2 has a terminal escape"),
             "escape16.txt": ("\x1b[2J".encode("utf-16"), "terminal escape"),
             "c1.txt": ("\x9b2J", "terminal escape"),
             "override.csv": ("a\u202eb", "bidirectional"),
-            "mixed.txt": (b"\xff " + "a\u202eb".encode(), "bidirectional"),
+            "mixed.txt": (b"\xff " + "a\u202eb".encode(), "not UTF-8"),
             "late.csv": (b"a,b\n" * 50000 + b"\x7fELF\2\1\1\0", "line 50001"),
             "half.txt": (b"\xff\xfe\x00\xd8a\0", "UTF-16"),
         },
@@ -92,3 +102,27 @@ def test_a_file_must_be_what_its_name_says(tmp_path):
             "marked.pdf": (pdf.pdf() + b"more\n%%EOF", "stray bytes"),
         },
     )
+
+
+def test_control_character_refuses_a_page_only_outside_its_scripts(tmp_path):
+    script = '<script>var mark = "\x1a\x1b\u202e";</script>'
+    found = review(
+        tmp_path,
+        {
+            "inside.html": f"<p>a{script}<p>b{script}",
+            "before.html": f"<p>\x1a{script}",
+            "between.html": f"{script}\n<p>\x1a{script}",
+            "after.html": f"{script}\x1a",
+            "data.html": script.replace("<script>", '<script type="text/plain">'),
+        },
+    )
+    assert [name for name in found if not refusal_of(found[name])] == ["inside.html"]
+    assert features_of(found["inside.html"]) == {"script"}
+    assert "line 2 has a control character" in refusal_of(found["between.html"])
+
+
+@pytest.mark.parametrize("control", ["\x0b", "\x01", "\x1a"])
+def test_control_character_early_in_a_rendered_table_does_not_refuse_it(tmp_path, control):
+    policy = "name: p\noutputs: {t.csv: {fields: [{name: id}, {name: note}]}}"
+    write_files(tmp_path, {"p.yaml": policy, "out/t.csv": f"id,note\nA1,net{control}30\n"})
+    assert check(tmp_path / "p.yaml", tmp_path / "out").findings == []

@@ -19,18 +19,20 @@ LAYERS = "common inspection state backends flow compliance server cli".split()
 # Each third-party library, by the start of its headers' names, and the folders that may use it.
 HOMES = {
     "archive": ["validators/lib/archive"],
-    "cairo": ["renderer"],
+    "cairo": ["renderer", "validators/lib/canvas"],
     "cjose/": ["gateway/server/oidc"],
     "clamav": ["validators/scan"],
     "cmark": ["validators/content"],
     "csv.h": ["validators/table"],
     "curl/": ["gateway/common/net", "gateway/cli/client"],
     "ext2fs/": ["validators/collect"],
-    "fontconfig/": ["renderer/pdf"],
+    "fontconfig/": ["renderer/pdf", "validators/lib/canvas"],
+    "glib.h": ["validators/lib/canvas"],
     "gumbo": ["validators/content"],
     "jansson": ["gateway/common/base"],
     "jpeglib": ["validators/content"],
     "libpq": ["gateway/state/store"],
+    "librsvg/": ["validators/svg"],
     "libxml/": ["validators/lib/xml"],
     "magic.h": ["validators/content"],
     "microhttpd": ["gateway/server/http"],
@@ -50,7 +52,7 @@ HOMES = {
     "zlib": ["validators/lib/archive"],
 }
 
-PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf
+PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf rsvg
     xlsxwriter xml2""".split()
 
 

@@ -34,6 +34,8 @@ def test_many_faults_of_one_cause_are_one_finding_that_quotes_no_value(tmp_path)
         ({"type": "integer"}, "1234567890123456789012345e0", "1234567890123456789012345.5"),
         ({"uniqueItems": True}, "[1, true, 10]", "[100, 1e2]"),
         ({"pattern": "^a$"}, '"a"', '"a\\n"'),
+        ({"pattern": r"^\s[a\s-]+\\s$"}, r'"\u00a0\u3000-\ufeff\\s"', r'"\u0085a\\s"'),
+        ({"pattern": r"^\S[\S]\d$"}, r'"\u00e9\ud83d\ude001"', r'"a\u20031"'),
         ({"maxLength": 1}, '"\\ud83d\\ude00"', '"ab"'),
         ({"format": "date"}, '"2024-02-29"', '"2026-02-29"'),
         ({"format": "date-time"}, '"2026-03-01T09:30:00.5+01:00"', '"2026-03-01T09:30:00"'),

@@ -106,6 +106,18 @@ def test_never_release_values_are_found_in_cells_text_and_names(tmp_path):
     assert "people.salary" in result.messages and "5200" not in result.messages
 
 
+def test_never_release_amount_and_date_are_found_in_their_common_spellings(tmp_path):
+    fields = [{"name": "pay", "type": "number", "scale": 2}, {"name": "born", "type": "date"}]
+    people = {"fields": [{**field, "neverRelease": True} for field in fields]}
+    policy = {"name": "p", "inputs": {"people": people}, "outputs": {"*.txt": {}}}
+    leaks = ["£5,200.50", "5.200,50 €", "5 200,5", "05/01/1990", "5.1.1990", "1/5/1990"]
+    files = {f"out/{n}.txt": text for n, text in enumerate([*leaks, "5,200.51 on 6/1/1990"])}
+    files.update({"p.yaml": json.dumps(policy), "in.csv": "pay,born\n5200.50,1990-01-05\n"})
+    write_files(tmp_path, files)
+    result = check(tmp_path / "p.yaml", tmp_path / "out", {"people": tmp_path / "in.csv"})
+    assert sorted(file for file, *_ in places(result)) == [f"{n}.txt" for n in range(len(leaks))]
+
+
 def test_exemption_covers_only_what_it_names_and_is_recorded(tmp_path):
     exempt = [{"file": "t.csv", "column": "note", "detectors": ["card"], "reason": "parcel ids"}]
     result = run(tmp_path, f"1,{CARD}\n", exempt=exempt)

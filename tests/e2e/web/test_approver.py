@@ -1,8 +1,14 @@
 """Two approvers' paths, in Chromium."""
 
-import yaml
+import io
 
+import yaml
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from support import approvals
 from support.cli import RECONCILIATION
+from support.content import ooxml
 from support.pages import link_of, signed_in
 from support.service import RECONCILE
 
@@ -72,6 +78,27 @@ def test_two_approvers_judge_apart_and_then_the_reviewer_gets_the_files(service,
     assert browser.texts("h1") == ["General review"] and "did not make these files" in browser.text
     browser.audit("report-of-files")
     assert browser.download("notes.txt") == b"Spending rose in March.\nIt fell in April.\n"
+
+
+def test_approver_sees_each_page_and_is_told_what_is_not_shown(service, browser):
+    pages = io.BytesIO()
+    with PdfPages(pages) as document:
+        for number in range(1, 12):
+            figure = Figure(figsize=(3, 1))
+            figure.text(0.1, 0.5, f"Drawn on page {number}")
+            document.savefig(figure)
+    chart = {"xl/chart.xml": '<chartSpace xmlns="urn:chart"/>'}
+    book = ooxml.workbook(links=[("chart", "/xl/chart.xml")], parts=chart)
+    job = approvals.held_job(service, {"paper.pdf": pages.getvalue(), "book.xlsx": book})
+    browser.sign_in(service.approver1, f"/approvals/{job['id']}")
+    assert browser.texts("form #not-shown li")[0].startswith("book.xlsx: charts")
+    browser.audit("approval-not-shown")
+    browser.follow("paper.pdf")
+    widths = "[...document.querySelectorAll('.picture')].map(each => each.naturalWidth)"
+    assert browser.evaluate(widths) == [648] * 10
+    browser.audit("preview-pages")
+    browser.follow("More pictures")
+    assert browser.texts("figcaption") == ["paper.pdf, page 11 of 11"]
 
 
 def test_picture_is_drawn_afresh_and_only_for_an_approver(service):

@@ -166,7 +166,8 @@ static void test_case_and_composition_hide_no_value(void **state)
     assert_masked(NULL, values, "ΓΙΏΡΓΟΣ ΓΙΩΡΓΟΣ", "************** **************");
     assert_masked(NULL, values, "Zoe\u0308 ZOE Zoé", "**** *** Zoé");
     assert_masked(NULL, values, "ԱՆՆԱ Acme™", "******** **** ");
-    assert_masked(NULL, values, "\u1100\u1175\u11b7\u1106\u1175\u11ab\u1109\u116e님", "*********님");
+    assert_masked(NULL, values, "\u1100\u1175\u11b7\u1106\u1175\u11ab\u1109\u116e님",
+                  "*********님");
 }
 
 static void test_digits_of_every_script_make_a_card(void **state)

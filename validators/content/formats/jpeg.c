@@ -7,6 +7,7 @@
 #include "common/wire/preview.h"
 #include "validators/content/format.h"
 #include "validators/content/image.h"
+#include "validators/content/metadata.h"
 
 /* Each scan of a progressive image costs a pass over all of it. Encoders write about ten. */
 enum { MAX_SCANS = 100 };
@@ -30,9 +31,27 @@ static bool next_segment(struct slice *rest, uint8_t *marker, struct slice *data
     return false;
 }
 
+/* An image has one block of each kind. `seen` has a bit for each. */
+static size_t count_segment(const struct subject *subject, struct slice data, unsigned *seen)
+{
+    enum { ICC, EXIF, XMP, KINDS };
+    const struct slice starts[KINDS] = {SLICE("ICC_PROFILE\0\1\1"), SLICE("Exif\0\0"),
+                                        SLICE("http://ns.adobe.com/xap/1.0/\0")};
+
+    for (unsigned kind = 0; kind < KINDS; kind++) {
+        if (*seen & 1u << kind || !slice_strip_prefix(&data, starts[kind]))
+            continue;
+        *seen |= 1u << kind;
+        if (kind == EXIF)
+            return metadata_of_exif(subject, data);
+        return kind == ICC ? metadata_of_icc(data) : metadata_of_xmp(data);
+    }
+    return data.len;
+}
+
 void jpeg_read_metadata(const struct subject *subject, struct slice image)
 {
-    bool has_profile = false;
+    unsigned seen = 0;
     uint64_t bytes = 0;
     struct slice data;
     uint8_t marker;
@@ -41,13 +60,10 @@ void jpeg_read_metadata(const struct subject *subject, struct slice image)
         if (marker < JPEG_APP0)
             continue;
         subject_strings(subject, data);
-        bool is_profile = !has_profile && slice_strip_prefix(&data, SLICE("ICC_PROFILE\0\1\1"));
-
-        bytes += is_profile ? icc_metadata(data) : data.len;
-        has_profile |= is_profile;
+        bytes += count_segment(subject, data, &seen);
     }
     subject_strings(subject, image);
-    image_judge_metadata(subject, bytes + image.len);
+    metadata_judge(subject, bytes + image.len);
 }
 
 struct decoder {

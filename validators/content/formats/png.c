@@ -6,7 +6,7 @@
 #include "common/base/utf8.h"
 #include "common/wire/preview.h"
 #include "validators/content/format.h"
-#include "validators/content/image.h"
+#include "validators/content/metadata.h"
 #include "validators/content/words.h"
 
 enum { SIGNATURE_BYTES = 8, CRC_BYTES = 4, FRAME_CONTROL_BYTES = 26, MAX_ALPHAS = 256 };
@@ -25,6 +25,7 @@ struct decoder {
     struct slice rest;
     struct error *err;
     bool is_animated;
+    struct slice exif;
     /* The bytes of its chunks that draw nothing, as they are stored. */
     uint64_t text, profile, other;
 };
@@ -37,14 +38,17 @@ static bool is_known(struct slice type)
     return slice_to_text(type, name, sizeof name) && names_find(KNOWN_CHUNKS, name) >= 0;
 }
 
-static void count_chunk(struct decoder *decoder, struct slice type, uint64_t len)
+static void count_chunk(struct decoder *decoder, struct slice type, struct slice data)
 {
+    size_t len = data.len;
     bool is_frame =
         slice_is(type, "fdAT") || (slice_is(type, "fcTL") && len == FRAME_CONTROL_BYTES);
 
     decoder->is_animated |= slice_is(type, "acTL");
     if (is_any(type, NAMES("tEXt", "zTXt", "iTXt")))
         decoder->text += len;
+    else if (slice_is(type, "eXIf") && !decoder->exif.len)
+        decoder->exif = data;
     else if (slice_is(type, "iCCP") && !decoder->profile)
         decoder->profile = len;
     else if (!slice_is(type, "IDAT") && !slice_is(type, "PLTE") &&
@@ -61,7 +65,7 @@ static bool read_chunks(const struct subject *subject, struct decoder *decoder, 
         if (!slice_take_be(&rest, 4, &len) || !slice_take(&rest, 4, &type) ||
             !slice_take(&rest, len + CRC_BYTES, &data))
             return refuse(err, "it is cut short, or not a PNG image");
-        count_chunk(decoder, type, len);
+        count_chunk(decoder, type, slice_head(data, len));
         if (!is_known(type))
             subject_feature(subject, FEATURE_EMBEDDED_OBJECT, "an unknown chunk, %.*s",
                             SLICE_ARGS(type));
@@ -115,21 +119,28 @@ static void read_metadata(const struct subject *subject, const struct decoder *d
 {
     enum { PROFILE_NAME_BYTES = 96 }; /* with zlib's own few */
     uint64_t text = 0, profile = decoder->profile;
+    struct slice xmp = SLICE("");
     png_textp texts;
     png_charp name;
     png_bytep icc;
     png_uint_32 len;
     int compression;
 
-    for (int i = 0, count = png_get_text(decoder->png, decoder->info, &texts, NULL); i < count; i++)
+    for (int i = 0, count = png_get_text(decoder->png, decoder->info, &texts, NULL); i < count;
+         i++) {
         text += add_text(subject, texts[i].key) + add_text(subject, texts[i].lang_key) +
                 add_text(subject, texts[i].text);
+        if (strcmp(texts[i].key, "XML:com.adobe.xmp") == 0)
+            xmp = slice_text(texts[i].text);
+    }
+    text = MAX(text, decoder->text) - xmp.len + metadata_of_xmp(xmp);
     if (png_get_iCCP(decoder->png, decoder->info, &name, &compression, &icc, &len) &&
         profile <= len + PROFILE_NAME_BYTES) {
         subject_strings(subject, slice_of(icc, len));
-        profile = icc_metadata(slice_of(icc, len));
+        profile = metadata_of_icc(slice_of(icc, len));
     }
-    image_judge_metadata(subject, MAX(text, decoder->text) + profile + decoder->other);
+    metadata_judge(subject,
+                   text + profile + metadata_of_exif(subject, decoder->exif) + decoder->other);
     if (decoder->is_animated)
         subject_not_shown(subject, NOT_SHOWN_ANIMATION);
     subject_picture(subject, PICTURE_RASTER);

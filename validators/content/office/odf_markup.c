@@ -10,7 +10,8 @@
 #define CELLS NAMES("table-cell", "covered-table-cell")
 /* Text runs on across every other element of TEXT_SPACE: spans, links, marks and fields. */
 #define BREAKS NAMES("p", "h", "tab", "line-break", "note", "ruby-text", "number")
-#define SHAPES NAMES("custom-shape", "path", "polygon", "polyline", "line", "rect", "ellipse", "circle")
+#define SHAPES                                                                                     \
+    NAMES("custom-shape", "path", "polygon", "polyline", "line", "rect", "ellipse", "circle")
 #define TEXT_ATTRIBUTES NAMES("name", "title", "string-value", "value", "href", "formula", "label")
 
 enum { NAME_BYTES = 128, MAX_REPEAT = 1 << 24 };

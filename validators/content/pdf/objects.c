@@ -203,7 +203,8 @@ bool pdf_read_objects(const struct pdf *pdf, struct error *err)
         struct visit v = {pdf, starts_with(id, "trailer") ? id : leading(id, DIGITS)};
         json_t *stream = json_object_get(json_object_get(object, "stream"), "dict");
 
-        if (!read_stream(&v, stream, err) || !read_value(&v, stream ? stream : json_object_get(object, "value"), err))
+        if (!read_stream(&v, stream, err) ||
+            !read_value(&v, stream ? stream : json_object_get(object, "value"), err))
             return false;
     }
     return true;

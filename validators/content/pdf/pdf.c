@@ -7,6 +7,7 @@
 #include "common/wire/preview.h"
 #include "validators/content/format.h"
 #include "validators/content/image.h"
+#include "validators/content/metadata.h"
 #include "validators/content/words.h"
 #include "validators/lib/archive/zip.h"
 
@@ -156,8 +157,8 @@ static void uncover_jpeg(const struct file *file, qpdf_oh stream)
     qpdf_oh filters = qpdf_oh_get_key(qpdf, dictionary, "/Filter");
     int last = qpdf_oh_is_array(qpdf, filters) ? qpdf_oh_get_array_n_items(qpdf, filters) - 1 : 0;
 
-    if (last > 0 &&
-        qpdf_oh_is_name_and_equals(qpdf, qpdf_oh_get_array_item(qpdf, filters, last), "/DCTDecode")) {
+    if (last > 0 && qpdf_oh_is_name_and_equals(qpdf, qpdf_oh_get_array_item(qpdf, filters, last),
+                                               "/DCTDecode")) {
         qpdf_oh_erase_item(qpdf, filters, last);
         qpdf_oh_remove_key(qpdf, dictionary, "/DecodeParms");
     }
@@ -203,7 +204,7 @@ static bool read_stream(const struct file *file, const char *key, const json_t *
     if (is_metadata || is_images)
         subject_strings(subject, slice_of(data, len));
     if (is_images)
-        image_judge_metadata(subject, len);
+        metadata_judge(subject, metadata_of_xmp(slice_of(data, len)));
     if (!attachment && slice_starts_with(slice_of(data, len), SLICE("\xff\xd8")))
         jpeg_read_metadata(subject, slice_of(data, len));
     return !attachment || read_attachment(subject, attachment, slice_of(data, len), err);
@@ -241,7 +242,9 @@ static bool open_file(struct file *file, bool *is_locked, struct error *err)
 
 bool read_pdf(const struct subject *subject, struct error *err)
 {
-    AUTO(file_free) struct file file = {.pdf = {subject, .attachments = json_object(), .image_metadata = json_object()}};
+    AUTO(file_free)
+    struct file file = {
+        .pdf = {subject, .attachments = json_object(), .image_metadata = json_object()}};
     bool is_locked = false;
 
     if (!check_ends(subject, err) || !measure_streams(subject, err) ||

@@ -10,7 +10,7 @@ struct pdf {
     const struct subject *subject;
     /* {"obj:12 0 R": {"value": ...} or {"stream": {"dict": ...}}, "trailer": ...} */
     json_t *objects;
-    json_t *attachments; /* {"obj:12 0 R": the file's name} */
+    json_t *attachments;    /* {"obj:12 0 R": the file's name} */
     json_t *image_metadata; /* {"obj:12 0 R": true} for the /Metadata of each image */
 };
 

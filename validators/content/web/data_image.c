@@ -4,6 +4,7 @@
 
 #include "common/crypto/encoding.h"
 #include "validators/content/image.h"
+#include "validators/content/metadata.h"
 #include "validators/content/web/web.h"
 #include "validators/content/words.h"
 
@@ -51,7 +52,7 @@ void web_data_image(struct spot spot, struct slice url)
     if (!error_is_refusal(&problem))
         spot.subject->survey->reply->failed = true;
     subject_not_shown(spot.subject, NOT_SHOWN_IMAGES);
-    if (url.len > IMAGE_METADATA_BYTES)
+    if (url.len > METADATA_MAX_BYTES)
         spot_feature(spot, FEATURE_HIDDEN_CONTENT,
                      "a data: URL that could not be read as an image. ", slice_text(problem.text));
 }

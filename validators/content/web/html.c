@@ -270,8 +270,8 @@ static bool read_variant(struct spot spot, struct slice html, const struct varia
     }
     again.is_mute = true;
     again.is_reread = true;
-    return buffer_ok(&renamed, err) &&
-           (!differs || read_page((struct spot){&again, spot.line}, buffer_slice(&renamed), NULL, err));
+    return buffer_ok(&renamed, err) && (!differs || read_page((struct spot){&again, spot.line},
+                                                              buffer_slice(&renamed), NULL, err));
 }
 
 static bool read_variants(struct spot spot, struct slice html, struct error *err)

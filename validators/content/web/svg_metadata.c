@@ -12,7 +12,8 @@ enum { NOTE_BYTES = 256, SOURCE_PER_LETTER = 8 };
 #define ATTRIBUTE_SPACES                                                                           \
     NAMES("http://www.w3.org/1999/xlink", "http://www.w3.org/XML/1998/namespace")
 #define SHAPES                                                                                     \
-    NAMES("path", "use", "text", "rect", "circle", "ellipse", "line", "polyline", "polygon", "image")
+    NAMES("path", "use", "text", "rect", "circle", "ellipse", "line", "polyline", "polygon",       \
+          "image")
 /* These draw, however long they are. */
 #define LONG_ATTRIBUTES                                                                            \
     NAMES("d", "points", "style", "href", "src", "transform", "x", "y", "dx", "dy", "rotate",      \

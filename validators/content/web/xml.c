@@ -3,9 +3,9 @@
 
 #include "common/wire/preview.h"
 #include "validators/content/decode.h"
-#include "validators/content/image.h"
-#include "validators/content/web/svg_metadata.h"
 #include "validators/content/format.h"
+#include "validators/content/metadata.h"
+#include "validators/content/web/svg_metadata.h"
 #include "validators/content/web/web.h"
 #include "validators/content/words.h"
 
@@ -178,7 +178,7 @@ static bool read_document(const struct subject *subject, bool is_svg, struct err
 
     buffer_free(&walk.css);
     if (ok && walk.is_image) {
-        image_judge_metadata(subject, svg_metadata_bytes(&walk.metadata));
+        metadata_judge(subject, svg_metadata_bytes(&walk.metadata));
         subject_picture(subject, PICTURE_SVG);
     }
     return ok;

@@ -56,8 +56,8 @@ static bool compile(struct regex *regex, struct slice pattern, enum regex_dialec
     return true;
 }
 
-/* ECMAScript's \s has Unicode's spaces in it, while its \d and \w are ASCII. PCRE2 has no option for
- * that. Each list ends with a range, so that a hyphen after it stays a hyphen. */
+/* ECMAScript's \s has Unicode's spaces in it, while its \d and \w are ASCII. PCRE2 has no option
+ * for that. Each list ends with a range, so that a hyphen after it stays a hyphen. */
 #define SPACES " \\u00a0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000\\ufeff\\t-\\r"
 #define NOT_SPACES                                                                                 \
     "\\u0000-\\u0008\\u000e-\\u001f!-\\u009f\\u00a1-\\u167f\\u1681-\\u1fff\\u200b-\\u2027"         \

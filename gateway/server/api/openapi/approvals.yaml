@@ -70,9 +70,22 @@ paths:
                   columns: {type: array}
                   rows: {type: array}
                   lines: {type: array}
+                  pictures:
+                    description: On the first page, what the images route can draw
+                    type: array
+                    items:
+                      type: object
+                      required: [name, member, pages]
+                      properties:
+                        name: {type: string}
+                        member: {type: integer}
+                        pages: {type: integer}
   /v1/approvals/{job}/images/{file}:
     get:
-      summary: A held image, drawn afresh from its pixels
+      summary: A held image, SVG or page of a PDF, or one inside a held file, drawn afresh
+      parameters:
+        - {name: member, in: query, schema: {type: integer, minimum: 0}}
+        - {name: page, in: query, schema: {type: integer, minimum: 1}}
       responses:
         "200": {description: The picture, content: {image/png: {}}}
   /v1/releases/{id}/renew:
@@ -146,4 +159,13 @@ components:
         verdict: {type: object}
         verdict_digest: {$ref: "#/components/schemas/Digest"}
         files: {type: array, items: {type: object}}
+        not_shown:
+          description: What recipients would see, and no preview can show
+          type: array
+          items:
+            type: object
+            required: [file, what]
+            properties:
+              file: {type: string}
+              what: {type: array, items: {type: string}}
         votes: {type: array, items: {type: object}}

@@ -1,0 +1,1 @@
+lazaret_program(svg USES canvas PACKAGES librsvg-2.0)
