@@ -52,8 +52,8 @@ HOMES = {
     "zlib": ["validators/lib/archive"],
 }
 
-PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf rsvg
-    xlsxwriter xml2""".split()
+PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf
+    rsvg xlsxwriter xml2""".split()
 
 
 def includes(path, opening):

@@ -96,6 +96,19 @@ def test_card_is_found_once_however_it_is_laid_out(tmp_path, make):
     assert with_cards(tmp_path / "other", make(NO_CARD)) == []
 
 
+def test_card_is_found_in_a_page_that_a_later_save_replaced(tmp_path):
+    def replaced(text):
+        first = pdf.pdf(text=text)
+        update = b"4 0 obj\n%s\nendobj\n" % pdf.stream(b"BT /F1 12 Tf 9 50 Td (Removed) Tj ET")
+        table = f"xref\n4 1\n{len(first):010} 00000 n \n"
+        trailer = f"trailer\n<< /Size 5 /Root 1 0 R /Prev {int(first.split()[-2])} >>\n"
+        end = f"startxref\n{len(first + update)}\n%%EOF\n"
+        return first + update + (table + trailer + end).encode()
+
+    files = {"card.pdf": replaced(CARD), "other.pdf": replaced(NO_CARD)}
+    assert with_cards(tmp_path, files) == ["card.pdf/earlier version 1.pdf"]
+
+
 def test_cells_of_a_table_that_chromium_printed_are_kept_apart(tmp_path):
     cells = ["4", CARD, "13", CARD.replace(" ", ""), "7", "DE89 3704 0044 0532 0130 00", "2026"]
     styles = ["", "padding: 4px", "padding: 8px", "padding: 0 2em; font: 9px monospace"]

@@ -3,6 +3,7 @@
 #include "validators/content/pdf/pdf.h"
 
 #include <qpdf/qpdf-c.h>
+#include <stdio.h>
 
 #include "common/wire/preview.h"
 #include "validators/content/format.h"
@@ -49,10 +50,6 @@ static bool check_ends(const struct subject *subject, struct error *err)
         body.len--;
     if (!slice_strip_suffix(&body, SLICE("startxref")))
         return refuse(err, "it has stray bytes before its last %%%%EOF");
-    if (slice_find(body, SLICE("startxref")) != SLICE_NOWHERE &&
-        !contains(slice_head(body, KIB), "/Linearized"))
-        reply_notice(subject->survey->reply, subject->path,
-                     "it was saved more than once, and what earlier versions held was not checked");
     return true;
 }
 
@@ -127,16 +124,43 @@ static bool load_objects(struct file *file, struct error *err)
            refuse(err, "it is not a well-formed PDF: it has no pages");
 }
 
-static bool read_attachment(const struct subject *subject, const char *name, struct slice bytes,
-                            struct error *err)
+static bool read_inner(const struct subject *subject, const char *name, struct slice bytes,
+                       bool is_version, struct error *err)
 {
     AUTO_INNER struct inner inner = {0};
 
-    if (!allowance_spend(&subject->survey->allowance, 1, 0, err) ||
+    if (!allowance_spend(&subject->survey->allowance, 1, is_version ? bytes.len : 0, err) ||
         !inner_unpack(subject, slice_text(name), extract_bytes, &bytes, &inner, err))
         return false;
     inner.subject.is_embedded = true;
+    inner.subject.is_reread = is_version;
     return subject_inspect(&inner.subject, err);
+}
+
+/* An update is appended to a file, so what it replaced is still there for anyone who cuts it off.
+ * The first end of a linearized file is no version's, and an update with no object changed nothing.
+ */
+static bool read_earlier_versions(const struct subject *subject, struct error *err)
+{
+    bool skips = contains(slice_head(subject->bytes, KIB), "/Linearized");
+    struct slice rest = subject->bytes;
+    unsigned number = 0;
+
+    for (size_t at; (at = slice_find(rest, SLICE("startxref"))) != SLICE_NOWHERE; skips = false) {
+        char name[48];
+
+        rest = slice_skip(rest, at + strlen("startxref"));
+        rest = slice_skip(rest, leading(rest, DIGITS SPACES).len);
+        if (!slice_strip_prefix(&rest, SLICE("%%EOF")) || skips)
+            continue;
+        if (slice_find(rest, SLICE("endobj")) == SLICE_NOWHERE)
+            break;
+        snprintf(name, sizeof name, "earlier version %u.pdf", ++number);
+        if (!read_inner(subject, name, slice_head(subject->bytes, subject->bytes.len - rest.len),
+                        true, err))
+            return false;
+    }
+    return true;
 }
 
 /* Whether measure_streams has seen all that the stream unpacks to. */
@@ -207,7 +231,7 @@ static bool read_stream(const struct file *file, const char *key, const json_t *
         metadata_judge(subject, metadata_of_xmp(slice_of(data, len)));
     if (!attachment && slice_starts_with(slice_of(data, len), SLICE("\xff\xd8")))
         jpeg_read_metadata(subject, slice_of(data, len));
-    return !attachment || read_attachment(subject, attachment, slice_of(data, len), err);
+    return !attachment || read_inner(subject, attachment, slice_of(data, len), false, err);
 }
 
 static bool read_streams(const struct file *file, struct error *err)
@@ -260,5 +284,5 @@ bool read_pdf(const struct subject *subject, struct error *err)
         return false;
     subject->survey->has_pdf = true;
     subject_picture(subject, PICTURE_PDF);
-    return true;
+    return subject->is_reread || read_earlier_versions(subject, err);
 }
