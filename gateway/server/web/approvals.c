@@ -138,7 +138,7 @@ static bool add_gallery(struct exchange *exchange, const json_t *preview, json_t
         for (int64_t at = first > total ? first : total; at < end && at < total + pages; at++)
             if (!json_push(shown,
                            json_pack("{sO sI sb}", "of", picture, "page",
-                                     (json_int_t)(at - total + 1), "has_pages", pages > 1),
+                                     (json_int_t)at - total + 1, "has_pages", pages > 1),
                            err))
                 return false;
         total += pages;

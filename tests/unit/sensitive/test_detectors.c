@@ -245,7 +245,7 @@ static void test_nothing_is_found_in_a_million_uuids_and_digests(void **state)
 
         for (; shape[len]; len++, bits >>= 4) {
             bits = len % 16 ? bits : next_random(&seed);
-            id[len] = shape[len] == 'x' ? digits[bits % 16] : shape[len];
+            id[len] = *(shape[len] == 'x' ? &digits[bits % 16] : &shape[len]);
         }
         assert_true(detectors_search(&detectors, UINT64_MAX, slice_of(id, len), &sink, &err));
     }
