@@ -8,18 +8,15 @@ struct loader {
     yaml_parser_t parser;
     yaml_event_t event;
     struct document *document;
+    struct slice text;
 };
-
-static bool fail_at(const struct loader *loader, yaml_mark_t mark, const char *problem,
-                    struct error *err)
-{
-    return fail_as(err, ERROR_INVALID, "%s:%zu:%zu: %s", loader->document->file, mark.line + 1,
-                   mark.column + 1, problem);
-}
 
 static bool refuse(const struct loader *loader, const char *problem, struct error *err)
 {
-    return fail_at(loader, loader->event.start_mark, problem, err);
+    yaml_mark_t mark = loader->event.start_mark;
+
+    return fail_as(err, ERROR_INVALID, "%s:%zu:%zu: %s", loader->document->file, mark.line + 1,
+                   mark.column + 1, problem);
 }
 
 static bool remember(struct loader *loader, const json_t *container, const char *key, size_t index,
@@ -29,6 +26,26 @@ static bool remember(struct loader *loader, const json_t *container, const char 
     struct place place = {(unsigned)mark.line + 1, (unsigned)mark.column + 1, NULL};
 
     return document_set_place(loader->document, container, key, index, place, err);
+}
+
+/* libyaml says what it found, and not what was probably meant. */
+static const char *likely_fix(const struct loader *loader)
+{
+    struct slice rest = loader->text, line = SLICE("");
+
+    for (size_t i = 0; i <= loader->parser.problem_mark.line; i++)
+        slice_split(&rest, '\n', &line);
+    struct slice before = slice_head(loader->text, loader->text.len - rest.len);
+
+    if (slice_starts_with(line, SLICE("```")))
+        return ". Remove the lines of backticks around it";
+    if (slice_starts_with(slice_skip(line, loader->parser.problem_mark.column), SLICE("\t")))
+        return ". Indent with spaces, not tabs";
+    if (slice_find(before, SLICE("\xC2\xA0")) != SLICE_NOWHERE)
+        return ". There is a no-break space here or above. Type a plain space in its place";
+    if (slice_find(line, SLICE(": ")) != SLICE_NOWHERE)
+        return ". If this value is text, put it in quotes, or on the lines below a |";
+    return "";
 }
 
 static bool advance(struct loader *loader, struct error *err)
@@ -41,8 +58,9 @@ static bool advance(struct loader *loader, struct error *err)
     if (parser->error == YAML_READER_ERROR)
         return fail_as(err, ERROR_INVALID, "%s: %s at byte %zu. Save the file as UTF-8",
                        loader->document->file, parser->problem, parser->problem_offset);
-    return fail_at(loader, parser->problem_mark, parser->problem ? parser->problem : "not YAML",
-                   err);
+    return fail_as(err, ERROR_INVALID, "%s:%zu:%zu: %s%s", loader->document->file,
+                   parser->problem_mark.line + 1, parser->problem_mark.column + 1,
+                   parser->problem ? parser->problem : "not YAML", likely_fix(loader));
 }
 
 /* A decimal becomes a JSON real only if a double keeps all its digits; longer ones stay text. */
@@ -166,7 +184,7 @@ static bool load_stream(struct loader *loader, struct error *err)
 
 bool document_parse(struct slice text, const char *file, struct document *out, struct error *err)
 {
-    struct loader loader = {.document = out};
+    struct loader loader = {.document = out, .text = text};
 
     *out = (struct document){.file = file, .places = json_object()};
     if (!out->places || !yaml_parser_initialize(&loader.parser)) {

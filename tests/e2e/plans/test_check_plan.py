@@ -45,6 +45,20 @@ def test_forbidden_or_wrong_plan_exits_2(check, plan, error):
     assert result.code == FAULT and result.json["error"].startswith(error), result
 
 
+@pytest.mark.parametrize(
+    "plan, fix",
+    [
+        (f"```yaml\n{BY_MONTH}```\n", "Remove the lines of backticks"),
+        (BY_MONTH.replace("\n  by_month", "\n\tby_month", 1), "Indent with spaces"),
+        (BY_MONTH.replace("title: ", "title:\N{NO-BREAK SPACE}", 1), "no-break space"),
+        (BY_MONTH.replace("title: ", "title: Spending: ", 1), "put it in quotes"),
+    ],
+    ids=["fence", "tab", "no-break space", "colon"],
+)
+def test_plan_as_it_is_pasted_gets_the_fix(check, plan, fix):
+    assert fix in check(plan).json["error"]
+
+
 def test_plan_and_policy_must_go_together(check, tmp_path):
     fixed = "name: fixed\ninputs: {ledger: {fields: [{name: Amount}]}}\noutputs: {a.txt: null}\n"
     write_files(tmp_path, {"fixed.yaml": fixed})
