@@ -21,7 +21,7 @@ RIGHT = {"a.csv": "id\nA\n", "b.txt": "a note\n"}
 def new_task(service, **release):
     """One whose jobs are uploads, which take no sandbox."""
     outputs = {"a.csv": {"fields": [{"name": "id"}]}, "b.txt": {"original": True}}
-    policy = {"outputs": outputs, "release": {"formats": ["csv"], **release}}
+    policy = {"outputs": outputs, "release": {"formats": ["csv"], "approvals": 0, **release}}
     profile = profile_for(service, policy, executor=None, backends=["upload"], attempts=10_000)
     return service.task(profile, {})
 
