@@ -12,7 +12,9 @@ class RaceReports:
     """What instrumented programs write, whoever started them and however they end."""
 
     def __init__(self):
-        self.folder, self.taken = Path(tempfile.mkdtemp(prefix="lazaret-races-")), {}
+        # Where a confined server may still write.
+        self.folder = Path(tempfile.mkdtemp(prefix="lazaret-races-", dir="/var/tmp"))
+        self.taken = {}
         self.folder.chmod(0o1733)  # some tests run the service as another user
         suppressions = Path(__file__).with_name("races.supp")
         os.environ[

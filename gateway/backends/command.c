@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "backends/type.h"
+#include "common/base/path.h"
 
 #define PLACEHOLDER "{ref}"
 
@@ -32,14 +33,6 @@ static const char *const system_paths[] = {
     NULL,
 };
 
-static bool holds(const char *folder, const char *path)
-{
-    struct slice rest = slice_text(path);
-
-    return strcmp(folder, "/") == 0 ||
-           (slice_strip_prefix(&rest, slice_text(folder)) && (!rest.len || rest.ptr[0] == '/'));
-}
-
 static bool add_visible(const struct config *config, struct node node, const char *path,
                         json_t *visible, struct error *err)
 {
@@ -47,7 +40,7 @@ static bool add_visible(const struct config *config, struct node node, const cha
 
     if (path[0] != '/' || strstr(path, "/.."))
         return node_fail(node, err, "%s must be an absolute path, with no \"..\"", path);
-    if (real && (holds(real, config->state) || holds(config->state, real)))
+    if (real && (path_holds(real, config->state) || path_holds(config->state, real)))
         return node_fail(node, err,
                          "the command would see the state folder through %s. Keep the two apart",
                          path);

@@ -5,13 +5,7 @@
 #pragma once
 
 #include "common/base/json.h"
-
-enum exit_code {
-    EXIT_PASS = 0,
-    EXIT_FAIL = 1,       /* the answer is no: a rejected snapshot, a refused request */
-    EXIT_FAULT = 2,      /* in the call, a policy or an input */
-    EXIT_UNFINISHED = 3, /* there is no answer */
-};
+#include "common/base/program.h"
 
 enum option_flags {
     OPTION_REQUIRED = 1 << 0,

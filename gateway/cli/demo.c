@@ -1,9 +1,9 @@
 /* `lazaret demo`: a state folder with one user for each role, a service, and a sample run. */
 #include "cli/demo.h"
 
+#include "cli/server_process.h"
 #include "cli/state.h"
 #include "common/base/path.h"
-#include "server/service.h"
 #include "state/audit/audit.h"
 #include "state/catalog/tenant.h"
 #include "state/users/session.h"
@@ -60,14 +60,14 @@ static bool issue_token(struct db *db, const struct demo_user *user, json_t *tok
 }
 
 /* A folder that an earlier demo made is used again, with new tokens. */
-static bool prepare_state(const char *state, json_t *tokens, struct error *err)
+static bool prepare_state(const char *state, struct gateway *gateway, json_t *tokens,
+                          struct error *err)
 {
-    AUTO_GATEWAY struct gateway gateway = {0};
     AUTO_DB struct db *db = NULL;
     bool is_new = config_create(state, DEMO_CONFIG, err);
 
-    if ((!is_new && err->kind != ERROR_CONFLICT) || !gateway_open(state, &gateway, err) ||
-        !db_begin(gateway.store, &db, err) || (is_new && !add_users(db, err)))
+    if ((!is_new && err->kind != ERROR_CONFLICT) || !gateway_open(state, gateway, err) ||
+        !db_begin(gateway->store, &db, err) || (is_new && !add_users(db, err)))
         return false;
     for (size_t i = 0; i < COUNT(demo_users); i++)
         if (!issue_token(db, &demo_users[i], tokens, err))
@@ -87,7 +87,7 @@ static bool choose_state(const struct arguments *args, struct path *out, struct 
     return mkdtemp(out->text) || fail_errno(err, "make a state folder");
 }
 
-static bool issue_links(struct gateway *gateway, json_t *links, struct error *err)
+static bool issue_links(struct gateway *gateway, const char *base, json_t *links, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
@@ -98,7 +98,7 @@ static bool issue_links(struct gateway *gateway, json_t *links, struct error *er
         json_t *url;
 
         if (!principal_by_name(db, user->tenant, user->name, &holder, err) ||
-            !sign_in_link_issue(db, gateway->url, &holder, ACTOR_CONSOLE, &url, err) ||
+            !sign_in_link_issue(db, base, &holder, ACTOR_CONSOLE, &url, err) ||
             !json_put(links, user->name, url, err))
             return false;
     }
@@ -131,24 +131,23 @@ static bool announce(const struct arguments *args, const struct demo *demo, json
 static bool run_demo(const struct arguments *args, enum exit_code *code, struct error *err)
 {
     const char *listen = args_has(args, "listen") ? args_value(args, "listen") : "127.0.0.1:0";
-    AUTO(service_stop) struct service service = {0};
+    AUTO_SERVER_PROCESS struct server_process server = {0};
+    AUTO_GATEWAY struct gateway gateway = {0};
     AUTO_JSON json_t *tokens = json_object();
     AUTO_JSON json_t *links = json_object();
     struct path state;
 
     (void)code;
-    if (!choose_state(args, &state, err) || !prepare_state(state.text, tokens, err) ||
-        !service_start(state.text, listen, &service, err))
+    if (!choose_state(args, &state, err) || !prepare_state(state.text, &gateway, tokens, err) ||
+        !server_process_start(state.text, listen, &server, err))
         return false;
-    struct demo demo = {service.gateway.config.state, service.gateway.url, tokens,
+    struct demo demo = {gateway.config.state, server.url, tokens,
                         args_has(args, "json") ? stderr : stdout};
 
-    if (!demo_run_sample(&demo, err) || !issue_links(&service.gateway, links, err) ||
+    if (!demo_run_sample(&demo, err) || !issue_links(&gateway, server.url, links, err) ||
         !announce(args, &demo, links, err))
         return false;
-    if (!args_has(args, "once"))
-        service_wait();
-    return true;
+    return args_has(args, "once") || server_process_wait(&server, err);
 }
 
 const struct command command_demo = {

@@ -129,7 +129,7 @@ static const struct need {
      "Give libexec/lazaret/* and bwrap an AppArmor profile with the rule `userns,`, or sysctl -w "
      "kernel.apparmor_restrict_unprivileged_userns=0"},
     {"workers", examine_workers, true,
-     "Use Linux 5.13 or later with landlock in its lsm= list. In a container, allow unshare and "
+     "Use Linux 5.19 or later with landlock in its lsm= list. In a container, allow unshare and "
      "mount"},
     {"bubblewrap", examine_bubblewrap, true,
      "Install bubblewrap 0.8 or later and python3, and allow user namespaces. A gateway that only "

@@ -26,7 +26,7 @@ static bool run_rotate(const struct arguments *args, enum exit_code *code, struc
 
     (void)code;
     return console_open(args, &console, err) &&
-           keys_rotate(console.db, console.gateway.config.state, ACTOR_CONSOLE, &keys, err) &&
+           keys_rotate(console.db, console.gateway.signer, ACTOR_CONSOLE, &keys, err) &&
            db_commit(console.db, err) && print_reply(args, keys, err);
 }
 

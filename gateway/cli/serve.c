@@ -1,8 +1,8 @@
 /* `lazaret init`, `serve` and `tenant`. */
 #include <stdio.h>
 
+#include "cli/server_process.h"
 #include "cli/state.h"
-#include "server/service.h"
 #include "state/audit/audit.h"
 #include "state/catalog/tenant.h"
 
@@ -45,15 +45,8 @@ const struct command command_init = {
 
 static bool run_serve(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO(service_stop) struct service service = {0};
-
     (void)code;
-    if (!service_start(args_value(args, "state"), args_value(args, "listen"), &service, err))
-        return false;
-    printf("Listening on %s\n", service.gateway.url);
-    fflush(stdout);
-    service_wait();
-    return true;
+    return server_become(args_value(args, "state"), args_value(args, "listen"), err);
 }
 
 const struct command command_serve = {

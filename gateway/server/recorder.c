@@ -39,7 +39,7 @@ static bool seal_logs(struct recorder *recorder, struct error *err)
         return false;
     json_array_foreach (logs, i, row) {
         AUTO_SEALED_LOG struct sealed_log log =
-            sealed_log_new(gateway->store, gateway->config.state, json_get_text(row, "name"));
+            sealed_log_new(gateway->store, gateway->signer, json_get_text(row, "name"));
 
         all_sealed &= log_seal(&log, LOG_WHOLE, err);
     }
@@ -91,14 +91,10 @@ static void *keep_records(void *argument)
 bool recorder_start(struct gateway *gateway, struct recorder **out, struct error *err)
 {
     AUTO_FREE struct recorder *recorder = calloc(1, sizeof *recorder);
-    AUTO_DB struct db *db = NULL;
 
     if (!recorder)
         return fail_memory(err);
     recorder->gateway = gateway;
-    if (!db_begin(gateway->store, &db, err) || !keys_prepare(db, gateway->config.state, err) ||
-        !db_commit(db, err))
-        return false;
     if ((errno = pthread_create(&recorder->thread, NULL, keep_records, recorder)))
         return fail_errno(err, "start a thread");
     *out = TAKE(recorder);

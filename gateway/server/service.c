@@ -1,30 +1,22 @@
 #include "server/service.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "backends/pull.h"
 #include "backends/sandbox/broker/upstream.h"
 #include "backends/sandbox/sandbox.h"
+#include "common/base/program.h"
 #include "inspection/snapshot.h"
 #include "server/health.h"
 #include "server/http/listen.h"
+#include "server/lockdown.h"
 #include "server/oidc/oidc.h"
 #include "server/recorder.h"
 #include "server/site.h"
+#include "state/audit/keys.h"
 #include "state/catalog/tenant.h"
 #include "state/node/storage.h"
-
-static sigset_t stop_signals(void)
-{
-    sigset_t signals;
-
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    return signals;
-}
 
 static bool lock_state(struct service *service, struct error *err)
 {
@@ -42,20 +34,37 @@ static bool check_confinement(const struct inspector *inspector, struct error *e
            snapshot_of_folder(inspector, empty, &snapshot, err);
 }
 
+static bool prepare_keys(struct gateway *gateway, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(gateway->store, &db, err) && keys_prepare(db, gateway->signer, err) &&
+           db_commit(db, err);
+}
+
+/* All that a confined server could no longer do, such as binding a low port. */
+static bool prepare(const char *state, const char *listen, struct service *service,
+                    struct listener *listener, struct error *err)
+{
+    struct gateway *gateway = &service->gateway;
+
+    return gateway_open_with_workers(state, gateway, err) && lock_state(service, err) &&
+           member_read(&gateway->config, &service->node, err) &&
+           upstreams_check(&gateway->config, err) && pull_check_config(&gateway->config, err) &&
+           sandbox_recover(gateway, err) && prepare_keys(gateway, err) &&
+           listener_open(&gateway->config, listen ? listen : gateway->config.listen, listener, err);
+}
+
 bool service_start(const char *state, const char *listen, struct service *out, struct error *err)
 {
     struct gateway *gateway = &out->gateway;
-    sigset_t signals = stop_signals();
     struct listener listener;
 
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    if (!gateway_open_with_workers(state, gateway, err) || !lock_state(out, err) ||
-        !member_read(&gateway->config, &out->node, err) || !store_ping(gateway->store, err) ||
-        !upstreams_check(&gateway->config, err) || !pull_check_config(&gateway->config, err) ||
-        !sandbox_recover(gateway, err) || !check_confinement(&gateway->inspector, err) ||
+    program_hold_signals();
+    if (!prepare(state, listen, out, &listener, err) || !server_lock_down(gateway, err) ||
+        !store_ping(gateway->store, err) || !check_confinement(&gateway->inspector, err) ||
         !installation_add_shipped(gateway->store, err) ||
-        !recorder_start(gateway, &out->front.recorder, err) ||
-        !listener_open(&gateway->config, listen ? listen : gateway->config.listen, &listener, err))
+        !recorder_start(gateway, &out->front.recorder, err))
         return false;
     if (!(out->front.health = health_new()))
         return fail_memory(err);
@@ -70,12 +79,11 @@ bool service_start(const char *state, const char *listen, struct service *out, s
            runner_start(gateway, &out->runner, err);
 }
 
-void service_wait(void)
+bool service_wait(struct error *err)
 {
-    sigset_t signals = stop_signals();
-    int signal;
-
-    sigwait(&signals, &signal);
+    return program_await_stop() ||
+           fail_as(err, ERROR_UNAVAILABLE,
+                   "the restarter has ended, so the server stops. Start it again");
 }
 
 void service_stop(struct service *service)

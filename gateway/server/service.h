@@ -6,6 +6,9 @@
 #include "server/http/server.h"
 #include "state/node/member.h"
 
+/* With its address, the one line that the server prints. */
+#define SERVICE_READY "Listening on "
+
 /* It starts zeroed, and needs service_stop whatever happens. */
 struct service {
     struct gateway gateway;
@@ -18,12 +21,14 @@ struct service {
     bool is_locked;
 };
 
-/* `listen` overrides the configuration's, unless it is NULL. Call this before starting a thread. */
+/* `listen` overrides the configuration's, unless it is NULL. Call this before starting a thread:
+ * it confines the process for good (lockdown.h). */
 MUST_USE bool service_start(const char *state, const char *listen, struct service *out,
                             struct error *err);
 
-/* Returns at SIGTERM or SIGINT. */
-void service_wait(void);
+/* Returns at SIGTERM or SIGINT. Fails if the restarter ends, since only a new server can have
+ * another. */
+MUST_USE bool service_wait(struct error *err);
 
 /* Lets the jobs under way finish, within reason, while it still answers requests. */
 void service_stop(struct service *service);

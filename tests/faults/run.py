@@ -53,9 +53,10 @@ class Faults:
         return True
 
     def worker(self):
-        """While a job is under way: a parser, the executor, the job itself, or a launcher."""
+        """During a job: a parser, the executor, the job itself, a launcher or a signer."""
         for _ in range(400):
-            launchers = [pid for node in self.nodes for pid in children(node.process.pid)]
+            restarters = [pid for node in self.nodes for pid in children(node.process.pid)]
+            launchers = [pid for each in restarters for pid in children(each)]
             victims = [pid for each in launchers for pid in descendants(each) if is_running(pid)]
             victims += launchers if victims else []
             with suppress(IndexError, ProcessLookupError):

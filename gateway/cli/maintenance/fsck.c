@@ -196,7 +196,7 @@ static bool check_logs(struct fsck *fsck, struct error *err)
         const char *name = json_get_text(tenant, "name");
         uint64_t events = 0;
 
-        if (!audit_verify_stored(fsck->db, fsck->gateway->config.state, name, &events, err) &&
+        if (!audit_verify_stored(fsck->db, fsck->gateway->signer, name, &events, err) &&
             (err->kind == ERROR_UNAVAILABLE || !note(fsck, "log", name, err->text, err)))
             return false;
         if (!tally(fsck, "events", (int64_t)events, err))

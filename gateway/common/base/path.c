@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "common/base/slice.h"
+
 struct path path_format(const char *format, ...)
 {
     struct path path;
@@ -18,4 +20,12 @@ struct path path_format(const char *format, ...)
 struct path path_join(const char *folder, const char *name)
 {
     return path_format("%s/%s", folder, name);
+}
+
+bool path_holds(const char *folder, const char *path)
+{
+    struct slice rest = slice_text(path);
+
+    return strcmp(folder, "/") == 0 ||
+           (slice_strip_prefix(&rest, slice_text(folder)) && (!rest.len || rest.ptr[0] == '/'));
 }

@@ -13,6 +13,7 @@
 
 #include "common/base/io.h"
 #include "common/confine/filter.h"
+#include "common/confine/keys.h"
 #include "common/confine/landlock.h"
 #include "common/confine/root.h"
 
@@ -119,8 +120,7 @@ static bool set_limits(const struct spawn *spawn, struct error *err)
            limit(RLIMIT_NOFILE, MAX_OPEN_FILES, err);
 }
 
-/* A change of user clears both settings, so they come after it. */
-static bool tie_to_launcher(struct error *err)
+bool confine_tie_to_launcher(struct error *err)
 {
     return (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0) ||
            fail_errno(err, "tie the worker to the launcher");
@@ -138,12 +138,14 @@ bool confine_child(const struct lockdown *lockdown, const struct spawn *spawn, s
     if (!limit(RLIMIT_CORE, 0, err))
         return false;
     if (confinement->grants & GRANT_SUPERVISE)
-        return tie_to_launcher(err);
+        return keys_cover(err) && confine_tie_to_launcher(err);
+    if (folder >= 0 && !keys_check_folder(folder, err))
+        return false;
     if (confinement->encodings == ENCODINGS_OF_POLICY && spawn->names_encoding &&
         !encodings_load(ENCODINGS_ALL, err))
         return false;
     return set_limits(spawn, err) && root_enter_empty(confinement, spawn->memory_bytes, err) &&
-           confine_drop_privileges(lockdown->is_root, keep, err) && tie_to_launcher(err) &&
+           confine_drop_privileges(lockdown->is_root, keep, err) && confine_tie_to_launcher(err) &&
            landlock_apply(confinement, folder, err) &&
            filter_apply(buffer_slice(&lockdown->filter), err);
 }
@@ -156,5 +158,5 @@ bool confine_for_program(const char *const *visible, const struct limits *limits
         return fail_errno(err, "make the program's namespaces");
     return limit(RLIMIT_FSIZE, limits->worker_file_bytes, err) &&
            root_enter_empty(&view, limits->worker_memory, err) &&
-           confine_drop_privileges(geteuid() == 0, 0, err) && tie_to_launcher(err);
+           confine_drop_privileges(geteuid() == 0, 0, err) && confine_tie_to_launcher(err);
 }

@@ -14,8 +14,8 @@ enum grant {
     GRANT_TMP = 1 << 0,     /* a private, sized /tmp */
     GRANT_THREADS = 1 << 1, /* threads, never processes */
     GRANT_FOLDER = 1 << 2,  /* reading beneath the one folder that comes with the spawn */
-    /* No lockdown, only a process and mount namespace: for a program that parses nothing and
-     * exists to start others. It confines those itself. */
+    /* Only a process namespace, and a read-only view of the host without the keys: for a program
+     * that parses nothing and exists to start others. It confines those itself. */
     GRANT_SUPERVISE = 1 << 3,
     /* Outgoing TCP and UDP on the host's network, for a worker that calls a peer. It also sees the
      * resolver's files and CONFINE_CA_BUNDLE, and may start threads, as libcurl's resolver does.
@@ -59,3 +59,6 @@ MUST_USE bool confine_for_program(const char *const *visible, const struct limit
 /* Becomes CONFINE_NOBODY if root on the host, and drops every capability outside `keep`, a mask
  * of 1 << CAP_*. */
 MUST_USE bool confine_drop_privileges(bool is_root, uint32_t keep, struct error *err);
+
+/* Has it die with the launcher, and refuse debuggers. A change of user undoes both. */
+MUST_USE bool confine_tie_to_launcher(struct error *err);

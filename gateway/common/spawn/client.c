@@ -1,67 +1,54 @@
 #include "common/spawn/client.h"
 
-#include <pthread.h>
-#include <stdio.h>
-
-#include "common/spawn/process.h"
-
 struct launcher {
-    pthread_mutex_t lock;
-    struct process process;
-    char signatures[PATH_MAX + 32]; /* its environment variable, or empty */
+    struct helper *helper;
 };
 
-/* The launcher's environment is also that of every worker. */
-static bool start(struct launcher *launcher, struct error *err)
+bool launcher_start_with(struct helper_setup setup, struct launcher **out, struct error *err)
 {
-    char *const environment[] = {
-#ifdef LAZARET_SANITIZED
-        (char *)"ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1", /* leak checks ptrace */
-#endif
-        (char *)"TZ=UTC0",
-        launcher->signatures[0] ? launcher->signatures : NULL,
-        NULL,
-    };
-    struct path path;
+    struct launcher *launcher = calloc(1, sizeof *launcher);
 
-    if (!process_locate("launcher", &path, err) ||
-        !process_start(path.text, environment, true, &launcher->process, err))
-        return fail_as(err, ERROR_UNAVAILABLE, "%s", err->text);
-    return true;
+    if (!launcher)
+        return fail_memory(err);
+    if (helper_new("launcher", setup, &launcher->helper, err) &&
+        helper_start(launcher->helper, err)) {
+        *out = launcher;
+        return true;
+    }
+    launcher_stop(launcher);
+    return false;
 }
 
 bool launcher_start(const char *signatures, struct launcher **out, struct error *err)
 {
-    AUTO_FREE struct launcher *launcher = malloc(sizeof *launcher);
+    return launcher_start_with((struct helper_setup){.signatures = signatures}, out, err);
+}
 
-    if (!launcher)
-        return fail_memory(err);
-    *launcher = (struct launcher){.lock = PTHREAD_MUTEX_INITIALIZER, .process = {-1, -1}};
-    if (signatures && signatures[0])
-        snprintf(launcher->signatures, sizeof launcher->signatures, "LAZARET_SIGNATURES=%s",
-                 signatures);
-    if (!start(launcher, err))
-        return false;
-    *out = TAKE(launcher);
-    return true;
+bool launcher_start_without_signatures(const struct launcher *model, struct launcher **out,
+                                       struct error *err)
+{
+    struct helper_setup setup = model->helper->setup;
+
+    setup.has_no_signatures = true;
+    return launcher_start_with(setup, out, err);
 }
 
 void launcher_stop(struct launcher *launcher)
 {
     if (launcher)
-        process_end(&launcher->process, false);
+        helper_free(&launcher->helper);
     free(launcher);
 }
 
 bool launcher_spawn(struct launcher *launcher, const struct spawn *spawn, struct error *err)
 {
-    pthread_mutex_lock(&launcher->lock);
-    bool sent = launcher->process.control >= 0 && spawn_send(launcher->process.control, spawn, err);
+    struct helper *helper = launcher->helper;
 
-    if (!sent) { /* it died, and its workers with it */
-        process_end(&launcher->process, true);
-        sent = start(launcher, err) && spawn_send(launcher->process.control, spawn, err);
-    }
-    pthread_mutex_unlock(&launcher->lock);
+    pthread_mutex_lock(&helper->lock);
+    bool sent = helper->process.control >= 0 && spawn_send(helper->process.control, spawn, err);
+
+    if (!sent) /* it died, and its workers with it */
+        sent = helper_start(helper, err) && spawn_send(helper->process.control, spawn, err);
+    pthread_mutex_unlock(&helper->lock);
     return sent;
 }

@@ -5,13 +5,19 @@
  * everything that it started. */
 #pragma once
 
+#include "common/spawn/helper.h"
 #include "common/wire/spawn.h"
 
 struct launcher;
 
 /* `signatures` is where the scanner finds its database: a folder, "test", or NULL for the
- * system's with the test set as the fallback. Call this before starting a thread. */
+ * system's with the test set as the fallback. It is borrowed. */
 MUST_USE bool launcher_start(const char *signatures, struct launcher **out, struct error *err);
+MUST_USE bool launcher_start_with(struct helper_setup setup, struct launcher **out,
+                                  struct error *err);
+/* A second one like `model`, whose scanner cannot work. */
+MUST_USE bool launcher_start_without_signatures(const struct launcher *model, struct launcher **out,
+                                                struct error *err);
 void launcher_stop(struct launcher *launcher);
 
 /* Safe to call from any thread. */

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/pidfd.h>
@@ -80,6 +81,8 @@ void process_end(struct process *process, bool kill)
         return;
     if (kill)
         pidfd_send_signal(process->pidfd, SIGKILL, NULL, 0);
-    TEMP_FAILURE_RETRY(waitid(P_PIDFD, (id_t)process->pidfd, &info, WEXITED));
+    /* What the restarter started is not our child. */
+    if (TEMP_FAILURE_RETRY(waitid(P_PIDFD, (id_t)process->pidfd, &info, WEXITED)) < 0)
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){process->pidfd, POLLIN, 0}, 1, -1));
     close_fd(&process->pidfd);
 }

@@ -1,5 +1,8 @@
 #include "common/wire/request.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "common/base/io.h"
 #include "common/wire/pack.h"
 
@@ -24,11 +27,23 @@ bool request_send(int socket, const struct request *request, const struct named_
     return frame_send(socket, body, fds, file_count, deadline, err);
 }
 
+/* Through a folder, or a descriptor that only names a file, a worker's program could open what the
+ * server may not. */
+static bool is_open_file(int fd)
+{
+    struct stat st;
+
+    return fstat(fd, &st) == 0 && !S_ISDIR(st.st_mode) && !(fcntl(fd, F_GETFL) & O_PATH);
+}
+
 bool request_receive(int socket, struct request *out, struct error *err)
 {
     *out = (struct request){.folder = -1};
     if (!frame_receive(socket, FRAME_NO_DEADLINE, &out->frame, err))
         return false;
+    for (size_t i = 0; i < out->frame.fd_count; i++)
+        if (!is_open_file(out->frame.fds[i]))
+            return fail(err, "the request brings something that is no open file");
     out->operation = json_get_text(out->frame.body, "operation");
     out->limits = limits_from_json(json_object_get(out->frame.body, "limits"));
     out->policy = json_object_get(out->frame.body, "policy");

@@ -13,6 +13,11 @@
 /* Where the launcher and each template find the socket to whoever started them. */
 enum { SPAWN_CONTROL_FD = 3, SPAWN_STATUS_INDEX = 0 };
 
+/* What a helper's environment tells it: see struct helper_setup. */
+#define SIGNATURES_VARIABLE "LAZARET_SIGNATURES"
+#define KEYS_VARIABLE "LAZARET_KEYS"
+#define ROTATE_VARIABLE "LAZARET_MAY_ROTATE"
+
 /* The exit code of a worker that could not even build its reply. */
 enum { SPAWN_OUT_OF_MEMORY = 71 };
 

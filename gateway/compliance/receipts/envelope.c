@@ -2,16 +2,7 @@
 
 #include "common/crypto/encoding.h"
 
-#define PAYLOAD_TYPE "application/vnd.in-toto+json"
 enum { MAX_SIGNATURES = 16 };
-
-/* DSSE's pre-authentication encoding: what is really signed. */
-static bool encode(struct slice statement, struct buffer *out, struct error *err)
-{
-    buffer_printf(out, "DSSEv1 %zu %s %zu ", strlen(PAYLOAD_TYPE), PAYLOAD_TYPE, statement.len);
-    buffer_add(out, statement);
-    return buffer_ok(out, err);
-}
 
 static json_t *base64_value(struct slice bytes)
 {
@@ -23,13 +14,11 @@ static json_t *base64_value(struct slice bytes)
 
 /* The key id stays empty: it is only a hint, and verifiers that spell theirs another way would pass
  * the signature over. */
-bool envelope_sign(struct slice statement, const struct key *key, json_t **out, struct error *err)
+bool envelope_sign(struct slice statement, struct helper *signer, json_t **out, struct error *err)
 {
-    AUTO_BUFFER struct buffer message = buffer_new(RECEIPT_MAX_BYTES);
     AUTO_BUFFER struct buffer signature = buffer_new(KIB);
 
-    if (!encode(statement, &message, err) ||
-        !key_sign(key, buffer_slice(&message), &signature, err))
+    if (!keys_sign(signer, KEY_P256, statement, &signature, err))
         return false;
     *out = json_pack("[{ss so}]", "keyid", "", "sig", base64_value(buffer_slice(&signature)));
     return *out || fail_memory(err);
@@ -66,7 +55,7 @@ bool envelope_open(const json_t *envelope, const struct keyring *ring, struct bu
     if (!json_text_is(json_object_get(envelope, "payloadType"), PAYLOAD_TYPE) ||
         !base64_decode(slice_text(json_get_text(envelope, "payload")), &payload))
         return fail_as(err, ERROR_CONFLICT, "the receipt's envelope holds no in-toto statement");
-    if (!encode(buffer_slice(&payload), &message, err))
+    if (!statement_encode(buffer_slice(&payload), &message, err))
         return false;
     const struct key *key =
         find_signer(json_object_get(envelope, "signatures"), ring, buffer_slice(&message));

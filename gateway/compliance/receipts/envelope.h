@@ -1,12 +1,11 @@
 /* envelope.h: DSSE envelopes around in-toto statements. One that is read may come from anyone. */
 #pragma once
 
+#include "common/wire/signing.h"
 #include "state/audit/keys.h"
 
-#define RECEIPT_MAX_BYTES (16 * MIB)
-
 /* `*out` is an envelope's list of signatures. */
-MUST_USE bool envelope_sign(struct slice statement, const struct key *key, json_t **out,
+MUST_USE bool envelope_sign(struct slice statement, struct helper *signer, json_t **out,
                             struct error *err);
 /* Borrows `signatures`. NULL if memory is short. */
 json_t *envelope_new(struct slice statement, json_t *signatures);

@@ -40,8 +40,27 @@ static bool keep_signatures(struct store *store, json_t *fresh, struct error *er
     return db_commit(db, err);
 }
 
+static bool fail_altered(const char *job, struct error *err)
+{
+    return fail_as(err, ERROR_CONFLICT,
+                   "the stored receipt of %s is not the one that the audit log records: the "
+                   "database was altered",
+                   job);
+}
+
+/* A rotation may have come between the reading of the keys and the signature. */
+static bool verifies(struct sealed_log *log, const json_t *receipt, struct proven *proven,
+                     struct error *err)
+{
+    if (receipt_verify(receipt, &log->ring, proven, err))
+        return true;
+    proven_free(proven);
+    *proven = (struct proven){0};
+    return log_load_keys(log, err) && receipt_verify(receipt, &log->ring, proven, err);
+}
+
 /* Signs the row's statement unless it is signed, and once that verifies adds it to `fresh`. */
-static bool issue(const struct sealed_log *log, const json_t *row, json_t *fresh, json_t **out,
+static bool issue(struct sealed_log *log, const json_t *row, json_t *fresh, json_t **out,
                   struct proven *proven, struct error *err)
 {
     struct slice statement = slice_text(json_get_text(row, "statement"));
@@ -50,20 +69,18 @@ static bool issue(const struct sealed_log *log, const json_t *row, json_t *fresh
     const char *job = json_get_text(row, "job");
     AUTO_JSON json_t *made = NULL;
 
-    if (!log_prove(log, (uint64_t)json_get_int(row, "position"), &proof, err) ||
-        (json_is_null(stored) &&
-         !envelope_sign(statement, keyring_newest(&log->ring, KEY_P256), &made, err)))
+    if (!log_prove(log, (uint64_t)json_get_int(row, "position"), &proof, err))
         return false;
+    if (json_is_null(stored) && !envelope_sign(statement, log->signer, &made, err))
+        return err->kind == ERROR_CONFLICT && fail_altered(job, err);
     *out = json_pack("{so ss}", "envelope", envelope_new(statement, made ? made : stored), "proof",
                      buffer_text(&proof));
     if (!*out)
         return fail_memory(err);
-    if (!receipt_verify(*out, &log->ring, proven, err) ||
-        !json_text_is(json_object_get(proven->predicate, "job"), job))
-        return fail_as(err, ERROR_CONFLICT,
-                       "the stored receipt of %s is not the one that the audit log records: the "
-                       "database was altered",
-                       job);
+    if (!verifies(log, *out, proven, err))
+        return err->kind != ERROR_UNAVAILABLE && fail_altered(job, err);
+    if (!json_text_is(json_object_get(proven->predicate, "job"), job))
+        return fail_altered(job, err);
     return !made || json_put(fresh, job, TAKE(made), err);
 }
 
@@ -77,7 +94,7 @@ bool receipt_fetch(const struct gateway *gateway, const char *job, json_t **out,
     if (!find(gateway->store, job, &row, err))
         return false;
     AUTO_SEALED_LOG struct sealed_log log =
-        sealed_log_new(gateway->store, gateway->config.state, json_get_text(row, "log"));
+        sealed_log_new(gateway->store, gateway->signer, json_get_text(row, "log"));
 
     if (!log_seal(&log, (uint64_t)json_get_int(row, "position") + 1, err) ||
         !issue(&log, row, fresh, &receipt, proven, err) ||
@@ -92,8 +109,7 @@ bool receipt_fetch(const struct gateway *gateway, const char *job, json_t **out,
 static bool sign_batch(const struct gateway *gateway, const char *name, size_t *count,
                        struct error *err)
 {
-    AUTO_SEALED_LOG struct sealed_log log =
-        sealed_log_new(gateway->store, gateway->config.state, name);
+    AUTO_SEALED_LOG struct sealed_log log = sealed_log_new(gateway->store, gateway->signer, name);
     AUTO_JSON json_t *fresh = json_object();
     AUTO_JSON json_t *rows = NULL;
     AUTO_DB struct db *db = NULL;

@@ -17,8 +17,7 @@ static bool read_statement(struct slice text, struct proven *out, struct error *
 
     out->predicate = json_object_get(out->statement, "predicate");
     out->is_release = json_text_is(type, PREDICATE_RELEASE);
-    return (json_text_is(json_object_get(out->statement, "_type"), STATEMENT_TYPE) &&
-            (out->is_release || json_text_is(type, PREDICATE_REJECTION))) ||
+    return statement_is_receipt(out->statement) ||
            fail_as(err, ERROR_INVALID, "this kind of statement needs a newer Lazaret");
 }
 

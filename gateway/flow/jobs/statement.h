@@ -4,11 +4,8 @@
  * checks and files, and quotes no finding, so an auditor can read it without seeing the data. */
 #pragma once
 
+#include "common/wire/signing.h"
 #include "state/audit/audit.h"
-
-#define STATEMENT_TYPE "https://in-toto.io/Statement/v1"
-#define PREDICATE_RELEASE "urn:lazaret:release:v1"
-#define PREDICATE_REJECTION "urn:lazaret:rejection:v1"
 
 /* The part of a predicate that is known so far of any job, decided or not. `files` is what a
  * release would deliver. */

@@ -11,17 +11,6 @@
 #include "state/store/blob.h"
 #include "state/store/row.h"
 
-#define SYSTEM_SIGNATURES "/var/lib/clamav"
-
-static const char *signature_source(const struct config *config)
-{
-    const char *chosen = getenv("LAZARET_SIGNATURES");
-
-    if (!chosen || !chosen[0])
-        chosen = config->signatures;
-    return chosen && strcmp(chosen, "system") != 0 ? chosen : SYSTEM_SIGNATURES;
-}
-
 /* It starts zeroed but for its first two members. The rest borrows from `row`. */
 struct rescan {
     struct gateway *gateway;
@@ -52,13 +41,13 @@ static void stamp_file(struct hasher *hasher, int folder, const char *name)
 /* A digest that changes whenever the signatures may have, without reading them. */
 static bool stamp_signatures(const struct config *config, struct digest *out, struct error *err)
 {
-    const char *source = signature_source(config);
+    const char *source = config_signature_source(config);
     AUTO_FOLDER DIR *folder = strcmp(source, "test") != 0 ? opendir(source) : NULL;
     AUTO_HASHER struct hasher hasher = {0};
 
     /* A stamp without the files would stay the same when they change. */
     if (!folder && strcmp(source, "test") != 0 && errno != ENOENT)
-        return fail_errno(err, "list the malware signatures");
+        return fail_errno(err, "list the malware signatures (a new folder needs a restart)");
     hasher_add(&hasher, SLICE(LAZARET_VERSION));
     hasher_add(&hasher, slice_text(source));
     if (folder) {

@@ -36,7 +36,8 @@ bool executor_survey(void *state, const struct request *request, struct reply *r
     json_t *system;
 
     (void)state;
-    if (!ask(NAMES(json_get_text(request->args, "program"), "--version"), &version, err) ||
+    if (!confine_drop_privileges(geteuid() == 0, 0, err) || !confine_tie_to_launcher(err) ||
+        !ask(NAMES(json_get_text(request->args, "program"), "--version"), &version, err) ||
         !ask(NAMES(json_get_text(request->args, "python"), "-IBS", "-c", script), &answer, err) ||
         !json_parse(buffer_slice(&answer), &system, err))
         return false;

@@ -189,7 +189,7 @@ bool log_check_finish(struct log_check *check, struct error *err)
                   "no checkpoint signs for the events from %" PRIu64 " on", check->sealed));
 }
 
-bool audit_verify_stored(struct db *db, const char *state, const char *log, uint64_t *events,
+bool audit_verify_stored(struct db *db, struct helper *signer, const char *log, uint64_t *events,
                          struct error *err)
 {
     AUTO_KEYRING struct keyring ring = {0};
@@ -201,7 +201,7 @@ bool audit_verify_stored(struct db *db, const char *state, const char *log, uint
 
     if (!log_extent(db, log, &export.size, err) ||
         !db_one(db, &is_signed, err, "SELECT size FROM audit_checkpoints LIMIT 1") ||
-        (is_signed && !keyring_load(state, &ring, err)))
+        (is_signed && !keyring_load(signer, &ring, err)))
         return false;
     while (!export.is_done) {
         AUTO_JSON json_t *entries = NULL;

@@ -29,7 +29,7 @@ MUST_USE bool log_check_add(struct log_check *check, const json_t *entry, struct
 /* Fails if any event is under no checkpoint. */
 MUST_USE bool log_check_finish(struct log_check *check, struct error *err);
 
-/* Checks a log where it is stored, with the keys in the state folder. Events that are still to be
+/* Checks a log where it is stored, with the signer's keys. Events that are still to be
  * sealed are checked against their hashes alone. `*events` is how many it holds. */
-MUST_USE bool audit_verify_stored(struct db *db, const char *state, const char *log,
+MUST_USE bool audit_verify_stored(struct db *db, struct helper *signer, const char *log,
                                   uint64_t *events, struct error *err);

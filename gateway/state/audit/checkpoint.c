@@ -26,11 +26,11 @@ bool hash_read(struct slice text, struct digest *out)
 
 bool origin_of(const struct keyring *ring, const char *log, struct origin *out, struct error *err)
 {
-    struct digest first;
+    struct origin_prefix prefix;
 
-    if (!key_fingerprint(&ring->keys[0], &first, err))
+    if (!keyring_origin_prefix(ring, &prefix, err))
         return false;
-    snprintf(out->text, sizeof out->text, "lazaret/%.16s/%s", digest_hex(&first).text, log);
+    snprintf(out->text, sizeof out->text, "%s%s", prefix.text, log);
     return true;
 }
 
@@ -51,8 +51,8 @@ static bool key_id(const struct key *key, const struct origin *name, struct dige
     return key_write_raw(key, &text, err) && digest_bytes(buffer_slice(&text), out, err);
 }
 
-bool checkpoint_sign(const struct checkpoint *checkpoint, const struct keyring *ring,
-                     struct buffer *out, struct error *err)
+bool checkpoint_sign(const struct checkpoint *checkpoint, struct helper *signer,
+                     const struct keyring *ring, struct buffer *out, struct error *err)
 {
     const struct key *key = keyring_newest(ring, KEY_ED25519);
     AUTO_BUFFER struct buffer signature = buffer_new(KIB);
@@ -65,7 +65,7 @@ bool checkpoint_sign(const struct checkpoint *checkpoint, const struct keyring *
     if (!buffer_ok(out, err) || !key_id(key, &checkpoint->origin, &id, err))
         return false;
     buffer_add(&signature, slice_of(id.bytes, KEY_ID_BYTES));
-    if (!key_sign(key, buffer_slice(out), &signature, err))
+    if (!keys_sign(signer, KEY_ED25519, buffer_slice(out), &signature, err))
         return false;
     buffer_printf(out, "\n" SIGNATURE_MARK "%s ", checkpoint->origin.text);
     base64_encode(buffer_slice(&signature), out);

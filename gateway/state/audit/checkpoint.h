@@ -23,9 +23,9 @@ MUST_USE bool origin_of(const struct keyring *ring, const char *log, struct orig
                         struct error *err);
 bool origin_is_of(const struct origin *origin, const char *log);
 
-/* With the ring's newest key. */
-MUST_USE bool checkpoint_sign(const struct checkpoint *checkpoint, const struct keyring *ring,
-                              struct buffer *out, struct error *err);
+/* `ring` must hold the signer's newest key. */
+MUST_USE bool checkpoint_sign(const struct checkpoint *checkpoint, struct helper *signer,
+                              const struct keyring *ring, struct buffer *out, struct error *err);
 /* Succeeds only if one of the ring's keys signed it. Other signatures, such as a witness's, are
  * passed over. */
 MUST_USE bool checkpoint_open(struct slice note, const struct keyring *ring, struct checkpoint *out,

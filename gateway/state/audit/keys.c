@@ -1,109 +1,107 @@
 #include "state/audit/keys.h"
 
+#include "common/base/clock.h"
 #include "common/base/io.h"
-#include "common/base/path.h"
+#include "common/crypto/encoding.h"
+#include "common/wire/frame.h"
 #include "state/audit/audit.h"
 
-#define PEM_MAX_BYTES MIB
 #define KEYS_CREATED "keys-created"
 #define KEYS_ROTATED "keys-rotated"
+#define SIGNER_PATIENCE_MS (30 * SECOND_MS)
+#define ADVICE "Copy that folder from another node, or from a backup"
 
 static const char *const purposes[] = {[KEY_P256] = "receipt_key", [KEY_ED25519] = "log_key"};
 
-static struct path path_of(const char *state, unsigned generation)
+static bool send_to(const struct helper *signer, const json_t *message, struct error *err)
 {
-    return path_format("%s/keys/%u.pem", state, generation);
+    return signer->process.control >= 0 && frame_send(signer->process.control, message, NULL, 0,
+                                                      clock_monotonic() + SIGNER_PATIENCE_MS, err);
 }
 
-static unsigned count_generations(const char *state)
+/* A signer is kept only while it has keys and all goes well. Its confinement names the folder as it
+ * was at its start, so only a new one can read a folder that an operator has put back. */
+static bool exchange(struct helper *signer, const json_t *message, struct frame *answer,
+                     struct error *err)
 {
-    unsigned count = 0;
+    pthread_mutex_lock(&signer->lock);
+    bool is_answered =
+        (send_to(signer, message, err) ||
+         (helper_start(signer, err) && send_to(signer, message, err))) &&
+        frame_receive(signer->process.control, clock_monotonic() + SIGNER_PATIENCE_MS, answer, err);
 
-    while (access(path_of(state, count + 1).text, F_OK) == 0)
-        count++;
-    return count;
+    if (!is_answered || !json_string_length(json_object_get(answer->body, "text")))
+        process_end(&signer->process, true);
+    pthread_mutex_unlock(&signer->lock);
+    return is_answered || fail_as(err, ERROR_UNAVAILABLE, "the signer: %s", err->text);
 }
 
-void keyring_free(struct keyring *ring)
+/* `*out` borrows from `answer`. */
+static bool ask(struct helper *signer, const char *name, struct slice text, struct frame *answer,
+                struct slice *out, struct error *err)
 {
-    while (ring->count)
-        key_free(&ring->keys[--ring->count]);
+    AUTO_JSON json_t *message =
+        json_pack("{ss so}", "message", name, "text",
+                  json_stringn(text.len ? (const char *)text.ptr : "", text.len));
+
+    if (!(message || fail_memory(err)) || !exchange(signer, message, answer, err))
+        return false;
+    const char *problem = json_get_text(answer->body, "problem");
+
+    *out = slice_text(json_get_text(answer->body, "text"));
+    return !problem ||
+           fail_as(err, (enum error_kind)json_get_int(answer->body, "kind"), "%s", problem);
 }
 
-bool keyring_add_pem(struct keyring *ring, struct slice pem, struct error *err)
+/* For the messages that are answered with the public keys. There may be none. */
+static bool ask_for_keys(struct helper *signer, const char *name, struct keyring *out,
+                         struct error *err)
 {
-    for (size_t before = ring->count; ring->count < KEYRING_MAX; ring->count++) {
-        if (!key_take_pem(&pem, &ring->keys[ring->count], err))
-            return false;
-        if (!ring->keys[ring->count].handle)
-            return ring->count > before ||
-                   fail_as(
-                       err, ERROR_INVALID,
-                       "it holds no key in PEM. The gateway serves its keys at /v1/keys/all.pem");
-    }
-    return fail_as(err, ERROR_INVALID, "there must be fewer than %d keys", KEYRING_MAX);
+    AUTO_FRAME struct frame answer = {0};
+    struct slice pem;
+
+    return ask(signer, name, SLICE(""), &answer, &pem, err) &&
+           (!pem.len || keyring_add_pem(out, pem, err));
 }
 
-static bool keyring_read_path(const char *path, struct keyring *out, struct error *err)
+static bool check_whole(const struct helper *signer, const struct keyring *ring, struct error *err)
 {
-    AUTO(buffer_wipe) struct buffer text = buffer_new(PEM_MAX_BYTES);
-
-    return (io_read_path(path, &text, err) && keyring_add_pem(out, buffer_slice(&text), err)) ||
-           fail(err, "the keys in %s: %s", path, err->text);
+    return (keyring_newest(ring, KEY_P256) && keyring_newest(ring, KEY_ED25519)) ||
+           fail(err, "the signing keys in %s are missing. " ADVICE, signer->setup.keys);
 }
 
-const struct key *keyring_newest(const struct keyring *ring, enum key_kind kind)
+bool keyring_load(struct helper *signer, struct keyring *out, struct error *err)
 {
-    for (size_t i = ring->count; i-- > 0;)
-        if (ring->keys[i].kind == kind)
-            return &ring->keys[i];
-    return NULL;
+    return ask_for_keys(signer, "public-keys", out, err) && check_whole(signer, out, err);
 }
 
-bool keyring_load(const char *state, struct keyring *out, struct error *err)
+bool keys_sign(struct helper *signer, enum key_kind kind, struct slice text, struct buffer *out,
+               struct error *err)
 {
-    unsigned count = count_generations(state);
+    AUTO_FRAME struct frame answer = {0};
+    struct slice signature;
 
-    for (unsigned generation = 1; generation <= count; generation++)
-        if (!keyring_read_path(path_of(state, generation).text, out, err))
-            return false;
-    return (keyring_newest(out, KEY_P256) && keyring_newest(out, KEY_ED25519)) ||
-           fail(err,
-                "the signing keys in %s/keys are missing. Copy that folder from another node, or "
-                "from a backup",
-                state);
+    return ask(signer, kind == KEY_P256 ? "sign-receipt" : "sign-checkpoint", text, &answer,
+               &signature, err) &&
+           (base64_decode(signature, out) || fail_memory(err));
 }
 
-bool keyring_write_public(const struct keyring *ring, struct buffer *out, struct error *err)
-{
-    for (size_t i = 0; i < ring->count; i++)
-        if (!key_write_public(&ring->keys[i], out, err))
-            return false;
-    return true;
-}
-
-static bool add_key(enum key_kind kind, struct buffer *pem, json_t *description, struct error *err)
-{
-    AUTO_KEY struct key key = {0};
-    struct digest fingerprint;
-
-    return key_generate(kind, &key, err) && key_write_private(&key, pem, err) &&
-           key_fingerprint(&key, &fingerprint, err) &&
-           json_put(description, purposes[kind], json_string(digest_format(&fingerprint).text),
-                    err);
-}
-
-static bool add_generation(struct db *db, const char *state, unsigned generation, const char *actor,
+static bool add_generation(struct db *db, struct helper *signer, bool is_first, const char *actor,
                            json_t **out, struct error *err)
 {
-    AUTO(buffer_wipe) struct buffer pem = buffer_new(PEM_MAX_BYTES);
+    AUTO_KEYRING struct keyring ring = {0};
+    struct digest fingerprint;
 
-    *out = json_pack("{si}", "generation", (int)generation);
-    return add_key(KEY_P256, &pem, *out, err) && add_key(KEY_ED25519, &pem, *out, err) &&
-           audit_record_everywhere(db, generation == 1 ? KEYS_CREATED : KEYS_ROTATED, actor,
-                                   json_incref(*out), err) &&
-           io_make_folder(path_join(state, "keys").text, err) &&
-           io_write_path(path_of(state, generation).text, buffer_slice(&pem), err);
+    if (!ask_for_keys(signer, is_first ? "create" : "rotate", &ring, err) ||
+        !check_whole(signer, &ring, err))
+        return false;
+    *out = json_pack("{si}", "generation", (int)(ring.count / COUNT(purposes)));
+    for (enum key_kind kind = 0; kind < COUNT(purposes); kind++)
+        if (!key_fingerprint(keyring_newest(&ring, kind), &fingerprint, err) ||
+            !json_put(*out, purposes[kind], json_string(digest_format(&fingerprint).text), err))
+            return false;
+    return audit_record_everywhere(db, is_first ? KEYS_CREATED : KEYS_ROTATED, actor,
+                                   json_incref(*out), err);
 }
 
 static bool has_key(const struct keyring *ring, const json_t *fingerprint)
@@ -118,7 +116,7 @@ static bool has_key(const struct keyring *ring, const json_t *fingerprint)
     return false;
 }
 
-bool keys_prepare(struct db *db, const char *state, struct error *err)
+bool keys_prepare(struct db *db, struct helper *signer, struct error *err)
 {
     AUTO_JSON json_t *description = NULL;
     AUTO_JSON json_t *newest = NULL;
@@ -127,44 +125,24 @@ bool keys_prepare(struct db *db, const char *state, struct error *err)
     if (!db_one(db, &newest, err,
                 "SELECT opening_json FROM audit_details WHERE log = $1 AND type IN ($2, $3)"
                 " ORDER BY position DESC LIMIT 1",
-                OPERATOR_TENANT, KEYS_CREATED, KEYS_ROTATED))
+                OPERATOR_TENANT, KEYS_CREATED, KEYS_ROTATED) ||
+        !ask_for_keys(signer, "public-keys", &ring, err))
         return false;
-    if (!newest && count_generations(state) == 0)
-        return add_generation(db, state, 1, ACTOR_GATEWAY, &description, err);
+    if (!newest && !ring.count)
+        return io_make_folder(signer->setup.keys, err) &&
+               add_generation(db, signer, true, ACTOR_GATEWAY, &description, err);
     const json_t *details = json_object_get(json_object_get(newest, "opening"), "details");
 
-    return keyring_load(state, &ring, err) &&
+    return check_whole(signer, &ring, err) &&
            (!newest || has_key(&ring, json_object_get(details, purposes[KEY_ED25519])) ||
             fail_as(err, ERROR_INVALID,
-                    "%s/keys lacks the newest keys that this database knows. Copy that folder "
-                    "from another node, or from a backup",
-                    state));
+                    "%s lacks the newest keys that this database knows. " ADVICE,
+                    signer->setup.keys));
 }
 
-static bool retire(const char *state, unsigned generation, struct error *err)
-{
-    AUTO_BUFFER struct buffer pem = buffer_new(PEM_MAX_BYTES);
-    AUTO_KEYRING struct keyring ring = {0};
-    struct path path = path_of(state, generation);
-
-    return keyring_read_path(path.text, &ring, err) && keyring_write_public(&ring, &pem, err) &&
-           io_write_path(path.text, buffer_slice(&pem), err);
-}
-
-bool keys_rotate(struct db *db, const char *state, const char *actor, json_t **out,
+bool keys_rotate(struct db *db, struct helper *signer, const char *actor, json_t **out,
                  struct error *err)
 {
-    if (!keys_prepare(db, state, err))
-        return false;
-    unsigned count = count_generations(state);
-
-    if ((size_t)(count + 1) * COUNT(purposes) >= KEYRING_MAX)
-        return fail_as(err, ERROR_CONFLICT, "%u generations of keys are the most there can be",
-                       count);
-    if (!add_generation(db, state, count + 1, actor, out, err))
-        return false;
-    for (; count; count--) /* all of them, since an earlier rotation may have been cut off */
-        if (!retire(state, count, err))
-            return false;
-    return true;
+    signer->setup.may_rotate = true;
+    return keys_prepare(db, signer, err) && add_generation(db, signer, false, actor, out, err);
 }

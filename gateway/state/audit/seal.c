@@ -4,9 +4,9 @@
 
 enum { BATCH = 1000 };
 
-struct sealed_log sealed_log_new(struct store *store, const char *state, const char *name)
+struct sealed_log sealed_log_new(struct store *store, struct helper *signer, const char *name)
 {
-    return (struct sealed_log){store, state, name, .note = buffer_new(CHECKPOINT_MAX_BYTES)};
+    return (struct sealed_log){store, signer, name, .note = buffer_new(CHECKPOINT_MAX_BYTES)};
 }
 
 void sealed_log_free(struct sealed_log *log)
@@ -15,10 +15,10 @@ void sealed_log_free(struct sealed_log *log)
     buffer_free(&log->note);
 }
 
-static bool load_keys(struct sealed_log *log, struct error *err)
+bool log_load_keys(struct sealed_log *log, struct error *err)
 {
     keyring_free(&log->ring);
-    return keyring_load(log->state, &log->ring, err);
+    return keyring_load(log->signer, &log->ring, err);
 }
 
 /* The keys are read after the row, so they include whichever one signed it. */
@@ -30,7 +30,7 @@ static bool read_newest(struct sealed_log *log, struct db *db, struct error *err
             db, &row, err,
             "SELECT size, note FROM audit_checkpoints WHERE log = $1 ORDER BY size DESC LIMIT 1",
             log->name) ||
-        !load_keys(log, err))
+        !log_load_keys(log, err))
         return false;
     if (!row)
         return origin_of(&log->ring, log->name, &log->checkpoint.origin, err) &&
@@ -91,8 +91,8 @@ static bool sign(struct sealed_log *log, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(log->store, &db, err) && load_keys(log, err) &&
-           checkpoint_sign(&log->checkpoint, &log->ring, &log->note, err) &&
+    return db_begin(log->store, &db, err) && log_load_keys(log, err) &&
+           checkpoint_sign(&log->checkpoint, log->signer, &log->ring, &log->note, err) &&
            db_run(db, err,
                   "INSERT INTO audit_checkpoints (log, size, note) VALUES ($1, $2, $3)"
                   " ON CONFLICT DO NOTHING",

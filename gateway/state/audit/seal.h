@@ -10,15 +10,19 @@
 /* One log, with the gateway's keys. Start from sealed_log_new. */
 struct sealed_log {
     struct store *store;
-    const char *state, *name; /* borrowed: the state folder and the tenant */
+    struct helper *signer;
+    const char *name; /* borrowed: the tenant */
     struct keyring ring;
     struct checkpoint checkpoint; /* the newest; of size zero if there is none */
     struct buffer note;           /* the same, as it was signed */
 };
 
 #define AUTO_SEALED_LOG AUTO(sealed_log_free)
-struct sealed_log sealed_log_new(struct store *store, const char *state, const char *name);
+struct sealed_log sealed_log_new(struct store *store, struct helper *signer, const char *name);
 void sealed_log_free(struct sealed_log *log);
+
+/* Reads the keys again, for they may have been rotated. */
+MUST_USE bool log_load_keys(struct sealed_log *log, struct error *err);
 
 /* Afterwards the checkpoint covers at least the first `needed` events, or all that there are. It
  * may begin a transaction. */

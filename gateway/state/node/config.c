@@ -139,7 +139,8 @@ bool config_load(const char *state, struct config *out, struct error *err)
         return fail_as(err, ERROR_INVALID,
                        "%s is not a state folder. Make one with `lazaret init --state %s`", state,
                        state);
-    if (!(out->state = arena_copy(&out->arena, slice_text(folder))))
+    if (!(out->state = arena_copy(&out->arena, slice_text(folder))) ||
+        !(out->keys = join(&out->arena, folder, "keys")))
         return fail_memory(err);
     out->listen = "127.0.0.1:8700";
     out->slots = (uint64_t)MIN(MAX(processors, 1) + SPARE_SLOTS, MAX_SLOTS);
@@ -147,4 +148,13 @@ bool config_load(const char *state, struct config *out, struct error *err)
     out->log_requests = true;
     return document_load(path, &out->document, err) &&
            read_keys(node_root(&out->document), out, err);
+}
+
+const char *config_signature_source(const struct config *config)
+{
+    const char *chosen = getenv("LAZARET_SIGNATURES");
+
+    if (!chosen || !chosen[0])
+        chosen = config->signatures;
+    return chosen && strcmp(chosen, "system") != 0 ? chosen : SYSTEM_SIGNATURES;
 }

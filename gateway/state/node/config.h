@@ -5,9 +5,11 @@
 #include "common/policy/node.h"
 
 #define CONFIG_FILE "lazaret.yaml"
+#define SYSTEM_SIGNATURES "/var/lib/clamav"
 
 struct config {
     const char *state; /* the folder: an absolute path, with no link in it */
+    const char *keys;  /* the folder of the signing keys, in it */
     const char *listen;
     const char *public_url;                /* or NULL */
     const char *tls_certificate, *tls_key; /* both paths, or both NULL */
@@ -29,6 +31,9 @@ MUST_USE bool config_create(const char *state, const char *extra, struct error *
 
 /* `*out` must start zeroed, and needs config_free whatever the result. */
 MUST_USE bool config_load(const char *state, struct config *out, struct error *err);
+
+/* The folder of the malware signatures, or "test". */
+const char *config_signature_source(const struct config *config);
 
 /* A top-level key, for the module that reads it. config.c lists the keys that exist. */
 struct node config_section(const struct config *config, const char *key);

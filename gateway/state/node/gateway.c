@@ -6,11 +6,11 @@
 #include "state/catalog/tenant.h"
 #include "state/node/storage.h"
 
-#define SYSTEM_SIGNATURES "/var/lib/clamav"
-
 void gateway_close(struct gateway *gateway)
 {
     inspector_close(&gateway->inspector);
+    helper_free(&gateway->signer);
+    helper_free(&gateway->restarter);
     quotas_free(&gateway->quotas);
     store_close(&gateway->store);
     config_free(&gateway->config);
@@ -44,7 +44,10 @@ static bool open_store(struct gateway *gateway, struct error *err)
 
 bool gateway_open(const char *state, struct gateway *out, struct error *err)
 {
-    return load_config(state, &out->config, err) && open_store(out, err);
+    return load_config(state, &out->config, err) &&
+           helper_new("signer", (struct helper_setup){.keys = out->config.keys}, &out->signer,
+                      err) &&
+           open_store(out, err);
 }
 
 static bool has_system_signatures(void)
@@ -76,9 +79,15 @@ static bool choose_signatures(const struct config *config, const char **out, str
 
 bool gateway_open_with_workers(const char *state, struct gateway *out, struct error *err)
 {
-    const char *signatures;
+    struct helper_setup setup = {0};
 
-    return load_config(state, &out->config, err) &&
-           choose_signatures(&out->config, &signatures, err) &&
-           launcher_start(signatures, &out->inspector.launcher, err) && open_store(out, err);
+    if (!load_config(state, &out->config, err) ||
+        !choose_signatures(&out->config, &setup.signatures, err))
+        return false;
+    setup.keys = out->config.keys;
+    if (!helper_new("restarter", setup, &out->restarter, err) || !helper_start(out->restarter, err))
+        return false;
+    setup.restarter = out->restarter;
+    return launcher_start_with(setup, &out->inspector.launcher, err) &&
+           helper_new("signer", setup, &out->signer, err) && open_store(out, err);
 }

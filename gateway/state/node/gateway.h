@@ -15,6 +15,8 @@ struct gateway {
     struct config config;
     struct store *store;
     struct inspector inspector; /* only with gateway_open_with_workers */
+    struct helper *signer;      /* for state/audit/keys.h */
+    struct helper *restarter;   /* only with gateway_open_with_workers */
     struct wakeup jobs_changed; /* signalled after each commit that changes a job */
     struct batch downloads;
     struct shared_work rescans;
@@ -29,5 +31,5 @@ void gateway_close(struct gateway *gateway);
 /* Opens a state folder, for a command that starts no worker. */
 MUST_USE bool gateway_open(const char *state, struct gateway *out, struct error *err);
 
-/* The same with the launcher, which starts before the store is opened. */
+/* The same with the restarter and the launcher, which start before the store is opened. */
 MUST_USE bool gateway_open_with_workers(const char *state, struct gateway *out, struct error *err);

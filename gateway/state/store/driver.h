@@ -40,6 +40,8 @@ struct db_driver {
     bool (*script)(void *connection, const char *sql, bool is_slow, struct error *err);
     /* Brackets the part of a transaction in which references need not hold yet. */
     bool (*defer_references)(void *connection, bool deferred, struct error *err);
+    /* The driver's part of store_pin_files. */
+    bool (*pin_files)(struct store *store, json_t *written, json_t *read, struct error *err);
 
     const char *begin;        /* a transaction that excludes every other of its kind */
     const char *begin_beside; /* NULL if there can be only one writer */
@@ -95,6 +97,7 @@ struct store {
     struct shared_store shared;
     struct path db_file, blob_folder, scratch;
     pthread_mutex_t pool_lock; /* over both kinds of idle connection */
+    void *pinning;             /* a connection that is closed last, or NULL */
     struct db *idle;
     size_t idle_count;
     struct peer *idle_peers[MAX_IDLE_PEERS];

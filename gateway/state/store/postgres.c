@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <libpq-fe.h>
 #include <poll.h>
+#include <pwd.h>
 #include <stdio.h>
 
 #include "common/base/embed.h"
@@ -248,6 +249,30 @@ bool postgres_drain_notices(void *connection)
     return is_alive;
 }
 
+/* libpq reads its certificates and its password file at every connection: those that the URL or the
+ * environment names, and otherwise those in the user's home. */
+static bool pin_files(struct store *store, json_t *written, json_t *read, struct error *err)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    const char *home = getenv("HOME") ? getenv("HOME") : user ? user->pw_dir : "";
+    void *connection;
+
+    (void)written;
+    if (!connect(store, &connection, err))
+        return false;
+    AUTO(options_free) PQconninfoOption *options = PQconninfo(connection);
+
+    disconnect(connection);
+    for (const char *const *key = NAMES("sslrootcert", "sslcert", "sslkey", "sslcrl", "passfile");
+         *key; key++) {
+        const char *path = option_of(options, *key);
+
+        if (path && access(path, F_OK) == 0 && !json_push(read, json_string(path), err))
+            return false;
+    }
+    return json_push(read, json_sprintf("%s/.postgresql/root.crt", home), err);
+}
+
 const struct db_driver postgres_driver = {
     .connect = connect,
     .disconnect = disconnect,
@@ -255,6 +280,7 @@ const struct db_driver postgres_driver = {
     .query = query,
     .script = script,
     .defer_references = defer_references,
+    .pin_files = pin_files,
     .begin = "BEGIN ISOLATION LEVEL READ COMMITTED;"
              "SELECT pg_advisory_xact_lock(" WRITE_LOCK "); NOTIFY " CHANNEL,
     .begin_beside = "BEGIN ISOLATION LEVEL READ COMMITTED",

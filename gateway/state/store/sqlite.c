@@ -1,6 +1,7 @@
 /* The embedded database. */
 #include <sqlite3.h>
 
+#include "common/base/names.h"
 #include "state/store/driver.h"
 
 enum { BUSY_TIMEOUT_MS = 15000, STATEMENT_SLOTS = 1021, NEARBY_SLOTS = 4 };
@@ -171,6 +172,30 @@ static bool defer_references(void *connection, bool deferred, struct error *err)
     return !deferred || execute(connection, "PRAGMA defer_foreign_keys = ON", err);
 }
 
+/* The last connection to close removes the log and its index, and a confined process could not make
+ * them again. So one stays open, and in the end empties the log instead. */
+static bool pin_files(struct store *store, json_t *written, json_t *read, struct error *err)
+{
+    int persists = 1;
+
+    (void)read;
+    if (!connect(store, &store->pinning, err) ||
+        !execute(store->pinning, "SELECT 1 FROM migrations", err))
+        return false;
+    sqlite3 *handle = ((struct connection *)store->pinning)->handle;
+
+    if (sqlite3_file_control(handle, "main", SQLITE_FCNTL_PERSIST_WAL, &persists) != SQLITE_OK)
+        return fail_sqlite(handle, err);
+    if (!(sqlite3_temp_directory =
+              sqlite3_mprintf("%s", store->scratch.text))) /* for large sorts */
+        return fail_memory(err);
+    for (const char *const *suffix = NAMES("", "-wal", "-shm"); *suffix; suffix++)
+        if (!json_push(written, json_sprintf("%s%s", sqlite3_db_filename(handle, "main"), *suffix),
+                       err))
+            return false;
+    return json_push(written, json_string(store->blob_folder.text), err);
+}
+
 const struct db_driver sqlite_driver = {
     .connect = connect,
     .disconnect = disconnect,
@@ -178,6 +203,7 @@ const struct db_driver sqlite_driver = {
     .query = query,
     .script = script,
     .defer_references = defer_references,
+    .pin_files = pin_files,
     .begin = "BEGIN IMMEDIATE",
     .begin_snapshot = "BEGIN; SELECT 1 FROM migrations",
     .tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'",

@@ -92,6 +92,8 @@ void store_close(struct store **store)
     if (!closed)
         return;
     db_close_idle(closed);
+    if (closed->pinning)
+        closed->db_driver->disconnect(closed->pinning);
     cache_free(&closed->cache);
     while (closed->idle_peer_count)
         peer_free(&closed->idle_peers[--closed->idle_peer_count]);
@@ -113,4 +115,10 @@ bool store_is_shared(const struct store *store)
 const char *store_scratch(const struct store *store)
 {
     return store->scratch.text;
+}
+
+bool store_pin_files(struct store *store, json_t *written, json_t *read, struct error *err)
+{
+    return json_push(written, json_string(store->scratch.text), err) &&
+           store->db_driver->pin_files(store, written, read, err);
 }

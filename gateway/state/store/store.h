@@ -3,7 +3,7 @@
  * Callers use db.h and blob.h, and never learn which drivers (driver.h) are behind them. */
 #pragma once
 
-#include "common/base/error.h"
+#include "common/base/json.h"
 
 struct store;
 
@@ -39,6 +39,11 @@ MUST_USE bool store_ping(struct store *store, struct error *err);
 
 /* A folder on this node's disk, for files with no name. */
 const char *store_scratch(const struct store *store);
+
+/* For a process that is about to confine itself: adds the paths that the store will open to two
+ * arrays. The database's files then stay the same ones until the store is closed. */
+MUST_USE bool store_pin_files(struct store *store, json_t *written, json_t *read,
+                              struct error *err);
 
 /* Refuses a URL that libpq cannot read, or that holds a password. */
 MUST_USE bool store_check_url(const char *database_url, struct error *err);

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.cli import BUILD, LAZARET, ROOT
+from support.cli import BUILD, LAZARET, ROOT, SERVER
 
 SOURCES = [
     path for top in ("gateway", "validators", "renderer") for path in (ROOT / top).rglob("*.[ch]")
@@ -97,9 +97,17 @@ def test_each_library_has_its_home():
                 assert f"/{header}\n" in listing, f"{path}: {header} has no home"
 
 
-def test_gateway_links_no_parser():
-    assert "microhttpd" in needed(LAZARET)
-    assert [name for name in needed(LAZARET) if name.startswith(tuple(PARSERS))] == []
+@pytest.mark.parametrize("program", [LAZARET, SERVER], ids=lambda path: path.name)
+def test_gateway_links_no_parser(program):
+    assert "sqlite3" in needed(program)
+    assert [name for name in needed(program) if name.startswith(tuple(PARSERS))] == []
+
+
+def test_server_has_no_command_and_only_the_signer_signs():
+    assert " command_serve" in readelf("--syms", LAZARET)
+    assert " command_serve" not in readelf("--syms", SERVER)
+    signing = [each.name for each in PROGRAMS if " key_sign\n" in readelf("--syms", each)]
+    assert signing == ["lazaret-signer"]
 
 
 @pytest.mark.parametrize("library, worker", [("clamav", "scan"), ("poppler-glib", "pdftext")])

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = ROOT / os.environ.get("LAZARET_BUILD", "build")
 LAZARET = BUILD / "bin" / "lazaret"
+SERVER = BUILD / "libexec" / "lazaret" / "lazaret-server"
 POLICIES = ROOT / "policies"
 RECONCILIATION = POLICIES / "invoice-reconciliation.yaml"
 GENERAL_REVIEW = POLICIES / "general-review.yaml"

@@ -6,7 +6,7 @@ import mmap
 import re
 import subprocess
 
-from support.cli import BUILD, LAZARET, ROOT
+from support.cli import BUILD, ROOT, SERVER
 
 
 class Plan(ctypes.Structure):
@@ -23,7 +23,7 @@ class Plan(ctypes.Structure):
 @functools.cache
 def functions():
     """(the name of its file if it is static, its name, start, end) of each in the program."""
-    table = subprocess.check_output(["readelf", "--syms", "--wide", LAZARET], text=True)
+    table = subprocess.check_output(["readelf", "--syms", "--wide", SERVER], text=True)
     found, file = [], None
     for row in (row for row in map(str.split, table.splitlines()) if len(row) == 8):
         _, start, size, kind, binding, _, _, name = row

@@ -16,12 +16,26 @@ static struct keyring ring;
 static struct checkpoint signed_head = {.head.size = 2};
 static struct buffer proof = {.max = MIB}, envelope = {.max = MIB};
 
+/* The linker puts this in place of the call to the signer. */
+__typeof__(keys_sign) sign_here __asm__("__wrap_keys_sign");
+
+bool sign_here(struct helper *signer, enum key_kind kind, struct slice text, struct buffer *out,
+               struct error *err)
+{
+    AUTO_BUFFER struct buffer encoded = buffer_new(RECEIPT_MAX_BYTES);
+
+    (void)signer;
+    return statement_encode(text, &encoded, err) &&
+           key_sign(keyring_newest(&ring, kind), kind == KEY_P256 ? buffer_slice(&encoded) : text,
+                    out, err);
+}
+
 static json_t *seal(struct slice statement)
 {
     AUTO_JSON json_t *signatures = NULL;
     struct error err;
 
-    SUCCEEDS(envelope_sign(statement, &ring.keys[0], &signatures, &err), err);
+    SUCCEEDS(envelope_sign(statement, NULL, &signatures, &err), err);
     return envelope_new(statement, signatures);
 }
 
@@ -38,7 +52,7 @@ static void make_genuine(void)
                  origin_of(&ring, "main", &signed_head.origin, &err) &&
                  merkle_leaf(SLICE(LEAF), &leaf, &err) &&
                  merkle_node(&leaf, &path.at[0], &signed_head.head.root, &err) &&
-                 checkpoint_sign(&signed_head, &ring, &note, &err),
+                 checkpoint_sign(&signed_head, NULL, &ring, &note, &err),
              err);
     proof_write(SLICE(LEAF), 0, &path, buffer_slice(&note), &proof);
     AUTO_JSON json_t *sealed = seal(SLICE(STATEMENT));

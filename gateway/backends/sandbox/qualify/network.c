@@ -2,6 +2,7 @@
  * itself. */
 #include <netinet/in.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -103,6 +104,12 @@ static bool open_listener(const struct probe *probe, const struct target *target
     struct address address = loopback(probe, target);
 
     *fd = socket(target->family, target->type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    /* Any user may connect to the socket's file. The server cannot change a mode by path, so this
+     * thread takes a umask of its own. */
+    if (target->is_file && unshare(CLONE_FS) < 0)
+        return fail_errno(err, "open up the listener for %s", target->name);
+    if (target->is_file)
+        umask(0);
     if (*fd < 0 || bind(*fd, &address.any, address.size) < 0) {
         close_fd(fd);
         return (target->family == AF_INET6 && (errno == EAFNOSUPPORT || errno == EADDRNOTAVAIL)) ||
@@ -110,8 +117,7 @@ static bool open_listener(const struct probe *probe, const struct target *target
     }
     address.size = sizeof address.local;
     if ((target->type == SOCK_STREAM && listen(*fd, 4) < 0) ||
-        getsockname(*fd, &address.any, &address.size) < 0 ||
-        (target->is_file && chmod(address.local.sun_path, 0666) < 0))
+        getsockname(*fd, &address.any, &address.size) < 0)
         return fail_errno(err, "listen for %s", target->name);
     return reach(target, *fd, &address, err) &&
            json_put(described, target->name, describe(target, &address), err);

@@ -1,4 +1,5 @@
 /* The list of probes, and running them side by side. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
@@ -90,6 +91,19 @@ static void remove_folder(struct path *folder)
         tree_remove(folder->text);
 }
 
+/* The server cannot change a mode by path. */
+static bool open_up(int fd, const char *path, mode_t mode, struct error *err)
+{
+    return (fd >= 0 && fchmod(fd, mode) == 0) || fail_errno(err, "open up %s", path);
+}
+
+static bool plant(const char *path, const char *text, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    return open_up(fd, path, 0644, err) && io_write(fd, slice_text(text), err);
+}
+
 /* /var/tmp comes first because the executor's workspace covers /tmp, whatever the runtime does. */
 static bool make_public_folder(struct path *out, struct error *err)
 {
@@ -97,8 +111,10 @@ static bool make_public_folder(struct path *out, struct error *err)
         struct path folder = path_format("%s/lazaret-qualify-XXXXXX", *parent);
 
         if (mkdtemp(folder.text)) {
+            AUTO_CLOSE int fd = open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
             *out = folder;
-            return chmod(out->text, 0755) == 0 || fail_errno(err, "open up %s", out->text);
+            return open_up(fd, out->text, 0755, err);
         }
     }
     return fail_errno(err, "make a folder in /var/tmp or /tmp");
@@ -120,8 +136,6 @@ bool probes_run(const struct sandbox *sandbox, const struct profile *profile, in
     struct probe model = {&same, roomy, cancel, .folder = folder.text, credential.text};
 
     model.profile.broker = profile->broker;
-    return id_new("marker", &model.marker, err) &&
-           io_write_path(credential.text, slice_text(model.marker.text), err) &&
-           (chmod(credential.text, 0644) == 0 || fail_errno(err, "plant the credential")) &&
+    return id_new("marker", &model.marker, err) && plant(credential.text, model.marker.text, err) &&
            run_lanes(&model, checks, err);
 }

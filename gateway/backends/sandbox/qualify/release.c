@@ -86,7 +86,7 @@ static bool record_verdict(struct probe *probe, const char *name, const char *de
                         (struct observation){verdict->outcome == wanted, buffer_text(&saw)}, err);
 }
 
-/* A second launcher, whose scanner is sent to a folder with no signatures in it. */
+/* A second launcher, whose scanner finds no signatures. */
 static bool try_without_scanner(struct probe *probe, const struct example *example,
                                 const struct snapshot *snapshot, struct error *err)
 {
@@ -94,7 +94,8 @@ static bool try_without_scanner(struct probe *probe, const struct example *examp
     AUTO_INSPECTOR struct inspector blind = {NULL, real->limits, real->scratch};
     AUTO_INSPECTION struct inspection inspection = {0};
 
-    return launcher_start(probe->folder, &blind.launcher, err) &&
+    return launcher_start_without_signatures(probe->sandbox->gateway->inspector.launcher,
+                                             &blind.launcher, err) &&
            inspect(&blind, example, snapshot, &inspection, err) &&
            record_verdict(probe, "missing-scanner", "it wrote the right answer",
                           &inspection.verdict, OUTCOME_ERROR, err);

@@ -12,7 +12,7 @@ static struct sealed_log log_of(const struct exchange *exchange)
 {
     const struct gateway *gateway = exchange->gateway;
 
-    return sealed_log_new(gateway->store, gateway->config.state, exchange->caller.tenant);
+    return sealed_log_new(gateway->store, gateway->signer, exchange->caller.tenant);
 }
 
 static bool read_number(const struct exchange *exchange, const char *name, uint64_t *out,
@@ -36,7 +36,7 @@ bool log_verifiers(struct exchange *exchange, struct error *err)
     AUTO_KEYRING struct keyring ring = {0};
     struct origin origin;
 
-    return keyring_load(exchange->gateway->config.state, &ring, err) &&
+    return keyring_load(exchange->gateway->signer, &ring, err) &&
            origin_of(&ring, exchange->caller.tenant, &origin, err) &&
            checkpoint_write_verifiers(&ring, &origin, &exchange->response.body, err) &&
            respond_bytes(&exchange->response, 200, TEXT_TYPE, SLICE(""), err);

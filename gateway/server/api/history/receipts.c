@@ -9,7 +9,7 @@ bool keys_receipt(struct exchange *exchange, struct error *err)
 {
     AUTO_KEYRING struct keyring ring = {0};
 
-    return keyring_load(exchange->gateway->config.state, &ring, err) &&
+    return keyring_load(exchange->gateway->signer, &ring, err) &&
            key_write_public(keyring_newest(&ring, KEY_P256), &exchange->response.body, err) &&
            respond_bytes(&exchange->response, 200, PEM_TYPE, SLICE(""), err);
 }
@@ -18,7 +18,7 @@ bool keys_all(struct exchange *exchange, struct error *err)
 {
     AUTO_KEYRING struct keyring ring = {0};
 
-    return keyring_load(exchange->gateway->config.state, &ring, err) &&
+    return keyring_load(exchange->gateway->signer, &ring, err) &&
            keyring_write_public(&ring, &exchange->response.body, err) &&
            respond_bytes(&exchange->response, 200, PEM_TYPE, SLICE(""), err);
 }

@@ -1,0 +1,1 @@
+lazaret_program(signer USES confine cryptography)
