@@ -8,7 +8,8 @@ from support.service import expect
 
 S3 = pytest.param("s3", marks=pytest.mark.peers)
 PLACED = ["docker", S3, "directory", "ext4", "command"]
-ALL = [*PLACED, "tar", "zip"]
+UPLOADED = ["tar", "zip"]
+ALL = [*PLACED, *UPLOADED]
 FILES = {
     "notes.txt": "All is well.\n",
     "deep/er/März + 100% & more.csv": "a,b\n1,2\n",
@@ -42,7 +43,7 @@ def test_same_files_give_the_same_digest_and_the_source_is_disposed_of(world, di
     assert job["verdict"]["producer"]["backend"] == box.name
     events = [event["type"] for event in job["events"]]
     assert events == ["admitted", "started", "stopped", "inspected", "held", "disposed"]
-    if kind in PLACED:
+    if kind not in UPLOADED:
         assert not box.holds(job["producer"]["ref"])
     else:
         assert box.pull(task, job["producer"]["ref"])["code"] == "reference_not_found"
