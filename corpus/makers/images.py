@@ -33,12 +33,25 @@ def jpeg(comment: bytes = b"grey") -> bytes:
     return b"\xff\xd8" + b"".join(segment(*each) for each in segments) + b"\x3f\xff\xd9"
 
 
+def photograph() -> bytes:
+    """With the three blocks of metadata that a camera writes, each as small as can be."""
+    exif = b"MM\0*" + struct.pack(">IHHHIII", 8, 1, 0x0131, 2, 7, 26, 0) + b"camera\0"
+    tags = struct.pack(">I4sII", 1, b"rTRC", 144, 12) + b"curv" + bytes(8)
+    profile = (bytes(36) + b"acsp").ljust(128, b"\0") + tags
+    blocks = segment(0xE1, b"Exif\0\0" + exif) + segment(0xE2, b"ICC_PROFILE\0\1\1" + profile)
+    blocks += segment(0xE1, b"http://ns.adobe.com/xap/1.0/\0<xmpmeta rating='1'/>")
+    return jpeg()[:2] + blocks + jpeg()[2:]
+
+
 def samples() -> dict[str, bytes]:
     return {
         "png/passive.png": png(),
         "png/embedded-object.png": png(chunk(b"prVt", b"a private chunk")),
+        "png/hidden-content.png": png(chunk(b"tEXt", b"Comment\0" + b"A1,12.50\n" * 60)),
         "png/trailing.png": png() + b"more",
         "png/polyglot.png": png(chunk(b"prVt", zip_of({"a.txt": "a"}))),
         "jpeg/passive.jpg": jpeg(),
+        "jpeg/photograph.jpg": photograph(),
+        "jpeg/hidden-content.jpg": jpeg(b"A1,12.50\n" * 60),
         "jpeg/trailing.jpg": jpeg() + b"more",
     }

@@ -7,10 +7,12 @@
 
 #include "common/wire/text.h"
 
-#define NARROWEST_GAP 0.1 /* of a line's height. Letters are set closer than this */
-#define UNLIKE 1.02       /* the ratio of two spaces that are not the same space */
+/* Parts of a line's height. Between the first two, a gap may be a cell's or wide lettering. */
+#define NARROWEST_GAP 0.1
+#define SURE_GAP 0.6
+#define TIGHT_LEADING 0.5 /* between two lines of one cell */
 
-#define TIGHT_LEADING 0.5 /* of a line's height, between two lines of one cell */
+#define UNLIKE 1.02 /* the ratio of two spaces that are not the same space */
 enum { NEARBY_PIECES = 64 };
 
 /* A page's characters, with a line end after each line. */
@@ -34,11 +36,10 @@ static double height_of(const PopplerRectangle *box)
 }
 
 /* Whether two characters that poppler gave with nothing between them stand apart. */
-static bool follows_gap(const struct characters *page, size_t at)
+static bool follows_gap(const struct characters *page, size_t at, double width)
 {
     return at > 0 && page->codes[at] > ' ' && page->codes[at - 1] > ' ' &&
-           distance(&page->boxes[at - 1], &page->boxes[at]) >
-               NARROWEST_GAP * height_of(&page->boxes[at]);
+           distance(&page->boxes[at - 1], &page->boxes[at]) > width * height_of(&page->boxes[at]);
 }
 
 /* Of the space at this position, or zero. */
@@ -90,7 +91,7 @@ static GArray *cut_pieces(const struct characters *page)
     for (size_t at = 0, start = 0; at <= page->count; at++) {
         bool ends_line = at == page->count || page->codes[at] == '\n';
 
-        if (!ends_line && !follows_gap(page, at))
+        if (!ends_line && !follows_gap(page, at, SURE_GAP))
             continue;
         struct piece piece = {start, at, ends_line ? '\n' : '\t', starts_line && ends_line, false};
 
@@ -114,6 +115,19 @@ static bool continues(const struct characters *page, const struct piece *above,
     return left < right && fabs(b->y1 - a->y2) < TIGHT_LEADING * height_of(a);
 }
 
+static void write_piece(const struct characters *page, const struct piece *piece,
+                        struct writer *out)
+{
+    for (size_t at = piece->start; at < piece->end; at++) {
+        char bytes[6];
+
+        if (at > piece->start &&
+            (follows_gap(page, at, NARROWEST_GAP) || is_odd_space(page, at - 1)))
+            writer_add(out, SLICE(TEXT_SEAM));
+        writer_add(out, slice_of(bytes, (size_t)g_unichar_to_utf8(page->codes[at], bytes)));
+    }
+}
+
 /* Writes a piece and the rest of its cell, which poppler may give after the cell's neighbours. */
 static void write_cell(const struct characters *page, GArray *pieces, size_t first,
                        struct writer *out)
@@ -128,15 +142,21 @@ static void write_cell(const struct characters *page, GArray *pieces, size_t fir
             writer_add_byte(out, '\n');
         at = next;
         all[at].is_written = true;
-        for (size_t i = all[at].start; i < all[at].end; i++) {
-            char bytes[6];
-
-            writer_add(out, slice_of(bytes, (size_t)g_unichar_to_utf8(page->codes[i], bytes)));
-            if (is_odd_space(page, i))
-                writer_add(out, SLICE(TEXT_SEAM));
-        }
+        write_piece(page, &all[at], out);
     }
     writer_add_byte(out, (uint8_t)all[first].ending);
+}
+
+/* poppler puts these around each word that runs right to left, and gives them no box. */
+static glong drop_embeddings(gunichar *codes, glong count)
+{
+    enum { LEFT_TO_RIGHT_EMBEDDING = 0x202A, POP_DIRECTIONAL_FORMATTING = 0x202C };
+    glong kept = 0;
+
+    for (glong i = 0; i < count; i++)
+        if (codes[i] < LEFT_TO_RIGHT_EMBEDDING || codes[i] > POP_DIRECTIONAL_FORMATTING)
+            codes[kept++] = codes[i];
+    return kept;
 }
 
 enum page_text page_text_write(PopplerPage *page, struct writer *out)
@@ -147,10 +167,10 @@ enum page_text page_text_write(PopplerPage *page, struct writer *out)
     glong count = 0;
     g_autofree gunichar *codes = g_utf8_to_ucs4_fast(text ? text : "", -1, &count);
 
-    /* The text is a C string, so a character with the code zero would cut the rest off. */
     if (!poppler_page_get_text_layout(page, &boxes, &box_count))
         box_count = 0;
-    if (box_count != count)
+    /* The text is a C string, so a character with the code zero would cut the rest off. */
+    if (box_count != count && box_count != drop_embeddings(codes, count))
         return PAGE_UNREADABLE;
     struct characters all = {codes, boxes, box_count};
     g_autoptr(GArray) pieces = cut_pieces(&all);

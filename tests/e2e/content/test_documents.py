@@ -163,3 +163,9 @@ def test_every_pdf_object_is_read_however_it_is_written(tmp_path):
         (pdf.pdf("/AcroForm << /Fields [] >>", text="/JavaScript /Launch"), ""),
     ]
     assert_features(tmp_path, "pdf", cases)
+
+
+def test_a_cropped_page_is_hidden_content_and_a_trimmed_one_is_not(tmp_path):
+    boxes = {"0 0 200 99": "hidden-content", "2 2 398 97": "", "0 0 400 99": ""}
+    cases = [(pdf.pdf(page=f"/CropBox [{box}]"), found) for box, found in boxes.items()]
+    assert_features(tmp_path, "pdf", cases)

@@ -59,6 +59,7 @@ def run_files(card):
     word_run = "<w:r><w:rPr><w:b/></w:rPr><w:t>{}</w:t></w:r>"
     return {
         "runs.pdf": drawn(runs, 20),
+        "lettered.pdf": drawn("".join(groups), 200),
         "runs.xlsx": ooxml.workbook(
             '<row><c t="inlineStr"><is>' + each("<r><t>{}</t></r>\n", runs) + "</is></c></row>"
         ),
@@ -109,18 +110,28 @@ def test_card_is_found_in_a_page_that_a_later_save_replaced(tmp_path):
     assert with_cards(tmp_path, files) == ["card.pdf/earlier version 1.pdf"]
 
 
+def printed(folder, page):
+    """A folder with the PDF that Chromium makes of it."""
+    write_files(folder, {"page.html": "<meta charset=utf-8><body style='font-size: 12px'>" + page})
+    (folder / "out").mkdir()
+    offline = ["--no-sandbox", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    places = [f"--user-data-dir={folder}/own", f"--print-to-pdf={folder}/out/table.pdf"]
+    command = ["chromium", "--headless", "--no-pdf-header-footer", *offline, *places]
+    subprocess.run([*command, folder / "page.html"], check=True, capture_output=True)
+    return folder / "out"
+
+
+def test_card_is_found_on_a_page_that_runs_right_to_left(tmp_path):
+    words = "<p dir=rtl>" + "שלום עולם مرحبا بالعالم " * 5
+    cells = each("<td style='padding: 8px'>{}", ["שם", "4", CARD.replace(" ", ""), "13"])
+    found = check(GENERAL_REVIEW, printed(tmp_path, f"{words}<table dir=rtl>{cells}</table>"))
+    assert [finding["rule"] for finding in found.findings] == ["sensitive-data"]
+
+
 def test_cells_of_a_table_that_chromium_printed_are_kept_apart(tmp_path):
     cells = ["4", CARD, "13", CARD.replace(" ", ""), "7", "DE89 3704 0044 0532 0130 00", "2026"]
     styles = ["", "padding: 4px", "padding: 8px", "padding: 0 2em; font: 9px monospace"]
     page = "".join(f'<table><tr>{each(f"<td style={s!r}>{{}}", cells)}</table><br>' for s in styles)
     page += f'<table><tr><td>4<td style="width: 5em">{CARD}<td>13</table>'
-    write_files(
-        tmp_path, {"page.html": "<style>body { font-size: 12px }</style>" + page, "out/.keep": ""}
-    )
-    (tmp_path / "out/.keep").unlink()
-    offline = ["--no-sandbox", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    places = [f"--user-data-dir={tmp_path}/own", f"--print-to-pdf={tmp_path}/out/table.pdf"]
-    command = ["chromium", "--headless", "--no-pdf-header-footer", *offline, *places]
-    subprocess.run([*command, tmp_path / "page.html"], check=True, capture_output=True)
-    found = check(GENERAL_REVIEW, tmp_path / "out").findings
+    found = check(GENERAL_REVIEW, printed(tmp_path, page)).findings
     assert [(f["rule"], f["count"]) for f in found] == [("sensitive-data", n) for n in (9, 4)]

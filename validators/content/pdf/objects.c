@@ -1,10 +1,12 @@
 /* What makes a PDF dictionary active, after ISO 32000, sections 12.5 to 12.7. */
+#include <math.h>
 #include <stdio.h>
 
 #include "validators/content/pdf/pdf.h"
 #include "validators/content/words.h"
 
 enum { MAX_HOPS = 16 };
+#define LEAST_SHOWN 0.8
 
 struct visit {
     const struct pdf *pdf;
@@ -128,6 +130,30 @@ static void read_structure(const struct visit *v, const json_t *dictionary)
         report(v, FEATURE_HIDDEN_CONTENT, "a redaction that was never applied", NULL);
 }
 
+/* Of a box that a page has, or inherits. Zero if there is none. */
+static double area_of(const struct pdf *pdf, const json_t *page, const char *key)
+{
+    const json_t *box = NULL;
+    double corners[4];
+
+    for (int hops = 0; hops < MAX_HOPS && page && !(box = pdf_get(pdf, page, key)); hops++)
+        page = pdf_get(pdf, page, "/Parent");
+    for (size_t i = 0; i < COUNT(corners); i++)
+        corners[i] = json_number_value(pdf_resolve(pdf, json_array_get(box, i)));
+    return fabs((corners[2] - corners[0]) * (corners[3] - corners[1]));
+}
+
+/* What is cropped away is neither searched nor previewed. A printer's margin is narrower. */
+static void read_page(const struct visit *v, const json_t *dictionary)
+{
+    if (!has_name(v, dictionary, "/Type", NAMES("/Page")))
+        return;
+    double shown = area_of(v->pdf, dictionary, "/CropBox");
+
+    if (shown > 0 && shown < LEAST_SHOWN * area_of(v->pdf, dictionary, "/MediaBox"))
+        report(v, FEATURE_HIDDEN_CONTENT, "a cropped page", NULL);
+}
+
 static bool read_attachment(const struct visit *v, const json_t *specification, struct error *err)
 {
     json_t *streams = (json_t *)pdf_get(v->pdf, specification, "/EF"), *reference;
@@ -160,6 +186,7 @@ static bool read_dictionary(const struct visit *v, json_t *dictionary, struct er
             report(v, rule->feature, rule->what, pdf_get(v->pdf, dictionary, rule->detail));
     read_actions(v, dictionary);
     read_structure(v, dictionary);
+    read_page(v, dictionary);
     json_object_foreach (dictionary, key, value)
         if (!read_value(v, value, err))
             return false;
