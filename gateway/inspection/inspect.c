@@ -1,6 +1,7 @@
 #include "inspection/inspect.h"
 
 #include "inspection/checks.h"
+#include "inspection/differencing.h"
 #include "inspection/evidence.h"
 #include "inspection/files.h"
 #include "inspection/render.h"
@@ -12,6 +13,8 @@ void inspection_free(struct inspection *inspection)
         snapshot_free(&inspection->reports[i]);
     if (inspection->has_tables)
         close_fd(&inspection->tables);
+    if (inspection->has_groups)
+        close_fd(&inspection->groups);
     computed_free(&inspection->computed);
     arena_free(&inspection->arena);
     *inspection = (struct inspection){0};
@@ -33,6 +36,9 @@ static bool inspect_frozen(const struct inspector *inspector, const struct inspe
     check_files(order->policy, order->snapshot, &files);
     if (!verdict_add(verdict, &files, err) ||
         !run_checks(inspector, &resolved, stagers, out, required, err))
+        return false;
+    if (!verdict->rejects && !verdict->unfinished &&
+        !differencing_check(inspector, &resolved, out, err))
         return false;
     if (!order->render)
         return true;

@@ -14,13 +14,24 @@ struct deliverable {
     bool original; /* the job's own bytes, not a report */
 };
 
+/* What the recipients were sent before, for inspection/differencing.h. */
+struct sent_groups {
+    const char *key;   /* of the digests */
+    int history;       /* a pack of records */
+    json_t *jobs;      /* whose records it holds */
+    bool is_cut_short; /* the oldest did not fit */
+    bool must_compare; /* some recipient may not read the inputs */
+};
+
 struct inspection_order {
     const struct policy *policy;
     const struct staging *staging;
     const struct snapshot *snapshot; /* must outlive the deliverables */
     enum classification classification;
     bool render;
-    bool recipients_read_inputs; /* the task has inputs, and every recipient reads them all */
+    bool recipients_read_inputs;    /* the task has inputs, and every recipient reads them all */
+    const struct sent_groups *sent; /* NULL where there is no recipient */
+    bool skips_differencing;        /* in a replay, which has its result from the receipt */
 };
 
 enum { INSPECTION_MAX_FORMATS = 8 };
@@ -33,6 +44,8 @@ struct inspection {
     struct snapshot reports[INSPECTION_MAX_FORMATS];
     int tables; /* the checked rows, if `has_tables`: what the reports were made from */
     bool has_tables;
+    int groups; /* if `has_groups`: the record of its totals, for sent_groups */
+    bool has_groups;
     struct computed computed; /* the verdict's `fields` give its policy again */
     struct arena arena;
 };

@@ -75,27 +75,13 @@ static bool add_share(struct grouping *grouping, const struct row *row, struct e
     return true;
 }
 
-static bool passes_filters(const struct totals_rule *rule, const struct cell *row)
-{
-    for (const struct filter *filter = rule->filters; filter < rule->filters + rule->filter_count;
-         filter++) {
-        size_t i = 0;
-
-        while (i < filter->value_count && !cell_equal(&row[filter->column], &filter->values[i]))
-            i++;
-        if (i == filter->value_count)
-            return false;
-    }
-    return true;
-}
-
 /* A missing cell's integer is zero. */
 static bool add_row(void *context, const struct row *row, struct error *err)
 {
     struct grouping *grouping = context;
     const struct totals_rule *rule = grouping->rule;
 
-    if (!passes_filters(rule, row->cells))
+    if (!totals_keeps_row(rule, row->cells))
         return true;
     struct entry *group = keymap_add(&grouping->groups, row->key);
     int64_t amount =

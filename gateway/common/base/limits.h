@@ -41,6 +41,7 @@
     X(sql_time, "sqlTime", UNIT_MILLISECONDS, MINUTE_MS)                                           \
     X(sql_steps, "sqlSteps", UNIT_COUNT, 1000000000)                                               \
     X(computed_rows, "computedRows", UNIT_COUNT, 1000000)                                          \
+    X(sent_groups_bytes, "sentGroupsBytes", UNIT_BYTES, 512 * MIB)                                 \
     X(signature_age, "signatureAge", UNIT_MILLISECONDS, 7 * DAY_MS)
 
 struct limits {

@@ -67,6 +67,12 @@ struct totals_rule {
     } dominance;
 };
 
+/* Whether a row of the input passes the filters. */
+bool totals_keeps_row(const struct totals_rule *totals, const struct cell *row);
+
+/* The totals that make or check an output, from `index` 0 on. NULL after the last. */
+const struct totals_rule *output_totals(const struct output *output, size_t index);
+
 struct control_total_rule {
     const struct input *from;
     struct column_pairs sums;

@@ -137,6 +137,30 @@ static bool parse_totals(struct node node, struct policy *policy, struct rule *r
            node_bool(node_get(node, "complete"), &totals->complete, err);
 }
 
+bool totals_keeps_row(const struct totals_rule *totals, const struct cell *row)
+{
+    for (const struct filter *filter = totals->filters;
+         filter < totals->filters + totals->filter_count; filter++) {
+        size_t i = 0;
+
+        while (i < filter->value_count && !cell_equal(&row[filter->column], &filter->values[i]))
+            i++;
+        if (i == filter->value_count)
+            return false;
+    }
+    return true;
+}
+
+const struct totals_rule *output_totals(const struct output *output, size_t index)
+{
+    if (output->totals && index-- == 0)
+        return output->totals;
+    for (size_t i = 0; i < output->rule_count; i++)
+        if (output->rules[i].kind == RULE_TOTALS && index-- == 0)
+            return &output->rules[i].totals;
+    return NULL;
+}
+
 static enum coverage totals_cover(const struct rule *rule, size_t column)
 {
     const struct totals_rule *totals = &rule->totals;

@@ -6,7 +6,7 @@
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/source.h"
 #include "flow/tasks/files.h"
-#include "inspection/inspect.h"
+#include "inspection/differencing.h"
 #include "inspection/plan.h"
 #include "state/store/blob.h"
 
@@ -122,6 +122,28 @@ static bool apply_plan(struct replay *replay, struct error *err)
     return is_applied || replay->refusal;
 }
 
+static bool is_pinned(const struct replay *replay)
+{
+    return replay->given == &replay->job_record->task.policy;
+}
+
+/* What the recipients had at the time cannot be worked out again, so the receipt's word is taken.
+ */
+static void repeat_differencing(struct replay *replay)
+{
+    struct finding held = {.rule = CHECK_DIFFERENCING, .action = ACTION_HOLD};
+    json_t *check;
+    size_t i;
+
+    json_array_foreach (json_object_get(replay->proven.predicate, "checks"), i, check) {
+        if (!json_text_is(json_object_get(check, "name"), CHECK_DIFFERENCING))
+            continue;
+        reply_check(&replay->snapshot.collection, CHECK_DIFFERENCING, "from the receipt");
+        if (json_text_is(json_object_get(check, "outcome"), outcome_names[OUTCOME_FAIL]))
+            reply_finding(&replay->snapshot.collection, &held, "it was held for this at the time");
+    }
+}
+
 /* Who could read the inputs is taken from the receipt, since it may have changed. A verdict with no
  * `free_bits` is from before they were counted, and under its own policy it needed no approval for
  * them. */
@@ -130,7 +152,7 @@ static bool was_approval_waived(const struct replay *replay)
     const json_t *verdict = json_object_get(replay->proven.predicate, "verdict");
 
     if (!json_object_get(verdict, "free_bits"))
-        return replay->given == &replay->job_record->task.policy;
+        return is_pinned(replay);
     return json_text_is(json_object_get(verdict, "approval_waived"), WAIVED_FOR_READERS);
 }
 
@@ -149,6 +171,8 @@ static bool inspect_again(struct replay *replay, struct error *err)
         &replay->snapshot, classification_or(class, CLASS_RESTRICTED),
         .render = true,    .recipients_read_inputs = was_approval_waived(replay)};
 
+    if ((order.skips_differencing = is_pinned(replay)))
+        repeat_differencing(replay);
     observed_check_again(&replay->policy, replay->proven.predicate, &replay->snapshot);
     return replay->refusal ||
            (inspect_snapshot(&replay->gateway->inspector, &order, &replay->inspection, err) &&

@@ -210,22 +210,32 @@ static const char *first_error(const struct verdict *verdict)
     return "a check did not run";
 }
 
-bool settle_inspected(struct work *work, const struct inspection *inspection, struct error *err)
+bool settle_inspected(struct work *work, const struct inspection *inspection,
+                      const struct sent *sent, bool *is_settled, struct error *err)
 {
     const struct verdict *verdict = &inspection->verdict;
     AUTO(kept_files_free) struct kept_files kept = {0};
     AUTO_DB struct db *db = NULL;
-    bool is_cancelled;
+    bool has_groups = verdict->outcome == OUTCOME_PASS && inspection->has_groups, is_cancelled;
+    AUTO_BLOB struct blob groups = {0};
 
+    *is_settled = true;
     if (verdict->outcome == OUTCOME_ERROR)
         return settle_quarantined(work, first_error(verdict), verdict->document, err);
     if (verdict->outcome == OUTCOME_PASS &&
         !keep_files(work->gateway->store, inspection, &kept, err))
         return false;
-    if (!begin(work, &db, &is_cancelled, err))
+    if ((has_groups && !blob_put_file(work->gateway->store, inspection->groups, &groups, err)) ||
+        !begin(work, &db, &is_cancelled, err))
         return false;
     if (is_cancelled)
         return finish_cancelled(work, db, err);
+
+    /* Two jobs that were inspected side by side must not both miss each other. */
+    if (has_groups && !sent_record(db, &work->task, work->job.text, sent, &groups, is_settled, err))
+        return false;
+    if (!*is_settled)
+        return true;
     return record_verdict(db, work, inspection, &kept, err) && decide(db, work, verdict, err) &&
            finish(work, db, err);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "flow/jobs/work.h"
-#include "inspection/inspect.h"
+#include "flow/releases/sent.h"
 
 /* Whatever else became of it, a job whose cancelled_at is set is rejected with these. */
 #define CODE_CANCELLED "cancelled"
@@ -25,9 +25,10 @@ MUST_USE bool settle_rejected(struct work *work, const char *code, const char *r
 MUST_USE bool settle_quarantined(struct work *work, const char *reason, json_t *verdict,
                                  struct error *err);
 
-/* Releases, holds, rejects or quarantines, as the verdict says. */
+/* Releases, holds, rejects or quarantines, as the verdict says. Unless `*is_settled`, nothing has
+ * changed: `sent` is out of date, and the job needs another inspection. */
 MUST_USE bool settle_inspected(struct work *work, const struct inspection *inspection,
-                               struct error *err);
+                               const struct sent *sent, bool *is_settled, struct error *err);
 
 /* Leaves the job as it is, for a later try. */
 MUST_USE bool settle_postponed(struct work *work, struct error *err);

@@ -6,6 +6,7 @@
 #include "flow/jobs/settle.h"
 #include "flow/jobs/source.h"
 #include "flow/jobs/tries.h"
+#include "inspection/differencing.h"
 #include "state/store/blob.h"
 
 /* How often a job is put off for an outage before it is rejected: some minutes in all. */
@@ -233,15 +234,21 @@ static bool ask_readers(const struct work *work, bool *out, struct error *err)
            recipients_read_inputs(db, &work->task, out, err);
 }
 
-static bool inspect(struct work *work, struct error *err)
+/* Unless `*is_settled`, its recipients were sent other totals meanwhile. */
+static bool inspect(struct work *work, bool *is_settled, struct error *err)
 {
+    AUTO_SENT struct sent sent = sent_new();
     AUTO_INSPECTION struct inspection inspection = {0};
     struct inspection_order order = {&work->task.policy, &work->staging, &work->snapshot,
                                      work->task.classification, .render = true};
     const struct instance *instance = &work->instance;
     int64_t began = clock_monotonic();
 
-    observed_check(&work->assignment, instance, &work->snapshot);
+    if (policy_has_totals(order.policy)) {
+        if (!sent_read(work->gateway, &work->task, &sent, err))
+            return false;
+        order.sent = &sent.groups;
+    }
     if (!ask_readers(work, &order.recipients_read_inputs, err) ||
         !inspect_snapshot(&work->gateway->inspector, &order, &inspection, err))
         return false;
@@ -251,7 +258,7 @@ static bool inspect(struct work *work, struct error *err)
                     instance->producer ? json_incref(instance->producer) : json_null(), err) &&
            json_put(inspection.verdict.document, "observed",
                     observed_describe(&work->assignment, instance), err) &&
-           settle_inspected(work, &inspection, err);
+           settle_inspected(work, &inspection, &sent, is_settled, err);
 }
 
 /* A pull's reference may be in use for a later job by now, so it is not deleted twice. */
@@ -276,8 +283,13 @@ static bool proceed(struct work *work, struct error *err)
     }
     if (!dispose(work, err))
         return false;
-    return instance->code ? settle_rejected(work, instance->code, instance->reason, err)
-                          : inspect(work, err);
+    if (instance->code)
+        return settle_rejected(work, instance->code, instance->reason, err);
+    observed_check(&work->assignment, instance, &work->snapshot);
+    for (bool is_settled = false; !is_settled;)
+        if (!inspect(work, &is_settled, err))
+            return false;
+    return true;
 }
 
 /* Whatever went wrong, the job is left where it releases nothing and says why. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "common/policy/plan.h"
+#include "common/wire/differencing.h"
 #include "common/wire/reply.h"
 #include "flow/jobs/source.h"
 
@@ -13,13 +14,21 @@ struct label {
 };
 
 static const struct label check_labels[] = {
-    {CHECK_INPUT, "Reading the input"},        {CHECK_SNAPSHOT, "Files collected"},
-    {CHECK_FILES, "Only the expected files"},  {CHECK_TYPE, "File types"},
-    {CHECK_CONTENT, "No active content"},      {CHECK_TABLE, "Columns and values"},
-    {CHECK_SCHEMA, "Document structure"},      {CHECK_FOREIGN_KEYS, "References between tables"},
-    {"observed", "Seen isolated and stopped"}, {"pdf-text", "Text read from PDFs"},
-    {CHECK_SENSITIVE, "Sensitive data"},       {CHECK_MALWARE, "Malware scan"},
-    {CHECK_RENDER, "Delivery prepared"},       {0},
+    {CHECK_INPUT, "Reading the input"},
+    {CHECK_SNAPSHOT, "Files collected"},
+    {CHECK_FILES, "Only the expected files"},
+    {CHECK_TYPE, "File types"},
+    {CHECK_CONTENT, "No active content"},
+    {CHECK_TABLE, "Columns and values"},
+    {CHECK_SCHEMA, "Document structure"},
+    {CHECK_FOREIGN_KEYS, "References between tables"},
+    {"observed", "Seen isolated and stopped"},
+    {"pdf-text", "Text read from PDFs"},
+    {CHECK_SENSITIVE, "Sensitive data"},
+    {CHECK_MALWARE, "Malware scan"},
+    {CHECK_DIFFERENCING, "No small group by subtraction"},
+    {CHECK_RENDER, "Delivery prepared"},
+    {0},
 };
 
 /* By a check's action if it has one, and otherwise by its outcome. */

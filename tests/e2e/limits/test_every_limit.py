@@ -13,6 +13,7 @@ ELSEWHERE = {
     "queuedJobs": QUEUE,
     "queuedJobsPerTenant": QUEUE,
     "rehearsalsAtOnce": "agent/test_rehearsal.py::test_running_rehearsal_holds_its_place",
+    "sentGroupsBytes": "release/test_differencing.py::test_history_past_its_limit",
     "signatureAge": "scan/test_scan.py::test_old_signatures_are_an_unavailable_scanner",
 }
 

@@ -1,0 +1,1 @@
+lazaret_program(differencing USES confine policy keys cryptography)
