@@ -71,7 +71,8 @@ static bool widen(json_t *column, json_t *other, const struct export_file *file,
         return json_object_update(column, other) == 0 || fail_memory(err);
     if (!json_put(column, "is_tentative", json_boolean(is_tentative), err))
         return false;
-    if (has_type(column, json_get_text(other, "type")) && !has_type(column, "number"))
+    if (has_type(column, "string") ||
+        (has_type(column, json_get_text(other, "type")) && !has_type(column, "number")))
         return true;
     if (is_numeric(column) && is_numeric(other))
         return widen_number(column, other, err);

@@ -29,7 +29,7 @@ static const struct step {
     bool (*applies)(const struct policy *policy, const struct input *input,
                     const struct export_file *file);
 } steps[] = {
-    {"rules", "compute", computes},
+    {"rules", "derive", computes},
     {"table", "verify", has_unchecked_cells},
 };
 

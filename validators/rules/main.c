@@ -1,6 +1,7 @@
 /* The rules worker: holds a job's typed rows to the policy's invariants. */
 #include "common/confine/worker.h"
 #include "validators/rules/computed.h"
+#include "validators/rules/derive.h"
 #include "validators/rules/operations.h"
 
 int main(void)
@@ -8,6 +9,7 @@ int main(void)
     static const struct operation operations[] = {
         {"check", rules_check},
         {"compute", rules_compute},
+        {"derive", rules_derive},
         {"lint", rules_lint},
         {0},
     };

@@ -3,6 +3,7 @@
 #include "validators/rules/choices.h"
 #include "validators/rules/computed.h"
 #include "validators/rules/database.h"
+#include "validators/rules/derive.h"
 #include "validators/rules/kinds.h"
 
 #define VERSION "rules 1"
@@ -82,7 +83,8 @@ bool rules_lint(void *state, const struct request *request, struct reply *reply,
     struct rule_check check = {&evidence, reply, CHECK_POLICY, ACTION_REJECT};
 
     (void)state;
-    if (!evidence_declare(request, &evidence, err) || !computed_lint(&check, err))
+    if (!evidence_declare(request, &evidence, err) || !derive_lint(&check, err) ||
+        !computed_lint(&check, err))
         return false;
     for (size_t i = 0; i < evidence.policy.output_count && policy_is_resolved(&evidence.policy);
          i++)

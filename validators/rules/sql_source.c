@@ -201,6 +201,31 @@ static struct datum read_number(struct slice text)
     return isnan(real) ? (struct datum){0} : (struct datum){.real = real, .type = SQLITE_FLOAT};
 }
 
+static struct datum datum_of(const struct field *field, const struct cell *cell)
+{
+    if (cell->kind == CELL_MISSING)
+        return (struct datum){0};
+    if (cell->kind == CELL_INTEGER)
+        return (struct datum){.integer = cell->integer, .type = SQLITE_INTEGER};
+    if (is_spelt_number(field))
+        return read_number(cell->text);
+    return (struct datum){
+        .text = cell->text.ptr, .len = (uint32_t)cell->text.len, .type = SQLITE_TEXT};
+}
+
+bool source_present(struct source *source, const struct cell *cells)
+{
+    const struct schema *schema = source->table->schema;
+
+    source->is_stream = true;
+    for (size_t i = 0; i < schema->field_count; i++) {
+        if (!source->data[i] && !(source->data[i] = sqlite3_malloc64(sizeof(struct datum))))
+            return false;
+        *source->data[i] = datum_of(&schema->fields[i], &cells[i]);
+    }
+    return true;
+}
+
 struct loading {
     struct source *source;
     size_t *fields, count, row;
@@ -209,22 +234,12 @@ struct loading {
 static bool load_row(void *context, const struct row *row, struct error *err)
 {
     struct loading *loading = context;
+    const struct field *fields = loading->source->table->schema->fields;
 
     (void)err;
-    for (const size_t *field = loading->fields; field < loading->fields + loading->count; field++) {
-        const struct cell *cell = &row->cells[*field];
-        struct datum *datum = &loading->source->data[*field][loading->row];
-
-        if (cell->kind == CELL_MISSING)
-            *datum = (struct datum){0};
-        else if (cell->kind == CELL_INTEGER)
-            *datum = (struct datum){.integer = cell->integer, .type = SQLITE_INTEGER};
-        else if (is_spelt_number(&loading->source->table->schema->fields[*field]))
-            *datum = read_number(cell->text);
-        else
-            *datum = (struct datum){
-                .text = cell->text.ptr, .len = (uint32_t)cell->text.len, .type = SQLITE_TEXT};
-    }
+    for (const size_t *field = loading->fields; field < loading->fields + loading->count; field++)
+        loading->source->data[*field][loading->row] =
+            datum_of(&fields[*field], &row->cells[*field]);
     loading->row++;
     return true;
 }
@@ -287,6 +302,8 @@ static int begin_search(sqlite3_vtab_cursor *base, int number, const char *name,
     cursor->list = (struct row_list){NULL, cursor->source->table->row_count};
     if (code != SQLITE_OK || !key.count)
         return code;
+    if (cursor->source->is_stream)
+        return SQLITE_MISUSE;
     for (int i = 0; i < count; i++) {
         const struct field *field =
             &cursor->source->table->schema
@@ -346,6 +363,8 @@ static int is_at_end(sqlite3_vtab_cursor *base)
 
 static size_t current_row(const struct cursor *cursor)
 {
+    if (cursor->source->is_stream)
+        return 0;
     return cursor->list.rows ? cursor->list.rows[cursor->at] : cursor->at;
 }
 

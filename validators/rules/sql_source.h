@@ -36,7 +36,8 @@ struct source {
     enum dialect dialect;
     struct long_numbers *known;
 
-    bool is_read; /* the query names it */
+    bool is_read;   /* the query names it */
+    bool is_stream; /* every row is the one that source_present last gave */
     struct source_column *columns;
     size_t column_count;
     struct datum **data; /* for each field, NULL or a datum for each row */
@@ -48,6 +49,10 @@ struct source {
 /* Makes it a table of `handle`, which must be closed first. Returns a SQLite result code. */
 int source_attach(sqlite3 *handle, struct source *source);
 void source_free(struct source *source);
+
+/* For a table with no parts: lends it the row that a query meets next. False when memory runs out.
+ */
+MUST_USE bool source_present(struct source *source, const struct cell *cells);
 
 /* The columns that an index goes by. */
 struct index_key {

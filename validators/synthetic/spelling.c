@@ -12,6 +12,10 @@ static bool respell_field(json_t *field, bool is_strict, struct error *err)
     const char *type = json_get_text(field, "type");
     json_t *constraints = json_object_get(field, "constraints");
 
+    drop_keys(field, NAMES("column"));
+    /* An expression may make no sense of made-up values, and its field then gets one of its own. */
+    if (!is_strict)
+        drop_keys(field, NAMES("compute"));
     if (!is_strict)
         drop_keys(constraints, NAMES("pattern", "minLength", "maxLength", "minimum", "maximum",
                                      "exclusiveMinimum", "exclusiveMaximum"));
@@ -26,7 +30,7 @@ static bool respell_input(json_t *input, bool is_strict, struct error *err)
     json_t *schema = json_object_get(input, "schema"), *field;
     size_t i;
 
-    drop_keys(input, NAMES("encoding", "sheet"));
+    drop_keys(input, NAMES("encoding", "sheet", "header", "skipRows", "keepRows"));
     json_array_foreach (json_object_get(schema ? schema : input, "fields"), i, field)
         if (!respell_field(field, is_strict, err))
             return false;

@@ -42,6 +42,20 @@ bool task_load(struct db *db, const char *id, struct task *out, struct error *er
            files_declare(out, err) && principal_by_id(db, out->requester, &out->requester_now, err);
 }
 
+bool task_list(struct db *db, const struct principal *requester, struct page *page, json_t **out,
+               struct error *err)
+{
+    if (!db_all(db, out, err,
+                "SELECT id, created_at, (SELECT id FROM jobs WHERE task = tasks.id"
+                " ORDER BY attempt DESC LIMIT 1) AS last_job FROM tasks"
+                " WHERE requester = $1 AND (created_at, id) < ($2, $3)"
+                " ORDER BY created_at DESC, id DESC LIMIT $4",
+                requester->user.text, page->before, page->before_id.text, page->limit + 1))
+        return false;
+    page_trim(page, *out);
+    return true;
+}
+
 bool task_recipients(struct db *db, const struct task *task, json_t **out, struct error *err)
 {
     return db_all(db, out, err,

@@ -3,6 +3,7 @@
 
 #include "inspection/stage.h"
 #include "state/catalog/profile.h"
+#include "state/store/page.h"
 #include "state/users/principal.h"
 
 /* It starts zeroed. The text borrows from `row`. */
@@ -28,6 +29,10 @@ MUST_USE bool task_load(struct db *db, const char *id, struct task *out, struct 
 
 /* Without its profile, its policy and `requester_now`, so that a damaged store can still export. */
 MUST_USE bool task_load_terms(struct db *db, const char *id, struct task *out, struct error *err);
+
+/* The requester's own, newest first: [{id, created_at, last_job}]. */
+MUST_USE bool task_list(struct db *db, const struct principal *requester, struct page *page,
+                        json_t **out, struct error *err);
 
 /* [{id, name}], by name. */
 MUST_USE bool task_recipients(struct db *db, const struct task *task, json_t **out,

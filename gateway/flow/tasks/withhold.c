@@ -101,6 +101,41 @@ bool withhold_input_notices(const struct task *task, const struct principal *use
     return true;
 }
 
+/* From the first double quote to the last, so that no quote inside a cell can end the cut early. A
+ * message that was cut off may have lost its last. */
+static json_t *without_cells(const char *message)
+{
+    const char *first = strchr(message, '"'), *last = strrchr(message, '"');
+    bool is_whole = last != first && strlen(message) < REPLY_MAX_TEXT / 2;
+
+    if (!first || (last == first + 2 && strchr(",;|", first[1])))
+        return json_string(message);
+    return json_sprintf("%.*s(withheld)%s", (int)(first - message), message,
+                        is_whole ? last + 1 : "");
+}
+
+json_t *input_notices_for(const struct task *task, const struct principal *user)
+{
+    AUTO_JSON json_t *notices = json_array();
+    json_t *upload, *notice;
+    size_t i, j;
+
+    json_array_foreach (task->uploads, i, upload) {
+        bool is_reader = !first_unreadable(task, user, json_get_text(upload, "name"));
+
+        json_array_foreach (json_object_get(upload, "notices"), j, notice) {
+            const char *message = json_get_text(notice, "message");
+
+            if (json_array_append_new(
+                    notices,
+                    json_pack("{sO so}", "file", json_object_get(notice, "file"), "message",
+                              is_reader ? json_string(message) : without_cells(message))))
+                return NULL;
+        }
+    }
+    return TAKE(notices);
+}
+
 static const char *output_of_rule(const struct policy *policy, const json_t *rule)
 {
     for (size_t i = 0; i < policy->output_count; i++)

@@ -1,6 +1,6 @@
 /* withhold.h: what someone who may not read an input is told in place of its rows.
  *
- * A worker's message may quote any cell, so none is searched or trimmed: it is replaced whole by
+ * A worker's finding may quote any cell, so none is searched or trimmed: it is replaced whole by
  * words of the gateway's own, which say whom to ask. */
 #pragma once
 
@@ -18,6 +18,11 @@ MUST_USE bool withhold_input_findings(const struct task *task, const struct prin
 /* Replaces those of `notices` that came from reading such an export with one that counts them. */
 MUST_USE bool withhold_input_notices(const struct task *task, const struct principal *user,
                                      json_t *notices, struct error *err);
+
+/* What was skipped or assumed in each input, for a recipient, who must know it to trust the report.
+ * Staging's notices, unlike findings, have a file's text only inside double quotes, and that part
+ * is cut for anyone who is no reader. */
+json_t *input_notices_for(const struct task *task, const struct principal *user);
 
 /* Adds to a job's findings, which hold only a rule, its output in the policy and whom to ask. A job
  * chooses how many rows it gets wrong, so there is no count. */

@@ -5,6 +5,7 @@
 #include "flow/releases/downloads.h"
 #include "flow/releases/link.h"
 #include "flow/releases/renew.h"
+#include "flow/tasks/withhold.h"
 #include "server/web/facts.h"
 #include "server/web/grid.h"
 #include "server/web/listing.h"
@@ -128,6 +129,8 @@ bool web_report(struct exchange *exchange, struct error *err)
         !describe(db, &link, &job, &values, err))
         return false;
     db_release(&db);
+    if (!json_put(values, "input_notices", input_notices_for(&link.task, &exchange->caller), err))
+        return false;
     /* The title stays in the browser's history, so it says nothing of the report. */
     return grid_add(exchange, &link.task, job, values, err) &&
            download_record_viewing(exchange->gateway->store, &exchange->caller, link.id, err) &&

@@ -9,9 +9,9 @@
 #include "server/web/facts.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"
+#include "server/web/task_inputs.h"
 #include "state/catalog/catalog.h"
 
-#define INPUT_PREFIX "input."
 #define RECIPIENT_PREFIX "recipient."
 
 static const char *sent(const struct exchange *exchange, const char *prefix, const char *name)
@@ -48,43 +48,21 @@ static json_t *describe(const struct task *task)
                      (int)task->profile.attempts, "approvals", (int)task->policy.release.approvals);
 }
 
-static json_t *options_for(const json_t *uploads, const struct task *task, const char *chosen)
-{
-    AUTO_JSON json_t *options = json_array();
-    json_t *upload;
-    size_t i;
-
-    json_array_foreach (uploads, i, upload)
-        if (json_array_has_text(json_object_get(json_object_get(upload, "terms"), "policies"),
-                                task->policy.name) &&
-            json_array_append_new(options,
-                                  json_pack("{sO sb}", "upload", upload, "is_chosen",
-                                            json_text_is(json_object_get(upload, "id"), chosen))))
-            return NULL;
-    return TAKE(options);
-}
-
 static bool add_inputs(struct db *db, const struct exchange *exchange, const struct task *task,
                        json_t *values, struct error *err)
 {
     struct page newest = {.before = INT64_MAX, .limit = PAGE_DEFAULT};
     AUTO_JSON json_t *uploads = NULL;
-    AUTO_JSON json_t *inputs = json_array();
 
     if (!input_list(db, &exchange->caller, &newest, &uploads, err))
         return false;
-    for (size_t i = 0; i < task->policy.input_count; i++) {
-        const struct input *input = &task->policy.inputs[i];
-        const char *chosen = sent(exchange, INPUT_PREFIX, input->name);
+    for (size_t i = json_array_size(uploads); i-- > 0;) {
+        const json_t *terms = json_object_get(json_array_get(uploads, i), "terms");
 
-        if (!json_push(inputs,
-                       json_pack("{ss ss so}", "name", input->name, "columns",
-                                 names_join(input->schema.names).text, "options",
-                                 options_for(uploads, task, chosen)),
-                       err))
-            return false;
+        if (!json_array_has_text(json_object_get(terms, "policies"), task->policy.name))
+            json_array_remove(uploads, i);
     }
-    return json_put(values, "inputs", TAKE(inputs), err);
+    return task_inputs_show(exchange, &task->policy, uploads, values, err);
 }
 
 static bool add_recipients(struct db *db, const struct exchange *exchange, const struct task *task,
@@ -166,30 +144,35 @@ bool web_task_form(struct exchange *exchange, struct error *err)
 bool task_form_again(struct exchange *exchange, const struct error *cause, json_t *findings,
                      struct error *err)
 {
-    return facts_label_checks(findings, "rule", err) &&
+    return task_inputs_offer(findings, err) &&
            show(exchange, page_field(exchange, "profile"), status_for(cause->kind),
                 json_pack("{so sO*}", "problem", page_sentence(cause->text), "findings", findings),
                 err);
 }
 
+bool task_form_preview(struct exchange *exchange, json_t *preview, struct error *err)
+{
+    return task_inputs_offer(json_object_get(preview, "notices"), err) &&
+           show(exchange, page_field(exchange, "profile"), 200,
+                json_pack("{sO}", "preview", preview), err);
+}
+
 bool task_form_read(const struct exchange *exchange, json_t **order, struct error *err)
 {
-    AUTO_JSON json_t *inputs = json_object();
+    AUTO_EXPORTS struct exports exports = {0};
     AUTO_JSON json_t *recipients = json_array();
     const char *field;
     json_t *value;
 
-    json_object_foreach (exchange->json, field, value) {
-        if (slice_starts_with(slice_text(field), SLICE(INPUT_PREFIX)) &&
-            !json_put(inputs, field + strlen(INPUT_PREFIX), json_incref(value), err))
-            return false;
+    if (!task_inputs_read(exchange, &exports, err))
+        return false;
+    json_object_foreach (exchange->json, field, value)
         if (slice_starts_with(slice_text(field), SLICE(RECIPIENT_PREFIX)) &&
             !json_push(recipients, json_string(field + strlen(RECIPIENT_PREFIX)), err))
             return false;
-    }
-    if (json_array_size(recipients) == 0)
+    if (json_array_size(recipients) == 0 && !page_field(exchange, "preview")[0])
         return fail_as(err, ERROR_INVALID, "choose at least one recipient");
-    *order = json_pack("{ss sO sO}", "profile", page_field(exchange, "profile"), "inputs", inputs,
-                       "recipients", recipients);
+    *order = json_pack("{ss so sO}", "profile", page_field(exchange, "profile"), "inputs",
+                       exports_order(&exports), "recipients", recipients);
     return *order || fail_memory(err);
 }

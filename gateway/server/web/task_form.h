@@ -8,5 +8,8 @@
 MUST_USE bool task_form_again(struct exchange *exchange, const struct error *cause,
                               json_t *findings, struct error *err);
 
+/* The same, with task_preview's answer. */
+MUST_USE bool task_form_preview(struct exchange *exchange, json_t *preview, struct error *err);
+
 /* The order that the form holds: {profile, inputs, recipients}. */
 MUST_USE bool task_form_read(const struct exchange *exchange, json_t **order, struct error *err);

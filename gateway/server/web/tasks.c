@@ -1,5 +1,6 @@
 /* A requester's own tasks. */
 #include "flow/access.h"
+#include "flow/agent/contract.h"
 #include "flow/jobs/visibility.h"
 #include "flow/tasks/order.h"
 #include "server/web/facts.h"
@@ -43,14 +44,8 @@ bool web_tasks(struct exchange *exchange, struct error *err)
     size_t i;
 
     if (!listing_begin(exchange, &page, err) || !db_connect(exchange->gateway->store, &db, err) ||
-        !db_all(db, &rows, err,
-                "SELECT id, created_at, (SELECT id FROM jobs WHERE task = tasks.id"
-                " ORDER BY attempt DESC LIMIT 1) AS last_job FROM tasks"
-                " WHERE requester = $1 AND (created_at, id) < ($2, $3)"
-                " ORDER BY created_at DESC, id DESC LIMIT $4",
-                exchange->caller.user.text, page.before, page.before_id.text, page.limit + 1))
+        !task_list(db, &exchange->caller, &page, &rows, err))
         return false;
-    page_trim(&page, rows);
     json_array_foreach (rows, i, row)
         if (!complete_entry(db, &exchange->caller, row, err))
             return false;
@@ -76,7 +71,9 @@ static bool describe(struct exchange *exchange, const char *id, json_t **out, st
         if (!add_job(db, &exchange->caller, json_string_value(job), jobs, err))
             return false;
     return json_put(*out, "used", json_integer((json_int_t)json_array_size(jobs)), err) &&
-           json_put(*out, "jobs", TAKE(jobs), err) && facts_add_origin(db, &task, *out, err);
+           json_put(*out, "jobs", TAKE(jobs), err) &&
+           json_put(*out, "agent_sees", contract_inputs(&task.policy), err) &&
+           facts_add_origin(db, &task, *out, err);
 }
 
 /* `created` is task_create's answer, the only one that holds the agent's token; or NULL. */
@@ -101,10 +98,13 @@ bool web_task_create(struct exchange *exchange, struct error *err)
 {
     AUTO_JSON json_t *order = NULL;
     AUTO_JSON json_t *result = NULL;
+    bool is_preview = page_field(exchange, "preview")[0];
 
     if (task_form_read(exchange, &order, err) &&
-        task_create(exchange->gateway, &exchange->caller, order, &result, err))
-        return show(exchange, json_get_text(result, "id"), result, err);
+        (is_preview ? task_preview : task_create)(exchange->gateway, &exchange->caller, order,
+                                                  &result, err))
+        return is_preview ? task_form_preview(exchange, result, err)
+                          : show(exchange, json_get_text(result, "id"), result, err);
     struct error cause = *err;
 
     return status_for(cause.kind) < 500 &&

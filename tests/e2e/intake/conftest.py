@@ -72,7 +72,10 @@ class Intake:
     def task(self, inputs, profile="reconciliation@1", caller=None):
         caller = caller or self.service.requester
         order = {"profile": profile, "inputs": inputs, "recipients": [self.service.reviewer.name]}
-        made = expect(caller.post("/v1/tasks", json=order), 201)
+        return self.task_of(expect(caller.post("/v1/tasks", json=order), 201), caller)
+
+    def task_of(self, made, caller=None):
+        caller = caller or self.service.requester
         return Task(made["id"], made["inputs"], caller, Caller(self.service, made["agent_token"]))
 
     def staged(self, task):

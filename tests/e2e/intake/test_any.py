@@ -163,6 +163,26 @@ def test_requester_sees_what_the_agent_is_told_and_no_value_but_their_own(intake
     assert "name: Amount" in service.requester.cli("task", "show", task.id).stdout
 
 
+def test_found_columns_are_queried_stored_and_replayed(intake, service):
+    files = [intake.upload("Paid Date,Amount\n21/01/2026,0.10\n22/01/2026,0.20\n")]
+    files.append(intake.upload("Amount;Paid Date\n1,5;2026-02-01\n"))
+    expect(service.owner.patch(f"/v1/inputs/{files[0]}", json={"readers": ["reviewer"]}), 200)
+    expect(service.owner.patch(f"/v1/inputs/{files[1]}", json={"readers": ["reviewer"]}), 200)
+    task = intake.task({"ledger": files}, "analysis@1")
+    query = """SELECT strftime('%Y-%m', "Paid Date") AS month, sum("Amount") AS total
+               FROM ledger GROUP BY 1"""
+    job = task.wait(expect(task.submit(plan={"tables": {"t": {"sql": query}}}), 202)["id"])
+    report = service.reviewer.get(service.reviewer.files(job)["report.csv"]["url"])
+    assert report.text.splitlines()[1:] == ["2026-01,0.30", "2026-02,1.50"]
+    published = expect(service.auditor.get("/v1/policies/open-analysis"), 200)
+    assert job["verdict"]["policy"]["digest"] == published["digest"]
+    replay = f"/v1/audit/jobs/{job['id']}/replay"
+    assert expect(service.auditor.post(replay), 200)["confirmed"]
+    change = "UPDATE task_inputs SET layout_json = REPLACE(layout_json, '1', '3') WHERE task = $1"
+    service.sql(change, task.id)
+    assert not expect(service.auditor.post(replay), 200)["confirmed"]
+
+
 if SHARED:
 
     @pytest.mark.parametrize("path", sorted(SHARED.glob("spend/*/ledger.csv")))

@@ -66,19 +66,30 @@ function upload(file, csrf, onProgress) {
   });
 }
 
-// data-upload names the list to choose the new input in. With no list, the page is loaded again.
+function addFurtherFile(slot, input) {
+  const label = Object.assign(document.createElement("label"), { className: "choice" });
+  const box = { type: "checkbox", name: `more.${input.id}.${slot}`, value: input.id, checked: true };
+  label.append(Object.assign(document.createElement("input"), box), ` and ${input.name}`);
+  document.getElementById(`further.${slot}`).append(label);
+}
+
+// data-upload names the form's slot that the new files fill. With none, the page is loaded again.
 each("[data-upload]", (field) => field.addEventListener("change", async () => {
   const status = document.getElementById(field.getAttribute("aria-describedby"));
-  const list = document.getElementById(field.dataset.upload);
+  const list = document.getElementById(`input.${field.dataset.upload}`);
   status.classList.remove("notice", "bad");
-  if (list) list.value = "";
+  if (list) {
+    list.value = "";
+    document.getElementById(`further.${field.dataset.upload}`).replaceChildren();
+  }
   for (const file of field.files) {
     try {
       const input = await upload(file, field.dataset.csrf, (percent) => {
         status.textContent = `Uploading ${file.name}: ${percent || 0}%`;
       });
       status.textContent = `Uploaded ${input.name}.`;
-      list?.add(new Option(input.name, input.id, false, true), 1);
+      if (list?.value) addFurtherFile(field.dataset.upload, input);
+      else list?.add(new Option(input.name, input.id, false, true), 1);
     } catch (error) {
       status.classList.add("notice", "bad");
       status.textContent = `${file.name} was not uploaded: ${error.message}.`;

@@ -1,0 +1,113 @@
+"""One input from several files, and the same file twice."""
+
+import base64
+import hashlib
+import json
+
+import pytest
+from support.cli import FAULT, PASS, RECONCILIATION, lazaret, write_files
+from support.service import BANK, LEDGER, expect
+
+FIRST = "invoice_id,amount\nA1,1500.00\nA2,20.10\n"
+SECOND = "Amount;Invoice_ID\n-45,10;A3\n7,00;A4\n"
+NO_MISMATCH = "invoice_id,status,ledger_amount,bank_amount,difference\n"
+
+
+def digest(text):
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+
+
+def check_files(folder, *files):
+    write_files(folder, {"out/mismatches.csv": NO_MISMATCH})
+    write_files(folder, {f"{i}.csv": text for i, (_, text) in enumerate(files)})
+    inputs = [f"--input={name}={folder}/{i}.csv" for i, (name, _) in enumerate(files)]
+    return lazaret("check", "--json", "--policy", RECONCILIATION, *inputs, folder / "out")
+
+
+def two_file_task(intake):
+    files = [intake.upload(FIRST), intake.upload(SECOND)]
+    return intake.task({"ledger": files, "bank": intake.upload(BANK)}), files
+
+
+def test_check_reads_each_file_by_its_own_conventions(tmp_path):
+    result = check_files(tmp_path, ("ledger", FIRST), ("bank", LEDGER), ("ledger", SECOND))
+    assert result.code == PASS
+    assert result.json["inputs"] == {
+        "ledger": [digest(FIRST), digest(SECOND)],
+        "bank": digest(LEDGER),
+    }
+    assert {notice["file"] for notice in result.json["notices"]} >= {"ledger#2"}
+
+
+@pytest.mark.parametrize(
+    "files, words",
+    [
+        ([("ledger", FIRST), ("ledger", FIRST), ("bank", BANK)], "every row would count twice"),
+        ([("ledger", FIRST), ("bank", FIRST)], "compared with itself"),
+    ],
+)
+def test_same_bytes_twice_are_refused(intake, service, tmp_path, files, words):
+    result = check_files(tmp_path, *files)
+    assert result.code == FAULT and words in result.json["error"]
+    inputs = {}
+    for name, text in files:
+        inputs.setdefault(name, []).append(intake.upload(text))
+    order = {"profile": "reconciliation@1", "inputs": inputs, "recipients": [service.reviewer.name]}
+    assert words in expect(service.requester.post("/v1/tasks", json=order), 422)["detail"]
+
+
+def test_key_must_be_unique_across_the_files(intake):
+    profile = intake.profile({"primaryKey": ["id"], "fields": [{"name": "id"}, {"name": "v"}]})
+    assert len(intake.read("id,v\na,1\n", "id,v\nb,1\n", profile=profile).rows) == 2
+    intake.read("id,v\na,1\n", "id,v\na,2\n", profile=profile).refused(422, "must be unique")
+
+
+def test_inputs_have_at_most_a_hundred_files(intake):
+    files = [intake.upload(f"id,v\nk,{n}\n") for n in range(101)]
+    assert intake.preview(files[:100]).table["sums"] == [None, "4950"]
+    intake.preview(files).refused(400, "at most 100 files")
+
+
+def test_receipt_and_replay_cover_every_file(intake, service):
+    task, files = two_file_task(intake)
+    assert task.inputs["ledger"] == files
+    assert intake.staged(task) == LEDGER
+    job = task.run()
+    assert job["state"] == "released"
+    receipt = expect(service.auditor.get(f"/v1/jobs/{job['id']}/receipt"), 200)
+    statement = json.loads(base64.b64decode(receipt["envelope"]["payload"]))
+    assert [(i["name"], i["digest"]) for i in statement["predicate"]["inputs"]] == [
+        ("bank", digest(BANK)),
+        ("ledger", digest(FIRST)),
+        ("ledger", digest(SECOND)),
+    ]
+    assert expect(service.auditor.post(f"/v1/audit/jobs/{job['id']}/replay"), 200)["confirmed"]
+
+
+def test_access_to_every_file_is_needed(intake, service):
+    user = service.add_user("requester")
+    first = intake.upload(FIRST, readers=[user.name])
+    second = intake.upload(SECOND)
+    intake.preview([first, second], caller=user).refused(404, "no such input")
+    expect(service.owner.patch(f"/v1/inputs/{second}", json={"users": [user.name]}), 200)
+    assert intake.preview([first, second], caller=user).body["tables"] == []
+    assert intake.preview([first], caller=user).table["count"] == 2
+
+
+def test_recall_and_disposal_of_a_later_file_reach_the_job_and_its_table(new_service, intake):
+    service = new_service().start()
+    own = type(intake)(service)
+    task, (_, second) = two_file_task(own)
+    job = task.run()
+    url = service.reviewer.files(job)["report.csv"]["url"]
+    hold = service.owner.cli("hold", "add", job["id"], "--reason", "audit", "--json").json
+    assert service.owner.cli("retention", "dispose", second, "--reason", "expired").code != PASS
+    assert service.auditor.cli("hold", "lift", hold["id"], "--reason", "done").code == PASS
+    assert service.reviewer.get(url).status_code == 200
+    assert service.owner.cli("recall", "add", "--input", second, "--reason", "wrong").code == PASS
+    assert service.reviewer.get(url).status_code == 410
+    blobs = service.sql("SELECT rows_blob, csv_blob FROM task_inputs WHERE name = 'ledger'")[0]
+    kept = "SELECT COUNT(*) FROM blobs WHERE digest IN ($1, $2)"
+    assert service.sql(kept, *blobs)[0][0] == 2
+    assert service.owner.cli("retention", "dispose", second, "--reason", "expired").code == PASS
+    assert service.sql(kept, *blobs)[0][0] == 0
