@@ -5,9 +5,9 @@
 #include "inspection/free_bits.h"
 
 /* The files that pass between workers. docs/workers.md says what each holds. */
-enum file { SNAPSHOT, TABLES, DOCUMENTS, MEMBERS, TEXT, PDF_TEXT, FILE_COUNT, INPUTS = FILE_COUNT };
-static const char *const file_names[] = {"snapshot", "tables", "documents",
-                                         "members",  "text",   "pdf-text"};
+enum file { SNAPSHOT, TABLES, DOCUMENTS, CORRECTED, MEMBERS, TEXT, PDF_TEXT, SPARE, FILE_COUNT, INPUTS = FILE_COUNT };
+static const char *const file_names[] = {"snapshot", "tables", "documents", "corrected",
+                                         "members",  "text",   "pdf-text", "spare"};
 
 enum step { PARSE, VALIDATE, INSPECT, COMPUTE, RULES, SCAN, EXTRACT, SEARCH, STEP_COUNT };
 
@@ -91,7 +91,7 @@ static const struct plan {
     [INSPECT] = {"content", "inspect", NAMES(CHECK_TYPE, CHECK_CONTENT), has_files, BIT(SNAPSHOT),
                  BIT(MEMBERS) | BIT(TEXT), 0, 0},
     [COMPUTE] = {NULL, NULL, NAMES(CHECK_COMPUTE), has_computed, BIT(INPUTS), 0, 0, BIT(PARSE)},
-    [RULES] = {"rules", "check", NULL, has_rules, BIT(INPUTS) | BIT(TABLES) | BIT(DOCUMENTS), 0, 0,
+    [RULES] = {"rules", "check", NULL, has_rules, BIT(INPUTS) | BIT(TABLES) | BIT(DOCUMENTS), BIT(CORRECTED) | BIT(SPARE), 0,
                BIT(PARSE) | BIT(VALIDATE) | BIT(COMPUTE)},
     [SCAN] = {"scan", "scan", NAMES(CHECK_MALWARE), has_files, BIT(SNAPSHOT) | BIT(MEMBERS), 0,
               BIT(INSPECT), 0},
@@ -141,6 +141,13 @@ static void start(struct run *run, enum step step)
     run->started |= BIT(step);
 }
 
+/* What is searched is what will be rendered. */
+static unsigned steps_before(const struct run *run, enum step step)
+{
+    return plans[step].after |
+           (step == SEARCH && policy_corrects(run->order->policy) ? BIT(RULES) : 0);
+}
+
 static void start_what_is_ready(struct run *run)
 {
     unsigned needless = 0;
@@ -150,7 +157,7 @@ static void start_what_is_ready(struct run *run)
     for (enum step step = 0; step < STEP_COUNT; step++)
         if (!((run->started | needless | run->barred) & BIT(step)) &&
             (run->has_inputs || !(plans[step].reads & BIT(INPUTS))) &&
-            !(plans[step].after & ~(run->finished | needless)) &&
+            !(steps_before(run, step) & ~(run->finished | needless)) &&
             !(plans[step].accepted_by & ~(run->accepted | needless)))
             start(run, step);
 }
@@ -203,6 +210,10 @@ static bool finish(struct run *run, enum step step, struct error *err)
     run->accepted |= reply_has(&reply, ACTION_REJECT) ? 0 : BIT(step);
     if (step == INSPECT)
         note_contents(run, &reply);
+    if (step == RULES && policy_corrects(run->order->policy)) {
+        close_fd(&run->files[TABLES]);
+        run->files[TABLES] = take_fd(&run->files[CORRECTED]);
+    }
     if (step == RULES)
         run->chosen_bits = json_incref(json_object_get(reply.data, "chosen_bits"));
     return verdict_add(run->verdict, &reply, err) &&

@@ -26,10 +26,15 @@ void input_files_add(struct input_files *list, const struct policy *policy,
                      const struct staging *staging, enum input_view view)
 {
     for (size_t i = 0; i < policy->input_count; i++) {
+        const struct staged_input *staged = &staging->inputs[i];
+        int rows = staged->rows;
+
+        if (view != INPUTS_WHOLE && policy->inputs[i].disguised)
+            rows = staged->is_disguised ? staged->disguised_rows : -1;
         if (view == INPUTS_FOR_SQL && policy->inputs[i].aggregate_only)
             continue;
         snprintf(list->names[i], sizeof list->names[i], "input:%s", policy->inputs[i].name);
-        list->files[list->count++] = (struct named_fd){list->names[i], staging->inputs[i].rows};
+        list->files[list->count++] = (struct named_fd){list->names[i], rows};
     }
 }
 
@@ -132,11 +137,11 @@ static bool call_rules(const struct round *round, json_t *names, int files, stru
     if (!io_scratch_file(round->inspector->scratch, &spare, err))
         return false;
     input_files_add(&reads, round->policy, round->staging,
-                    round->maker == MADE_BY_SQL ? INPUTS_FOR_SQL : INPUTS_WHOLE);
+                    round->maker == MADE_BY_SQL ? INPUTS_FOR_SQL : INPUTS_FOR_TOTALS);
     bool is_hasty =
         round->maker == MADE_BY_SQL && limits->sql_time + OVERRUN_MS < limits->worker_time;
     struct order order = {"rules",
-                          "compute",
+                          "tables",
                           compute_checks,
                           round->policy,
                           args,

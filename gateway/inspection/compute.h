@@ -15,8 +15,11 @@ struct input_files {
     char names[POLICY_MAX_INPUTS][sizeof "input:" + NAME_MAX_BYTES];
 };
 
-/* A worker that runs SQL gets only what a query may see. */
-enum input_view { INPUTS_FOR_SQL, INPUTS_WHOLE };
+enum input_view {
+    INPUTS_FOR_SQL,    /* with pseudonyms, and without the aggregateOnly ones */
+    INPUTS_FOR_TOTALS, /* with pseudonyms */
+    INPUTS_WHOLE,
+};
 
 void input_files_add(struct input_files *list, const struct policy *policy,
                      const struct staging *staging, enum input_view view);

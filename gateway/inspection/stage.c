@@ -13,6 +13,8 @@ void staging_free(struct staging *staging)
 
         close_fd(&input->rows);
         close_fd(&input->csv);
+        if (input->is_disguised)
+            close_fd(&input->disguised_rows);
         json_release(&input->notices);
     }
     json_release(&staging->files);
@@ -172,7 +174,8 @@ bool stage_await(struct stagers *stagers, struct error *err)
     for (size_t i = 0; staged && i < stagers->policy->input_count; i++)
         staged = finish_input(stagers, &stagers->policy->inputs[i], err);
     stagers_free(stagers);
-    return staged && stage_check_findings(stagers->out->findings, err);
+    return staged && stage_check_findings(stagers->out->findings, err) &&
+ stage_pseudonyms(stagers->inspector, stagers->policy, stagers->with_csv, stagers->out, err);
 }
 
 bool stage_declared(const struct inspector *inspector, const struct policy *policy,

@@ -1,23 +1,15 @@
 #include "validators/rules/computed.h"
 
-#include "common/base/io.h"
 #include "common/policy/clean_csv.h"
 #include "common/wire/pack.h"
 #include "validators/rules/kinds.h"
+#include "validators/rules/sql_result.h"
 
 struct computing {
     struct rule_check check;
     struct sql_budget budget;
-    struct writer spare; /* each table's rows, which the next query may read */
     struct writer files;
 };
-
-bool computed_within_rows(const struct limits *limits, uint64_t rows, struct error *err)
-{
-    return rows <= limits->computed_rows ||
-           fail_as(err, ERROR_BAD_INPUT, "it has more rows than the computedRows limit of %s",
-                   units_format(UNIT_COUNT, limits->computed_rows).text);
-}
 
 /* The reply's data `fields` is {NAME: [{name, type, scale}]}. */
 static bool tell_fields(const struct rule_check *check, const struct output *output,
@@ -73,23 +65,22 @@ static bool make_rows(struct computing *computing, const struct output *output, 
     struct evidence *evidence = computing->check.evidence;
 
     if (output->made_by == MADE_BY_SQL)
-        return sql_make(evidence, output, &computing->budget, &computing->spare, err);
-    struct rows_writer rows = rows_begin(&computing->spare, output->schema.kinds);
+        return sql_make(evidence, output, &computing->budget, evidence->spare, err);
+    struct rows_writer rows = rows_begin(evidence->spare, output->schema.kinds);
 
     if (!totals_make(&computing->check, output, &rows, err))
         return false;
     rows_end(&rows);
-    return computed_within_rows(&evidence->limits, rows.count, err);
+    return result_within_rows(&evidence->limits, rows.count, err);
 }
 
 static bool make_table(struct computing *computing, const struct output *output, struct error *err)
 {
-    uint64_t start = writer_position(&computing->spare);
-    struct slice all;
+    struct evidence *evidence = computing->check.evidence;
+    struct slice rows;
 
-    return make_rows(computing, output, err) && writer_flush(&computing->spare, err) &&
-           io_map(computing->spare.fd, &all, err) &&
-           evidence_fill(computing->check.evidence, output, slice_skip(all, start), err);
+    return make_rows(computing, output, err) && evidence_take_spare(evidence, &rows, err) &&
+           evidence_fill(evidence, output, rows, err);
 }
 
 struct csv_file {
@@ -129,11 +120,7 @@ static bool write_file(const struct table *table, struct writer *out, struct err
 {
     struct pack_mark mark = pack_begin(out, slice_text(table->name));
 
-    for (size_t i = 0; i < table->schema->field_count; i++) {
-        writer_add_text(out, i ? "," : "");
-        clean_add_text(out, slice_text(table->schema->fields[i].name));
-    }
-    writer_add_byte(out, '\n');
+    clean_add_header(out, table->schema);
     if (!scan_table((struct keyed_table){.table = table}, NULL, write_row,
                     &(struct csv_file){table->schema, out}, err))
         return false;
@@ -159,7 +146,7 @@ static bool compute_all(struct computing *computing, const json_t *names, struct
     return writer_flush(&computing->files, err);
 }
 
-bool rules_compute(void *state, const struct request *request, struct reply *reply,
+bool rules_make_tables(void *state, const struct request *request, struct reply *reply,
                    struct error *err)
 {
     AUTO_EVIDENCE struct evidence evidence = {
@@ -167,14 +154,13 @@ bool rules_compute(void *state, const struct request *request, struct reply *rep
             json_text_is(json_object_get(request->args, "made_by"), maker_names[MADE_BY_TOTALS])};
     struct computing computing = {.check = {&evidence, reply, CHECK_COMPUTE, ACTION_REJECT},
                                   .budget = sql_budget(&request->limits)};
-    int spare, files;
+    int files;
 
     (void)state;
     if (!evidence_declare(request, &evidence, err) || !evidence_read(request, &evidence, err) ||
-        !request_file(request, "spare", &spare, err) ||
+        
         !request_file(request, "files", &files, err))
         return false;
-    writer_init(&computing.spare, spare);
     writer_init(&computing.files, files);
     reply_check(reply, CHECK_COMPUTE, database_version());
     return compute_all(&computing, json_object_get(request->args, "tables"), err);

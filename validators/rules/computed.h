@@ -7,7 +7,7 @@
 #include "common/confine/worker.h"
 #include "validators/rules/database.h"
 
-operation_fn rules_compute;
+operation_fn rules_make_tables;
 
 /* Compiles each table's query, with no data. A fault is a finding. */
 MUST_USE bool computed_lint(const struct rule_check *check, struct error *err);
@@ -17,5 +17,3 @@ MUST_USE bool computed_lint(const struct rule_check *check, struct error *err);
  * answer, an ERROR_BAD_INPUT. */
 MUST_USE bool sql_make(struct evidence *evidence, const struct output *output,
                        struct sql_budget *budget, struct writer *out, struct error *err);
-
-MUST_USE bool computed_within_rows(const struct limits *limits, uint64_t rows, struct error *err);

@@ -34,6 +34,16 @@ void database_close(struct database *database)
     *database = (struct database){0};
 }
 
+static bool starts_with(const char *name, const char *start)
+{
+    return sqlite3_strnicmp(name, start, (int)strlen(start)) == 0;
+}
+
+static bool is_sqlites_own(const char *table)
+{
+    return starts_with(table, "pragma_") || starts_with(table, "sqlite_");
+}
+
 /* A verdict must be repeatable, so a query learns nothing of chance, time or the host. */
 static bool is_ambient(const char *function)
 {
@@ -41,7 +51,7 @@ static bool is_ambient(const char *function)
              NAMES("random", "current_", "sqlite_", "fts", "rtree", "load_extension", "changes",
                    "total_changes", "last_insert_rowid");
          *start; start++)
-        if (sqlite3_strnicmp(function, *start, (int)strlen(*start)) == 0)
+        if (starts_with(function, *start))
             return true;
     return false;
 }
@@ -56,7 +66,7 @@ static int authorize(void *context, int action, const char *table, const char *d
     (void)schema;
     (void)view;
     if (action == SQLITE_READ)
-        allowed = sqlite3_strnicmp(table, "pragma_", sizeof "pragma_" - 1) != 0;
+        allowed = strcmp(detail, "ROWID") == 0 ? !starts_with(table, "pragma_") : !is_sqlites_own(table);
     if (action == SQLITE_UPDATE)
         allowed = strcmp(table, "sqlite_master") == 0;
     if (action == SQLITE_FUNCTION)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/base/io.h"
 #include "common/wire/pack.h"
 
 static bool has_secret_column(const struct schema *schema)
@@ -42,7 +43,7 @@ bool evidence_declare(const struct request *request, struct evidence *out, struc
 
         out->tables[out->table_count++] = (struct table){.name = input->name,
                                                          .sql_name = input->table,
-                                                         .schema = &input->schema,
+                                                         .schema = input->disguised ? input->disguised : &input->schema,
                                                          .key = input->key};
         out->is_discreet |= has_secret_column(&input->schema);
     }
@@ -62,6 +63,7 @@ static bool add_part(struct arena *arena, struct table *table, size_t most, stru
     struct table_part *part = &table->parts[table->part_count++];
 
     part->file = file.name;
+    part->bytes = file.bytes;
     if (!rows_open(file.bytes, table->schema->kinds, &part->rows, err))
         return false;
     table->row_count += part->rows.count;
@@ -103,13 +105,36 @@ static bool read_pack(const struct request *request, const char *name, bool hold
     return true;
 }
 
+static bool open_spare(const struct request *request, struct evidence *evidence, struct error *err)
+{
+    int fd;
+
+    if (!request_has_file(request, "spare"))
+        return true;
+    if (!(evidence->spare = arena_alloc(&evidence->arena, 1, sizeof *evidence->spare)))
+        return fail_memory(err);
+    if (!request_file(request, "spare", &fd, err))
+        return false;
+    writer_init(evidence->spare, fd);
+    return true;
+}
+
+bool evidence_take_spare(struct evidence *evidence, struct slice *out, struct error *err)
+{
+    if (!writer_flush(evidence->spare, err) || !io_map(evidence->spare->fd, out, err))
+        return false;
+    *out = slice_skip(*out, evidence->spare_taken);
+    evidence->spare_taken += out->len;
+    return true;
+}
+
 bool evidence_read(const struct request *request, struct evidence *evidence, struct error *err)
 {
     for (size_t i = 0; i < evidence->policy.input_count; i++)
         if ((!evidence->policy.inputs[i].aggregate_only || evidence->has_aggregate_inputs) &&
             !read_input(request, &evidence->arena, &evidence->tables[i], err))
             return false;
-    return read_pack(request, "tables", true, evidence, err) &&
+    return open_spare(request, evidence, err) && read_pack(request, "tables", true, evidence, err) &&
            read_pack(request, "documents", false, evidence, err);
 }
 

@@ -8,7 +8,7 @@ int main(void)
 {
     static const struct operation operations[] = {
         {"check", rules_check},
-        {"compute", rules_compute},
+        {"tables", rules_make_tables},
         {"derive", rules_derive},
         {"lint", rules_lint},
         {0},

@@ -1,5 +1,6 @@
 #include "validators/rules/operations.h"
 
+#include "common/wire/pack.h"
 #include "validators/rules/choices.h"
 #include "validators/rules/computed.h"
 #include "validators/rules/database.h"
@@ -33,11 +34,13 @@ static bool check_rule(struct evidence *evidence, const struct rule *rule, struc
     return true;
 }
 
-static bool check_rules(struct evidence *evidence, const struct output *output, struct reply *reply,
+static bool check_rules(struct evidence *evidence, const struct output *output, bool correcting, struct reply *reply,
                         struct error *err)
 {
     for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count;
          rule++) {
+        if (rule_corrects(rule) != correcting)
+            continue;
         if (!check_rule(evidence, rule, reply, err))
             return fail_within(err, "rule \"%s\"", rule->name);
         reply_check(reply, rule->name, rule->kind == RULE_SQL ? database_version() : VERSION);
@@ -45,6 +48,36 @@ static bool check_rules(struct evidence *evidence, const struct output *output, 
     return true;
 }
 
+/* The tables again, with exact values where a rule allowed a tolerance. */
+static bool write_corrected(const struct request *request, const struct evidence *evidence,
+                            struct error *err)
+{
+    const struct policy *policy = &evidence->policy;
+    struct writer out;
+    int fd;
+
+    if (!request_file(request, "corrected", &fd, err))
+        return false;
+    writer_init(&out, fd);
+    for (size_t i = 0; i < policy->output_count; i++) {
+        const struct table *table = evidence_output(evidence, &policy->outputs[i]);
+
+        for (size_t j = 0; j < table->part_count && policy->outputs[i].kind == OUTPUT_TABLE; j++)
+            pack_add(&out, table->parts[j].file, table->parts[j].bytes);
+    }
+    return writer_flush(&out, err);
+}
+
+static bool check_outputs(struct evidence *evidence, bool correcting, struct reply *reply,
+                          struct error *err)
+{
+    for (size_t i = 0; i < evidence->policy.output_count; i++)
+        if (!check_rules(evidence, &evidence->policy.outputs[i], correcting, reply, err))
+            return false;
+    return true;
+}
+
+/* Rules that correct a table come first, so that all the others check what will be shown. */
 bool rules_check(void *state, const struct request *request, struct reply *reply, struct error *err)
 {
     AUTO_EVIDENCE struct evidence evidence = {0};
@@ -52,13 +85,11 @@ bool rules_check(void *state, const struct request *request, struct reply *reply
 
     (void)state;
     if (!evidence_declare(request, &evidence, err) || !evidence_read(request, &evidence, err) ||
-        !foreign_keys_check(&keys, err))
+        !check_outputs(&evidence, true, reply, err) || !foreign_keys_check(&keys, err))
         return false;
     reply_check(reply, CHECK_FOREIGN_KEYS, VERSION);
-    for (size_t i = 0; i < evidence.policy.output_count; i++)
-        if (!check_rules(&evidence, &evidence.policy.outputs[i], reply, err))
-            return false;
-    return choices_measure(&evidence, reply, err);
+    return check_outputs(&evidence, false, reply, err) &&
+           (!policy_corrects(&evidence.policy) || write_corrected(request, &evidence, err)) && choices_measure(&evidence, reply, err);
 }
 
 static bool lint_rules(const struct rule_check *check, const struct output *output,

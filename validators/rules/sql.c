@@ -1,7 +1,7 @@
 /* `sql`: a query that must return no row, or whose rows must be exactly the output's. */
 #include "validators/lib/keys/key.h"
 #include "validators/rules/kinds.h"
-#include "validators/rules/sql_result.h"
+#include "validators/rules/sql_tolerance.h"
 
 enum { MAX_COUNTED_ROWS = 1000000, QUOTED_COLUMNS = 8 };
 
@@ -235,8 +235,12 @@ bool sql_check(const struct rule_check *check, const struct rule *rule, struct e
 {
     AUTO(query_free) struct query query = {0};
 
-    return query_open(check, rule, &query, err) &&
-           (rule->sql.is_equality ? check_equality(&query, err) : check_no_rows(&query, err));
+    if (!query_open(check, rule, &query, err))
+        return false;
+    if (rule->sql.tolerances)
+        return tolerance_check(check, rule, &query.database, query.columns, err) ||
+               query_report_failure(&query, err);
+    return rule->sql.is_equality ? check_equality(&query, err) : check_no_rows(&query, err);
 }
 
 bool sql_lint(const struct rule_check *check, const struct rule *rule, struct error *err)

@@ -85,6 +85,13 @@ bool result_cell(const struct database *database, struct result_column *column, 
     return number_to_minor(number, scale, &out->integer);
 }
 
+bool result_within_rows(const struct limits *limits, uint64_t rows, struct error *err)
+{
+    return rows <= limits->computed_rows ||
+           fail_as(err, ERROR_BAD_INPUT, "the result has more rows than the computedRows limit of %s",
+                   units_format(UNIT_COUNT, limits->computed_rows).text);
+}
+
 /* Each 9 of `shape` stands for a digit. A `*` at its end stands for anything. */
 static bool has_shape(struct datum datum, const char *shape)
 {

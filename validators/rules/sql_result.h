@@ -22,6 +22,9 @@ struct datum result_datum(const struct database *database, int position);
 MUST_USE bool result_cell(const struct database *database, struct result_column *column,
                           struct datum datum, struct cell *out);
 
+/* Past the limit computedRows, an ERROR_BAD_INPUT. */
+MUST_USE bool result_within_rows(const struct limits *limits, uint64_t rows, struct error *err);
+
 /* What the values of one column have been so far. It starts zeroed. */
 struct survey {
     struct guess guess;

@@ -92,7 +92,7 @@ static bool run_query(struct making *making, struct error *err)
             if (datum.type == SQLITE_TEXT)
                 buffer_add(&making->text, slice_of(datum.text, datum.len));
         }
-        if (!computed_within_rows(limits, rows, err))
+        if (!result_within_rows(limits, rows, err))
             return false;
         if (making->data.failed || making->text.failed)
             return fail_as(err, ERROR_BAD_INPUT,

@@ -55,9 +55,10 @@ static size_t item_count(struct node node)
 }
 
 static bool add_field(struct derivation *table, struct node node, const char *name,
-                      const struct field *model, struct error *err)
+                      const struct field *source, struct error *err)
 {
     static const char *const only_the_empty_text[] = {"", NULL};
+    const struct field seen = field_as_seen(source), *model = &seen;
 
     if (!name[0] || names_find(table->names, name) >= 0)
         return node_fail(node, err, "each column of the totals needs a name of its own, not \"%s\"",

@@ -45,3 +45,23 @@ void clean_end_row(struct writer *out, uint64_t start)
         writer_add(out, SLICE("\"\""));
     writer_add_byte(out, '\n');
 }
+
+void clean_add_header(struct writer *out, const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->field_count; i++) {
+        writer_add_text(out, i ? "," : "");
+        clean_add_text(out, slice_text(schema->fields[i].name));
+    }
+    writer_add_byte(out, '\n');
+}
+
+void clean_add_row(struct writer *out, const struct schema *schema, const struct cell *row)
+{
+    uint64_t start = writer_position(out);
+
+    for (size_t i = 0; i < schema->field_count; i++) {
+        writer_add_text(out, i ? "," : "");
+        clean_add_cell(out, &schema->fields[i], &row[i]);
+    }
+    clean_end_row(out, start);
+}

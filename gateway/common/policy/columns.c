@@ -66,9 +66,11 @@ static struct type_text describe_type(const struct field *field)
     return out;
 }
 
-bool fields_require_alike(struct node node, const struct field *a, const struct field *b,
+bool fields_require_alike(struct node node, const struct field *one, const struct field *other,
                           struct error *err)
 {
+    const struct field seen[] = {field_as_seen(one), field_as_seen(other)}, *a = &seen[0], *b = &seen[1];
+
     return (a->type == b->type && a->has_scale == b->has_scale && a->scale == b->scale) ||
            node_fail(node, err,
                      "\"%s\" (%s) cannot be compared with \"%s\" (%s). Give both one type", a->name,
@@ -89,6 +91,8 @@ bool columns_require_alike(struct node node, const struct schema *a, struct colu
 
 bool field_require_amount(struct node node, const struct field *field, struct error *err)
 {
+    if (field->is_pseudonymous)
+        return node_fail(node, err, "\"%s\" holds pseudonyms, which are no amounts", field->name);
     return field_is_amount(field) ||
            node_fail(node, err,
                      "exact arithmetic on \"%s\" needs type integer, or number with a scale",

@@ -141,6 +141,7 @@ static bool parse_input(struct node inputs, struct policy *policy, struct input 
            aggregate_only_parse(
                node_get(node_get(node, "aggregateOnly").value ? node : model, "aggregateOnly"),
                arena, input, err) &&
+           pseudonyms_parse(node, policy, input, err) &&
            sql_name_parse(node, slice_text(input->name), arena, &input->table, err);
 }
 

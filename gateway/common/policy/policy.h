@@ -43,6 +43,7 @@ struct input {
     /* With this, no row reaches SQL or code. Its `group.input` is all that totals may group or
      * filter on, and its limits hold for them all. */
     const struct totals_rule *aggregate_only;
+    const struct schema *disguised; /* as a plan sees it, if it has pseudonyms; otherwise NULL */
 };
 
 enum output_kind {
@@ -161,6 +162,8 @@ const struct output *policy_output(const struct policy *policy, struct slice fil
 
 const struct output *policy_table(const struct policy *policy, const char *name);
 
+/* Some rule has a tolerance, and so puts exact values in place of the job's. */
+bool policy_corrects(const struct policy *policy);
 bool policy_computes(const struct policy *policy);  /* some table is computed */
 bool policy_needs_job(const struct policy *policy); /* some output is not */
 

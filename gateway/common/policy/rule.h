@@ -7,6 +7,7 @@
 #include "common/wire/reply.h"
 
 enum { RULE_MAX_VALUES = 12, RULE_MAX_TOP = 10, FILTER_MAX_VALUES = 100 };
+enum { TOLERANCE_SCALE = 12 };
 
 /* The checks that Lazaret makes of its own accord. Ends with NULL. */
 extern const char *const built_in_checks[];
@@ -82,7 +83,7 @@ struct sql_rule {
     const char *query;
     bool is_equality;          /* otherwise the query must return no row */
     struct columns columns;    /* of output_columns: those that must equal the result */
-    const int64_t *tolerances; /* for each of `columns`, in its smallest unit; or NULL */
+    const int64_t *tolerances; /* for each of `columns`, at TOLERANCE_SCALE; or NULL */
 };
 
 enum rule_kind { RULE_RECONCILE, RULE_COPY, RULE_TOTALS, RULE_CONTROL_TOTAL, RULE_SQL, RULE_KINDS };
@@ -100,3 +101,8 @@ struct rule {
         struct sql_rule sql;
     };
 };
+
+static inline bool rule_corrects(const struct rule *rule)
+{
+    return rule->kind == RULE_SQL && rule->sql.tolerances;
+}

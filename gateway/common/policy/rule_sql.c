@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "common/base/buffer.h"
+#include "common/base/decimal.h"
 #include "common/policy/parse.h"
 
 bool sql_name_parse(struct node table, struct slice name, struct arena *arena, const char **out,
@@ -59,6 +60,59 @@ static bool parse_columns(struct node node, const struct schema *schema, struct 
     return true;
 }
 
+static bool parse_tolerance(struct node node, struct arena *arena, int64_t *out, struct error *err)
+{
+    const char *text = NULL;
+
+    return scalar_parse(node, arena, &text, err) &&
+           ((decimal_parse(slice_text(text), TOLERANCE_SCALE, out) && *out > 0) ||
+            node_fail(node, err, "a tolerance is a plain number above 0 and up to 9000000, such as 0.01"));
+}
+
+/* One for every number with a scale outside the primary key, or a mapping from columns. */
+static bool parse_tolerances(struct node node, struct arena *arena, struct rule *rule,
+                             struct error *err)
+{
+    const struct schema *schema = output_columns(rule->output);
+    struct columns compared = rule->sql.columns;
+    size_t count = 0;
+
+    if (!node.value)
+        return true;
+    if (rule->output->original || output_is_computed(rule->output))
+        return node_fail(node, err,
+                         "a tolerance needs a table that the job writes and Lazaret renders, so "
+                         "that the exact values can be shown");
+    int64_t *tolerances = arena_alloc(arena, compared.count, sizeof *tolerances);
+
+    if (!tolerances)
+        return fail_memory(err);
+    rule->sql.tolerances = tolerances;
+    for (size_t i = 0; i < compared.count; i++) {
+        const struct field *field = &schema->fields[compared.at[i]];
+        struct node own = json_is_object(node.value) ? node_get(node, field->name) : node;
+
+        if (!own.value || columns_have(schema->primary_key, compared.at[i]) ||
+            !(json_is_object(node.value) ? field_is_amount(field) : field->has_scale))
+            continue;
+        if (!parse_tolerance(own, arena, &tolerances[i], err))
+            return false;
+        count++;
+    }
+    return (count > 0 && count >= json_object_size(node.value)) ||
+           node_fail(node, err,
+                     "a tolerance is for compared columns that are amounts, outside the primary key");
+}
+
+bool policy_corrects(const struct policy *policy)
+{
+    for (size_t i = 0; i < policy->output_count; i++)
+        for (size_t j = 0; j < policy->outputs[i].rule_count; j++)
+            if (rule_corrects(&policy->outputs[i].rules[j]))
+                return true;
+    return false;
+}
+
 static bool parse(struct node node, struct policy *policy, struct rule *rule, struct error *err)
 {
     struct node equals = node_get(node, "equals");
@@ -69,10 +123,11 @@ static bool parse(struct node node, struct policy *policy, struct rule *rule, st
     if (!json_is_object(node.value))
         return node_text(node, &sql->query, err);
     sql->is_equality = true;
-    return node_mapping(node, NAMES("equals", "columns"), err) && node_require(equals, err) &&
+    return node_mapping(node, NAMES("equals", "columns", "tolerance"), err) && node_require(equals, err) &&
            node_text(equals, &sql->query, err) &&
            parse_columns(node_get(node, "columns"), output_columns(rule->output), &policy->arena,
-                         &sql->columns, err);
+                         &sql->columns, err) &&
+ parse_tolerances(node_get(node, "tolerance"), &policy->arena, rule, err);
 }
 
 /* Nothing can be told from a query that must return no row, so it counts for nothing. */

@@ -88,6 +88,8 @@ static bool parse_filter(struct node node, const struct schema *input, struct ar
     *out = (struct filter){schema_find(input, node.key), values, count};
     if (out->column == NO_COLUMN)
         return node_fail_unknown(node, "column", node.key, input->names, err);
+    if (input->fields[out->column].is_pseudonymous)
+        return node_fail(node, err, "\"%s\" holds pseudonyms, which no value equals", node.key);
     if (count == 0 || count > FILTER_MAX_VALUES)
         return node_fail(node, err, "%s takes 1 to %d values", node.key, FILTER_MAX_VALUES);
     for (size_t i = 0; i < count; i++)

@@ -56,6 +56,7 @@ struct field {
     const char *const *true_values, *const *false_values;
     const char *const *missing_values; /* the field's own, else the table's, else [""] */
     struct constraints constraints;
+    bool is_pseudonymous; /* it is neverRelease, and a plan sees its rows */
     bool never_release; /* inputs only */
 };
 
@@ -84,6 +85,9 @@ enum { SCHEMA_MAX_FIELDS = 4096 };
 /* The position of a field, or NO_COLUMN. */
 size_t schema_find(const struct schema *schema, const char *name);
 bool columns_have(struct columns columns, size_t column);
+
+/* As SQL, rules and code see it: text, if it is pseudonymous. */
+struct field field_as_seen(const struct field *field);
 
 /* Whether it is held as an integer that can be added up. */
 static inline bool field_is_amount(const struct field *field)

@@ -1,0 +1,1 @@
+lazaret_program(pseudonyms USES confine policy cryptography)
