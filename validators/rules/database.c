@@ -206,7 +206,7 @@ bool database_open(const struct sql_order *order, struct database *out, struct e
         if (code != SQLITE_OK)
             return fail(err, "SQLite: %s", sqlite3_errstr(code));
     }
-    if (!compile(out, order->query, &out->written, err))
+    if (!compile(out, order->query, &out->written, err) || !sql_patterns_lint(slice_text(order->query), err))
         return false;
     if (order->dialect == DIALECT_MINOR)
         return compile(out, order->query, &out->statement, err);

@@ -7,6 +7,7 @@
 
 #include <sqlite3.h>
 
+#include "common/base/error.h"
 #include "common/base/slice.h"
 
 #define SQL_BAD_SCALE "minor() takes a scale from 0 to 12"
@@ -14,6 +15,9 @@
 /* Both return a SQLite result code. The first includes the second. */
 int sql_functions_add(sqlite3 *handle);
 int sql_patterns_add(sqlite3 *handle);
+
+/* Compiles each pattern that the query writes out. A bad one is ERROR_INVALID. */
+MUST_USE bool sql_patterns_lint(struct slice query, struct error *err);
 
 /* False for NULL, and when memory runs out: the call then has its result. */
 MUST_USE bool sql_text_argument(sqlite3_context *call, sqlite3_value *value, struct slice *out);

@@ -3,8 +3,6 @@
 #include "common/base/names.h"
 #include "validators/rules/sql_arithmetic.h"
 
-#define MAX_BYTES (256 * MIB)
-
 enum {
     MAX_DEPTH = 200,
     MAX_CHAIN = 125, /* signs: a function has at most 127 arguments */
@@ -416,7 +414,7 @@ static struct guesses read_list(struct reader *reader, size_t end)
 
 bool sql_rewrite(struct slice query, struct rewrite *rewrite, struct error *err)
 {
-    rewrite->text = rewrite->tokens = rewrite->results = buffer_new(MAX_BYTES);
+    rewrite->text = rewrite->tokens = rewrite->results = buffer_new(TOKENS_MAX_BYTES);
     if (!tokens_read(query, &rewrite->tokens, err))
         return false;
     const struct token *tokens = (const struct token *)rewrite->tokens.ptr;

@@ -6,6 +6,8 @@
 
 #include "common/base/buffer.h"
 
+#define TOKENS_MAX_BYTES (256 * MIB)
+
 enum token_kind {
     TOKEN_END,
     TOKEN_WORD,

@@ -35,6 +35,12 @@ static bool parse_foreign_keys(struct node root, struct policy *policy, struct e
         if (!foreign_keys_parse(input_definition(node_get(root, "inputs"), input->name), policy,
                                 (struct foreign_key){.input = input}, &input->schema, err))
             return false;
+        struct schema *disguised = (struct schema *)input->disguised;
+
+        if (disguised) {
+            disguised->foreign_keys = input->schema.foreign_keys;
+            disguised->foreign_key_count = input->schema.foreign_key_count;
+        }
     }
     for (size_t i = 0; i < policy->output_count; i++) {
         struct output *output = (struct output *)&policy->outputs[i];

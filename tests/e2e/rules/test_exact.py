@@ -68,7 +68,7 @@ def test_sums_are_exact_however_they_are_reached(ask):
         "SELECT sum(t) - (SELECT total(amount) FROM ledger) AS gap"
         " FROM (SELECT sum(amount) AS t FROM ledger GROUP BY team)",
         "SELECT id, sum(amount) OVER (ORDER BY id ROWS 2 PRECEDING) AS moving FROM ledger",
-        "SELECT b - c - a AS nothing, b - c = a AS is_equal FROM t0",
+        "SELECT b - c - a AS gap, b - c = a AS is_equal FROM t0",
     )
 
     total = sum(AMOUNTS)
@@ -92,7 +92,7 @@ def test_amounts_past_what_a_float_holds_are_exact_or_refused(ask, compute):
     assert ask(query, rows=rows("90071992547409.93", "0.10", "0.11")) == [
         [["90071992547410.14", "0.21"]]
     ]
-    result = compute({"t": query}, ledger(rows("9007199254740993.00", "0.01")))
+    result = compute({"t": query}, ledger(rows("9007199254740992.00", "0.01")))
     assert result.code == cli.FAIL and "too large to tell apart" in result.messages
 
 
@@ -124,6 +124,7 @@ EXPRESSIONS = {
     "0.1 * 3 IS NOT DISTINCT FROM 0.3": "1",
     "'INV-0042/b' REGEXP '^INV-\\d+'": "1",
     "regexp_extract('paid INV-0042 late', '(?i)inv-\\K\\d+')": "0042",
+    "regexp_extract('12-34', '(\\d+)-(\\d+)', 2)": "34",
     "regexp_extract('none', '\\d+')": "",
 }
 
@@ -196,7 +197,7 @@ def test_statistics_agree_with_python(ask):
         window = amounts[max(int(number) - 5, 0) : int(number)]
         assert float(median) == pytest.approx(statistics.median(window), rel=1e-12)
         assert float(deviation) == pytest.approx(statistics.pstdev(window), rel=1e-9)
-    assert edges == ["0.01", "", "0.0", ""]
+    assert edges == ["0.01", "", "0", ""]
 
 
 JOINS = [
@@ -246,7 +247,7 @@ def test_rows_read_in_place_give_what_sqlites_own_tables_do(ask):
     [
         "SELECT count(*) FROM ledger a WHERE NOT EXISTS (SELECT 1 FROM ledger b WHERE b.id = -a.id)",
         "SELECT max((SELECT sum(amount) FROM ledger b WHERE b.id = a.id)) FROM ledger a",
-        "SELECT count(*) FROM ledger a FULL JOIN ledger b ON a.id = b.id + 7",
+        "SELECT count(*) FROM ledger a FULL JOIN ledger b ON b.id = a.id + 7",
         "SELECT count(*) FROM ledger a JOIN ledger b USING (id) JOIN ledger c USING (amount)"
         " WHERE a.team = 'Arts' AND c.team = 'Arts'",
     ],

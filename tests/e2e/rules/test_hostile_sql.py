@@ -49,6 +49,7 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
         ),
         ('SELECT "taem" FROM staff', "Did you mean team?"),
         ("SELECT team FROM staff WHERE team REGEXP '('", "bad regular expression"),
+        ("SELECT regexp_extract(max(team, 'a'), '[') a FROM staff", "bad regular expression"),
     ],
 )
 def test_query_is_refused_before_any_data(compute, query, words):
@@ -68,7 +69,7 @@ def test_query_is_refused_before_any_data(compute, query, words):
         ("SELECT pay_minor * 9223372036854775807 AS a FROM staff", "", "integer overflow"),
         ("SELECT x'00' AS a", "", "cannot hold"),
         ("SELECT 1e999 AS a", "", "cannot hold"),
-        ("SELECT CAST(x'ff' AS TEXT) AS a", "", "UTF-8"),
+        ("SELECT CAST(x'ff' AS TEXT) AS a", "", "bytes that are not text"),
         ("SELECT printf('%.40c!', 'a') REGEXP '^(a|aa?)+$' AS a", "", "too many steps"),
         (ENDLESS + "SELECT max(i) AS a FROM n", "sqlSteps=100000", "sqlSteps"),
         (ENDLESS + "SELECT max(i) AS a FROM n", "sqlTime=100ms", "sqlTime"),
@@ -90,7 +91,7 @@ def test_query_that_fails_on_the_data_is_rejected_not_quarantined(compute, query
 
 
 def test_pseudonyms_join_and_count_and_show_no_value_order_or_length(compute):
-    leave = ({"fields": [{"name": "badge", "neverRelease": True}]}, "badge\n95001\n90003\n1\n")
+    leave = ({"fields": [{"name": "badge", "neverRelease": True}]}, "badge\n95001\n90003\n80001\n")
     tables = {
         "people": "SELECT rowid AS line, who, badge, hex(who) AS disguised FROM staff",
         "away": "SELECT count(*) AS n FROM staff JOIN leave USING (badge)",

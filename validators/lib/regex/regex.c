@@ -22,6 +22,7 @@ static const struct {
 } dialects[] = {
     [REGEX_BYTES_AT] = {PCRE2_ANCHORED | PCRE2_NEVER_UTF, 0, 0},
     [REGEX_SEARCH] = {UTF | PCRE2_MULTILINE, 0, PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY},
+    [REGEX_PLAIN] = {UTF | PCRE2_DOLLAR_ENDONLY, 0, PCRE2_NO_UTF_CHECK},
     [REGEX_ECMASCRIPT] = {UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS |
                               PCRE2_MATCH_UNSET_BACKREF,
                           PCRE2_EXTRA_ALT_BSUX, PCRE2_NO_UTF_CHECK},
@@ -47,7 +48,7 @@ static bool compile(struct regex *regex, struct slice pattern, enum regex_dialec
         return fail_as(err, ERROR_INVALID, "%s, at offset %zu", (const char *)reason, offset);
     }
     regex->options = dialects[dialect].match;
-    regex->match = pcre2_match_data_create(1, NULL);
+    regex->match = dialect == REGEX_PLAIN ? pcre2_match_data_create_from_pattern(regex->code, NULL) : pcre2_match_data_create(1, NULL);
     regex->limits = pcre2_match_context_create(NULL);
     if (!regex->match || !regex->limits)
         return fail_memory(err);
@@ -130,4 +131,14 @@ enum regex_result regex_find(struct regex *regex, struct slice text, size_t from
 
     *out = (struct span){offsets[0], offsets[1]};
     return REGEX_MATCH;
+}
+
+bool regex_group(const struct regex *regex, size_t number, struct span *out)
+{
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(regex->match);
+
+    if (number >= pcre2_get_ovector_count(regex->match))
+        return false;
+    *out = (struct span){offsets[2 * number], offsets[2 * number + 1]};
+    return out->start != PCRE2_UNSET;
 }

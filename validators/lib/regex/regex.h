@@ -11,6 +11,7 @@ enum regex_dialect {
     REGEX_BYTES_AT,   /* any bytes, and a match must start exactly at `from` */
     REGEX_SEARCH,     /* UTF-8; ^ and $ match at each line, and an empty match is none */
     REGEX_ECMASCRIPT, /* UTF-8, as JSON Schema reads a pattern */
+    REGEX_PLAIN, /* UTF-8, in PCRE2's own syntax, with groups; $ is only the end */
 };
 
 enum regex_result { REGEX_GAVE_UP, REGEX_NO_MATCH, REGEX_MATCH }; /* zero is not "no match" */
@@ -30,5 +31,8 @@ void regex_free(struct regex *regex);
  * is off, since it would read the rest of the text again for each match. */
 MUST_USE enum regex_result regex_find(struct regex *regex, struct slice text, size_t from,
                                       struct span *out);
+
+/* After a match in REGEX_PLAIN. False if the pattern has no such group, or it took no part. */
+MUST_USE bool regex_group(const struct regex *regex, size_t number, struct span *out);
 
 #define REGEX_LIBRARY "PCRE2"
