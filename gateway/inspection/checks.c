@@ -5,9 +5,20 @@
 #include "inspection/free_bits.h"
 
 /* The files that pass between workers. docs/workers.md says what each holds. */
-enum file { SNAPSHOT, TABLES, DOCUMENTS, CORRECTED, MEMBERS, TEXT, PDF_TEXT, SPARE, FILE_COUNT, INPUTS = FILE_COUNT };
+enum file {
+    SNAPSHOT,
+    TABLES,
+    DOCUMENTS,
+    CORRECTED,
+    MEMBERS,
+    TEXT,
+    PDF_TEXT,
+    SPARE,
+    FILE_COUNT,
+    INPUTS = FILE_COUNT
+};
 static const char *const file_names[] = {"snapshot", "tables", "documents", "corrected",
-                                         "members",  "text",   "pdf-text", "spare"};
+                                         "members",  "text",   "pdf-text",  "spare"};
 
 enum step { PARSE, VALIDATE, INSPECT, COMPUTE, RULES, SCAN, EXTRACT, SEARCH, STEP_COUNT };
 
@@ -91,8 +102,8 @@ static const struct plan {
     [INSPECT] = {"content", "inspect", NAMES(CHECK_TYPE, CHECK_CONTENT), has_files, BIT(SNAPSHOT),
                  BIT(MEMBERS) | BIT(TEXT), 0, 0},
     [COMPUTE] = {NULL, NULL, NAMES(CHECK_COMPUTE), has_computed, BIT(INPUTS), 0, 0, BIT(PARSE)},
-    [RULES] = {"rules", "check", NULL, has_rules, BIT(INPUTS) | BIT(TABLES) | BIT(DOCUMENTS), BIT(CORRECTED) | BIT(SPARE), 0,
-               BIT(PARSE) | BIT(VALIDATE) | BIT(COMPUTE)},
+    [RULES] = {"rules", "check", NULL, has_rules, BIT(INPUTS) | BIT(TABLES) | BIT(DOCUMENTS),
+               BIT(CORRECTED) | BIT(SPARE), 0, BIT(PARSE) | BIT(VALIDATE) | BIT(COMPUTE)},
     [SCAN] = {"scan", "scan", NAMES(CHECK_MALWARE), has_files, BIT(SNAPSHOT) | BIT(MEMBERS), 0,
               BIT(INSPECT), 0},
     [EXTRACT] = {"pdftext", "extract", NAMES(CHECK_PDF_TEXT), has_pdf, BIT(SNAPSHOT) | BIT(MEMBERS),

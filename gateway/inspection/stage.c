@@ -175,7 +175,8 @@ bool stage_await(struct stagers *stagers, struct error *err)
         staged = finish_input(stagers, &stagers->policy->inputs[i], err);
     stagers_free(stagers);
     return staged && stage_check_findings(stagers->out->findings, err) &&
- stage_pseudonyms(stagers->inspector, stagers->policy, stagers->with_csv, stagers->out, err);
+           stage_pseudonyms(stagers->inspector, stagers->policy, stagers->with_csv, stagers->out,
+                            err);
 }
 
 bool stage_declared(const struct inspector *inspector, const struct policy *policy,

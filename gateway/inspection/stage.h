@@ -11,8 +11,8 @@
 
 struct staged_input {
     int rows;
-    int csv;         /* -1 unless asked for */
-    json_t *notices; /* what was inferred or skipped */
+    int csv;           /* -1 unless asked for */
+    json_t *notices;   /* what was inferred or skipped */
     bool is_disguised; /* its `csv` has pseudonyms, and so have these: */
     int disguised_rows;
 };
@@ -22,7 +22,7 @@ struct staging {
     struct staged_input inputs[POLICY_MAX_INPUTS];
     size_t count;
     struct secret key; /* of the pseudonyms. Unless the caller sets it, one is made when needed */
-    json_t *files;                     /* what they were made from: [{name, digest, settings}] */
+    json_t *files;     /* what they were made from: [{name, digest, settings}] */
     struct fingerprints *fingerprints; /* the files' digests, if they are still being worked out */
     json_t *findings;                  /* what is wrong with the inputs, after ERROR_BAD_INPUT */
 };
@@ -38,8 +38,8 @@ MUST_USE bool stage_exports(const struct inspector *inspector, struct policy *po
 
 /* The last step of staging, for rows that were staged earlier or by another policy. With
  * `with_csv`, each CSV is written again. */
-MUST_USE bool stage_pseudonyms(const struct inspector *inspector, const struct policy *policy, bool with_csv,
- struct staging *staging, struct error *err);
+MUST_USE bool stage_pseudonyms(const struct inspector *inspector, const struct policy *policy,
+                               bool with_csv, struct staging *staging, struct error *err);
 
 /* stage_exports for one regular file, with no settings, for each input that the policy declares. */
 MUST_USE bool stage_inputs(const struct inspector *inspector, const struct policy *policy,

@@ -147,7 +147,7 @@ static bool compute_all(struct computing *computing, const json_t *names, struct
 }
 
 bool rules_make_tables(void *state, const struct request *request, struct reply *reply,
-                   struct error *err)
+                       struct error *err)
 {
     AUTO_EVIDENCE struct evidence evidence = {
         .has_aggregate_inputs =
@@ -158,7 +158,7 @@ bool rules_make_tables(void *state, const struct request *request, struct reply 
 
     (void)state;
     if (!evidence_declare(request, &evidence, err) || !evidence_read(request, &evidence, err) ||
-        
+
         !request_file(request, "files", &files, err))
         return false;
     writer_init(&computing.files, files);

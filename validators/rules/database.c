@@ -66,7 +66,8 @@ static int authorize(void *context, int action, const char *table, const char *d
     (void)schema;
     (void)view;
     if (action == SQLITE_READ)
-        allowed = strcmp(detail, "ROWID") == 0 ? !starts_with(table, "pragma_") : !is_sqlites_own(table);
+        allowed =
+            strcmp(detail, "ROWID") == 0 ? !starts_with(table, "pragma_") : !is_sqlites_own(table);
     if (action == SQLITE_UPDATE)
         allowed = strcmp(table, "sqlite_master") == 0;
     if (action == SQLITE_FUNCTION)
@@ -206,7 +207,8 @@ bool database_open(const struct sql_order *order, struct database *out, struct e
         if (code != SQLITE_OK)
             return fail(err, "SQLite: %s", sqlite3_errstr(code));
     }
-    if (!compile(out, order->query, &out->written, err) || !sql_patterns_lint(slice_text(order->query), err))
+    if (!compile(out, order->query, &out->written, err) ||
+        !sql_patterns_lint(slice_text(order->query), err))
         return false;
     if (order->dialect == DIALECT_MINOR)
         return compile(out, order->query, &out->statement, err);

@@ -41,10 +41,11 @@ bool evidence_declare(const struct request *request, struct evidence *out, struc
     for (size_t i = 0; i < policy->input_count; i++) {
         const struct input *input = &policy->inputs[i];
 
-        out->tables[out->table_count++] = (struct table){.name = input->name,
-                                                         .sql_name = input->table,
-                                                         .schema = input->disguised ? input->disguised : &input->schema,
-                                                         .key = input->key};
+        out->tables[out->table_count++] =
+            (struct table){.name = input->name,
+                           .sql_name = input->table,
+                           .schema = input->disguised ? input->disguised : &input->schema,
+                           .key = input->key};
         out->is_discreet |= has_secret_column(&input->schema);
     }
     for (size_t i = 0; i < policy->output_count; i++)
@@ -134,7 +135,8 @@ bool evidence_read(const struct request *request, struct evidence *evidence, str
         if ((!evidence->policy.inputs[i].aggregate_only || evidence->has_aggregate_inputs) &&
             !read_input(request, &evidence->arena, &evidence->tables[i], err))
             return false;
-    return open_spare(request, evidence, err) && read_pack(request, "tables", true, evidence, err) &&
+    return open_spare(request, evidence, err) &&
+           read_pack(request, "tables", true, evidence, err) &&
            read_pack(request, "documents", false, evidence, err);
 }
 

@@ -34,8 +34,8 @@ static bool check_rule(struct evidence *evidence, const struct rule *rule, struc
     return true;
 }
 
-static bool check_rules(struct evidence *evidence, const struct output *output, bool correcting, struct reply *reply,
-                        struct error *err)
+static bool check_rules(struct evidence *evidence, const struct output *output, bool correcting,
+                        struct reply *reply, struct error *err)
 {
     for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count;
          rule++) {
@@ -89,7 +89,8 @@ bool rules_check(void *state, const struct request *request, struct reply *reply
         return false;
     reply_check(reply, CHECK_FOREIGN_KEYS, VERSION);
     return check_outputs(&evidence, false, reply, err) &&
-           (!policy_corrects(&evidence.policy) || write_corrected(request, &evidence, err)) && choices_measure(&evidence, reply, err);
+           (!policy_corrects(&evidence.policy) || write_corrected(request, &evidence, err)) &&
+           choices_measure(&evidence, reply, err);
 }
 
 static bool lint_rules(const struct rule_check *check, const struct output *output,

@@ -1,5 +1,5 @@
-/* regexp(pattern, text), which is also the operator REGEXP, and regexp_extract(text, pattern), which
- * may take a group's number too. */
+/* regexp(pattern, text), which is also the operator REGEXP, and regexp_extract(text, pattern),
+ * which may take a group's number too. */
 #include "common/base/utf8.h"
 #include "validators/lib/regex/regex.h"
 #include "validators/rules/sql_arithmetic.h"
@@ -24,7 +24,8 @@ static bool compile(struct slice pattern, struct regex **out, struct error *err)
 }
 
 /* SQLite keeps a constant pattern compiled from row to row. */
-static struct match find(sqlite3_context *call, sqlite3_value **arguments, int pattern_at, size_t group)
+static struct match find(sqlite3_context *call, sqlite3_value **arguments, int pattern_at,
+                         size_t group)
 {
     struct regex *regex = sqlite3_get_auxdata(call, pattern_at);
     struct match match = {0};
@@ -62,7 +63,8 @@ static void call_regexp(sqlite3_context *call, int count, sqlite3_value **argume
 
 static void call_extract(sqlite3_context *call, int count, sqlite3_value **arguments)
 {
-    struct match match = find(call, arguments, 1, count > 2 ? (size_t)sqlite3_value_int64(arguments[2]) : 0);
+    struct match match =
+        find(call, arguments, 1, count > 2 ? (size_t)sqlite3_value_int64(arguments[2]) : 0);
     struct slice found = slice_skip(slice_head(match.text, match.span.end), match.span.start);
 
     if (match.result == REGEX_MATCH)

@@ -88,7 +88,8 @@ bool result_cell(const struct database *database, struct result_column *column, 
 bool result_within_rows(const struct limits *limits, uint64_t rows, struct error *err)
 {
     return rows <= limits->computed_rows ||
-           fail_as(err, ERROR_BAD_INPUT, "the result has more rows than the computedRows limit of %s",
+           fail_as(err, ERROR_BAD_INPUT,
+                   "the result has more rows than the computedRows limit of %s",
                    units_format(UNIT_COUNT, limits->computed_rows).text);
 }
 

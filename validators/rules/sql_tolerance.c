@@ -181,9 +181,9 @@ static bool pair_rows(struct matching *matching)
 
     while (expected.len || found.len) {
         const struct record *want = (const void *)expected.ptr, *have = (const void *)found.ptr;
-        int order = !found.len                     ? -1
-                    : !expected.len                ? 1
-                    : settle(matching, want, have) ? 0
+        int order = !found.len                             ? -1
+                    : !expected.len                        ? 1
+                    : settle(matching, want, have)         ? 0
                     : by_amounts(want, have, matching) < 0 ? -1
                                                            : 1;
 
@@ -194,8 +194,9 @@ static bool pair_rows(struct matching *matching)
         expected = slice_skip(expected, order <= 0 ? matching->record_bytes : 0);
         found = slice_skip(found, order >= 0 ? matching->record_bytes : 0);
     }
-    fault_report(matching->check, &surplus,
-                 (struct wording){.what = "that the rule's query does not give within its tolerance"});
+    fault_report(
+        matching->check, &surplus,
+        (struct wording){.what = "that the rule's query does not give within its tolerance"});
     fault_report(matching->check, &omitted,
                  (struct wording){.what = "of the rule's query left out"});
     return !surplus.count && !omitted.count;

@@ -69,7 +69,8 @@ static struct type_text describe_type(const struct field *field)
 bool fields_require_alike(struct node node, const struct field *one, const struct field *other,
                           struct error *err)
 {
-    const struct field seen[] = {field_as_seen(one), field_as_seen(other)}, *a = &seen[0], *b = &seen[1];
+    const struct field seen[] = {field_as_seen(one), field_as_seen(other)}, *a = &seen[0],
+                       *b = &seen[1];
 
     return (a->type == b->type && a->has_scale == b->has_scale && a->scale == b->scale) ||
            node_fail(node, err,

@@ -59,7 +59,7 @@ bool foreign_keys_parse(struct node table, struct policy *policy, struct foreign
     if (schema->field_count == 0)
         return true;
     if (!node_list(list, &schema->foreign_key_count, err) ||
- (list.value && self.input && !input_require_rows(list, self.input, err)))
+        (list.value && self.input && !input_require_rows(list, self.input, err)))
         return false;
     struct foreign_key *keys = arena_alloc(&policy->arena, schema->foreign_key_count, sizeof *keys);
 

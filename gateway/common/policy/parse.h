@@ -84,7 +84,8 @@ MUST_USE bool totals_parse(struct node node, const struct schema *output, struct
 MUST_USE bool totals_table_parse(struct node node, struct policy *policy, struct output *output,
                                  struct error *err);
 /* After aggregate_only_parse. */
-MUST_USE bool pseudonyms_parse(struct node node, struct policy *policy, struct input *input, struct error *err);
+MUST_USE bool pseudonyms_parse(struct node node, struct policy *policy, struct input *input,
+                               struct error *err);
 MUST_USE bool aggregate_only_parse(struct node node, struct arena *arena, struct input *input,
                                    struct error *err);
 

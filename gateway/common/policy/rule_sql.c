@@ -66,7 +66,8 @@ static bool parse_tolerance(struct node node, struct arena *arena, int64_t *out,
 
     return scalar_parse(node, arena, &text, err) &&
            ((decimal_parse(slice_text(text), TOLERANCE_SCALE, out) && *out > 0) ||
-            node_fail(node, err, "a tolerance is a plain number above 0 and up to 9000000, such as 0.01"));
+            node_fail(node, err,
+                      "a tolerance is a plain number above 0 and up to 9000000, such as 0.01"));
 }
 
 /* One for every number with a scale outside the primary key, or a mapping from columns. */
@@ -100,8 +101,9 @@ static bool parse_tolerances(struct node node, struct arena *arena, struct rule 
         count++;
     }
     return (count > 0 && count >= json_object_size(node.value)) ||
-           node_fail(node, err,
-                     "a tolerance is for compared columns that are amounts, outside the primary key");
+           node_fail(
+               node, err,
+               "a tolerance is for compared columns that are amounts, outside the primary key");
 }
 
 bool policy_corrects(const struct policy *policy)
@@ -123,11 +125,11 @@ static bool parse(struct node node, struct policy *policy, struct rule *rule, st
     if (!json_is_object(node.value))
         return node_text(node, &sql->query, err);
     sql->is_equality = true;
-    return node_mapping(node, NAMES("equals", "columns", "tolerance"), err) && node_require(equals, err) &&
-           node_text(equals, &sql->query, err) &&
+    return node_mapping(node, NAMES("equals", "columns", "tolerance"), err) &&
+           node_require(equals, err) && node_text(equals, &sql->query, err) &&
            parse_columns(node_get(node, "columns"), output_columns(rule->output), &policy->arena,
                          &sql->columns, err) &&
- parse_tolerances(node_get(node, "tolerance"), &policy->arena, rule, err);
+           parse_tolerances(node_get(node, "tolerance"), &policy->arena, rule, err);
 }
 
 /* Nothing can be told from a query that must return no row, so it counts for nothing. */

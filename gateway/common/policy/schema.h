@@ -57,7 +57,7 @@ struct field {
     const char *const *missing_values; /* the field's own, else the table's, else [""] */
     struct constraints constraints;
     bool is_pseudonymous; /* it is neverRelease, and a plan sees its rows */
-    bool never_release; /* inputs only */
+    bool never_release;   /* inputs only */
 };
 
 struct foreign_key {

@@ -30,18 +30,21 @@ static const json_t *written_schema(const json_t *inputs, const char *name)
 /* How exports spell a value is left out: the job reads one spelling only. */
 static json_t *describe_column(const struct field *field, const json_t *written)
 {
-    return json_pack("{ss ss so* ss* sO* sO* sO*}", "name", field->name, "type",
+    if (field->is_pseudonymous)
+        written = NULL;
+    return json_pack("{ss ss so* ss* sO* sO* sO* sO*}", "name", field->name, "type",
                      field_type_names[field->type], "scale",
                      field->has_scale ? json_integer(field->scale) : NULL, "description",
                      field->description, "constraints", json_object_get(written, "constraints"),
                      "example", json_object_get(written, "example"), "never_release",
-                     field->never_release ? json_true() : NULL);
+                     field->never_release ? json_true() : NULL, "pseudonyms",
+                     field->is_pseudonymous ? json_true() : NULL);
 }
 
 static json_t *describe_input(const struct input *input, const json_t *inputs)
 {
     const json_t *written = written_schema(inputs, input->name);
-    const struct schema *schema = &input->schema;
+    const struct schema *schema = input->disguised ? input->disguised : &input->schema;
     json_t *columns = json_array();
 
     for (size_t i = 0; i < schema->field_count; i++)

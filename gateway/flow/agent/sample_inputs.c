@@ -53,7 +53,8 @@ static bool stage(const struct inspector *inspector, const struct policy *policy
     AUTO_POLICY struct policy plain = {0};
 
     return make_exports(inspector, policy, is_strict, &exports, &plain, err) &&
-           stage_inputs(inspector, &plain, exports.files, true, out, err);
+           stage_inputs(inspector, &plain, exports.files, true, out, err) &&
+           stage_pseudonyms(inspector, policy, true, out, err);
 }
 
 bool sample_inputs_stage(const struct inspector *inspector, const struct policy *policy,

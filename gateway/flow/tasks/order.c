@@ -84,11 +84,12 @@ static bool insert(struct db *db, const struct draft *draft, const struct making
 
     if (!db_run(db, err,
                 "INSERT INTO tasks (id, tenant, requester, profile_name, profile_version,"
-                " policy_name, policy_version, classification, created_at)"
-                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+                " policy_name, policy_version, classification, created_at, pseudonym_key)"
+                " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
                 task->id, task->tenant, task->requester, task->profile.name,
                 (int64_t)task->profile.version, task->policy.name, (int64_t)task->policy_version,
-                classification_names[task->classification], clock_now()))
+                classification_names[task->classification], clock_now(),
+                draft->staging.key.text[0] ? draft->staging.key.text : NULL))
         return false;
     if (!files_insert(db, task, &draft->exports, &draft->staging, making->rows, making->csv, err))
         return false;

@@ -64,7 +64,8 @@ def test_sums_are_exact_however_they_are_reached(ask):
     credits = sum(amount for amount in AMOUNTS if amount > 0)
     split = "sum(CASE WHEN amount > 0 THEN amount ELSE 0 END)"
     answers = ask(
-        f"SELECT sum(amount) a, {split} b, {split} - sum(amount) c, sum(amount * 1.175) d FROM ledger",
+        f"SELECT sum(amount) a, {split} b, {split} - sum(amount) c,"
+        " sum(amount * 1.175) d FROM ledger",
         "SELECT sum(t) - (SELECT total(amount) FROM ledger) AS gap"
         " FROM (SELECT sum(amount) AS t FROM ledger GROUP BY team)",
         "SELECT id, sum(amount) OVER (ORDER BY id ROWS 2 PRECEDING) AS moving FROM ledger",
@@ -139,7 +140,8 @@ def test_expressions_give_their_decimal_value(ask):
 def test_money_keeps_two_places_when_it_is_whole(ask):
     answers = ask(
         "SELECT amount, -amount AS b, avg(amount) c, median(amount) d, count(amount) e FROM ledger",
-        "WITH a(x) AS (SELECT sum(amount) FROM ledger), b AS (SELECT x + 1 y FROM a) SELECT * FROM b",
+        "WITH a(x) AS (SELECT sum(amount) FROM ledger),"
+        " b AS (SELECT x + 1 y FROM a) SELECT * FROM b",
         "SELECT z FROM (SELECT y AS z FROM (SELECT max(l.amount) AS y FROM ledger l))",
         "SELECT sum(amount_minor) AS pence, sum(amount) FROM ledger",
         rows=[(1, "a", "a", 1, "5")],
@@ -159,7 +161,8 @@ def test_rounding_agrees_with_decimal(ask):
     )
 
     assert {int(number): rest for number, *rest in rows} == {
-        i + 1: [
+        i
+        + 1: [
             str((amount / 2).quantize(Decimal("0.01"), mode))
             for mode in (ROUND_HALF_UP, ROUND_HALF_EVEN)
         ]
@@ -203,7 +206,8 @@ def test_statistics_agree_with_python(ask):
 JOINS = [
     "SELECT team, code, count(*) FROM ledger GROUP BY team, code",
     "SELECT rate, count(*) FROM ledger GROUP BY 1",
-    "SELECT team, count(*) FROM ledger GROUP BY team COLLATE NOCASE HAVING team > 'B' AND team < 'a'",
+    "SELECT team, count(*) FROM ledger GROUP BY team COLLATE NOCASE"
+    " HAVING team > 'B' AND team < 'a'",
     "SELECT DISTINCT code, rate FROM ledger",
     "SELECT id, row_number() OVER (ORDER BY team DESC, rate, id) FROM ledger",
     "SELECT id FROM ledger ORDER BY team DESC, rate, amount LIMIT 40",
@@ -217,19 +221,23 @@ JOINS = [
     "SELECT count(*) FROM ledger a JOIN ledger b ON a.team = b.team COLLATE NOCASE",
     "SELECT count(*) FROM ledger a JOIN ledger b ON a.amount = b.amount",
     "SELECT count(*) FROM ledger a JOIN ledger b ON a.id = b.id OR a.rate = b.id",
-    "SELECT a.team, count(*), count(b.id) FROM ledger a FULL JOIN ledger b ON a.rate = b.id GROUP BY 1",
-    "SELECT b.team, count(*) FROM ledger a RIGHT JOIN ledger b ON a.id = b.id + 100 GROUP BY b.team",
+    "SELECT a.team, count(*), count(b.id) FROM ledger a FULL JOIN ledger b ON a.rate = b.id"
+    " GROUP BY 1",
+    "SELECT b.team, count(*) FROM ledger a RIGHT JOIN ledger b ON a.id = b.id + 100 GROUP BY 1",
     "SELECT id FROM ledger a WHERE NOT EXISTS (SELECT 1 FROM ledger b WHERE b.rate = a.id)",
     "SELECT id, (SELECT sum(id) FROM ledger b WHERE b.team = a.team) FROM ledger a",
     "SELECT count(*) FROM ledger WHERE code IN (7, 'x') AND id NOT IN (SELECT id * 2 FROM ledger)",
-    "SELECT id + 1 FROM ledger WHERE id < 3 UNION SELECT -id FROM ledger ORDER BY id + 1 LIMIT 2 * 2",
+    "SELECT id + 1 FROM ledger WHERE id < 3 UNION SELECT -id FROM ledger"
+    " ORDER BY id + 1 LIMIT 2 * 2",
     "SELECT key + 1, value * 2 FROM json_each('[4, 5]')",
 ]
 
 
 def test_rows_read_in_place_give_what_sqlites_own_tables_do(ask):
     peer = sqlite3.connect(":memory:")
-    peer.execute("CREATE TABLE ledger (id INTEGER, team TEXT, code TEXT, rate NUMERIC, amount REAL)")
+    peer.execute(
+        "CREATE TABLE ledger (id INTEGER, team TEXT, code TEXT, rate NUMERIC, amount REAL)"
+    )
     peer.executemany(
         "INSERT INTO ledger VALUES (?, ?, ?, ?, ?)", [(*row[:4], float(row[4])) for row in ROWS]
     )
@@ -245,7 +253,7 @@ def test_rows_read_in_place_give_what_sqlites_own_tables_do(ask):
 @pytest.mark.parametrize(
     "query",
     [
-        "SELECT count(*) FROM ledger a WHERE NOT EXISTS (SELECT 1 FROM ledger b WHERE b.id = -a.id)",
+        "SELECT id FROM ledger a WHERE NOT EXISTS (SELECT 1 FROM ledger b WHERE b.id = -a.id)",
         "SELECT max((SELECT sum(amount) FROM ledger b WHERE b.id = a.id)) FROM ledger a",
         "SELECT count(*) FROM ledger a FULL JOIN ledger b ON b.id = a.id + 7",
         "SELECT count(*) FROM ledger a JOIN ledger b USING (id) JOIN ledger c USING (amount)"
@@ -253,4 +261,6 @@ def test_rows_read_in_place_give_what_sqlites_own_tables_do(ask):
     ],
 )
 def test_a_join_with_no_declared_key_takes_steps_in_proportion(compute, query):
-    assert compute({"t": query}, ledger(make_rows(3000)), "--limit=sqlSteps=300000").code == cli.PASS
+    assert (
+        compute({"t": query}, ledger(make_rows(3000)), "--limit=sqlSteps=300000").code == cli.PASS
+    )

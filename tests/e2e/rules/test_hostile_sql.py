@@ -1,4 +1,4 @@
-"""A plan's SQL can only read, gives the same answer each time, and sees nothing that is withheld."""
+"""A plan's SQL can only read, gives the same answer each time, and sees nothing withheld."""
 
 import re
 
@@ -98,7 +98,9 @@ def test_pseudonyms_join_and_count_and_show_no_value_order_or_length(compute):
         "paid": {"totals": {"from": "staff", "groupBy": ["badge"], "sum": ["pay"]}},
     }
     first, second = (compute(tables, OPEN | {"leave": leave}, plan=True).tables for _ in range(2))
-    rows = sorted((line.split(",") for line in first["people"].split()[1:]), key=lambda r: int(r[0]))
+    rows = sorted(
+        (line.split(",") for line in first["people"].split()[1:]), key=lambda r: int(r[0])
+    )
 
     assert first["away"] == "n\n3\n"
     assert all(re.fullmatch("id_[a-z]{16}", cell) for row in rows for cell in row[1:3])

@@ -48,7 +48,8 @@ static bool compile(struct regex *regex, struct slice pattern, enum regex_dialec
         return fail_as(err, ERROR_INVALID, "%s, at offset %zu", (const char *)reason, offset);
     }
     regex->options = dialects[dialect].match;
-    regex->match = dialect == REGEX_PLAIN ? pcre2_match_data_create_from_pattern(regex->code, NULL) : pcre2_match_data_create(1, NULL);
+    regex->match = dialect == REGEX_PLAIN ? pcre2_match_data_create_from_pattern(regex->code, NULL)
+                                          : pcre2_match_data_create(1, NULL);
     regex->limits = pcre2_match_context_create(NULL);
     if (!regex->match || !regex->limits)
         return fail_memory(err);

@@ -11,7 +11,7 @@ enum regex_dialect {
     REGEX_BYTES_AT,   /* any bytes, and a match must start exactly at `from` */
     REGEX_SEARCH,     /* UTF-8; ^ and $ match at each line, and an empty match is none */
     REGEX_ECMASCRIPT, /* UTF-8, as JSON Schema reads a pattern */
-    REGEX_PLAIN, /* UTF-8, in PCRE2's own syntax, with groups; $ is only the end */
+    REGEX_PLAIN,      /* UTF-8, in PCRE2's own syntax, with groups; $ is only the end */
 };
 
 enum regex_result { REGEX_GAVE_UP, REGEX_NO_MATCH, REGEX_MATCH }; /* zero is not "no match" */
