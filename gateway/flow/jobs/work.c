@@ -53,7 +53,8 @@ static bool load(struct work *work, struct error *err)
     restore_instance(&work->claimed, &work->instance);
     return backend_for(&work->assignment, &work->backend, err) &&
            task_open_staging(work->gateway->store, task, work->state == JOB_ADMITTED,
-                             &work->staging, err);
+                             &work->staging, err) &&
+           stage_pseudonyms(&work->gateway->inspector, &task->policy, false, &work->staging, err);
 }
 
 static void time_stage(const struct work *work, enum job_stage stage, int64_t began)

@@ -1,5 +1,7 @@
 #include "flow/tasks/task.h"
 
+#include <stdio.h>
+
 #include "flow/tasks/files.h"
 #include "state/catalog/catalog.h"
 #include "state/store/blob.h"
@@ -64,12 +66,22 @@ bool task_recipients(struct db *db, const struct task *task, json_t **out, struc
                   task->id);
 }
 
+struct secret task_pseudonym_key(const struct task *task)
+{
+    struct secret key = {""};
+    const char *text = json_get_text(task->row, "pseudonym_key");
+
+    snprintf(key.text, sizeof key.text, "%s", text ? text : "");
+    return key;
+}
+
 bool task_open_staging(struct store *store, const struct task *task, bool with_csv,
                        struct staging *out, struct error *err)
 {
     json_t *upload;
     size_t at;
 
+    out->key = task_pseudonym_key(task);
     out->files = json_array();
     json_array_foreach (task->uploads, at, upload) {
         json_t *settings = json_object_get(upload, "settings");

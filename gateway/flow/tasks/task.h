@@ -38,7 +38,10 @@ MUST_USE bool task_list(struct db *db, const struct principal *requester, struct
 MUST_USE bool task_recipients(struct db *db, const struct task *task, json_t **out,
                               struct error *err);
 
-/* Opens and verifies the staged inputs. */
+/* Empty if its inputs have no pseudonyms. */
+struct secret task_pseudonym_key(const struct task *task);
+
+/* Opens and verifies the staged inputs. Their rows are yet to go through stage_pseudonyms. */
 MUST_USE bool task_open_staging(struct store *store, const struct task *task, bool with_csv,
                                 struct staging *out, struct error *err);
 
