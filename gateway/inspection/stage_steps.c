@@ -42,6 +42,36 @@ bool stage_is_direct(const struct policy *policy, const struct input *input,
     return true;
 }
 
+static bool have_same_rows(const struct stager *a, const struct stager *b, bool *out,
+                           struct error *err)
+{
+    AUTO_UNMAP struct slice first = {0};
+    AUTO_UNMAP struct slice second = {0};
+
+    if (!io_map(a->rows, &first, err) || !io_map(b->rows, &second, err))
+        return false;
+    *out = slice_equal(first, second);
+    return true;
+}
+
+/* One export saved twice, in other bytes: as CSV and as a workbook, say. */
+static bool check_distinct(const struct stager *files, const json_t *parts, struct error *err)
+{
+    bool is_same = false;
+
+    for (size_t i = 0; i < json_array_size(parts); i++)
+        for (size_t j = 0; j < i && json_integer_value(json_array_get(parts, i)); j++) {
+            if (!have_same_rows(&files[j], &files[i], &is_same, err))
+                return false;
+            if (is_same)
+                return fail_as(err, ERROR_BAD_INPUT,
+                               "%s and %s have the same rows, so each would count twice. Give one "
+                               "of them, or join them in one file if that is meant",
+                               export_name(files[j].file).text, export_name(files[i].file).text);
+        }
+    return true;
+}
+
 /* No row is parsed here. Whoever reads the whole checks each of them. */
 static bool join_rows(const struct stager *files, size_t count, json_t *parts, int *out,
                       struct error *err)
@@ -129,7 +159,8 @@ bool stage_steps(const struct stagers *stagers, const struct input *input,
 {
     AUTO_JSON json_t *args = json_pack("{ss s[]}", "input", input->name, "parts");
 
-    if (!join_rows(files, count, json_object_get(args, "parts"), &out->rows, err))
+    if (!join_rows(files, count, json_object_get(args, "parts"), &out->rows, err) ||
+        !check_distinct(files, json_object_get(args, "parts"), err))
         return false;
     for (const struct step *step = steps; step < steps + COUNT(steps); step++) {
         AUTO_REPLY struct reply reply = {0};

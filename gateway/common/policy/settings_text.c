@@ -101,7 +101,7 @@ static json_t *spell(const char *prefix, const char *field, const char *key, con
             value = json_object_get(value, "line");
         }
     }
-    const char *text = json_text_is(value, "\t") ? "tab" : json_string_value(value);
+    const char *text = json_string_value(value);
 
     if (!text && !(text = plain = json_dumps(value, JSON_ENCODE_ANY)))
         return NULL;

@@ -54,6 +54,19 @@ static bool open_snapshot(struct replay *replay, struct error *err)
            snapshot_of_pack(&gateway->inspector, pack, &replay->snapshot, err);
 }
 
+/* Two kinds of database may sort the inputs' names differently. An input's files keep their order.
+ */
+static const json_t *take_upload(json_t *uploads, const json_t *recorded)
+{
+    json_t *upload;
+    size_t i;
+
+    json_array_foreach (uploads, i, upload)
+        if (json_equal(json_object_get(upload, "name"), json_object_get(recorded, "name")))
+            return json_array_remove(uploads, i) == 0 ? upload : NULL;
+    return NULL;
+}
+
 static bool is_as_recorded(const json_t *upload, const json_t *recorded)
 {
     AUTO_JSON json_t *stored = files_describe(upload);
@@ -72,12 +85,13 @@ static bool is_as_recorded(const json_t *upload, const json_t *recorded)
 static bool open_files(const struct replay *replay, struct exports *exports, struct error *err)
 {
     const struct task *task = &replay->job_record->task;
+    AUTO_JSON json_t *left = json_copy(task->uploads);
     struct export_file *file;
     json_t *recorded;
     size_t i;
 
     json_array_foreach (json_object_get(replay->proven.predicate, "inputs"), i, recorded) {
-        const json_t *upload = json_array_get(task->uploads, i);
+        const json_t *upload = take_upload(left, recorded);
 
         if (!is_as_recorded(upload, recorded))
             return fail_as(err, ERROR_BAD_INPUT, "the task's inputs are not those of its receipt");

@@ -96,6 +96,29 @@ static bool choose_file(struct db *db, struct task *task, const struct principal
            json_put(upload, "name", json_string(name), err) && add_upload(task, upload, err);
 }
 
+/* Rows that the requester knows could fill up a small group of another's file, and then be
+ * subtracted from its total. */
+static bool check_mixing(const struct task *task, struct error *err)
+{
+    json_t *upload;
+    size_t i;
+
+    json_array_foreach (task->uploads, i, upload) {
+        const char *name = json_get_text(upload, "name");
+        const json_t *first = json_object_get(task->inputs, name);
+        bool may_read = json_get_bool(upload, "may_read");
+
+        if (may_read != json_get_bool(first, "may_read") ||
+            !(may_read || json_equal(member(upload, "uploader"), member(first, "uploader"))))
+            return fail_as(
+                err, ERROR_FORBIDDEN,
+                "the input %s: a file that you may not read can be joined only to others "
+                "that you may not read, from the same uploader",
+                name);
+    }
+    return true;
+}
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -123,7 +146,7 @@ bool files_choose(struct db *db, struct task *task, const struct principal *requ
                              listed ? json_array_get(files, at) : files, err))
                 return false;
     }
-    return may_use_task(task, requester, err);
+    return check_mixing(task, err) && may_use_task(task, requester, err);
 }
 
 bool files_load(struct db *db, struct task *task, struct error *err)

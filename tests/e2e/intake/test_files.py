@@ -90,8 +90,30 @@ def test_access_to_every_file_is_needed(intake, service):
     second = intake.upload(SECOND)
     intake.preview([first, second], caller=user).refused(404, "no such input")
     expect(service.owner.patch(f"/v1/inputs/{second}", json={"users": [user.name]}), 200)
-    assert intake.preview([first, second], caller=user).body["tables"] == []
     assert intake.preview([first], caller=user).table["count"] == 2
+    change = {"readers": [], "users": [user.name]}
+    expect(service.owner.patch(f"/v1/inputs/{first}", json=change), 200)
+    assert intake.preview([first, second], caller=user).body["tables"] == []
+
+
+def test_user_cannot_pad_a_file_that_they_may_not_read(intake, service):
+    user, friend = service.add_user("requester"), service.add_user("requester")
+    hidden, own, lent = (
+        intake.upload(FIRST, users=[user.name]),
+        user.upload(SECOND),
+        friend.upload(BANK),
+    )
+    expect(service.owner.patch(f"/v1/inputs/{lent}", json={"users": [user.name]}), 200)
+    for files in ([hidden, own], [own, hidden], [hidden, lent]):
+        intake.preview(files, caller=user).refused(403, "can be joined only")
+    expect(service.owner.patch(f"/v1/inputs/{hidden}", json={"readers": [user.name]}), 200)
+    assert intake.preview([hidden, own], caller=user).table["count"] == 4
+
+
+def test_one_export_saved_twice_is_refused_and_empty_files_are_not(intake):
+    intake.read(FIRST, FIRST.replace("\n", "\r\n")).refused(422, "have the same rows")
+    empty = "invoice_id,amount\n"
+    assert intake.read(empty, FIRST, empty + "\n").table["count"] == 2
 
 
 def test_recall_and_disposal_of_a_later_file_reach_the_job_and_its_table(new_service, intake):

@@ -6,6 +6,7 @@
 #include "cli/saved.h"
 #include "common/base/utf8.h"
 #include "common/broker/operations.h"
+#include "common/policy/settings.h"
 #include "compliance/history/search.h"
 #include "flow/jobs/idempotency.h"
 #include "inspection/snapshot.h"
@@ -207,15 +208,34 @@ static void check_text(struct slice bytes)
     HOLDS(slice_find(buffer_slice(&saved), SLICE("\r")) == SLICE_NOWHERE);
 }
 
+/* A setting is refused as the caller's fault, or reads back as itself once it is spelt out. */
+static void check_setting(struct slice bytes)
+{
+    AUTO_FREE char *text = strndup((const char *)bytes.ptr, bytes.len);
+    AUTO_ASSIGNMENT struct assignment given = {0};
+    AUTO_JSON json_t *spelt = json_array();
+    AUTO_JSON json_t *again = NULL;
+    struct error err;
+
+    if (!assignment_parse(text, &given, &err)) {
+        SUCCEEDS(err.kind == ERROR_INVALID, err);
+        return;
+    }
+    SUCCEEDS(settings_check(given.settings, NULL, &err), err);
+    SUCCEEDS(settings_spell("", given.settings, spelt, &err), err);
+    SUCCEEDS(setting_parse(json_string_value(json_array_get(spelt, 0)), &again, &err), err);
+    HOLDS(json_equal(again, given.settings));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct {
         const char *name;
         void (*check)(struct slice input);
     } decoders[] = {
-        {"snapshot", check_snapshot}, {"broker", check_broker}, {"id-token", check_id_token},
-        {"mcp", check_mcp},           {"header", check_header}, {"query", check_query},
-        {"text", check_text},
+        {"snapshot", check_snapshot}, {"broker", check_broker},   {"id-token", check_id_token},
+        {"mcp", check_mcp},           {"header", check_header},   {"query", check_query},
+        {"text", check_text},         {"setting", check_setting},
     };
     struct slice input = slice_of(data, size), name = fuzz_line(&input);
 
