@@ -1,6 +1,18 @@
-/* A tar or zip that the agent sent with its job (handover/routes.c). */
+#include "backends/upload.h"
+
 #include "backends/type.h"
-#include "state/store/blob.h"
+
+bool upload_add(struct db *db, const char *ref, const char *task, const struct blob *blob,
+                struct error *err)
+{
+    return db_run(db, err, "INSERT INTO uploads (id, task, blob, created_at) VALUES ($1, $2, $3, $4)",
+                  ref, task, blob->name.text, clock_now());
+}
+
+bool upload_assign(struct db *db, const char *ref, const char *job, struct error *err)
+{
+    return db_run(db, err, "UPDATE uploads SET job = $2 WHERE id = $1", ref, job);
+}
 
 static bool find(struct pull *pull, json_t **row, struct error *err)
 {

@@ -8,6 +8,7 @@
 #include "flow/tasks/files.h"
 #include "inspection/differencing.h"
 #include "inspection/plan.h"
+#include "state/jobs/job.h"
 #include "state/store/blob.h"
 
 struct replay {
@@ -34,23 +35,22 @@ static void replay_free(struct replay *replay)
 static bool open_snapshot(struct replay *replay, struct error *err)
 {
     const struct gateway *gateway = replay->gateway;
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
     AUTO_DB struct db *db = NULL;
     AUTO_CLOSE int pack = -1;
 
     if (!json_get_text(replay->proven.predicate, "snapshot"))
         return fail_as(err, ERROR_GONE, "the job was rejected before any snapshot was inspected");
     if (!db_connect(gateway->store, &db, err) ||
-        !db_one(db, &row, err, "SELECT snapshot_blob FROM jobs WHERE id = $1",
-                replay->job_record->job))
+        !job_peek(db, replay->job_record->job, &job, err))
         return false;
-    if (!json_get_text(row, "snapshot_blob"))
+    if (!job.snapshot_blob)
         return fail_as(err, ERROR_GONE, "the job's snapshot was disposed of");
     if (!dependencies_check_kept(db, replay->job_record->job, err))
         return err->kind == ERROR_CONFLICT &&
                fail_as(err, ERROR_GONE, "an input of the job was disposed of");
     db_release(&db);
-    return blob_open(gateway->store, json_get_text(row, "snapshot_blob"), &pack, err) &&
+    return blob_open(gateway->store, job.snapshot_blob, &pack, err) &&
            snapshot_of_pack(&gateway->inspector, pack, &replay->snapshot, err);
 }
 

@@ -5,6 +5,7 @@
 #include "flow/jobs/dependencies.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
+#include "state/jobs/job.h"
 
 /* Each of these lets go of one part, and gives the blobs that it named, as [{digest}]. */
 
@@ -26,29 +27,18 @@ static bool drop_input(struct db *db, const struct disposal *disposal, json_t **
                   input);
 }
 
-/* Findings and notices quote the snapshot, so they go with it. */
 static bool drop_snapshot(struct db *db, const struct disposal *disposal, json_t **blobs,
                           struct error *err)
 {
     const char *job = disposal->subject.id;
-    AUTO_JSON json_t *row = NULL;
 
-    if (!db_one(db, &row, err, "SELECT verdict_json FROM jobs WHERE id = $1", job))
-        return false;
-    json_t *verdict = json_object_get(row, "verdict");
-
-    json_array_clear(json_object_get(verdict, "findings"));
-    json_array_clear(json_object_get(verdict, "notices"));
     return db_all(db, blobs, err,
                   "SELECT snapshot_blob AS digest FROM jobs WHERE id = $1"
                   " UNION SELECT tables_blob FROM jobs WHERE id = $1"
                   " UNION SELECT blob FROM uploads WHERE job = $1",
                   job) &&
            db_run(db, err, "DELETE FROM uploads WHERE job = $1", job) &&
-           db_run(db, err,
-                  "UPDATE jobs SET snapshot_blob = NULL, tables_blob = NULL, refusal_json = NULL,"
-                  " verdict_json = $2 WHERE id = $1",
-                  job, json_is_null(verdict) ? NULL : verdict);
+           job_drop(db, job, JOB_SNAPSHOT, err);
 }
 
 static bool drop_logs(struct db *db, const struct disposal *disposal, json_t **blobs,
@@ -60,8 +50,7 @@ static bool drop_logs(struct db *db, const struct disposal *disposal, json_t **b
                   "SELECT stdout_blob AS digest FROM jobs WHERE id = $1"
                   " UNION SELECT stderr_blob FROM jobs WHERE id = $1",
                   job) &&
-           db_run(db, err, "UPDATE jobs SET stdout_blob = NULL, stderr_blob = NULL WHERE id = $1",
-                  job);
+           job_drop(db, job, JOB_LOGS, err);
 }
 
 /* The checked rows are the report in another form. */
@@ -75,7 +64,7 @@ static bool drop_reports(struct db *db, const struct disposal *disposal, json_t 
                   " UNION SELECT tables_blob FROM jobs WHERE id = $1",
                   job, DEPENDENCY_REPORT) &&
            dependencies_note_disposal(db, job, err) &&
-           db_run(db, err, "UPDATE jobs SET tables_blob = NULL WHERE id = $1", job) &&
+           job_drop(db, job, JOB_TABLES, err) &&
            release_stop(db, job, disposal->actor, "its files were disposed of", err);
 }
 
@@ -175,10 +164,7 @@ bool dispose_of_details(struct db *db, const struct disposal *disposal, int64_t 
     return db_run(db, err,
                   "UPDATE receipts SET statement = NULL, signatures_json = '[]' WHERE job = $1",
                   job) &&
-           db_run(db, err,
-                  "UPDATE jobs SET source_json = '{}', verdict_json = NULL, refusal_json = NULL,"
-                  " reason = NULL WHERE id = $1",
-                  job) &&
+           job_drop(db, job, JOB_DETAILS, err) &&
            db_run(db, err, "DELETE FROM job_dependencies WHERE job = $1 AND kind IN ($2, $3)", job,
                   DEPENDENCY_REPORT, DEPENDENCY_DIGEST) &&
            db_run(db, err,

@@ -3,6 +3,7 @@
 #include "backends/job_inputs.h"
 #include "flow/access.h"
 #include "inspection/plan.h"
+#include "state/jobs/job.h"
 
 /* An object keeps the order of its tables on the way to the worker. */
 static bool accept_plan(const struct gateway *gateway, const json_t *given, struct policy *policy,
@@ -67,11 +68,11 @@ bool source_apply(const json_t *source, struct task *task, struct error *err)
 
 bool source_plan_of_job(struct db *db, const char *job, json_t **plan, struct error *err)
 {
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job found = {0};
 
-    if (!db_one(db, &row, err, "SELECT source_json FROM jobs WHERE id = $1", job))
+    if (!job_load(db, job, &found, err))
         return false;
-    *plan = json_incref(json_object_get(json_object_get(row, "source"), "plan"));
+    *plan = json_incref(json_object_get(found.source, "plan"));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "backends/pull.h"
+#include "backends/upload.h"
 #include "compliance/retention/dispose.h"
 #include "flow/access.h"
 #include "flow/jobs/admit.h"
@@ -124,9 +125,7 @@ static bool keep_upload(struct exchange *exchange, const char *ref, struct error
 
     return blob_draft_finish(&exchange->upload, err) &&
            db_begin(exchange->gateway->store, &db, err) && blob_record(db, blob, err) &&
-           db_run(db, err,
-                  "INSERT INTO uploads (id, task, blob, created_at) VALUES ($1, $2, $3, $4)", ref,
-                  exchange->params[0], blob->name.text, clock_now()) &&
+           upload_add(db, ref, exchange->params[0], blob, err) &&
            db_commit(db, err);
 }
 
@@ -137,7 +136,7 @@ static bool assign_upload(const struct exchange *exchange, const char *ref, cons
     AUTO_DB struct db *db = NULL;
 
     return db_begin(exchange->gateway->store, &db, err) &&
-           (job ? db_run(db, err, "UPDATE uploads SET job = $2 WHERE id = $1", ref, job)
+           (job ? upload_assign(db, ref, job, err)
                 : dispose_of_upload(db, ref, err)) &&
            db_commit(db, err);
 }

@@ -77,7 +77,6 @@ json_t *facts_title(const struct policy *policy)
 
 bool facts_add_origin(struct db *db, const struct task *task, json_t *values, struct error *err)
 {
-    AUTO_JSON json_t *requester = NULL;
     AUTO_JSON json_t *inputs = json_array();
     json_t *upload;
     size_t i;
@@ -88,13 +87,12 @@ bool facts_add_origin(struct db *db, const struct task *task, json_t *values, st
                                  json_get_text(upload, "file")),
                        err))
             return false;
-    return db_one(db, &requester, err, "SELECT name FROM users WHERE id = $1", task->requester) &&
-           json_put(
+    return json_put(
                values, "origin",
                json_pack(
                    "{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
                    "classification", classification_names[task->classification], "requester",
-                   json_get_text(requester, "name"), "policy",
+                   task->requester_now.name, "policy",
                    json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
                    json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version), "inputs",
                    inputs),

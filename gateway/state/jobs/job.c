@@ -151,6 +151,38 @@ bool job_set_cancelled(struct db *db, const char *id, struct error *err)
     return db_run(db, err, "UPDATE jobs SET cancelled_at = $2 WHERE id = $1", id, clock_now());
 }
 
+static bool drop_snapshot(struct db *db, const char *id, struct error *err)
+{
+    AUTO_JOB struct job job = {0};
+
+    if (!job_load(db, id, &job, err))
+        return false;
+    json_array_clear(json_object_get(job.verdict, "findings"));
+    json_array_clear(json_object_get(job.verdict, "notices"));
+    return db_run(db, err,
+                  "UPDATE jobs SET snapshot_blob = NULL, tables_blob = NULL, refusal_json = NULL,"
+                  " verdict_json = $2 WHERE id = $1",
+                  id, job.verdict);
+}
+
+bool job_drop(struct db *db, const char *id, enum job_part part, struct error *err)
+{
+    switch (part) {
+    case JOB_SNAPSHOT:
+        return drop_snapshot(db, id, err);
+    case JOB_LOGS:
+        return db_run(db, err, "UPDATE jobs SET stdout_blob = NULL, stderr_blob = NULL WHERE id = $1",
+                      id);
+    case JOB_TABLES:
+        return db_run(db, err, "UPDATE jobs SET tables_blob = NULL WHERE id = $1", id);
+    default:
+        return db_run(db, err,
+                      "UPDATE jobs SET source_json = '{}', verdict_json = NULL,"
+                      " refusal_json = NULL, reason = NULL WHERE id = $1",
+                      id);
+    }
+}
+
 bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_t *own,
                        struct error *err)
 {
@@ -220,6 +252,20 @@ bool jobs_list_verdicts(struct db *db, const char *tenant, const char *policy, i
                 " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $7",
                 tenant, policy, version, version ? version : INT64_MAX, page->before,
                 page->before_id.text, page->limit + 1))
+        return false;
+    page_trim(page, *out);
+    return true;
+}
+
+bool jobs_list_decided(struct db *db, const char *tenant, const char *policy, struct page *page,
+                       json_t **out, struct error *err)
+{
+    if (!db_all(db, out, err,
+                "SELECT jobs.id, jobs.created_at FROM jobs JOIN tasks ON tasks.id = task"
+                " WHERE jobs.tenant = $1 AND policy_name = $2 AND verdict_digest IS NOT NULL"
+                " AND state IN ('released', 'rejected') AND (jobs.created_at, jobs.id) < ($3, $4)"
+                " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $5",
+                tenant, policy, page->before, page->before_id.text, page->limit + 1))
         return false;
     page_trim(page, *out);
     return true;

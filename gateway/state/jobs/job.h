@@ -89,6 +89,15 @@ MUST_USE bool job_set_verdict(struct db *db, const struct job *values, struct er
 MUST_USE bool job_set_pull_tries(struct db *db, const char *id, int64_t tries, struct error *err);
 MUST_USE bool job_set_cancelled(struct db *db, const char *id, struct error *err);
 
+/* What retention takes from a job's row. Its blobs are the caller's to let go of. */
+enum job_part {
+    JOB_SNAPSHOT, /* with the checked rows, and the findings and notices, which quote it */
+    JOB_LOGS,
+    JOB_TABLES,
+    JOB_DETAILS, /* its source, verdict and reason */
+};
+MUST_USE bool job_drop(struct db *db, const char *id, enum job_part part, struct error *err);
+
 /* How many jobs wait for a slot: of every tenant, and of this one. */
 MUST_USE bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_t *own,
                                 struct error *err);
@@ -111,3 +120,7 @@ MUST_USE bool jobs_count(struct db *db, struct job_census *out, struct error *er
 MUST_USE bool jobs_list_verdicts(struct db *db, const char *tenant, const char *policy,
                                  int64_t version, struct page *page, json_t **out,
                                  struct error *err);
+
+/* [{id, created_at}] of those that were inspected and decided, under any version. */
+MUST_USE bool jobs_list_decided(struct db *db, const char *tenant, const char *policy,
+                                struct page *page, json_t **out, struct error *err);

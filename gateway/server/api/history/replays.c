@@ -5,6 +5,7 @@
 #include "server/api/handlers.h"
 #include "server/api/history/routes.h"
 #include "server/api/paging.h"
+#include "state/jobs/job.h"
 #include "state/audit/audit.h"
 
 enum { DRAFT_PAGE_DEFAULT = 10 };
@@ -75,17 +76,8 @@ static bool choose_jobs(const struct exchange *exchange, const struct policy *dr
         return (*out = json_pack("[{ss}]", "id", job)) || fail_memory(err);
     if (!json_get_text(exchange->target.query, "limit"))
         page->limit = DRAFT_PAGE_DEFAULT;
-    if (!db_connect(exchange->gateway->store, &db, err) ||
-        !db_all(db, out, err,
-                "SELECT jobs.id, jobs.created_at FROM jobs JOIN tasks ON tasks.id = task"
-                " WHERE jobs.tenant = $1 AND policy_name = $2 AND verdict_digest IS NOT NULL"
-                " AND state IN ('released', 'rejected') AND (jobs.created_at, jobs.id) < ($3, $4)"
-                " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $5",
-                exchange->caller.tenant, draft->name, page->before, page->before_id.text,
-                page->limit + 1))
-        return false;
-    page_trim(page, *out);
-    return true;
+    return db_connect(exchange->gateway->store, &db, err) &&
+           jobs_list_decided(db, exchange->caller.tenant, draft->name, page, out, err);
 }
 
 bool replays_draft(struct exchange *exchange, struct error *err)
