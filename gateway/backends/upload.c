@@ -5,8 +5,9 @@
 bool upload_add(struct db *db, const char *ref, const char *task, const struct blob *blob,
                 struct error *err)
 {
-    return db_run(db, err, "INSERT INTO uploads (id, task, blob, created_at) VALUES ($1, $2, $3, $4)",
-                  ref, task, blob->name.text, clock_now());
+    return db_run(db, err,
+                  "INSERT INTO uploads (id, task, blob, created_at) VALUES ($1, $2, $3, $4)", ref,
+                  task, blob->name.text, clock_now());
 }
 
 bool upload_assign(struct db *db, const char *ref, const char *job, struct error *err)

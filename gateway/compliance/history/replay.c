@@ -41,8 +41,7 @@ static bool open_snapshot(struct replay *replay, struct error *err)
 
     if (!json_get_text(replay->proven.predicate, "snapshot"))
         return fail_as(err, ERROR_GONE, "the job was rejected before any snapshot was inspected");
-    if (!db_connect(gateway->store, &db, err) ||
-        !job_peek(db, replay->job_record->job, &job, err))
+    if (!db_connect(gateway->store, &db, err) || !job_peek(db, replay->job_record->job, &job, err))
         return false;
     if (!job.snapshot_blob)
         return fail_as(err, ERROR_GONE, "the job's snapshot was disposed of");

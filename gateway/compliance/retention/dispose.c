@@ -63,8 +63,7 @@ static bool drop_reports(struct db *db, const struct disposal *disposal, json_t 
                   "SELECT name AS digest FROM job_dependencies WHERE job = $1 AND kind = $2"
                   " UNION SELECT tables_blob FROM jobs WHERE id = $1",
                   job, DEPENDENCY_REPORT) &&
-           dependencies_note_disposal(db, job, err) &&
-           job_drop(db, job, JOB_TABLES, err) &&
+           dependencies_note_disposal(db, job, err) && job_drop(db, job, JOB_TABLES, err) &&
            release_stop(db, job, disposal->actor, "its files were disposed of", err);
 }
 

@@ -7,48 +7,55 @@
 #include "flow/jobs/state.h"
 #include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
+#include "state/store/row.h"
 
 #define SELECT_CASES                                                                               \
-    "SELECT jobs.id, task, attempt, state, verdict_json, verdict_digest, snapshot_blob,"           \
-    " jobs.created_at, users.name AS requester,"                                                   \
+    "SELECT jobs.id, jobs.created_at,"                                                             \
     " (SELECT COUNT(*) FROM votes WHERE job = jobs.id AND approver = $2) AS own_votes"             \
-    " FROM jobs JOIN tasks ON tasks.id = task JOIN users ON users.id = tasks.requester"            \
+    " FROM jobs JOIN tasks ON tasks.id = task"                                                     \
     " WHERE jobs.tenant = $1"
 
 void case_free(struct approval_case *found)
 {
     task_free(&found->task);
-    json_release(&found->row);
+    job_free(&found->record);
 }
 
-static bool read_row(struct db *db, struct approval_case *found, struct error *err)
+static bool read_case(struct db *db, const json_t *row, struct approval_case *found,
+                      struct error *err)
 {
-    found->job = json_get_text(found->row, "id");
-    found->verdict = json_object_get(found->row, "verdict");
-    found->verdict_digest = json_get_text(found->row, "verdict_digest");
-    found->is_held = job_state_of(json_get_text(found->row, "state")) == JOB_HELD;
-    found->has_voted = json_get_int(found->row, "own_votes") > 0;
-    return task_load(db, json_get_text(found->row, "task"), &found->task, err) &&
-           source_apply_of_job(db, found->job, &found->task, err);
+    struct row_reader reader = {.row = row};
+    const char *id = row_text(&reader, "id");
+
+    found->has_voted = row_int(&reader, "own_votes") > 0;
+    if (!row_finish(&reader, "a held job", err) || !job_load(db, id, &found->record, err))
+        return false;
+    found->job = found->record.id;
+    found->verdict = found->record.verdict;
+    found->verdict_digest = found->record.verdict_digest;
+    found->is_held = found->record.state == JOB_HELD;
+    return task_load(db, found->record.task, &found->task, err) &&
+           source_apply(found->record.source, &found->task, err);
 }
 
 bool case_open(struct db *db, const struct principal *caller, const char *job,
                struct approval_case *out, struct error *err)
 {
     AUTO_PRINCIPAL struct principal approver = {0};
+    AUTO_JSON json_t *row = NULL;
 
     if (caller->roles & ROLE_PERSON &&
-        !db_one(db, &out->row, err,
+        !db_one(db, &row, err,
                 SELECT_CASES " AND jobs.id = $3"
                              " AND EXISTS (SELECT 1 FROM job_events WHERE job = $3 AND type = $4)",
                 caller->tenant, caller->user.text, job, job_state_names[JOB_HELD]))
         return false;
-    if (out->row &&
-        !(read_row(db, out, err) && principal_by_id(db, caller->user.text, &approver, err)))
+    if (row &&
+        !(read_case(db, row, out, err) && principal_by_id(db, caller->user.text, &approver, err)))
         return false;
-    if (out->row && is_requester_of(&approver, &out->task))
+    if (row && is_requester_of(&approver, &out->task))
         return fail_as(err, ERROR_FORBIDDEN, "you made this task, so someone else must approve it");
-    if (!out->row || !may_approve(&out->task, &approver))
+    if (!row || !may_approve(&out->task, &approver))
         return fail_as(err, ERROR_NOT_FOUND, "no such job waits for your approval");
     if (!json_is_object(out->verdict))
         return fail_as(err, ERROR_GONE, "this job's details have been erased");
@@ -74,15 +81,15 @@ static json_int_t count_of(const json_t *verdict, const char *list)
 static json_t *summarize(const struct approval_case *found)
 {
     const struct task *task = &found->task;
-    const json_t *row = found->row, *verdict = found->verdict;
+    const json_t *verdict = found->verdict;
 
-    return json_pack("{ss ss sO sO ss ss sO sI sI sb sO}", "id", found->job, "task", task->id,
-                     "attempt", json_object_get(row, "attempt"), "requester",
-                     json_object_get(row, "requester"), "policy", task->policy.name,
-                     "classification", classification_names[task->classification],
-                     "approvals_needed", json_object_get(verdict, "approvals_needed"), "file_count",
+    return json_pack("{ss ss sI ss ss ss sO sI sI sb sI}", "id", found->job, "task", task->id,
+                     "attempt", (json_int_t)found->record.attempt, "requester",
+                     task->requester_now.name, "policy", task->policy.name, "classification",
+                     classification_names[task->classification], "approvals_needed",
+                     json_object_get(verdict, "approvals_needed"), "file_count",
                      count_of(verdict, "files"), "finding_count", count_of(verdict, "findings"),
-                     "voted", found->has_voted, "created_at", json_object_get(row, "created_at"));
+                     "voted", found->has_voted, "created_at", (json_int_t)found->record.created_at);
 }
 
 /* Adds what the caller may judge among the next jobs of `scan`, until `queue` has one too many. */
@@ -101,9 +108,9 @@ static bool extend_queue(struct db *db, const struct principal *caller, struct p
     page_trim(scan, rows);
     for (size_t i = 0; i < json_array_size(rows) && json_array_size(queue) <= (size_t)scan->limit;
          i++) {
-        AUTO_CASE struct approval_case found = {.row = json_incref(json_array_get(rows, i))};
+        AUTO_CASE struct approval_case found = {0};
 
-        if (!read_row(db, &found, err) ||
+        if (!read_case(db, json_array_get(rows, i), &found, err) ||
             (may_approve(&found.task, caller) && !json_push(queue, summarize(&found), err)))
             return false;
     }
@@ -148,14 +155,14 @@ static bool describe(struct db *db, const struct principal *caller,
                      const struct approval_case *found, json_t *view, struct error *err)
 {
     AUTO_JSON json_t *task = NULL;
-    AUTO_JSON json_t *job = NULL;
+    const struct job *record = &found->record;
+    AUTO_JSON json_t *job =
+        json_pack("{ss sO? sO? so ss?}", "state", job_state_names[record->state], "source",
+                  record->source, "producer", record->producer, "verdict",
+                  json_deep_copy(record->verdict), "verdict_digest", record->verdict_digest);
     AUTO_JSON json_t *votes = NULL;
 
     if (!task_describe(db, &found->task, &task, err) ||
-        !db_one(db, &job, err,
-                "SELECT state, source_json, producer_json, verdict_json, verdict_digest FROM jobs"
-                " WHERE id = $1",
-                found->job) ||
         !db_all(db, &votes, err,
                 "SELECT name AS approver, decision, reason, votes.created_at FROM votes"
                 " JOIN users ON users.id = votes.approver WHERE job = $1"

@@ -5,16 +5,17 @@
 #pragma once
 
 #include "flow/tasks/task.h"
+#include "state/jobs/job.h"
 #include "state/node/gateway.h"
 #include "state/store/page.h"
 
-/* It starts zeroed. The text borrows from `row`. */
+/* It starts zeroed. The text and the verdict borrow from `record`. */
 struct approval_case {
     const char *job, *verdict_digest;
     json_t *verdict;
     bool is_held, has_voted;
     struct task task;
-    json_t *row;
+    struct job record;
 };
 
 #define AUTO_CASE AUTO(case_free)

@@ -21,7 +21,7 @@ static bool authorize(struct store *store, const struct principal *caller, const
         return false;
     if (!out->found.is_held)
         return fail_as(err, ERROR_GONE, "this job has been decided, so its previews are closed");
-    if (!json_get_text(out->found.row, "snapshot_blob"))
+    if (!out->found.record.snapshot_blob)
         return fail_as(err, ERROR_GONE, "this job's files have been disposed of");
     /* Auditors read the event, so it has the policy's name for the file and not the job's. */
     const struct output *output = policy_output(&out->found.task.policy, slice_text(name));
@@ -107,8 +107,7 @@ bool held_file_open(struct gateway *gateway, const struct principal *caller, con
     AUTO(blob_reader_close) struct blob_reader *reader = NULL;
 
     return authorize(gateway->store, caller, job, name, out, err) &&
-           blob_reader_open(gateway->store, json_get_text(out->found.row, "snapshot_blob"), &reader,
-                            err) &&
+           blob_reader_open(gateway->store, out->found.record.snapshot_blob, &reader, err) &&
            io_scratch_file(gateway->inspector.scratch, &out->pack, err) &&
            copy_entry(reader, name, out, err);
 }

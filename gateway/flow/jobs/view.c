@@ -4,8 +4,8 @@
 #include "flow/access.h"
 #include "flow/jobs/advice.h"
 #include "flow/jobs/record.h"
-#include "flow/jobs/source.h"
 #include "flow/jobs/visibility.h"
+#include "flow/releases/release.h"
 #include "flow/tasks/withhold.h"
 
 #define PLAN_RULES "plan-rules"
@@ -60,40 +60,38 @@ static json_t *describe_wait(const struct wait *wait)
                       : json_null();
 }
 
-static bool add_classified(const json_t *row, json_t *view, struct error *err)
+static bool add_classified(const struct job *job, const char *release, json_t *view,
+                           struct error *err)
 {
-    static const char *const columns[] = {"reason", "producer", "cpu_ms", "verdict", "release"};
-    json_t *findings = json_object_get(json_object_get(row, "verdict"), "findings");
+    json_t *findings = json_object_get(job->verdict, "findings");
+    json_t *more =
+        json_pack("{ss? sO? sI sO? ss? s[ssss]}", "reason", job->reason, "producer", job->producer,
+                  "cpu_ms", (json_int_t)job->cpu_ms, "verdict", job->verdict, "release", release,
+                  "untrusted", "findings", "producer", "reason", "verdict");
 
-    for (size_t i = 0; i < COUNT(columns); i++)
-        if (!json_put(view, columns[i], json_incref(json_object_get(row, columns[i])), err))
-            return false;
-    return json_put(view, "untrusted",
-                    json_pack("[ssss]", "findings", "producer", "reason", "verdict"), err) &&
+    return (json_object_update_new(view, more) == 0 || fail_memory(err)) &&
            (!findings || json_put(view, "findings", json_incref(findings), err));
 }
 
 /* A person who may not read the rows can still ask someone who may, and revoke the release. */
-static bool add_help(const struct task *task, const struct principal *user, const json_t *row,
+static bool add_help(const struct task *task, const struct principal *user, const char *release,
                      json_t *view, struct error *err)
 {
     bool is_released = json_text_is(json_object_get(view, "state"), job_state_names[JOB_RELEASED]);
 
-    return json_put(view, "release",
-                    is_released ? json_incref(json_object_get(row, "release")) : json_null(),
+    return json_put(view, "release", is_released && release ? json_string(release) : json_null(),
                     err) &&
            explain_withheld_findings(task, user, json_object_get(view, "findings"), err);
 }
 
 /* For its author, and for whoever may read the job's code. */
-static bool add_plan(struct db *db, const struct task *task, const struct principal *caller,
-                     const char *id, json_t *view, struct error *err)
+static bool add_plan(const struct task *task, const struct principal *caller, const struct job *job,
+                     json_t *view, struct error *err)
 {
-    json_t *plan = NULL;
+    json_t *plan = json_object_get(job->source, "plan");
 
-    if (!is_agent_of(caller, task->id) && !may_read_code(task, caller))
-        return true;
-    return source_plan_of_job(db, id, &plan, err) && (!plan || json_put(view, "plan", plan, err));
+    return !plan || !(is_agent_of(caller, task->id) || may_read_code(task, caller)) ||
+           json_put(view, "plan", json_incref(plan), err);
 }
 
 static bool describe(struct db *db, const struct task *task, const struct principal *caller,
@@ -101,30 +99,27 @@ static bool describe(struct db *db, const struct task *task, const struct princi
                      json_t **out, struct error *err)
 {
     const struct wait *wait = &waits[visible->state];
-    AUTO_JSON json_t *row = NULL;
+    AUTO_JSON json_t *release = NULL;
+    AUTO_JOB struct job job = {0};
 
-    if (!db_one(db, &row, err,
-                "SELECT task, attempt, code, reason, producer_json, cpu_ms, verdict_json,"
-                " (SELECT id FROM releases WHERE job = $1) AS \"release\" FROM jobs WHERE id = $1",
-                id))
+    if (!job_load(db, id, &job, err) || !release_of_job(db, id, &release, err))
         return false;
-    const char *code = wait->what ? wait->code : json_get_text(row, "code");
+    const char *code = wait->what ? wait->code : job.code;
     /* In quarantine, the verdict changes with each try, and off the clock. */
-    const json_t *verdict = visible->state >= JOB_HELD ? json_object_get(row, "verdict") : NULL;
+    const json_t *verdict = visible->state >= JOB_HELD ? job.verdict : NULL;
 
-    *out =
-        json_pack("{ss ss sI ss ss? ss? so sO so s[]}", "id", id, "task",
-                  json_get_text(row, "task"), "attempt", (json_int_t)json_get_int(row, "attempt"),
-                  "state", job_state_names[visible->state], "code", code, "advice",
-                  advice_for(code), "waiting", describe_wait(wait), "events", visible->events,
-                  "findings", failed_rules(verdict), "untrusted");
+    *out = json_pack("{ss ss sI ss ss? ss? so sO so s[]}", "id", id, "task", job.task, "attempt",
+                     (json_int_t)job.attempt, "state", job_state_names[visible->state], "code",
+                     code, "advice", advice_for(code), "waiting", describe_wait(wait), "events",
+                     visible->events, "findings", failed_rules(verdict), "untrusted");
     if (!*out)
         return fail_memory(err);
-    if (task->policy.takes_plans && !add_plan(db, task, caller, id, *out, err))
+    if (!add_plan(task, caller, &job, *out, err))
         return false;
     if (viewer->is_cleared)
-        return add_classified(row, *out, err);
-    return caller->roles & ROLE_AGENT || add_help(task, caller, row, *out, err);
+        return add_classified(&job, json_get_text(release, "id"), *out, err);
+    return caller->roles & ROLE_AGENT ||
+           add_help(task, caller, json_get_text(release, "id"), *out, err);
 }
 
 /* Access may have ended during a wait, so it is found again for each look. */

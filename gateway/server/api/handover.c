@@ -125,8 +125,7 @@ static bool keep_upload(struct exchange *exchange, const char *ref, struct error
 
     return blob_draft_finish(&exchange->upload, err) &&
            db_begin(exchange->gateway->store, &db, err) && blob_record(db, blob, err) &&
-           upload_add(db, ref, exchange->params[0], blob, err) &&
-           db_commit(db, err);
+           upload_add(db, ref, exchange->params[0], blob, err) && db_commit(db, err);
 }
 
 /* Gives the upload to its job, or with none lets go of it. */
@@ -136,8 +135,7 @@ static bool assign_upload(const struct exchange *exchange, const char *ref, cons
     AUTO_DB struct db *db = NULL;
 
     return db_begin(exchange->gateway->store, &db, err) &&
-           (job ? upload_assign(db, ref, job, err)
-                : dispose_of_upload(db, ref, err)) &&
+           (job ? upload_assign(db, ref, job, err) : dispose_of_upload(db, ref, err)) &&
            db_commit(db, err);
 }
 

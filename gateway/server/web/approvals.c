@@ -33,14 +33,11 @@ static bool add_details(struct exchange *exchange, json_t *values, struct error 
 {
     json_t *verdict = json_object_get(values, "verdict");
     AUTO_CASE struct approval_case found = {0};
-    AUTO_JSON json_t *job = NULL;
     AUTO_DB struct db *db = NULL;
 
     if (!db_connect(exchange->gateway->store, &db, err) ||
         !case_open(db, &exchange->caller, exchange->params[0], &found, err) ||
-        !facts_add_origin(db, &found.task, values, err) ||
-        !db_one(db, &job, err, "SELECT verdict_json, tables_blob FROM jobs WHERE id = $1",
-                found.job))
+        !facts_add_origin(&found.task, values, err))
         return false;
     db_release(&db);
     return facts_add_checks(verdict, values, err) &&
@@ -48,7 +45,7 @@ static bool add_details(struct exchange *exchange, json_t *values, struct error 
                           err) &&
            facts_label_checks(json_object_get(verdict, "findings"), "rule", err) &&
            json_put(values, "is_held", json_boolean(found.is_held), err) &&
-           (!found.is_held || grid_add(exchange, &found.task, job, values, err));
+           (!found.is_held || grid_add(exchange, &found.task, found.record.row, values, err));
 }
 
 /* `refusal` is why the form that was sent was not taken, or NULL. */

@@ -75,7 +75,7 @@ json_t *facts_title(const struct policy *policy)
     return json_string(words);
 }
 
-bool facts_add_origin(struct db *db, const struct task *task, json_t *values, struct error *err)
+bool facts_add_origin(const struct task *task, json_t *values, struct error *err)
 {
     AUTO_JSON json_t *inputs = json_array();
     json_t *upload;
@@ -88,15 +88,14 @@ bool facts_add_origin(struct db *db, const struct task *task, json_t *values, st
                        err))
             return false;
     return json_put(
-               values, "origin",
-               json_pack(
-                   "{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
-                   "classification", classification_names[task->classification], "requester",
-                   task->requester_now.name, "policy",
-                   json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
-                   json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version), "inputs",
-                   inputs),
-               err);
+        values, "origin",
+        json_pack("{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
+                  "classification", classification_names[task->classification], "requester",
+                  task->requester_now.name, "policy",
+                  json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
+                  json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version), "inputs",
+                  inputs),
+        err);
 }
 
 bool facts_add_origin_of(struct db *db, const char *task_id, const char *job, json_t *values,
@@ -106,7 +105,7 @@ bool facts_add_origin_of(struct db *db, const char *task_id, const char *job, js
 
     return task_load(db, task_id, &task, err) &&
            (!job || source_apply_of_job(db, job, &task, err)) &&
-           facts_add_origin(db, &task, values, err);
+           facts_add_origin(&task, values, err);
 }
 
 bool facts_add_plan(const json_t *plan, json_t *values, struct error *err)

@@ -8,8 +8,7 @@ json_t *facts_title(const struct policy *policy);
 
 /* {id, title, classification, requester, policy, profile, inputs: [{name, file}]}, for
  * origin.html. Adds it to `values` as `origin`. */
-MUST_USE bool facts_add_origin(struct db *db, const struct task *task, json_t *values,
-                               struct error *err);
+MUST_USE bool facts_add_origin(const struct task *task, json_t *values, struct error *err);
 /* With `job`, the title is that of its plan, if it has one. */
 MUST_USE bool facts_add_origin_of(struct db *db, const char *task_id, const char *job,
                                   json_t *values, struct error *err);

@@ -70,7 +70,7 @@ static bool add_progress(struct exchange *exchange, json_t *values, struct error
     return db_connect(exchange->gateway->store, &db, err) &&
            viewer_identify(db, &exchange->caller, exchange->params[0], &task, &viewer, err) &&
            plan_apply(&task.policy, json_object_get(values, "plan"), err) &&
-           facts_add_origin(db, &task, values, err) &&
+           facts_add_origin(&task, values, err) &&
            facts_add_plan(json_object_get(values, "plan"), values, err) &&
            json_put(values, "is_cleared", json_boolean(viewer.is_cleared), err) &&
            json_put(values, "may_read_code", json_boolean(may_read_code(&task, &exchange->caller)),

@@ -84,25 +84,23 @@ static bool has_originals(const json_t *files)
 }
 
 /* `*job` is for grid_add. */
-static bool describe(struct db *db, const struct link *link, json_t **job, json_t **values,
+static bool describe(struct db *db, const struct link *link, struct job *job, json_t **values,
                      struct error *err)
 {
     AUTO_JSON json_t *files = NULL;
     AUTO_JSON json_t *approvers = NULL;
 
-    if (!db_one(db, job, err, "SELECT verdict_json, tables_blob FROM jobs WHERE id = $1",
-                link->job) ||
-        !approvers_of(db, link->job, &approvers, err) || !list_files(db, link, &files, err))
+    if (!job_load(db, link->job, job, err) || !approvers_of(db, link->job, &approvers, err) ||
+        !list_files(db, link, &files, err))
         return false;
-    json_t *verdict = json_object_get(*job, "verdict");
+    json_t *verdict = job->verdict;
 
     *values = json_pack("{ss ss ss sI sI sO sO}", "link", link->id, "release", link->release,
                         "classification", classification_names[link->task.classification],
                         "expires_at", (json_int_t)link->expires_at, "released_at",
                         (json_int_t)link->released_at, "files", files, "approvers", approvers);
     return json_put(*values, "has_originals", json_boolean(has_originals(files)), err) &&
-           facts_add_origin(db, &link->task, *values, err) &&
-           facts_add_checks(verdict, *values, err);
+           facts_add_origin(&link->task, *values, err) && facts_add_checks(verdict, *values, err);
 }
 
 static bool show_expired(struct exchange *exchange, const struct link *link, struct error *err)
@@ -117,7 +115,7 @@ static bool show_expired(struct exchange *exchange, const struct link *link, str
 bool web_report(struct exchange *exchange, struct error *err)
 {
     AUTO_LINK struct link link = {0};
-    AUTO_JSON json_t *job = NULL;
+    AUTO_JOB struct job job = {0};
     AUTO_JSON json_t *values = NULL;
     AUTO_DB struct db *db = NULL;
 
@@ -132,7 +130,7 @@ bool web_report(struct exchange *exchange, struct error *err)
     if (!json_put(values, "input_notices", input_notices_for(&link.task, &exchange->caller), err))
         return false;
     /* The title stays in the browser's history, so it says nothing of the report. */
-    return grid_add(exchange, &link.task, job, values, err) &&
+    return grid_add(exchange, &link.task, job.row, values, err) &&
            download_record_viewing(exchange->gateway->store, &exchange->caller, link.id, err) &&
            page_respond(exchange, &(struct view){"report.html", "Report", "/reports", 0},
                         TAKE(values), err);

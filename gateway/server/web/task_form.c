@@ -11,6 +11,7 @@
 #include "server/web/pages.h"
 #include "server/web/task_inputs.h"
 #include "state/catalog/catalog.h"
+#include "state/users/user.h"
 
 #define RECIPIENT_PREFIX "recipient."
 
@@ -73,10 +74,7 @@ static bool add_recipients(struct db *db, const struct exchange *exchange, const
     json_t *row;
     size_t i;
 
-    if (!db_all(db, &users, err,
-                "SELECT id FROM users WHERE tenant = $1 AND roles_json LIKE '%\"reviewer\"%'"
-                " ORDER BY name",
-                task->tenant))
+    if (!user_list_reviewers(db, task->tenant, &users, err))
         return false;
     json_array_foreach (users, i, row) {
         AUTO_PRINCIPAL struct principal user = {0};

@@ -73,7 +73,7 @@ static bool describe(struct exchange *exchange, const char *id, json_t **out, st
     return json_put(*out, "used", json_integer((json_int_t)json_array_size(jobs)), err) &&
            json_put(*out, "jobs", TAKE(jobs), err) &&
            json_put(*out, "agent_sees", contract_inputs(&task.policy), err) &&
-           facts_add_origin(db, &task, *out, err);
+           facts_add_origin(&task, *out, err);
 }
 
 /* `created` is task_create's answer, the only one that holds the agent's token; or NULL. */

@@ -171,8 +171,8 @@ bool job_drop(struct db *db, const char *id, enum job_part part, struct error *e
     case JOB_SNAPSHOT:
         return drop_snapshot(db, id, err);
     case JOB_LOGS:
-        return db_run(db, err, "UPDATE jobs SET stdout_blob = NULL, stderr_blob = NULL WHERE id = $1",
-                      id);
+        return db_run(db, err,
+                      "UPDATE jobs SET stdout_blob = NULL, stderr_blob = NULL WHERE id = $1", id);
     case JOB_TABLES:
         return db_run(db, err, "UPDATE jobs SET tables_blob = NULL WHERE id = $1", id);
     default:

@@ -110,3 +110,11 @@ bool user_list(struct db *db, const char *tenant, json_t **out, struct error *er
                   " FROM users WHERE tenant = $1 ORDER BY name",
                   tenant);
 }
+
+bool user_list_reviewers(struct db *db, const char *tenant, json_t **out, struct error *err)
+{
+    return db_all(db, out, err,
+                  "SELECT id FROM users WHERE tenant = $1 AND roles_json LIKE '%\"reviewer\"%'"
+                  " ORDER BY name",
+                  tenant);
+}

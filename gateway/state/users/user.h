@@ -22,3 +22,6 @@ MUST_USE bool user_set_disabled(struct db *db, const struct principal *user, boo
 
 /* [{name, email, roles, groups, clearance, created_at, disabled_at}] */
 MUST_USE bool user_list(struct db *db, const char *tenant, json_t **out, struct error *err);
+/* [{id}], by name. */
+MUST_USE bool user_list_reviewers(struct db *db, const char *tenant, json_t **out,
+                                  struct error *err);

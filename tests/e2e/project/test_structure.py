@@ -1,5 +1,6 @@
 """The rules of the source tree and of the built programs."""
 
+import graphlib
 import re
 import subprocess
 
@@ -15,6 +16,15 @@ PROGRAMS = [LAZARET, *sorted((BUILD / "libexec" / "lazaret").iterdir())]
 # A folder of gateway/ may include itself and those before it. Programs that run apart from the
 # server include only the first.
 LAYERS = "common inspection state backends flow compliance server cli".split()
+
+# The same holds for the folders of each layer.
+FOLDERS = {
+    "common": "base crypto net cgroup template wire confine spawn policy broker".split(),
+    "state": "store audit users catalog node jobs".split(),
+    "compliance": "receipts retention history".split(),
+    "server": "http api web oidc".split(),
+    "cli": "client mcp policy_tools maintenance".split(),
+}
 
 # Each third-party library, by the start of its headers' names, and the folders that may use it.
 HOMES = {
@@ -79,6 +89,36 @@ def test_includes_run_one_way():
             allowed = LAYERS[: LAYERS.index(folder) + 1]
         for name in includes(path, '"'):
             assert name.startswith(tuple(f"{each}/" for each in allowed)), (path, name)
+
+
+def test_folders_of_one_layer_include_one_way():
+    for path in SOURCES:
+        _, layer, *below = path.relative_to(ROOT).parts
+        if layer in FOLDERS and len(below) > 1:
+            later = FOLDERS[layer][FOLDERS[layer].index(below[0]) + 1 :]
+            for name in includes(path, '"'):
+                assert not name.startswith(tuple(f"{layer}/{each}/" for each in later)), (
+                    path,
+                    name,
+                )
+
+
+def test_no_file_includes_itself_by_way_of_others():
+    def name(path):
+        return str(path.relative_to(ROOT)).removeprefix("gateway/")
+
+    graph = {name(path): includes(path, '"') for path in SOURCES}
+    assert {each for used in graph.values() for each in used} <= set(graph)
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_statements_stay_with_the_owners_of_their_tables():
+    for path in SOURCES:
+        text, place = path.read_text(), str(path.relative_to(ROOT))
+        if place.startswith("gateway/server/"):
+            assert not re.search(r"\bdb_(run|one|all|query|script)\(", text), path
+        if not place.startswith("gateway/state/jobs/"):
+            assert not re.search(r"(UPDATE|INTO|DELETE FROM) jobs\b", text), path
 
 
 def test_each_library_has_its_home():

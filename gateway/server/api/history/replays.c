@@ -5,8 +5,8 @@
 #include "server/api/handlers.h"
 #include "server/api/history/routes.h"
 #include "server/api/paging.h"
-#include "state/jobs/job.h"
 #include "state/audit/audit.h"
+#include "state/jobs/job.h"
 
 enum { DRAFT_PAGE_DEFAULT = 10 };
 
