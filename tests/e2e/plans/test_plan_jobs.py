@@ -169,6 +169,7 @@ def test_plan_is_shown_to_requester_and_approver_and_names_the_report(service, t
         service.requester.cli("job", "code", job["id"]).stdout,
     ):
         assert query in shown and "Spending peaked in {{peak.month}}" in shown and TITLE in shown
+    assert "The job wrote none" in signed_in(service.approver1).get(f"/approvals/{job['id']}").text
     assert state_after(service.approver1, job) == "released"
     reviewer = signed_in(service.reviewer)
     page = reviewer.get(f"/reports/{link_of(service.reviewer, job)}").text
