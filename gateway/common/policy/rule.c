@@ -1,6 +1,7 @@
 /* What all rules share: a name, a kind, and what a failure leads to. */
 #include "common/base/utf8.h"
 #include "common/policy/parse.h"
+#include "common/wire/differencing.h"
 #include "common/wire/fetch.h"
 
 enum { RULE_NAME_MAX_BYTES = 200 };
@@ -14,10 +15,10 @@ const struct rule_syntax *const rule_syntaxes[RULE_KINDS] = {
 };
 
 const char *const built_in_checks[] = {
-    CHECK_POLICY,       CHECK_INPUT,     CHECK_SNAPSHOT, CHECK_FILES,
-    CHECK_TYPE,         CHECK_CONTENT,   CHECK_TABLE,    CHECK_SCHEMA,
-    CHECK_FOREIGN_KEYS, CHECK_SENSITIVE, CHECK_MALWARE,  CHECK_RENDER,
-    CHECK_OBSERVED,     CHECK_PDF_TEXT,  CHECK_COMPUTE,  NULL};
+    CHECK_POLICY,       CHECK_INPUT,  CHECK_SNAPSHOT, CHECK_FILES,        CHECK_TYPE,
+    CHECK_CONTENT,      CHECK_TABLE,  CHECK_SCHEMA,   CHECK_FOREIGN_KEYS, CHECK_SENSITIVE,
+    CHECK_MALWARE,      CHECK_RENDER, CHECK_OBSERVED, CHECK_PDF_TEXT,     CHECK_COMPUTE,
+    CHECK_DIFFERENCING, NULL};
 
 static bool parse_name(struct node node, const struct policy *policy, const char **out,
                        struct error *err)
