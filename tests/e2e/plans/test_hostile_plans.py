@@ -6,6 +6,7 @@ import pytest
 
 from support.agent import agent_view, contract
 from support.approvals import state_after
+from support.cli import PASS, lazaret, write_files
 from support.plans import PAYROLL, PAYROLL_POLICY, ask, download, open_profile, sql, table
 from support.plans import try_rehearsal
 from support.service import expect
@@ -252,3 +253,15 @@ def test_totals_that_differ_by_a_small_group_are_held_whatever_the_policy_waives
     job = ask(task, {"tables": {"answer": {"totals": everyone}}})
     assert job["state"] == "held"
     assert agent_view(task, job["id"])["findings"] == [{"rule": "group-differencing"}]
+
+
+def test_pseudonyms_repeat_in_a_replay_and_hold_in_check(service, new_task, tmp_path):
+    plan = sql("SELECT employee, hex(employee) AS disguised FROM payroll")
+    job = ask(new_task(PSEUDONYMOUS), plan)
+    assert expect(service.auditor.post(f"/v1/audit/jobs/{job['id']}/replay"), 200)["confirmed"]
+    policy = {"name": "pay", "plans": True, **PSEUDONYMOUS}
+    files = {"policy": json.dumps(policy), "plan": json.dumps(plan), "pay.csv": PAYROLL}
+    options = "--policy policy --plan plan --input payroll=pay.csv --render out".split()
+    assert lazaret("check", *options, cwd=write_files(tmp_path, files)).code == PASS
+    report = (tmp_path / "out" / "report.csv").read_text()
+    assert report.count("\n") == len(ROWS) + 1 and b"EMP-".hex().upper() not in report
