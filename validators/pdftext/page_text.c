@@ -6,47 +6,18 @@
 #include <math.h>
 
 #include "common/wire/text.h"
+#include "validators/pdftext/characters.h"
 
-/* Parts of a line's height. Between the first two, a gap may be a cell's or wide lettering. */
-#define NARROWEST_GAP 0.1
-#define SURE_GAP 0.6
-#define TIGHT_LEADING 0.5 /* between two lines of one cell */
+#define TIGHT_LEADING 0.5 /* of a line's height, between two lines of one cell */
 
 #define UNLIKE 1.02 /* the ratio of two spaces that are not the same space */
 enum { NEARBY_PIECES = 64 };
-
-/* A page's characters, with a line end after each line. */
-struct characters {
-    const gunichar *codes;
-    const PopplerRectangle *boxes;
-    size_t count;
-};
-
-/* Along either axis, since a line may run in any direction. */
-static double distance(const PopplerRectangle *a, const PopplerRectangle *b)
-{
-    return fmax(
-        fmax(fmin(b->x1, b->x2) - fmax(a->x1, a->x2), fmin(a->x1, a->x2) - fmax(b->x1, b->x2)),
-        fmax(fmin(b->y1, b->y2) - fmax(a->y1, a->y2), fmin(a->y1, a->y2) - fmax(b->y1, b->y2)));
-}
-
-static double height_of(const PopplerRectangle *box)
-{
-    return fmax(fabs(box->x2 - box->x1), fabs(box->y2 - box->y1));
-}
-
-/* Whether two characters that poppler gave with nothing between them stand apart. */
-static bool follows_gap(const struct characters *page, size_t at, double width)
-{
-    return at > 0 && page->codes[at] > ' ' && page->codes[at - 1] > ' ' &&
-           distance(&page->boxes[at - 1], &page->boxes[at]) > width * height_of(&page->boxes[at]);
-}
 
 /* Of the space at this position, or zero. */
 static double width_of_space(const struct characters *page, size_t at)
 {
     return at > 0 && at < page->count - 1 && page->codes[at] == ' '
-               ? distance(&page->boxes[at - 1], &page->boxes[at + 1])
+               ? box_distance(&page->boxes[at - 1], &page->boxes[at + 1])
                : 0;
 }
 
@@ -112,7 +83,7 @@ static bool continues(const struct characters *page, const struct piece *above,
     double left = fmax(a->x1, b->x1);
     double right = fmin(page->boxes[above->end - 1].x2, page->boxes[below->end - 1].x2);
 
-    return left < right && fabs(b->y1 - a->y2) < TIGHT_LEADING * height_of(a);
+    return left < right && fabs(b->y1 - a->y2) < TIGHT_LEADING * box_height(a);
 }
 
 static void write_piece(const struct characters *page, const struct piece *piece,
@@ -147,36 +118,19 @@ static void write_cell(const struct characters *page, GArray *pieces, size_t fir
     writer_add_byte(out, (uint8_t)all[first].ending);
 }
 
-/* poppler puts these around each word that runs right to left, and gives them no box. */
-static glong drop_embeddings(gunichar *codes, glong count)
+enum page_text page_text_write(PopplerPage *source, struct writer *out)
 {
-    enum { LEFT_TO_RIGHT_EMBEDDING = 0x202A, POP_DIRECTIONAL_FORMATTING = 0x202C };
-    glong kept = 0;
+    AUTO_CHARACTERS struct characters page = {0};
 
-    for (glong i = 0; i < count; i++)
-        if (codes[i] < LEFT_TO_RIGHT_EMBEDDING || codes[i] > POP_DIRECTIONAL_FORMATTING)
-            codes[kept++] = codes[i];
-    return kept;
-}
-
-enum page_text page_text_write(PopplerPage *page, struct writer *out)
-{
-    g_autofree char *text = poppler_page_get_text(page);
-    g_autofree PopplerRectangle *boxes = NULL;
-    guint box_count = 0;
-    glong count = 0;
-    g_autofree gunichar *codes = g_utf8_to_ucs4_fast(text ? text : "", -1, &count);
-
-    if (!poppler_page_get_text_layout(page, &boxes, &box_count))
-        box_count = 0;
-    /* The text is a C string, so a character with the code zero would cut the rest off. */
-    if (box_count != count && box_count != drop_embeddings(codes, count))
+    if (!characters_read(source, &page))
         return PAGE_UNREADABLE;
-    struct characters all = {codes, boxes, box_count};
-    g_autoptr(GArray) pieces = cut_pieces(&all);
+    g_autoptr(GArray) pieces = cut_pieces(&page);
 
     for (size_t i = 0; i < pieces->len; i++)
         if (!g_array_index(pieces, struct piece, i).is_written)
-            write_cell(&all, pieces, i, out);
-    return slice_trim(slice_text(text)).len ? PAGE_WRITTEN : PAGE_BLANK;
+            write_cell(&page, pieces, i, out);
+    for (size_t at = 0; at < page.count; at++)
+        if (page.codes[at] > ' ')
+            return PAGE_WRITTEN;
+    return PAGE_BLANK;
 }

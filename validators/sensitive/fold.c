@@ -128,3 +128,11 @@ void fold_accents(struct slice text, struct buffer *out)
         utf8_add(out, has_accent ? (uint32_t)parts[0] : code);
     }
 }
+
+bool starts_right_to_left(struct slice text)
+{
+    uint32_t code;
+    int direction = utf8_take(&text, &code) ? utf8proc_get_property((int32_t)code)->bidi_class : 0;
+
+    return direction == UTF8PROC_BIDI_CLASS_R || direction == UTF8PROC_BIDI_CLASS_AL;
+}

@@ -13,3 +13,5 @@ struct slice fold_text(struct slice text, enum seams seams, struct buffer *stora
 
 /* Appends folded `text` without the accents of the Latin, Greek and Cyrillic alphabets. */
 void fold_accents(struct slice text, struct buffer *out);
+
+bool starts_right_to_left(struct slice text);

@@ -20,7 +20,7 @@ void values_free(struct values *values)
     free(values->states);
     free(values->slots);
     buffer_free(&values->joined);
-    buffer_free(&values->bare);
+    buffer_free(&values->variant);
     *values = (struct values){0};
 }
 
@@ -65,7 +65,7 @@ static bool grow(struct values *values, struct error *err)
     if (!values->count) {
         states[values->count++] = (struct state){0};
         values->joined = buffer_new(GIB);
-        values->bare = buffer_new(GIB);
+        values->variant = buffer_new(GIB);
     }
     for (uint32_t i = 1; i < values->count; i++)
         *slot_of(values, states[i].parent, states[i].word) =
@@ -133,6 +133,17 @@ static bool is_ascii(struct slice text)
     return true;
 }
 
+static void reverse_words(struct slice text, struct buffer *out)
+{
+    for (size_t end = text.len, at = end + 1; at--;) {
+        if (at && text.ptr[at - 1] != ' ')
+            continue;
+        buffer_add(out, slice_skip(slice_head(text, end), at));
+        buffer_add_text(out, at ? " " : "");
+        end = at - 1;
+    }
+}
+
 bool values_add(struct values *values, struct slice value, const char *what, struct error *err)
 {
     value = slice_trim(value);
@@ -142,11 +153,12 @@ bool values_add(struct values *values, struct slice value, const char *what, str
         return false;
     if (is_ascii(value))
         return true;
-    /* Greek and French drop their accents in capitals, and file names drop them too. */
-    buffer_clear(&values->bare);
-    fold_accents(value, &values->bare);
-    return buffer_ok(&values->bare, err) &&
-           add_spelling(values, buffer_slice(&values->bare), what, err);
+    /* A PDF's text has the words of Arabic and Hebrew from left to right. Greek and French drop
+     * their accents in capitals, and file names drop them too. */
+    buffer_clear(&values->variant);
+    (starts_right_to_left(value) ? reverse_words : fold_accents)(value, &values->variant);
+    return buffer_ok(&values->variant, err) &&
+           add_spelling(values, buffer_slice(&values->variant), what, err);
 }
 
 static uint32_t step(const struct values *values, uint32_t state, uint64_t word)

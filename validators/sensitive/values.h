@@ -13,7 +13,7 @@ struct values {
     uint32_t count;
     struct slot *slots; /* a hash table of states, by parent and word */
     size_t slot_count;
-    struct buffer joined, bare;
+    struct buffer joined, variant;
 };
 
 void values_free(struct values *values);

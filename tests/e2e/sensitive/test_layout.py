@@ -123,9 +123,18 @@ def printed(folder, page):
 
 def test_card_is_found_on_a_page_that_runs_right_to_left(tmp_path):
     words = "<p dir=rtl>" + "שלום עולם مرحبا بالعالم " * 5
-    cells = each("<td style='padding: 8px'>{}", ["שם", "4", CARD.replace(" ", ""), "13"])
+    cells = each("<td style='padding: 8px'>{}", ["שם", "4", f"<bdi>{CARD}</bdi>", "13"])
     found = check(GENERAL_REVIEW, printed(tmp_path, f"{words}<table dir=rtl>{cells}</table>"))
     assert [finding["rule"] for finding in found.findings] == ["sensitive-data"]
+
+
+def test_protected_name_is_found_in_a_pdf_whichever_way_it_runs(tmp_path):
+    policy = "name: p\ninputs: {a: {fields: [{name: n, neverRelease: true}]}}\n"
+    names = "n\nדוד כהן\nمحمد حسن\nJörg Straßer\n"
+    write_files(tmp_path, {"p.yaml": policy + "outputs: {'*.pdf': {}}", "a.csv": names})
+    page = "<p dir=rtl>שלום דוד כהן<p dir=rtl>محمد حسن<p>JÖRG STRASSER<p dir=rtl>דוד לוי"
+    found = check(tmp_path / "p.yaml", printed(tmp_path, page), {"a": tmp_path / "a.csv"})
+    assert [(f["rule"], f["count"]) for f in found.findings] == [("sensitive-data", 3)]
 
 
 def test_cells_of_a_table_that_chromium_printed_are_kept_apart(tmp_path):

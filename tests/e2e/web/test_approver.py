@@ -127,7 +127,7 @@ def test_approver_sees_why_a_report_is_held_and_each_of_its_tables_and_rejects(s
     task = service.task(service.publish_profile(policy="web-held"))
     job = task.run(RECONCILE + "open('/outputs/remarks.csv', 'w').write('remark\\nlate\\n')")
     browser.sign_in(service.approver1, f"/approvals/{job['id']}")
-    assert browser.texts(".items b") == ["large differences"]
+    assert browser.texts(".items b") == ["remarks.csv:", "large differences"]
     assert browser.texts("#rows tbody td:first-child") == ["A2", "A4", "A5"]
     browser.audit("approval-of-report")
     browser.follow(browser.find(".tabs a:last-child"))
