@@ -100,19 +100,24 @@ bool fonts_load(struct fonts **out, struct error *err)
     if (!find_fonts())
         return true;
     g_log_set_writer_func(drop_message, NULL, NULL);
-    fonts->context = new_context();
     for (size_t i = 0; i < FACE_COUNT; i++)
         fonts->faces[i] = pango_font_description_from_string(descriptions[i]);
     /* A hyphen that was not in the data would be read as part of an id. */
     fonts->attributes = pango_attr_list_new();
     pango_attr_list_insert(fonts->attributes, pango_attr_insert_hyphens_new(false));
     pango_attr_list_insert(fonts->attributes, pango_attr_font_features_new("liga=0,tnum=1"));
+    /* From 1.51 a font map keeps a thread for as long as it lives, so each child makes its own. */
+    if (pango_version() >= PANGO_VERSION_ENCODE(1, 51, 0))
+        return true;
+    fonts->context = new_context();
     warm_up(fonts);
     return outlive_threads(err);
 }
 
-bool fonts_check(const struct fonts *fonts, struct error *err)
+bool fonts_check(struct fonts *fonts, struct error *err)
 {
+    if (fonts->attributes && !fonts->context)
+        fonts->context = new_context();
     return fonts->context ||
            fail_as(err, ERROR_UNAVAILABLE,
                    "there are no fonts in " FONTS_FOLDER ". Install fonts-noto-core");

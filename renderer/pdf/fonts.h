@@ -9,4 +9,5 @@ struct fonts;
 
 /* Leaves no thread behind. A host with no fonts is no failure here, but in fonts_check. */
 MUST_USE bool fonts_load(struct fonts **out, struct error *err);
-MUST_USE bool fonts_check(const struct fonts *fonts, struct error *err);
+/* In the child, before it sets any text. */
+MUST_USE bool fonts_check(struct fonts *fonts, struct error *err);
