@@ -16,7 +16,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lazaret.yaml.5.gz DESTINATION share/ma
 install(FILES lazaret.bash DESTINATION share/bash-completion/completions RENAME lazaret)
 install(FILES lazaret.service DESTINATION lib/systemd/system)
 install(DIRECTORY ../policies ../examples DESTINATION share/lazaret)
-install(FILES ../README.md DESTINATION share/doc/lazaret)
+install(FILES ../README.md ../CHANGELOG.md copyright DESTINATION share/doc/lazaret)
 install(DIRECTORY ../docs DESTINATION share/doc/lazaret)
 
 # The libraries are found from the programs. What else they need at run time is whatever the lists

@@ -18,3 +18,6 @@ lazaret_embed(cli demo_question ${PROJECT_SOURCE_DIR}/examples/analysis/ledger.c
               ${PROJECT_SOURCE_DIR}/examples/analysis/by-month.yaml)
 lazaret_embed(cli mcp_files mcp/tools.json mcp/instructions.txt)
 lazaret_embed(cli draft_parts policy_tools/draft/*.yaml)
+set(samples ${PROJECT_SOURCE_DIR}/corpus/samples)
+lazaret_embed(cli doctor_files doctor/policy.yaml doctor/count.csv ${samples}/json/passive.json
+              ${samples}/pdf/passive.pdf ${samples}/png/passive.png ${samples}/svg/passive.svg)

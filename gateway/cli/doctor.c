@@ -3,8 +3,10 @@
 
 #include "backends/sandbox/environments/catalog.h"
 #include "backends/sandbox/run.h"
+#include "cli/doctor/samples.h"
 #include "cli/print.h"
 #include "common/base/io.h"
+#include "common/confine/landlock.h"
 
 /* True with a few words on what is there; false with what is lacking. */
 typedef bool examine_fn(const struct gateway *gateway, struct buffer *found, struct error *err);
@@ -40,15 +42,21 @@ static bool examine_apparmor(const struct gateway *gateway, struct buffer *found
 
 static bool examine_workers(const struct gateway *gateway, struct buffer *found, struct error *err)
 {
-    struct order order = {"schema", "lint", .checks = NAMES(CHECK_POLICY)};
-    AUTO_POLICY struct policy policy = {0};
-    AUTO_REPLY struct reply reply = {0};
+    (void)gateway;
+    buffer_add_text(found, "a sample went through them, under namespaces, Landlock and seccomp");
+    return samples_run(err) &&
+           (landlock_can_move() || fail(err, "this kernel's Landlock is too old for the server"));
+}
 
-    order.policy = &policy;
-    buffer_add_text(found, "one ran under namespaces, Landlock and seccomp");
-    return policy_parse(SLICE("{name: doctor, outputs: {a.txt: {original: true}}}"), "doctor",
-                        &policy, err) &&
-           call_worker(&gateway->inspector, &order, &reply, err);
+static bool examine_programs(const struct gateway *gateway, struct buffer *found, struct error *err)
+{
+    size_t count = 0;
+
+    (void)gateway;
+    if (!samples_cover_installed(&count, err))
+        return false;
+    buffer_printf(found, "%zu are installed, and all are known", count);
+    return true;
 }
 
 static bool run_nothing(const struct gateway *gateway, const char *runtime, struct buffer *found,
@@ -129,8 +137,10 @@ static const struct need {
      "Give libexec/lazaret/* and bwrap an AppArmor profile with the rule `userns,`, or sysctl -w "
      "kernel.apparmor_restrict_unprivileged_userns=0"},
     {"workers", examine_workers, true,
-     "Use Linux 5.19 or later with landlock in its lsm= list. In a container, allow unshare and "
-     "mount"},
+     "Install all of Lazaret and what it depends on. Use Linux 5.19 or later with landlock in its lsm= list. In a container, allow unshare and mount"},
+    {"programs", examine_programs, false,
+     "Remove what another version left in libexec/lazaret. A new worker needs a step in "
+     "gateway/cli/doctor/samples.c"},
     {"bubblewrap", examine_bubblewrap, true,
      "Install bubblewrap 0.8 or later and python3, and allow user namespaces. A gateway that only "
      "pulls can do without"},

@@ -4,6 +4,7 @@
 #include "common/base/io.h"
 #include "common/crypto/encoding.h"
 #include "common/wire/frame.h"
+#include "common/wire/signing.h"
 #include "state/audit/audit.h"
 
 #define KEYS_CREATED "keys-created"
@@ -84,6 +85,15 @@ bool keys_sign(struct helper *signer, enum key_kind kind, struct slice text, str
     return ask(signer, kind == KEY_P256 ? "sign-receipt" : "sign-checkpoint", text, &answer,
                &signature, err) &&
            (base64_decode(signature, out) || fail_memory(err));
+}
+
+bool keys_try(struct helper *signer, struct error *err)
+{
+    AUTO_BUFFER struct buffer signature = buffer_new(KIB);
+    AUTO_KEYRING struct keyring ring = {0};
+
+    return ask_for_keys(signer, "create", &ring, err) &&
+           keys_sign(signer, KEY_P256, SLICE("{\"_type\": \"" STATEMENT_TYPE "\", \"predicateType\": \"" PREDICATE_REJECTION "\"}"), &signature, err);
 }
 
 static bool add_generation(struct db *db, struct helper *signer, bool is_first, const char *actor,

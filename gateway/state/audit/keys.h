@@ -17,6 +17,9 @@ MUST_USE bool keyring_load(struct helper *signer, struct keyring *out, struct er
 MUST_USE bool keys_sign(struct helper *signer, enum key_kind kind, struct slice text,
                         struct buffer *out, struct error *err);
 
+/* For `doctor`: has a signer whose folder holds no key make some, and sign with them. */
+MUST_USE bool keys_try(struct helper *signer, struct error *err);
+
 /* Both need a transaction, which keeps other nodes out, and record the change in every log. */
 
 /* Makes the first generation, unless there is one. Fails if the newest on record is missing. */

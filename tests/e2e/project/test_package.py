@@ -39,6 +39,10 @@ def test_unpacked_package_runs_the_demo(package, tmp_path):
     assert result.code == PASS, result.stderr
 
 
+def test_package_has_its_copyright_file(package):
+    assert "libclamav" in (package[1] / "share/doc/lazaret/copyright").read_text()
+
+
 def test_manual_has_the_commands_and_the_configuration(package):
     manual = package[1] / "share/man"
     assert b".SS user add" in gzip.decompress((manual / "man1/lazaret.1.gz").read_bytes())

@@ -150,7 +150,13 @@ def test_server_has_no_command_and_only_the_signer_signs():
     assert signing == ["lazaret-signer"]
 
 
-@pytest.mark.parametrize("library, worker", [("clamav", "scan"), ("poppler-glib", "pdftext")])
+def test_copyright_file_gives_the_licence_of_exactly_what_is_linked():
+    text = (ROOT / "packaging" / "copyright").read_text()
+    listed = set(re.findall(r"^lib(\S+) {2,}\S", text, re.MULTILINE))
+    assert listed == {name for program in PROGRAMS for name in needed(program)}
+
+
+@pytest.mark.parametrize("library, worker", [("clamav", "scan"), ("poppler-glib", "pdftext"), ("ext2fs", "collect")])
 def test_gpl_library_is_linked_into_one_worker_alone(library, worker):
     assert [each.name for each in PROGRAMS if library in needed(each)] == [f"lazaret-{worker}"]
 
