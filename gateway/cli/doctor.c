@@ -137,7 +137,8 @@ static const struct need {
      "Give libexec/lazaret/* and bwrap an AppArmor profile with the rule `userns,`, or sysctl -w "
      "kernel.apparmor_restrict_unprivileged_userns=0"},
     {"workers", examine_workers, true,
-     "Install all of Lazaret and what it depends on. Use Linux 5.19 or later with landlock in its lsm= list. In a container, allow unshare and mount"},
+     "Install all of Lazaret and what it depends on. Use Linux 5.19 or later with landlock in its "
+     "lsm= list. In a container, allow unshare and mount"},
     {"programs", examine_programs, false,
      "Remove what another version left in libexec/lazaret. A new worker needs a step in "
      "gateway/cli/doctor/samples.c"},

@@ -73,6 +73,18 @@ static void mark_rule(struct roles *roles, const struct rule *rule)
     roles->group_size = MAX(roles->group_size, totals->minimum_size);
 }
 
+/* What a key or a group is computed from must vary as it would. Later fields come first, since they
+ * may be computed from earlier ones. */
+static void mark_operands(struct roles *roles, const struct input *input)
+{
+    for (size_t i = input->schema.field_count; i--;) {
+        const struct field *field = &input->schema.fields[i];
+
+        mark(roles, input, field->operands,
+             (enum column_role)json_get_int(roles->by_name, field->name));
+    }
+}
+
 bool roles_find(const struct policy *policy, struct roles *out, struct error *err)
 {
     *out = (struct roles){json_object(), json_object(), 0};
@@ -81,6 +93,8 @@ bool roles_find(const struct policy *policy, struct roles *out, struct error *er
     for (size_t i = 0; i < policy->output_count; i++)
         for (size_t j = 0; j < policy->outputs[i].rule_count; j++)
             mark_rule(out, &policy->outputs[i].rules[j]);
+    for (size_t i = 0; i < policy->input_count; i++)
+        mark_operands(out, &policy->inputs[i]);
     return (out->by_name && out->tolerances) || fail_memory(err);
 }
 

@@ -7,18 +7,22 @@ static void drop_keys(json_t *object, const char *const *keys)
         json_object_del(object, *keys);
 }
 
-static bool respell_field(json_t *field, bool is_strict, struct error *err)
+/* Each column goes by its place, so that no heading can be taken for another. */
+static bool respell_field(json_t *field, size_t place, bool is_strict, struct error *err)
 {
     const char *type = json_get_text(field, "type");
-    json_t *constraints = json_object_get(field, "constraints");
 
-    drop_keys(field, NAMES("column"));
+    drop_keys(field, NAMES("aliases"));
     /* An expression may make no sense of made-up values, and its field then gets one of its own. */
-    if (!is_strict)
+    if (!is_strict) {
         drop_keys(field, NAMES("compute"));
-    if (!is_strict)
-        drop_keys(constraints, NAMES("pattern", "minLength", "maxLength", "minimum", "maximum",
-                                     "exclusiveMinimum", "exclusiveMaximum"));
+        drop_keys(json_object_get(field, "constraints"),
+                  NAMES("pattern", "minLength", "maxLength", "minimum", "maximum",
+                        "exclusiveMinimum", "exclusiveMaximum"));
+    }
+    if (!json_object_get(field, "compute") &&
+        !json_put(field, "column", json_integer((json_int_t)place), err))
+        return false;
     if (!type || names_find(NAMES("number", "integer"), type) < 0)
         return true;
     drop_keys(field, NAMES("format", "groupChar"));
@@ -30,11 +34,12 @@ static bool respell_input(json_t *input, bool is_strict, struct error *err)
     json_t *schema = json_object_get(input, "schema"), *field;
     size_t i;
 
-    drop_keys(input, NAMES("encoding", "sheet", "header", "skipRows", "keepRows"));
+    drop_keys(input, NAMES("encoding", "sheet", "allColumns", "skipRows", "keepRows"));
     json_array_foreach (json_object_get(schema ? schema : input, "fields"), i, field)
-        if (!respell_field(field, is_strict, err))
+        if (!respell_field(field, i + 1, is_strict, err))
             return false;
-    return json_put(input, "delimiter", json_string(","), err);
+    return json_put(input, "delimiter", json_string(","), err) &&
+           json_put(input, "header", json_integer(1), err);
 }
 
 bool synthetic_policy(const struct policy *policy, bool is_strict, struct policy *out,

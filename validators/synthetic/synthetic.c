@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "validators/synthetic/example.h"
 #include "validators/synthetic/integrity.h"
 #include "validators/synthetic/roles.h"
 #include "validators/synthetic/value.h"
@@ -46,15 +47,16 @@ static int64_t amount_for(const struct plan *plan, const struct field *field, si
                : (int64_t)(scatter(field->name, row) % (uint64_t)range);
 }
 
-static struct wish plain_wish(const struct plan *plan, const struct field *field, size_t input,
-                              size_t row)
+static struct wish plain_wish(const struct plan *plan, const struct field *field,
+                              const json_t *examples, size_t input, size_t row)
 {
     int64_t tolerance = MIN(json_get_int(plan->roles.tolerances, field->name), INT32_MAX);
-    struct wish wish = {scatter(field->name, row) % PLAIN_VALUES, false,
-                        amount_for(plan, field, row), plan->effort};
+    bool resembles = json_array_size(examples);
+    struct wish wish = {resembles ? row : scatter(field->name, row) % PLAIN_VALUES, false,
+                        amount_for(plan, field, row), examples, plan->effort};
 
     if (input && row % CYCLE == DIFFERS_AT) {
-        wish.ordinal++;
+        wish.ordinal += !resembles;
         wish.minor += (tolerance + 1 + (int64_t)(row * row)) * (row / CYCLE % 2 ? -1 : 1);
     } else if (input && row % CYCLE == TOLERATED_AT) {
         wish.minor += tolerance;
@@ -77,8 +79,8 @@ static const struct field *model_for(const struct policy *policy, const struct f
     return field;
 }
 
-static json_t *make_cell(const struct plan *plan, const struct field *field, size_t input,
-                         size_t row)
+static json_t *make_cell(const struct plan *plan, const struct field *field, const json_t *examples,
+                         size_t input, size_t row)
 {
     size_t full = FULL_GROUPS * plan->group_rows;
     const uint64_t ordinals[] = {
@@ -88,13 +90,15 @@ static json_t *make_cell(const struct plan *plan, const struct field *field, siz
         [COLUMN_KEY] = row,
     };
     int64_t role = json_get_int(plan->roles.by_name, field->name);
+    bool is_given = row < json_array_size(examples); /* lists of one length are whole rows */
 
     if (role != COLUMN_PLAIN)
-        return value_make(field, &(struct wish){ordinals[role], true, 0, plan->effort});
-    if (!field->constraints.required && field->missing_values[0] &&
+        return value_make(field, &(struct wish){is_given ? row : ordinals[role], true, 0, examples,
+                                                plan->effort});
+    if (!is_given && !field->constraints.required && field->missing_values[0] &&
         row % EMPTY_EVERY == EMPTY_EVERY - 1)
         return json_string(field->missing_values[0]);
-    struct wish wish = plain_wish(plan, field, input, row);
+    struct wish wish = plain_wish(plan, field, examples, input, row);
 
     return value_make(field, &wish);
 }
@@ -109,11 +113,15 @@ static json_t *make_table(const struct plan *plan, size_t input)
             return NULL;
     for (size_t column = 0; column < schema->field_count; column++) {
         struct field field = *model_for(plan->policy, &schema->fields[column]);
+        AUTO_JSON json_t *examples =
+            examples_of(plan->policy, &plan->policy->inputs[input], column);
 
+        if (!examples)
+            return NULL;
         field.constraints.required = schema->fields[column].constraints.required;
         field.missing_values = schema->fields[column].missing_values;
         for (size_t row = 0; row < plan->rows; row++) {
-            json_t *cell = make_cell(plan, &field, input, row);
+            json_t *cell = make_cell(plan, &field, examples, input, row);
 
             *plan->effort -= CELL_EFFORT + (int64_t)json_string_length(cell);
             if (json_array_append_new(json_array_get(rows, row), cell) != 0 || *plan->effort < 0)

@@ -8,6 +8,7 @@
 #include "common/base/clock.h"
 #include "common/base/decimal.h"
 #include "common/base/names.h"
+#include "validators/synthetic/example.h"
 #include "validators/synthetic/pattern.h"
 
 enum { VALUE_MAX_BYTES = 64 * 1024, UNSCALED_DECIMALS = 3, FIRST_NUMBER = 1001, MAX_REPEATS = 64 };
@@ -73,6 +74,15 @@ static const struct shape *find_shape(const struct field *field)
     return NULL;
 }
 
+/* The example that the value is to resemble, or NULL, and how many steps it is from that. */
+static const char *example_for(const struct wish *wish, uint64_t *step)
+{
+    size_t count = json_array_size(wish->examples);
+
+    *step = count ? wish->ordinal / count : 0;
+    return count ? json_string_value(json_array_get(wish->examples, wish->ordinal % count)) : NULL;
+}
+
 static bool length_fits(const struct constraints *limits, struct slice text)
 {
     size_t characters = 0;
@@ -120,7 +130,13 @@ static void make_text(const struct field *field, const struct wish *wish, struct
     const struct constraints *limits = &field->constraints;
     const char *id = awkward_id(field, wish);
     char pattern[64];
+    uint64_t step;
+    const char *example = example_for(wish, &step);
 
+    if (example &&
+        (example_vary(example, step, wish->identifies, out) || !step || !wish->identifies))
+        return;
+    buffer_clear(out);
     if (limits->pattern) {
         make_matching(field, wish, out);
         return;
@@ -170,7 +186,16 @@ static void make_number(const struct field *field, const struct wish *wish, stru
 
     read_bound(limits->minimum, limits->exclusive_minimum, scale, 1, &least);
     read_bound(limits->maximum, limits->exclusive_maximum, scale, -1, &most);
-    int64_t minor = wish->identifies ? FIRST_NUMBER + (int64_t)wish->ordinal : wish->minor;
+    int64_t minor = wish->identifies ? FIRST_NUMBER + (int64_t)wish->ordinal : wish->minor, given;
+    uint64_t step;
+    const char *example = example_for(wish, &step);
+
+    /* After the examples, an amount goes on to the awkward ones. An id counts up from them, and any
+     * other integer, which may be a code or a year, stays among them. */
+    if (example && decimal_parse(slice_text(example), scale, &given) &&
+        (!step || wish->identifies || field->type == FIELD_INTEGER) &&
+        !__builtin_add_overflow(given, wish->identifies ? step : 0, &given))
+        minor = given;
 
     buffer_add_text(out, decimal_format(wrap(minor, least, most), scale).text);
 }
@@ -227,6 +252,16 @@ static void make_moment(const struct field *field, const struct wish *wish, stru
         first += step;
     if (read_limit(limits->exclusive_maximum, format, iso, &last) && (has_last = true))
         last -= step;
+    uint64_t steps;
+    int64_t given;
+
+    if (read_limit(example_for(wish, &steps), format, iso, &given)) {
+        given += (int64_t)steps * step;
+        if ((!has_first || given >= first) && (!has_last || given <= last)) {
+            add_moment(format, given, out);
+            return;
+        }
+    }
     uint64_t count = has_first && has_last ? (uint64_t)(MAX(last - first, 0) / step) + 1 : 5000;
     int64_t offset = (int64_t)(wish->ordinal % count) * step;
 
@@ -255,9 +290,14 @@ json_t *value_make(const struct field *field, const struct wish *wish)
 
     while (choices && choices[count])
         count++;
+    uint64_t step;
+    const char *example = example_for(wish, &step);
+
     if (count)
-        return json_string(choices[wish->ordinal % count]);
-    if (shape && !field->constraints.pattern)
+        return json_string(example && !step && names_find(choices, example) >= 0
+                               ? example
+                               : choices[wish->ordinal % count]);
+    if (shape && !field->constraints.pattern && !(example && (!step || !wish->identifies)))
         return json_sprintf("%s%" PRIu64 "%s", shape->before, FIRST_NUMBER + wish->ordinal,
                             shape->after);
     (makers[field->type] ? makers[field->type] : make_text)(field, wish, &text);

@@ -7,7 +7,8 @@ struct wish {
     uint64_t ordinal; /* different ones give different values, as far as the field has room */
     bool identifies;  /* it is a key or a group: a number counts up, and text may be awkward */
     int64_t minor;    /* for any other number, in its smallest unit */
-    int64_t *effort;  /* what may still be spent on patterns; negative once it has run out */
+    const json_t *examples; /* texts, or none: ordinals below their number give them as they are */
+    int64_t *effort;        /* what may still be spent on patterns; negative once it has run out */
 };
 
 /* A JSON string, or NULL if there is no memory. */

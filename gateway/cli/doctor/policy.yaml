@@ -2,7 +2,13 @@
 name: doctor
 inputs:
   payments:
-    fields: [{name: account, neverRelease: true}, {name: amount, type: number, scale: 2}]
+    fields:
+      [{name: team}, {name: account, neverRelease: true}, {name: amount, type: number, scale: 2}]
+tables:
+  spent:
+    totals: {from: payments, groupBy: [team], sum: {total: amount}, minimumGroupSize: 2}
+  counted:
+    totals: {from: payments, groupBy: [team], count: payments, minimumGroupSize: 2}
 outputs:
   count.csv:
     fields: [{name: found, type: integer}]

@@ -48,7 +48,20 @@ static bool make_inputs(struct sample *sample, struct error *err)
 {
     bool is_exact;
 
-    return sample_inputs_stage(&sample->inspector, &sample->policy, &sample->staging, &is_exact, err);
+    return sample_inputs_stage(&sample->inspector, &sample->policy, &sample->staging, &is_exact,
+                               err);
+}
+
+static bool disguise(struct sample *sample, struct error *err)
+{
+    const char *text =
+        "{name: p, plans: true, inputs: {a: {fields: [{name: id, neverRelease: true}]}}}";
+    AUTO_STAGING struct staging staging = {0};
+    AUTO_POLICY struct policy policy = {0};
+    bool is_exact;
+
+    return policy_parse(slice_text(text), "doctor", &policy, err) &&
+           sample_inputs_stage(&sample->inspector, &policy, &staging, &is_exact, err);
 }
 
 static bool collect(struct sample *sample, struct error *err)
@@ -72,7 +85,8 @@ static const char *first_complaint(const json_t *verdict)
     size_t i;
 
     json_array_foreach (json_object_get(verdict, "checks"), i, check)
-        if (json_text_is(json_object_get(check, "result"), "error") && json_get_text(check, "reason"))
+        if (json_text_is(json_object_get(check, "outcome"), "error") &&
+            json_get_text(check, "reason"))
             return json_get_text(check, "reason");
     return message ? message : "it has no finding";
 }
@@ -101,7 +115,10 @@ static bool draw(struct sample *sample, const char *worker, const char *name, st
         !snapshot_of_file(&sample->inspector, name, file, &alone, err) ||
         !io_memory_file(&pixels, err))
         return false;
-    struct order order = {worker, "pixels", NAMES(CHECK_PREVIEW), .args = args,
+    struct order order = {worker,
+                          "pixels",
+                          NAMES(CHECK_PREVIEW),
+                          .args = args,
                           .reads = FILES({"snapshot", alone.pack}),
                           .writes = FILES({"pixels", pixels})};
 
@@ -117,8 +134,8 @@ static bool draw_pictures(struct sample *sample, struct error *err)
 
 static bool run_command(struct sample *sample, struct error *err)
 {
-    AUTO_JSON json_t *args = json_pack("{ss s[s] s[sss]}", "task", "doctor", "argv", "/usr/bin/true",
-                                       "visible", "/usr", "/lib", "/lib64");
+    AUTO_JSON json_t *args = json_pack("{ss s[s] s[sss]}", "task", "doctor", "argv",
+                                       "/usr/bin/true", "visible", "/usr", "/lib", "/lib64");
     struct order order = {"invoker", "invoke", NAMES(NULL), .args = args};
     AUTO_REPLY struct reply reply = {0};
 
@@ -126,8 +143,8 @@ static bool run_command(struct sample *sample, struct error *err)
            (!json_object_size(reply.data) || fail(err, "the invoker worker could run no program"));
 }
 
-/* These have nothing to do without a peer, and `doctor` calls none. To exit cleanly after refusing an
- * order, one must have locked itself down and read it. */
+/* These have nothing to do without a peer, and `doctor` calls none. To exit cleanly after refusing
+ * an order, one must have locked itself down and read it. */
 static bool start_callers(struct sample *sample, struct error *err)
 {
     for (const char *const *worker = NAMES("fetcher", "broker"); *worker; worker++) {
@@ -155,8 +172,10 @@ static const struct step {
 } steps[] = {
     {read_policy, NAMES("launcher", "document")},
     {make_inputs, NAMES("synthetic", "table")},
+    {disguise, NAMES("pseudonyms")},
     {collect, NAMES("collect")},
-    {check_and_render, NAMES("content", "schema", "pdftext", "scan", "rules", "sensitive", "render")},
+    {check_and_render,
+     NAMES("content", "schema", "pdftext", "scan", "rules", "sensitive", "differencing", "render")},
     {draw_pictures, NAMES("preview", "svg")},
     {run_command, NAMES("invoker")},
     {start_callers, NAMES("fetcher", "broker")},
@@ -170,7 +189,8 @@ static const char *const tried_elsewhere[] = {"executor", "restarter", "server",
 /* With the test signatures, since the real ones have a check of their own. */
 bool samples_run(struct error *err)
 {
-    AUTO(sample_free) struct sample sample = {.inspector = {.limits = limits_default(), .scratch = "/tmp"}};
+    AUTO(sample_free)
+    struct sample sample = {.inspector = {.limits = limits_default(), .scratch = "/tmp"}};
     struct path folder = {"/tmp/lazaret-doctor-XXXXXX"};
 
     if (!mkdtemp(folder.text))

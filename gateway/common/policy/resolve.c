@@ -20,3 +20,11 @@ bool policy_declare_inputs(struct policy *policy, json_t *found, struct error *e
     resolved = (struct policy){0};
     return true;
 }
+
+const json_t *input_written_schema(const json_t *inputs, const char *name)
+{
+    const char *model = json_get_text(json_object_get(inputs, name), "like");
+    const json_t *table = json_object_get(inputs, model ? model : name);
+
+    return json_object_get(table, "schema") ? json_object_get(table, "schema") : table;
+}

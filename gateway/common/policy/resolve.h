@@ -13,3 +13,6 @@ MUST_USE bool policy_resolve(const struct policy *from, json_t *document, struct
 
 /* Replaces a policy that has `inputs: any` with one whose inputs are `found`: {name: {fields}}. */
 MUST_USE bool policy_declare_inputs(struct policy *policy, json_t *found, struct error *err);
+
+/* From a document's `inputs`, the schema of one as it was written or found. */
+const json_t *input_written_schema(const json_t *inputs, const char *name);

@@ -3,6 +3,7 @@
 #include "backends/sandbox/environments/catalog.h"
 #include "common/base/embed.h"
 #include "common/broker/operations.h"
+#include "common/policy/resolve.h"
 #include "flow/access.h"
 #include "flow/jobs/allowance.h"
 
@@ -16,15 +17,6 @@ static json_t *column_names(const struct schema *schema, struct columns columns)
         if (json_array_append_new(names, json_string(schema->names[columns.at[i]])) != 0)
             json_release(&names);
     return names;
-}
-
-/* The table's schema as its owner wrote it. */
-static const json_t *written_schema(const json_t *inputs, const char *name)
-{
-    const char *model = json_get_text(json_object_get(inputs, name), "like");
-    const json_t *table = json_object_get(inputs, model ? model : name);
-
-    return json_object_get(table, "schema") ? json_object_get(table, "schema") : table;
 }
 
 /* How exports spell a value is left out: the job reads one spelling only. */
@@ -43,7 +35,7 @@ static json_t *describe_column(const struct field *field, const json_t *written)
 
 static json_t *describe_input(const struct input *input, const json_t *inputs)
 {
-    const json_t *written = written_schema(inputs, input->name);
+    const json_t *written = input_written_schema(inputs, input->name);
     const struct schema *schema = input->disguised ? input->disguised : &input->schema;
     json_t *columns = json_array();
 

@@ -93,7 +93,10 @@ bool keys_try(struct helper *signer, struct error *err)
     AUTO_KEYRING struct keyring ring = {0};
 
     return ask_for_keys(signer, "create", &ring, err) &&
-           keys_sign(signer, KEY_P256, SLICE("{\"_type\": \"" STATEMENT_TYPE "\", \"predicateType\": \"" PREDICATE_REJECTION "\"}"), &signature, err);
+           keys_sign(signer, KEY_P256,
+                     SLICE("{\"_type\": \"" STATEMENT_TYPE
+                           "\", \"predicateType\": \"" PREDICATE_REJECTION "\"}"),
+                     &signature, err);
 }
 
 static bool add_generation(struct db *db, struct helper *signer, bool is_first, const char *actor,

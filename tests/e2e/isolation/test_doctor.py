@@ -16,7 +16,9 @@ def examine(installation, tmp_path):
     return {check["name"]: check for check in result.json["checks"]}
 
 
-@pytest.mark.parametrize("worker", sorted(INSTALLED - {"executor", "launcher", "restarter", "server"}))
+@pytest.mark.parametrize(
+    "worker", sorted(INSTALLED - {"executor", "launcher", "restarter", "server"})
+)
 def test_doctor_names_a_worker_that_does_not_work(installation, tmp_path, worker):
     shutil.copy("/bin/false", installation.remove(worker))
     try:

@@ -156,7 +156,9 @@ def test_copyright_file_gives_the_licence_of_exactly_what_is_linked():
     assert listed == {name for program in PROGRAMS for name in needed(program)}
 
 
-@pytest.mark.parametrize("library, worker", [("clamav", "scan"), ("poppler-glib", "pdftext"), ("ext2fs", "collect")])
+@pytest.mark.parametrize(
+    "library, worker", [("clamav", "scan"), ("poppler-glib", "pdftext"), ("ext2fs", "collect")]
+)
 def test_gpl_library_is_linked_into_one_worker_alone(library, worker):
     assert [each.name for each in PROGRAMS if library in needed(each)] == [f"lazaret-{worker}"]
 
