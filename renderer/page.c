@@ -1,5 +1,7 @@
 #include "renderer/page.h"
 
+#include <sys/param.h>
+
 #include "common/base/utf8.h"
 
 /* Of all the cells in one reply. Escaped, they still fit in a frame. */
@@ -18,17 +20,25 @@ static void search_free(struct search *search)
     buffer_free(&search->folded);
 }
 
+static bool is_found(struct search *search, struct slice text)
+{
+    return slice_find(spell_folded(text, &search->folded), buffer_slice(&search->wanted)) !=
+           SLICE_NOWHERE;
+}
+
+/* A cell matches as it is shown, and as the CSV has it. */
 static bool row_matches(const struct cell *cells, void *context)
 {
     struct search *search = context;
-    const struct schema *schema = search->table->schema;
 
-    for (size_t i = 0; i < schema->field_count; i++) {
-        struct slice text =
-            spell_cell(&schema->fields[i], &cells[i], LINE_ENDS_LF, &search->spelled);
+    for (size_t i = 0; i < search->table->schema->field_count; i++) {
+        const struct column *column = &search->table->columns[i];
+        bool is_dressed = column->is_quantity || column->is_code || column->display->category_count;
+        struct value value = value_of(column, &cells[i]);
 
-        if (slice_find(spell_folded(text, &search->folded), buffer_slice(&search->wanted)) !=
-            SLICE_NOWHERE)
+        if (is_found(search,
+                     spell_cell(column->field, &cells[i], LINE_ENDS_LF, &search->spelled)) ||
+            (is_dressed && is_found(search, value_spell(column, &value, &search->spelled))))
             return true;
     }
     return false;
@@ -46,7 +56,7 @@ static bool filter(struct table *table, struct slice wanted, struct error *err)
            buffer_ok(&search.folded, err);
 }
 
-/* By the name that the overview gives it. With none, the first. */
+/* By the name that the outline gives it. With none, the first. */
 static struct table *find_table(struct tables tables, const json_t *name)
 {
     for (size_t i = 0; i < tables.count; i++) {
@@ -60,30 +70,36 @@ static struct table *find_table(struct tables tables, const json_t *name)
 
 static bool sort(struct table *table, const char *column, bool descending, struct error *err)
 {
-    if (!table_sort(table, ORDER_BY_VALUE, err))
-        return false;
+    table_arrange(table, ORDER_BY_VALUE);
     if (!column || !*column)
         return true;
     int position = names_find(table->schema->names, column);
 
     if (position < 0)
         return fail_as(err, ERROR_INVALID, "the table has no such column to sort by");
-    table_sort_by(table, (size_t)position, descending);
+    table_sort_by(table, (struct sort_key){(size_t)position, descending});
     return true;
 }
 
-static bool shorten(json_t *row, size_t most, struct error *err)
+static json_t *row_texts(const struct table *table, size_t row, size_t most_bytes)
 {
-    for (size_t i = 0; i < json_array_size(row); i++) {
-        struct slice text = slice_text(json_string_value(json_array_get(row, i)));
+    AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
+    AUTO_JSON json_t *texts = json_array();
+    const struct cell *cells = table_row(table, row);
+    struct columns shown = table->layout->view.columns;
 
-        if (text.len > most &&
-            json_array_set_new(row, i,
-                               json_sprintf("%.*s… [cut short: download the report for the rest]",
-                                            SLICE_ARGS(utf8_head(text, most)))) < 0)
-            return fail_memory(err);
+    for (const size_t *at = shown.at; at < shown.at + shown.count; at++) {
+        struct value value = value_of(&table->columns[*at], &cells[*at]);
+        struct slice text = value_spell(&table->columns[*at], &value, &scratch);
+        const char *ending =
+            text.len > most_bytes ? "… [cut short: download the report for the rest]" : "";
+
+        if (scratch.failed ||
+            json_array_append_new(
+                texts, json_sprintf("%.*s%s", SLICE_ARGS(utf8_head(text, most_bytes)), ending)) < 0)
+            return NULL;
     }
-    return true;
+    return TAKE(texts);
 }
 
 bool page_answer(struct tables tables, const json_t *args, struct reply *reply, struct error *err)
@@ -103,10 +119,12 @@ bool page_answer(struct tables tables, const json_t *args, struct reply *reply, 
 
     if (count * width > PAGE_MAX_CELLS)
         count = PAGE_MAX_CELLS / width + 1;
-    AUTO_JSON json_t *rows = table_texts(table, (size_t)offset, count);
+    size_t first = MIN((uint64_t)offset, table->row_count);
+    AUTO_JSON json_t *rows = json_array();
 
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!shorten(json_array_get(rows, i), PAGE_TEXT_BYTES / json_array_size(rows) / width, err))
+    count = MIN(count, table->row_count - first);
+    for (size_t row = first; row < first + count; row++)
+        if (!json_push(rows, row_texts(table, row, PAGE_TEXT_BYTES / count / width), err))
             return false;
     reply_data(reply, "rows", TAKE(rows));
     reply_data(reply, "total", json_integer((json_int_t)table->row_count));

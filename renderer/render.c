@@ -13,13 +13,13 @@
 static const struct format {
     const char *name;
     format_fn *write;
-    enum row_order order;
+    bool is_for_people;
 } formats[] = {
-    {"csv", csv_write, ORDER_BY_BYTES},
-    {"html", html_write, ORDER_BY_VALUE},
-    {"pdf", pdf_write, ORDER_BY_VALUE},
-    {"xlsx", xlsx_write, ORDER_BY_VALUE},
-    {REPORT_FORMAT_JSON, json_report_write, ORDER_BY_VALUE},
+    {"csv", csv_write, false},
+    {"html", html_write, true},
+    {"pdf", pdf_write, true},
+    {"xlsx", xlsx_write, true},
+    {REPORT_FORMAT_JSON, json_report_write, true},
 };
 
 bool render_prepare(void **state, struct error *err)
@@ -32,30 +32,17 @@ bool render_prepare(void **state, struct error *err)
     return fonts_load((struct fonts **)state, err);
 }
 
-static bool load(const struct request *request, struct policy *policy, struct tables *tables,
-                 struct error *err)
+/* `texts` keeps them in the policy's arena. */
+static bool load(const struct request *request, struct policy *policy, struct texts *texts,
+                 struct tables *tables, struct error *err)
 {
     struct slice pack;
 
+    *texts = (struct texts){.arena = &policy->arena};
     return policy_from_json(request->policy, policy, err) &&
            request_pack(request, "tables", &pack, err) &&
-           tables_load(policy, pack, json_object_get(request->args, "withheld"), &policy->arena,
-                       tables, err);
-}
-
-static bool arrange(struct rendering *rendering, enum row_order order, struct arena *arena,
-                    struct error *err)
-{
-    struct summary *summaries = arena_alloc(arena, rendering->tables.count, sizeof *summaries);
-
-    if (!summaries)
-        return fail_memory(err);
-    rendering->summaries = summaries;
-    for (size_t i = 0; i < rendering->tables.count; i++)
-        if (!summary_make(&rendering->tables.at[i], arena, &summaries[i], err) ||
-            !table_sort(&rendering->tables.at[i], order, err))
-            return false;
-    return true;
+           tables_load(policy, pack, json_object_get(request->args, "withheld"), texts, tables,
+                       err);
 }
 
 static const struct format *format_named(const char *name)
@@ -76,18 +63,21 @@ static bool write_format(struct fonts *fonts, const struct request *request, con
     AUTO_POLICY struct policy policy = {0};
     struct writer out;
     struct rendering rendering = {.policy = &policy, .fonts = fonts, .reply = reply, .out = &out};
+    struct texts texts;
     int fd;
 
     if (!format || classification < 0)
         return fail(err, "it was asked for an unknown format or classification");
-    if (!request_file(request, name, &fd, err) || !load(request, &policy, &rendering.tables, err) ||
-        !arrange(&rendering, format->order, &policy.arena, err))
+    if (!request_file(request, name, &fd, err) ||
+        !load(request, &policy, &texts, &rendering.tables, err))
         return false;
-    AUTO_JSON json_t *overview = overview_make(&policy, (enum classification)classification,
-                                               rendering.tables, rendering.summaries);
-
-    if (!(rendering.overview = overview))
-        return fail_memory(err);
+    for (size_t i = 0; i < rendering.tables.count; i++)
+        table_arrange(&rendering.tables.at[i],
+                      format->is_for_people ? ORDER_BY_VALUE : ORDER_BY_BYTES);
+    if (format->is_for_people &&
+        !document_compose(&policy, (enum classification)classification, rendering.tables, &texts,
+                          &rendering.document, err))
+        return false;
     for (size_t i = 0; marking[i] && i + 1 < sizeof rendering.marking; i++)
         rendering.marking[i] = (char)toupper(marking[i]);
     writer_init(&out, fd);
@@ -111,8 +101,10 @@ bool render_page(void *state, const struct request *request, struct reply *reply
 {
     AUTO_POLICY struct policy policy = {0};
     struct tables tables;
+    struct texts texts;
 
     (void)state;
     reply_check(reply, CHECK_RENDER, RENDER_VERSION);
-    return load(request, &policy, &tables, err) && page_answer(tables, request->args, reply, err);
+    return load(request, &policy, &texts, &tables, err) &&
+           page_answer(tables, request->args, reply, err);
 }

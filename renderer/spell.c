@@ -1,6 +1,8 @@
 #include "renderer/spell.h"
 
 #include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <wctype.h>
 
 #include "common/base/utf8.h"
@@ -60,6 +62,19 @@ struct slice spell_cell(const struct field *field, const struct cell *cell, enum
     return buffer_slice(scratch);
 }
 
+struct slice spell_name(struct slice name, struct buffer *scratch)
+{
+    rewind_scratch(scratch);
+    for (size_t i = 0; i < name.len; i++) {
+        uint8_t byte = name.ptr[i];
+
+        if (!(byte >= 'a' && byte <= 'z') && !(i && (isdigit(byte) || byte == '_')))
+            return spell_text(name, LINE_ENDS_LF, scratch);
+        buffer_add_byte(scratch, byte == '_' ? ' ' : i ? byte : (uint8_t)toupper(byte));
+    }
+    return buffer_slice(scratch);
+}
+
 struct slice spell_folded(struct slice text, struct buffer *scratch)
 {
     rewind_scratch(scratch);
@@ -75,18 +90,42 @@ struct slice spell_folded(struct slice text, struct buffer *scratch)
     return buffer_slice(scratch);
 }
 
-json_t *spell_json(const struct field *field, const struct cell *cell, struct buffer *scratch)
-{
-    struct slice text = spell_cell(field, cell, LINE_ENDS_LF, scratch);
-
-    return scratch->failed ? NULL : json_stringn_nocheck((const char *)text.ptr, text.len);
-}
-
 json_t *spell_label(struct slice bytes)
 {
     AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
+    struct slice text = spell_text(bytes, LINE_ENDS_LF, &scratch);
 
-    return spell_json(&(struct field){0}, &(struct cell){CELL_TEXT, 0, bytes}, &scratch);
+    return scratch.failed ? NULL : json_stringn_nocheck((const char *)text.ptr, text.len);
+}
+
+const char *texts_keep(struct texts *texts, struct slice bytes)
+{
+    AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
+    const char *kept = arena_copy(texts->arena, spell_text(bytes, LINE_ENDS_LF, &scratch));
+
+    texts->failed |= !kept || scratch.failed;
+    return kept ? kept : "";
+}
+
+const char *texts_format(struct texts *texts, const char *format, ...)
+{
+    AUTO_FREE char *text = NULL;
+    va_list args;
+
+    va_start(args, format);
+    if (vasprintf(&text, format, args) < 0)
+        text = NULL;
+    va_end(args);
+    texts->failed |= !text;
+    return texts_keep(texts, slice_text(text));
+}
+
+const char *texts_within(struct texts *texts, const char *heading)
+{
+    if (heading[0] < 'A' || heading[0] > 'Z' || !heading[1] ||
+        strpbrk(heading + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+        return heading;
+    return texts_format(texts, "%c%s", tolower(heading[0]), heading + 1);
 }
 
 struct sum_text spell_sum(sum_t minor, unsigned scale)

@@ -4,6 +4,7 @@
  * malformed byte is written \xNN, and a character that would act instead of show, \uNNNN. */
 #pragma once
 
+#include "common/base/arena.h"
 #include "common/base/decimal.h"
 #include "common/policy/schema.h"
 
@@ -21,12 +22,25 @@ bool spell_shows_as_itself(uint32_t code);
 struct slice spell_text(struct slice bytes, enum line_ends ends, struct buffer *scratch);
 struct slice spell_cell(const struct field *field, const struct cell *cell, enum line_ends ends,
                         struct buffer *scratch);
+/* A name such as paid_in_full as "Paid in full". Any other is left as it is. */
+struct slice spell_name(struct slice name, struct buffer *scratch);
 /* Well-formed `text` in lower case, always in `scratch`. */
 struct slice spell_folded(struct slice text, struct buffer *scratch);
 
-/* A cell or a label for people, as a JSON string. NULL if memory ran out. */
-json_t *spell_json(const struct field *field, const struct cell *cell, struct buffer *scratch);
+/* A label for people, as a JSON string. NULL if memory ran out. */
 json_t *spell_label(struct slice bytes);
+
+/* Texts that last as long as an arena, each ready to show. One that does not fit in memory is
+ * empty, and sets `failed`. */
+struct texts {
+    struct arena *arena;
+    bool failed;
+};
+
+const char *texts_keep(struct texts *texts, struct slice bytes);
+PRINTF(2, 3) const char *texts_format(struct texts *texts, const char *format, ...);
+/* A heading inside a sentence: "Paid date" loses its capital, and "VAT" or "Paid Date" does not. */
+const char *texts_within(struct texts *texts, const char *heading);
 
 /* Wide enough for the sum of any number of cells. */
 __extension__ typedef __int128 sum_t;

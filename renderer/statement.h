@@ -1,7 +1,9 @@
-/* statement.h: in plain words, which of a report's columns were recomputed and which were not. */
+/* statement.h: what Lazaret itself says of a report: what was withheld, what it computed, what the
+ * job or the agent wrote, and by which queries. */
 #pragma once
 
-#include "renderer/table.h"
+#include "renderer/document.h"
 
-/* [{label, text}], or NULL if memory ran out. */
-json_t *statement_make(const struct policy *policy, struct tables tables);
+/* Fills the document's `warnings`, `statement` and `queries`. */
+MUST_USE bool statement_write(const struct policy *policy, struct tables tables,
+                              struct texts *texts, struct report_document *out, struct error *err);

@@ -1,9 +1,10 @@
 #include "renderer/table.h"
 
-#include <math.h>
-#include <stdio.h>
-
 #include "common/wire/pack.h"
+
+/* What is worth printing. A byte costs 1, but more in a long cell and as a line break. */
+enum { PRINTED_ROWS = 5000, PRINTED_COST = 2000000 };
+enum { LINE_COST = 50, LONG_CELL = 200, LONG_COST = 10 };
 
 /* Rows stay encoded. Only the cell that a sort looks at first is kept at hand. */
 struct table_row {
@@ -12,14 +13,13 @@ struct table_row {
     size_t rank;   /* before the current sort */
 };
 
-typedef int compare_fn(const struct field *field, const struct cell *a, const struct cell *b);
+typedef int compare_fn(const struct column *column, const struct cell *a, const struct cell *b);
 
 struct sorting {
     const struct table *table;
     size_t lead;
     compare_fn *compare;
     int direction;
-    struct cell *other; /* room for a second row */
 };
 
 static const struct cell *decode(const struct table *table, size_t offset, struct cell *cells)
@@ -38,22 +38,30 @@ const struct cell *table_row(const struct table *table, size_t row)
     return decode(table, table->rows[row].offset, table->cells);
 }
 
-static bool index_rows(struct table *table, struct slice bytes, struct arena *arena,
+static bool index_rows(struct table *table, struct slice bytes, struct texts *texts,
                        struct error *err)
 {
+    const struct schema *schema = table->schema;
+    AUTO_FREE struct survey *surveys = calloc(schema->field_count, sizeof *surveys);
     uint64_t line;
 
-    if (!rows_open(bytes, table->schema->kinds, &table->start, err))
+    if (!rows_open(bytes, schema->kinds, &table->start, err))
         return false;
     struct rows rows = table->start;
 
-    table->rows = arena_alloc(arena, rows.count, sizeof *table->rows);
-    table->cells = arena_alloc(arena, table->schema->field_count, sizeof *table->cells);
-    if (!table->rows || !table->cells)
+    table->rows = arena_alloc(texts->arena, rows.count, sizeof *table->rows);
+    table->cells = arena_alloc(texts->arena, 2 * schema->field_count, sizeof *table->cells);
+    table->columns = arena_alloc(texts->arena, schema->field_count, sizeof *table->columns);
+    if (!table->rows || !table->cells || !table->columns || !surveys)
         return fail(err, "a table has too many rows to render within the limit workerMemory");
     for (size_t offset = 0; rows_next(&rows, &line, table->cells);
-         offset = table->start.rest.len - rows.rest.len)
+         offset = table->start.rest.len - rows.rest.len) {
         table->rows[table->row_count++].offset = offset;
+        for (size_t i = 0; i < schema->field_count; i++)
+            survey_add(&surveys[i], &schema->fields[i], &table->cells[i]);
+    }
+    for (size_t i = 0; i < schema->field_count; i++)
+        table->columns[i] = column_make(table->layout, i, &surveys[i], texts);
     return rows_finished(&rows, err);
 }
 
@@ -66,13 +74,17 @@ static int compare_tables(const void *left, const void *right)
     return slice_compare(a->name, b->name);
 }
 
+static bool suppresses(const struct totals_rule *totals)
+{
+    return totals->minimum_size || totals->dominance.column != NO_COLUMN;
+}
+
 static bool may_withhold(const struct output *output)
 {
     for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count; rule++)
-        if (rule->kind == RULE_TOTALS &&
-            (rule->totals.minimum_size || rule->totals.dominance.column != NO_COLUMN))
+        if (rule->kind == RULE_TOTALS && suppresses(&rule->totals))
             return true;
-    return false;
+    return output->totals && suppresses(output->totals);
 }
 
 /* A verdict that does not say leaves it unknown. */
@@ -85,52 +97,39 @@ static enum withheld withheld_from(const struct output *output, const json_t *wi
     return may_withhold(output) ? WITHHELD_UNKNOWN : WITHHELD_NONE;
 }
 
-static bool is_difference(const struct output *output, size_t column)
+static const char *title_of(const struct table *table, struct texts *texts)
 {
-    for (const struct rule *rule = output->rules; rule < output->rules + output->rule_count; rule++)
-        for (size_t i = 0; rule->kind == RULE_RECONCILE && i < rule->reconcile.compared_count; i++)
-            if (rule->reconcile.compared[i].difference == column)
-                return true;
-    return false;
+    const struct output *output = table->layout->output;
+    const char *title = table->layout->view.title;
+    AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
+
+    if (!title)
+        return texts_keep(texts, output->name ? spell_name(slice_text(output->name), &scratch)
+                                              : table->name);
+    if (slice_is(table->name, output->pattern))
+        return texts_keep(texts, slice_text(title));
+    return texts_format(texts, "%s: %s", title, texts_keep(texts, table->name));
 }
 
-/* Opposite differences cancel in a sum, so a reconciliation's is given both ways. */
-static bool list_totals(struct table *table, struct arena *arena, struct error *err)
+/* What is worked out from a table lacks the groups that it lacks. */
+static void spread_withheld(struct tables tables)
 {
-    const struct report_table *layout = table->layout;
-
-    table->charted = NO_COLUMN;
-    if (!(table->totals = arena_alloc(arena, 2 * layout->view.totals.count, sizeof *table->totals)))
-        return fail_memory(err);
-    for (size_t i = 0; i < layout->view.totals.count; i++) {
-        size_t column = layout->view.totals.at[i];
-        bool is_netted = is_difference(layout->output, column);
-
-        for (int gross = 0; gross <= is_netted; gross++) {
-            struct total *total = &table->totals[table->total_count];
-
-            *total = (struct total){.column = column, .is_gross = gross};
-            snprintf(total->label, sizeof total->label, "%s%s", table->schema->fields[column].title,
-                     gross       ? " (gross)"
-                     : is_netted ? " (net)"
-                                 : "");
-            if (layout->chart && columns_have(layout->chart->y, column))
-                table->charted = table->total_count;
-            table->total_count++;
-        }
-    }
-    return true;
+    for (struct table *table = tables.at; table < tables.at + tables.count; table++)
+        for (const struct table *above = tables.at; above < table; above++)
+            if (above->withheld < table->withheld &&
+                output_may_read(table->layout->output, above->layout->output))
+                table->withheld = above->withheld;
 }
 
 bool tables_load(const struct policy *policy, struct slice pack, const json_t *withheld,
-                 struct arena *arena, struct tables *out, struct error *err)
+                 struct texts *texts, struct tables *out, struct error *err)
 {
     struct pack_entry entry;
     size_t entries = 0;
 
     for (struct slice rest = pack; pack_next(&rest, &entry);)
         entries++;
-    *out = (struct tables){arena_alloc(arena, entries, sizeof *out->at), 0};
+    *out = (struct tables){arena_alloc(texts->arena, entries, sizeof *out->at), 0};
     if (!out->at)
         return fail_memory(err);
     while (pack_next(&pack, &entry)) {
@@ -147,45 +146,27 @@ bool tables_load(const struct policy *policy, struct slice pack, const json_t *w
                                 .schema = &output->schema,
                                 .name = entry.name,
                                 .withheld = withheld_from(output, withheld)};
-        if (!list_totals(table, arena, err) || !index_rows(table, entry.bytes, arena, err))
+        table->title = title_of(table, texts);
+        if (!index_rows(table, entry.bytes, texts, err))
             return false;
     }
     qsort(out->at, out->count, sizeof *out->at, compare_tables);
+    spread_withheld(*out);
     return true;
 }
 
-/* A number with no scale is text. What is no number sorts before all that are. */
-static double approximate(struct slice number)
-{
-    char text[400];
-    double value = slice_to_text(number, text, sizeof text) ? strtod(text, NULL) : NAN;
-
-    return isnan(value) ? -INFINITY : value;
-}
-
-int table_compare_values(const struct field *field, const struct cell *a, const struct cell *b)
-{
-    if (field->type == FIELD_NUMBER && a->kind == CELL_TEXT && b->kind == CELL_TEXT) {
-        double left = approximate(a->text), right = approximate(b->text);
-
-        if (left != right)
-            return left < right ? -1 : 1;
-    }
-    return cell_compare(a, b);
-}
-
-static int compare_bytes(const struct field *field, const struct cell *a, const struct cell *b)
+static int compare_bytes(const struct column *column, const struct cell *a, const struct cell *b)
 {
     if (a->kind != CELL_INTEGER || b->kind != CELL_INTEGER)
         return cell_compare(a, b);
-    return strcmp(decimal_format(a->integer, field_scale(field)).text,
-                  decimal_format(b->integer, field_scale(field)).text);
+    return strcmp(decimal_format(a->integer, field_scale(column->field)).text,
+                  decimal_format(b->integer, field_scale(column->field)).text);
 }
 
 static int compare_leads(const struct sorting *sorting, const struct table_row *a,
                          const struct table_row *b)
 {
-    return sorting->compare(&sorting->table->schema->fields[sorting->lead], &a->lead, &b->lead);
+    return sorting->compare(&sorting->table->columns[sorting->lead], &a->lead, &b->lead);
 }
 
 static int by_key(const void *left, const void *right, void *context)
@@ -199,12 +180,13 @@ static int by_key(const void *left, const void *right, void *context)
     if (order)
         return order;
     const struct cell *first = decode(sorting->table, a->offset, sorting->table->cells);
-    const struct cell *second = decode(sorting->table, b->offset, sorting->other);
+    const struct cell *second =
+        decode(sorting->table, b->offset, sorting->table->cells + schema->field_count);
 
     for (size_t i = 1; !order && i < key.count + schema->field_count; i++) {
         size_t column = i < key.count ? key.at[i] : i - key.count;
 
-        order = sorting->compare(&schema->fields[column], &first[column], &second[column]);
+        order = sorting->compare(&sorting->table->columns[column], &first[column], &second[column]);
     }
     return order;
 }
@@ -229,24 +211,78 @@ static void sort(struct table *table, int (*compare)(const void *, const void *,
     qsort_r(table->rows, table->row_count, sizeof *table->rows, compare, sorting);
 }
 
-bool table_sort(struct table *table, enum row_order order, struct error *err)
+void table_sort_by(struct table *table, struct sort_key key)
 {
-    struct columns key = table->schema->primary_key;
-    AUTO_FREE struct cell *other = calloc(table->schema->field_count, sizeof *other);
+    sort(table, by_lead,
+         &(struct sorting){table, key.column, column_compare, key.descending ? -1 : 1});
+}
 
-    if (!other)
+static void sort_as_viewed(struct table *table, const struct report_view *view)
+{
+    for (size_t i = view->sort_count; i--;)
+        table_sort_by(table, view->sort[i]);
+    table->has_stated_order |= view->sort_count > 0;
+}
+
+void table_arrange(struct table *table, enum row_order order)
+{
+    const struct report_view *view = &table->layout->view;
+    struct columns key = table->schema->primary_key;
+    bool by_bytes = order == ORDER_BY_BYTES && !view->sort_count;
+
+    table->has_stated_order = output_is_computed(table->layout->output);
+    if (!table->has_stated_order)
+        sort(table, by_key,
+             &(struct sorting){table, key.count ? key.at[0] : 0,
+                               by_bytes ? compare_bytes : column_compare, 1});
+    sort_as_viewed(table, view);
+}
+
+static bool copy_rows(struct table *table, struct arena *arena, struct error *err)
+{
+    struct table_row *rows = arena_alloc(arena, table->row_count, sizeof *rows);
+
+    if (!rows)
         return fail_memory(err);
-    sort(table, by_key,
-         &(struct sorting){table, key.count ? key.at[0] : 0,
-                           order == ORDER_BY_BYTES ? compare_bytes : table_compare_values, 1,
-                           other});
+    table->rows = memcpy(rows, table->rows, table->row_count * sizeof *rows);
     return true;
 }
 
-void table_sort_by(struct table *table, size_t column, bool descending)
+static size_t count_runs(const struct table *table, size_t column)
 {
-    sort(table, by_lead,
-         &(struct sorting){table, column, table_compare_values, descending ? -1 : 1, NULL});
+    struct cell last = {0};
+    size_t runs = 0;
+
+    for (size_t row = 0; row < table->row_count; row++) {
+        const struct cell *cell = &table_row(table, row)[column];
+
+        runs += !row || !cell_equal(cell, &last);
+        last = *cell;
+    }
+    return runs;
+}
+
+bool table_as_viewed(const struct table *table, const struct report_view *view, struct arena *arena,
+                     struct table *out, struct error *err)
+{
+    *out = *table;
+    if (view->sort != table->layout->view.sort) {
+        if (!copy_rows(out, arena, err))
+            return false;
+        sort_as_viewed(out, view);
+    }
+    if (view->subtotal_by == NO_COLUMN)
+        return true;
+    struct table grouped = *out;
+
+    if (!copy_rows(&grouped, arena, err))
+        return false;
+    table_sort_by(&grouped, (struct sort_key){view->subtotal_by, false});
+    /* Groups that stand together already keep their stated order. */
+    if (table->columns[view->subtotal_by].display->is_ordered ||
+        count_runs(&grouped, view->subtotal_by) < count_runs(out, view->subtotal_by))
+        *out = grouped;
+    return true;
 }
 
 void table_filter(struct table *table, bool (*keep)(const struct cell *cells, void *context),
@@ -260,22 +296,25 @@ void table_filter(struct table *table, bool (*keep)(const struct cell *cells, vo
     table->row_count = kept;
 }
 
-json_t *table_texts(const struct table *table, size_t first, size_t count)
+static size_t row_cost(const struct table *table, size_t row)
 {
-    AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
-    AUTO_JSON json_t *rows = json_array();
-    struct columns shown = table->layout->view.columns;
+    const struct cell *cells = table_row(table, row);
+    size_t cost = 0;
 
-    for (size_t row = first; row < table->row_count && row - first < count; row++) {
-        const struct cell *cells = table_row(table, row);
-        json_t *texts = json_array();
+    for (size_t i = 0; i < table->schema->field_count; i++)
+        for (size_t at = 0; at < cells[i].text.len; at++)
+            cost += cells[i].text.ptr[at] < ' ' ? LINE_COST : at < LONG_CELL ? 1 : LONG_COST;
+    return cost;
+}
 
-        if (json_array_append_new(rows, texts) < 0)
-            return NULL;
-        for (size_t i = 0; i < shown.count; i++)
-            if (json_array_append_new(
-                    texts, spell_json(table_field(table, i), &cells[shown.at[i]], &scratch)) < 0)
-                return NULL;
-    }
-    return TAKE(rows);
+size_t table_printable_rows(const struct table *table, size_t sharers)
+{
+    size_t by_cells = PRINTED_CELLS / table->schema->field_count;
+    size_t most = (by_cells < PRINTED_ROWS ? by_cells : PRINTED_ROWS) / sharers;
+    size_t rows = 0, cost = 0;
+
+    while (rows < table->row_count && rows < most &&
+           (cost += row_cost(table, rows)) <= PRINTED_COST / sharers)
+        rows++;
+    return rows;
 }

@@ -1,39 +1,34 @@
 /* table.h: the tables of a report, each in one fixed order.
  *
  * The rows come from a parser that may be compromised, so each is checked once as it is loaded.
- * Their order depends on their values alone, never on the order in which the job wrote them. */
+ * The order of a job's rows depends on their values alone, never on how the job wrote them. */
 #pragma once
 
-#include "common/policy/policy.h"
-#include "renderer/spell.h"
+#include "renderer/column.h"
+
+enum { PRINTED_CELLS = 50000 };
 
 enum row_order {
     ORDER_BY_VALUE, /* of the key: 2 comes before 10 */
     ORDER_BY_BYTES, /* of the key as it is written */
 };
 
-/* Whether groups were left out of a table to protect those in them. */
-enum withheld { WITHHELD_UNKNOWN, WITHHELD_SOME, WITHHELD_NONE };
-
-/* A column of the summary. */
-struct total {
-    size_t column;
-    char label[256];
-    bool is_gross; /* the values are added without their signs */
-};
+/* Whether groups were left out of a table to protect those in them. The gravest comes first. */
+enum withheld { WITHHELD_SOME, WITHHELD_UNKNOWN, WITHHELD_NONE };
 
 struct table {
     const struct report_table *layout;
     const struct schema *schema;
-    struct slice name; /* of the job's file: untrusted */
+    struct slice name;      /* of the job's file: untrusted */
+    const char *title;      /* ready to show */
+    struct column *columns; /* one for each field */
     size_t row_count;
     enum withheld withheld;
-    struct total *totals;
-    size_t total_count, charted; /* a position in the totals, or NO_COLUMN */
+    bool has_stated_order; /* a query's, or a sort key's */
 
     struct rows start;
     struct table_row *rows;
-    struct cell *cells; /* of the row last read */
+    struct cell *cells; /* of the row last read, with room for a second */
 };
 
 struct tables {
@@ -42,15 +37,20 @@ struct tables {
 };
 
 /* Takes the tables in `pack` that the policy renders. `withheld` is the verdict's, or NULL. `*out`
- * borrows from the policy, the pack and the arena. */
+ * borrows from the policy, the pack and the arena of `texts`. */
 MUST_USE bool tables_load(const struct policy *policy, struct slice pack, const json_t *withheld,
-                          struct arena *arena, struct tables *out, struct error *err);
+                          struct texts *texts, struct tables *out, struct error *err);
 
-/* By the primary key, and then by every column. */
-MUST_USE bool table_sort(struct table *table, enum row_order order, struct error *err);
+/* Once, on rows as they came. A computed table keeps its order, and a job's is sorted by the
+ * primary key and then by every column. The policy's `sort` comes before either. */
+void table_arrange(struct table *table, enum row_order order);
 
-/* By one column. Rows that are equal in it keep their order. */
-void table_sort_by(struct table *table, size_t column, bool descending);
+/* Rows that are equal in the column keep their order. */
+void table_sort_by(struct table *table, struct sort_key key);
+
+/* The same rows in the order that `view` wants. `*out` may borrow from `arena`. */
+MUST_USE bool table_as_viewed(const struct table *table, const struct report_view *view,
+                              struct arena *arena, struct table *out, struct error *err);
 
 /* Keeps only the rows that `keep` is true of. */
 void table_filter(struct table *table, bool (*keep)(const struct cell *cells, void *context),
@@ -59,11 +59,14 @@ void table_filter(struct table *table, bool (*keep)(const struct cell *cells, vo
 /* One cell for each field of the schema, until the next row is read. */
 const struct cell *table_row(const struct table *table, size_t row);
 
-/* Up to `count` rows from `first` as [[text]], in the order of columns that the report shows. */
-json_t *table_texts(const struct table *table, size_t first, size_t count);
+/* How many of its first rows are worth printing, if that many tables share the paper. */
+size_t table_printable_rows(const struct table *table, size_t sharers);
 
-/* Missing first, numbers by value, text by bytes. */
-int table_compare_values(const struct field *field, const struct cell *a, const struct cell *b);
+/* Whether the inputs alone decide every row and value. */
+static inline bool table_is_fixed(const struct table *table)
+{
+    return table->layout->output->freedom.is_fixed;
+}
 
 /* What a sum over all the rows is called. */
 static inline const char *table_total_label(const struct table *table)

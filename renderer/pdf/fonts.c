@@ -16,8 +16,13 @@ extern const struct embedded_file report_font_settings[];
 static const char *const descriptions[FACE_COUNT] = {
     [FACE_BODY] = FAMILIES " 8.5",
     [FACE_BOLD] = FAMILIES " Bold 8.5",
-    [FACE_HEADING] = FAMILIES " Bold 12",
-    [FACE_TITLE] = FAMILIES " Bold 20",
+    [FACE_SMALL] = FAMILIES " 6.8",
+    [FACE_SMALL_BOLD] = FAMILIES " Bold 6.8",
+    [FACE_CODE] = CODE_FAMILIES "," FAMILIES " 7.5",
+    [FACE_PROSE] = FAMILIES " 10",
+    [FACE_CAPTION] = FAMILIES " Bold 10",
+    [FACE_HEADING] = FAMILIES " Bold 13",
+    [FACE_TITLE] = FAMILIES " Bold 18",
 };
 
 /* GLib's own writer would ask whether stderr is a socket, for which the filter kills a worker. */
@@ -66,7 +71,7 @@ static void warm_up(struct fonts *fonts)
     for (size_t i = 0; i + 1 < sizeof sample; i++)
         sample[i] = (char)(' ' + i);
     for (enum face face = 0; face < FACE_COUNT; face++) {
-        AUTO_LINES struct lines lines = lines_set(fonts, sample, face, 10000);
+        AUTO_LINES struct lines lines = lines_set(fonts, slice_text(sample), face, 10000);
 
         lines_draw(&lines, 0, cairo, 0, 0);
     }

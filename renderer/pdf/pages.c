@@ -3,10 +3,16 @@
 #include <cairo-pdf.h>
 
 enum { TOP = 54, BOTTOM = 52, MARKING_TOP = 22, FOOTER_TOP = 36, ELLIPSIS_WIDTH = 10 };
+enum { BAR_WIDTH = 2, TINT_INSET = 10, BLOCK_GAP = 16 };
 
 static double page_height(const struct pages *pages)
 {
     return pages->landscape ? PAGE_SHORT_SIDE : PAGE_LONG_SIDE;
+}
+
+double pages_full_height(const struct pages *pages)
+{
+    return page_height(pages) - TOP - BOTTOM;
 }
 
 void pages_color(const struct pages *pages, enum color color)
@@ -26,7 +32,8 @@ void pages_fill(const struct pages *pages, enum color color, double x, double y,
 void pages_label(const struct pages *pages, const char *text, enum face face, double x, double y,
                  double width, double align)
 {
-    AUTO_LINES struct lines lines = lines_set(pages->fonts, text, face, width - ELLIPSIS_WIDTH);
+    AUTO_LINES struct lines lines =
+        lines_set(pages->fonts, slice_text(text), face, width - ELLIPSIS_WIDTH);
 
     if (!lines_count(&lines))
         return;
@@ -34,7 +41,7 @@ void pages_label(const struct pages *pages, const char *text, enum face face, do
 
     lines_draw(&lines, 0, pages->cairo, left, y);
     if (lines_count(&lines) > 1) {
-        AUTO_LINES struct lines ellipsis = lines_set(pages->fonts, "…", face, width);
+        AUTO_LINES struct lines ellipsis = lines_set(pages->fonts, SLICE("…"), face, width);
 
         lines_draw(&ellipsis, 0, pages->cairo, left + used, y);
     }
@@ -52,8 +59,8 @@ static void begin_page(struct pages *pages)
     pages_color(pages, COLOR_WARNING);
     pages_label(pages, pages->rendering->marking, FACE_BOLD, PAGE_MARGIN, MARKING_TOP, width, 0.5);
     pages_color(pages, COLOR_SOFT);
-    pages_label(pages, json_get_text(pages->rendering->overview, "title"), FACE_BODY, PAGE_MARGIN,
-                footer, width * 0.8, 0);
+    pages_label(pages, pages->rendering->document.title, FACE_BODY, PAGE_MARGIN, footer,
+                width * 0.8, 0);
     pages_label(pages, number, FACE_BODY, PAGE_MARGIN, footer, width, 1);
     pages->y = TOP;
 }
@@ -64,14 +71,14 @@ static cairo_status_t on_bytes(void *out, const unsigned char *bytes, unsigned l
     return CAIRO_STATUS_SUCCESS;
 }
 
-struct pages pages_open(const struct rendering *rendering)
+struct pages pages_open(const struct rendering *rendering, bool landscape)
 {
     cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(on_bytes, rendering->out,
                                                                    PAGE_SHORT_SIDE, PAGE_LONG_SIDE);
-    struct pages pages = {.rendering = rendering, .fonts = rendering->fonts};
+    struct pages pages = {
+        .rendering = rendering, .fonts = rendering->fonts, .landscape = landscape};
 
-    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE,
-                                   json_get_text(rendering->overview, "title"));
+    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE, rendering->document.title);
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR, "Lazaret");
     /* cairo stamps the present unless it is told a time. */
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "2000-01-01T00:00:00Z");
@@ -112,25 +119,73 @@ void pages_make_room(struct pages *pages, double height)
         pages_turn(pages, pages->landscape);
 }
 
-void pages_paragraph(struct pages *pages, const char *text, enum face face, enum color color,
-                     double indent)
+void pages_skip(struct pages *pages, double height)
 {
-    AUTO_LINES struct lines lines =
-        lines_set(pages->fonts, text, face, page_width(pages->landscape) - indent);
+    if (pages->y > TOP)
+        pages->y += height;
+}
 
-    for (size_t i = 0; i < lines_count(&lines); i++) {
-        pages_make_room(pages, face_leading(face));
-        pages_color(pages, color);
-        lines_draw(&lines, i, pages->cairo, PAGE_MARGIN + indent, pages->y);
-        pages->y += face_leading(face);
+/* A little taller than asked, so that no seam shows before the next. */
+static void tint(const struct pages *pages, struct setting setting, double height)
+{
+    if (setting.tint != COLOR_NONE)
+        pages_fill(pages, setting.tint, PAGE_MARGIN, pages->y, page_width(pages->landscape),
+                   height + 0.7);
+    if (setting.bar != COLOR_NONE)
+        pages_fill(pages, setting.bar, PAGE_MARGIN, pages->y, BAR_WIDTH, height + 0.7);
+}
+
+void pages_pad(struct pages *pages, struct setting setting, double height)
+{
+    tint(pages, setting, height);
+    pages->y += height;
+}
+
+void pages_lines(struct pages *pages, const struct lines *lines, struct setting setting)
+{
+    double leading = face_leading(lines->face);
+
+    for (size_t next = 0; next < lines_count(lines);) {
+        size_t count = 1;
+
+        pages_make_room(pages, leading);
+        while (next + count < lines_count(lines) &&
+               pages_have_room(pages, (double)(count + 1) * leading))
+            count++;
+        tint(pages, setting, (double)count * leading);
+        for (; count; count--) {
+            pages_color(pages, setting.color);
+            lines_draw(lines, next++, pages->cairo, PAGE_MARGIN + setting.indent, pages->y);
+            pages->y += leading;
+        }
     }
 }
 
-void pages_heading(struct pages *pages, const char *text)
+void pages_paragraph(struct pages *pages, const char *text, enum face face, struct setting setting)
 {
-    if (pages->y > TOP)
-        pages->y += 20;
-    pages_make_room(pages, 80);
-    pages_paragraph(pages, text, FACE_HEADING, COLOR_INK, 0);
+    double inset = setting.indent + (setting.tint == COLOR_NONE ? 0 : TINT_INSET);
+    AUTO_LINES struct lines lines =
+        lines_set(pages->fonts, slice_text(text), face, page_width(pages->landscape) - inset);
+
+    pages_lines(pages, &lines, setting);
+}
+
+void pages_caption(struct pages *pages, const struct block *block, const char *title,
+                   double following)
+{
+    double width = page_width(pages->landscape), leading = face_leading(FACE_CAPTION);
+    AUTO_LINES struct lines origin =
+        lines_set(pages->fonts, slice_text(block->origin), FACE_SMALL, width);
+    double taken = lines_width(&origin, 0) + 8, left = PAGE_MARGIN + width - taken;
+    AUTO_LINES struct lines lines =
+        lines_set(pages->fonts, slice_text(title), FACE_CAPTION, width - taken - 10);
+
+    pages_skip(pages, BLOCK_GAP);
+    pages_make_room(pages, (double)lines_count(&lines) * leading + 5 + following);
+    pages_fill(pages, block->is_jobs ? COLOR_WARNING_TINT : COLOR_COMPUTED_TINT, left, pages->y + 2,
+               taken, 11.5);
+    pages_color(pages, block->is_jobs ? COLOR_WARNING : COLOR_COMPUTED);
+    lines_draw(&origin, 0, pages->cairo, left + 4, pages->y + 3);
+    pages_lines(pages, &lines, PLAIN(COLOR_INK));
     pages->y += 5;
 }

@@ -6,17 +6,6 @@
 
 enum { PAGE_MARGIN = 42, PAGE_SHORT_SIDE = 595, PAGE_LONG_SIDE = 842 }; /* A4, in points */
 
-enum color {
-    COLOR_INK = 0x1B2430,
-    COLOR_SOFT = 0x566273,
-    COLOR_RULE = 0xD9DEE5,
-    COLOR_TINT = 0xF4F6F9,
-    COLOR_ACCENT = 0x1F3A5F,
-    COLOR_ABOVE = 0x2F5D94,
-    COLOR_BELOW = 0xC2701C,
-    COLOR_WARNING = 0x8A4B08,
-};
-
 struct pages {
     const struct rendering *rendering;
     struct fonts *fonts;
@@ -27,7 +16,7 @@ struct pages {
 };
 
 /* Starts the first page. cairo keeps its first failure, and pages_close tells. */
-struct pages pages_open(const struct rendering *rendering);
+struct pages pages_open(const struct rendering *rendering, bool landscape);
 MUST_USE bool pages_close(struct pages *pages, struct error *err);
 
 void pages_turn(struct pages *pages, bool landscape);
@@ -41,6 +30,9 @@ static inline double page_width(bool landscape)
     return (landscape ? PAGE_LONG_SIDE : PAGE_SHORT_SIDE) - 2 * PAGE_MARGIN;
 }
 
+/* Of a whole page, between its margins. */
+double pages_full_height(const struct pages *pages);
+
 void pages_color(const struct pages *pages, enum color color);
 void pages_fill(const struct pages *pages, enum color color, double x, double y, double width,
                 double height);
@@ -50,9 +42,25 @@ void pages_fill(const struct pages *pages, enum color color, double x, double y,
 void pages_label(const struct pages *pages, const char *text, enum face face, double x, double y,
                  double width, double align);
 
-/* Wrapped, from `indent` to the right margin, and over as many pages as it takes. */
-void pages_paragraph(struct pages *pages, const char *text, enum face face, enum color color,
-                     double indent);
+/* A gap, except at the top of a page. */
+void pages_skip(struct pages *pages, double height);
 
-/* Never the last thing on its page. */
-void pages_heading(struct pages *pages, const char *text);
+/* Where and how lines of text stand. */
+struct setting {
+    enum color color;
+    double indent;
+    enum color tint, bar; /* behind them and at their left, or COLOR_NONE */
+};
+
+#define PLAIN(ink) ((struct setting){(ink), 0, COLOR_NONE, COLOR_NONE})
+
+/* Over as many pages as they take. */
+void pages_lines(struct pages *pages, const struct lines *lines, struct setting setting);
+/* The same for `text`, wrapped at the right margin. */
+void pages_paragraph(struct pages *pages, const char *text, enum face face, struct setting setting);
+/* A strip of the setting's tint and bar, with nothing on it. */
+void pages_pad(struct pages *pages, struct setting setting, double height);
+
+/* A block's title and origin, on the same page as the `following` points after it. */
+void pages_caption(struct pages *pages, const struct block *block, const char *title,
+                   double following);

@@ -1,167 +1,167 @@
 /* report.pdf: for reading and printing. It is cut short, and says so, where nobody would print. */
-#include "renderer/pdf/grid.h"
+#include "renderer/pdf/columns.h"
+#include "renderer/pdf/drawing.h"
 
-/* For the whole report. The bytes of a long cell, and line breaks, cost more to set. */
-enum {
-    MAX_ROWS = 5000,
-    MAX_CELLS = 50000,
-    MAX_BYTES = 2000000,
-    LINE_BYTES = 50,
-    LONG_CELL = 200,
-    LONG_COST = 10
-};
-enum {
-    STATEMENT_INDENT = 125,
-    BAR_PITCH = 17,
-    BAR_HEIGHT = 10,
-    CHART_LABEL = 130,
-    CHART_VALUE = 95
-};
+enum { PROSE_WIDTH = 540, LIST_INDENT = 18, PANEL_INDENT = 12, LABEL_WIDTH = 118 };
 
-static size_t row_bytes(const struct table *table, size_t row)
+/* Only Lazaret's own words stand on a tint. */
+static const struct setting panel = {COLOR_INK, PANEL_INDENT, COLOR_TINT, COLOR_ACCENT};
+static const struct setting warning = {COLOR_WARNING, PANEL_INDENT, COLOR_WARNING_TINT,
+                                       COLOR_WARNING};
+
+static void draw_panel(struct pages *pages, const struct run *runs, size_t count,
+                       struct setting setting)
 {
-    const struct cell *cells = table_row(table, row);
-    size_t bytes = 0;
+    AUTO_LINES struct lines lines = lines_set_runs(pages->fonts, runs, count, FACE_BODY,
+                                                   page_width(pages->landscape) - 2 * PANEL_INDENT);
 
-    for (size_t i = 0; i < table->schema->field_count; i++)
-        for (size_t at = 0; at < cells[i].text.len; at++)
-            bytes += cells[i].text.ptr[at] < ' ' ? LINE_BYTES : at < LONG_CELL ? 1 : LONG_COST;
-    return bytes;
+    pages_skip(pages, 8);
+    pages_make_room(pages, 3 * face_leading(FACE_BODY));
+    pages_pad(pages, setting, 5);
+    pages_lines(pages, &lines, setting);
+    pages_pad(pages, setting, 5);
 }
 
-/* Each table gets an equal share. */
-static size_t rows_shown(struct tables tables, size_t index)
+static void draw_warning(struct pages *pages, const char *label, const char *text)
 {
-    const struct table *table = &tables.at[index];
-    size_t by_cells = MAX_CELLS / table->schema->field_count;
-    size_t most = (by_cells < MAX_ROWS ? by_cells : MAX_ROWS) / tables.count;
-    size_t rows = 0, bytes = 0;
+    struct run runs[] = {{label, .is_bold = true}, {": ", .is_bold = true}, {.text = text}};
 
-    while (rows < table->row_count && rows < most &&
-           (bytes += row_bytes(table, rows)) <= MAX_BYTES / tables.count)
-        rows++;
-    return rows;
+    draw_panel(pages, runs, COUNT(runs), warning);
 }
 
-/* NULL if the table is whole. */
-static char *cut_note(const struct rendering *rendering, size_t index)
-{
-    size_t shown = rows_shown(rendering->tables, index),
-           all = rendering->tables.at[index].row_count;
-
-    if (shown == all)
-        return NULL;
-    return g_strdup_printf("This PDF is cut short: it shows the first %s of the %s rows of %s. The "
-                           "summary counts every row. %s",
-                           spell_sum(shown, 0).text, spell_sum(all, 0).text,
-                           json_get_text(overview_table(rendering, index), "title"),
-                           full_data_hint(rendering));
-}
-
-static void draw_note(struct pages *pages, const char *text, enum face face, enum color color)
-{
-    if (!text)
-        return;
-    pages->y += 8;
-    pages_paragraph(pages, text, face, color, 0);
-}
-
-static void draw_chart(struct pages *pages, const json_t *chart)
-{
-    const json_t *bars = json_object_get(chart, "bars"), *bar;
-    double width = page_width(pages->landscape), left = PAGE_MARGIN + CHART_LABEL;
-    double unit = (width - CHART_LABEL - CHART_VALUE) / CHART_SPAN;
-    size_t i;
-
-    pages->y += 14;
-    pages_make_room(pages, (double)(json_array_size(bars) + 1) * BAR_PITCH);
-    pages_paragraph(pages, json_get_text(chart, "title"), FACE_BOLD, COLOR_INK, 5);
-    pages->y += 4;
-    json_array_foreach (bars, i, bar) {
-        pages_make_room(pages, BAR_PITCH);
-        pages_fill(pages, json_get_bool(bar, "negative") ? COLOR_BELOW : COLOR_ABOVE,
-                   left + (double)json_get_int(bar, "start") * unit,
-                   pages->y + (BAR_PITCH - BAR_HEIGHT) / 2.0,
-                   (double)json_get_int(bar, "length") * unit, BAR_HEIGHT);
-        pages_fill(pages, COLOR_SOFT, left + (double)json_get_int(chart, "zero") * unit - 0.25,
-                   pages->y, 0.5, BAR_PITCH);
-        pages_color(pages, COLOR_INK);
-        pages_label(pages, json_get_text(bar, "label"), FACE_BODY, PAGE_MARGIN + 5, pages->y + 2,
-                    CHART_LABEL - 10, 0);
-        pages_label(pages, json_get_text(bar, "text"), FACE_BODY, PAGE_MARGIN, pages->y + 2,
-                    width - 5, 1);
-        pages->y += BAR_PITCH;
-    }
-}
-
-static bool draw_summary(struct pages *pages, const json_t *table, struct error *err)
-{
-    const json_t *summary = json_object_get(table, "summary"),
-                 *chart = json_object_get(table, "chart");
-    g_autofree char *heading = g_strconcat("Summary: ", json_get_text(table, "title"), NULL);
-    struct grid grid = {heading, json_object_get(summary, "columns"),
-                        json_object_get(summary, "rows"), json_object_get(summary, "total")};
-
-    if (!grid_draw(pages, &grid, err))
-        return false;
-    if (json_is_object(chart))
-        draw_chart(pages, chart);
-    return true;
-}
-
-static void draw_statement(struct pages *pages)
-{
-    const json_t *paragraph;
-    size_t i;
-
-    pages_heading(pages, "How far this was checked");
-    json_array_foreach (json_object_get(pages->rendering->overview, "statement"), i, paragraph) {
-        pages_make_room(pages, face_leading(FACE_BODY));
-        pages_color(pages, COLOR_ACCENT);
-        pages_label(pages, json_get_text(paragraph, "label"), FACE_BOLD, PAGE_MARGIN, pages->y,
-                    STATEMENT_INDENT, 0);
-        pages_paragraph(pages, json_get_text(paragraph, "text"), FACE_BODY, COLOR_INK,
-                        STATEMENT_INDENT);
-        pages->y += 3;
-    }
-}
-
-static bool draw_rows(struct pages *pages, size_t index, struct error *err)
-{
-    const struct rendering *rendering = pages->rendering;
-    const struct table *table = &rendering->tables.at[index];
-    const json_t *about = overview_table(rendering, index);
-    AUTO_JSON json_t *rows = table_texts(table, 0, rows_shown(rendering->tables, index));
-    g_autofree char *heading = g_strconcat("Rows: ", json_get_text(about, "title"), NULL);
-    g_autofree char *note = cut_note(rendering, index);
-
-    if (!rows)
-        return fail_memory(err);
-    if (!grid_draw(pages, &(struct grid){heading, json_object_get(about, "columns"), rows, NULL},
-                   err))
-        return false;
-    draw_note(pages, table->row_count ? NULL : "This table has no rows.", FACE_BODY, COLOR_SOFT);
-    draw_note(pages, note, FACE_BOLD, COLOR_WARNING);
-    return true;
-}
+#define CUT_SHORT "This PDF is cut short"
 
 static void draw_opening(struct pages *pages)
 {
-    const struct rendering *rendering = pages->rendering;
-    g_autofree char *origin =
-        g_strdup_printf("Made by Lazaret from rows that were checked against the policy %s.",
-                        rendering->policy->name);
+    const struct report_document *document = &pages->rendering->document;
 
-    pages_paragraph(pages, json_get_text(rendering->overview, "title"), FACE_TITLE, COLOR_ACCENT,
-                    0);
-    pages_paragraph(pages, origin, FACE_BODY, COLOR_SOFT, 0);
-    for (size_t i = 0; i < rendering->tables.count; i++) {
-        g_autofree char *note = cut_note(rendering, i);
+    pages_paragraph(pages, document->title, FACE_TITLE, PLAIN(COLOR_ACCENT));
+    pages->y += 2;
+    pages_paragraph(pages, document->subtitle, FACE_BODY, PLAIN(COLOR_SOFT));
+    for (size_t i = 0; i < document->warnings.count; i++)
+        draw_warning(pages, document->warnings.at[i].label, document->warnings.at[i].text);
+    for (size_t i = 0; i < document->listing_count; i++) {
+        const char *note = document->listings[i].print_note;
 
-        draw_note(pages, note, FACE_BOLD, COLOR_WARNING);
-        if (note)
-            reply_notice(rendering->reply, SLICE("report.pdf"), "%s", note);
+        if (!note)
+            continue;
+        draw_warning(pages, CUT_SHORT, note);
+        reply_notice(pages->rendering->reply, SLICE("report.pdf"), CUT_SHORT ": %s", note);
     }
+    for (size_t i = 0; i < document->legend.count; i++)
+        draw_panel(pages, document->legend.paragraphs[i].runs,
+                   document->legend.paragraphs[i].run_count, panel);
+}
+
+/* `following` is the room that it shares a page with. */
+static void draw_paragraph(struct pages *pages, const struct paragraph *paragraph, double following)
+{
+    static const struct {
+        enum face face;
+        double gap;
+    } kinds[] = {[PARAGRAPH_BODY] = {FACE_PROSE, 7},
+                 [PARAGRAPH_HEADING] = {FACE_HEADING, 16},
+                 [PARAGRAPH_SUBHEADING] = {FACE_CAPTION, 11},
+                 [PARAGRAPH_CODE] = {FACE_CODE, 7}};
+    struct setting setting = PLAIN(paragraph->is_quoted ? COLOR_SOFT : COLOR_INK);
+    enum face face = kinds[paragraph->kind].face;
+
+    setting.indent = LIST_INDENT * (paragraph->depth + paragraph->is_quoted);
+    AUTO_LINES struct lines lines =
+        lines_set_runs(pages->fonts, paragraph->runs, paragraph->run_count, face,
+                       MIN(page_width(pages->landscape), PROSE_WIDTH) - setting.indent);
+
+    pages_skip(pages, paragraph->depth ? 3 : kinds[paragraph->kind].gap);
+    pages_make_room(pages, face_leading(face) * (double)MIN(lines_count(&lines), 2) + following);
+    pages_color(pages, setting.color);
+    if (paragraph->bullet)
+        pages_label(pages, paragraph->bullet, face, PAGE_MARGIN + setting.indent - 85, pages->y, 80,
+                    1);
+    pages_lines(pages, &lines, setting);
+}
+
+/* A heading stays with what it heads. */
+static double room_after(const struct paragraph *paragraph, const struct block *next,
+                         const struct pages *pages)
+{
+    if (paragraph->kind != PARAGRAPH_HEADING && paragraph->kind != PARAGRAPH_SUBHEADING)
+        return 0;
+    if (!next || next->kind == BLOCK_PROSE)
+        return 45;
+    if (next->kind == BLOCK_GRID)
+        return 70 + 16 * (double)(next->grid.line_count <= 14 ? next->grid.line_count : 4);
+    return 40 + chart_draw(&next->chart, page_width(pages->landscape), NULL);
+}
+
+/* `next` is the block after it, or NULL. */
+static void draw_block(struct pages *pages, const struct block *block, const struct block *next,
+                       size_t line_count)
+{
+    if (block->kind == BLOCK_GRID)
+        columns_draw(pages, block, line_count);
+    if (block->kind == BLOCK_CHART)
+        drawing_of_chart(pages, block);
+    if (block->kind == BLOCK_PROSE) {
+        pages_skip(pages, 4);
+        for (size_t i = 0; i < block->prose.count; i++)
+            draw_paragraph(pages, &block->prose.paragraphs[i],
+                           room_after(&block->prose.paragraphs[i],
+                                      i + 1 == block->prose.count ? next : NULL, pages));
+    }
+    if (block->note[0]) {
+        pages->y += 4;
+        pages_paragraph(pages, block->note, FACE_BODY, PLAIN(COLOR_SOFT));
+    }
+}
+
+/* Each label stands beside its text, or above it if it is too long for that. */
+static void draw_entry(struct pages *pages, const struct entry *entry, enum face face)
+{
+    struct setting beside = panel;
+    AUTO_LINES struct lines label =
+        lines_set(pages->fonts, slice_text(entry->label), FACE_BOLD, LABEL_WIDTH);
+    AUTO_LINES struct lines text =
+        lines_set(pages->fonts, slice_text(entry->text), face,
+                  page_width(pages->landscape) - LABEL_WIDTH - 3 * PANEL_INDENT);
+    double height = MAX((double)lines_count(&label) * face_leading(FACE_BOLD),
+                        (double)lines_count(&text) * face_leading(face));
+
+    beside.indent = LABEL_WIDTH + 2 * PANEL_INDENT;
+    if (height > pages_full_height(pages) / 2) {
+        pages_lines(pages, &label, panel);
+        pages_lines(pages, &text, beside);
+    } else {
+        pages_make_room(pages, height);
+        double top = pages->y;
+        struct setting over = PLAIN(COLOR_INK);
+
+        pages_pad(pages, panel, height);
+        for (size_t i = 0; i < 2; i++) {
+            pages->y = top;
+            over.indent = i ? beside.indent : panel.indent;
+            pages_lines(pages, i ? &text : &label, over);
+        }
+        pages->y = top + height;
+    }
+    pages_pad(pages, panel, 5);
+}
+
+static void draw_entries(struct pages *pages, const char *heading, struct entries entries,
+                         enum face face)
+{
+    struct setting accented = panel;
+
+    if (!entries.count)
+        return;
+    accented.color = COLOR_ACCENT;
+    pages_skip(pages, 20);
+    pages_make_room(pages, 110);
+    pages_pad(pages, panel, 8);
+    pages_paragraph(pages, heading, FACE_CAPTION, accented);
+    pages_pad(pages, panel, 5);
+    for (size_t i = 0; i < entries.count; i++)
+        draw_entry(pages, &entries.at[i], face);
+    pages_pad(pages, panel, 3);
 }
 
 static void draw_ending(struct pages *pages)
@@ -169,29 +169,50 @@ static void draw_ending(struct pages *pages)
     g_autofree char *note =
         g_strconcat("Some characters have no font here, and show as a box that holds their "
                     "Unicode number. ",
-                    full_data_hint(pages->rendering), NULL);
+                    full_data_hint(pages->rendering->policy), NULL);
 
     if (pages->fonts->missing_glyphs) {
-        draw_note(pages, note, FACE_BOLD, COLOR_WARNING);
+        draw_warning(pages, "Fonts", note);
         reply_notice(pages->rendering->reply, SLICE("report.pdf"), "%s", note);
     }
-    draw_note(pages, "End of report.", FACE_BODY, COLOR_SOFT);
+    /* It may stand in the bottom margin, since it is not worth a page. */
+    pages_color(pages, COLOR_SOFT);
+    pages_label(pages, "End of report.", FACE_SMALL, PAGE_MARGIN,
+                pages->y + (pages_have_room(pages, 8) ? 8 : 0), page_width(pages->landscape), 1);
 }
 
-static bool draw_report(struct pages *pages, struct error *err)
+static void draw_document(struct pages *pages)
 {
-    size_t count = pages->rendering->tables.count;
+    const struct report_document *document = &pages->rendering->document;
+    const struct block *end = document->blocks + document->block_count;
 
     draw_opening(pages);
-    for (size_t i = 0; i < count; i++)
-        if (!draw_summary(pages, overview_table(pages->rendering, i), err))
-            return false;
-    draw_statement(pages);
-    for (size_t i = 0; i < count; i++)
-        if (!draw_rows(pages, i, err))
-            return false;
+    for (const struct block *block = document->blocks; block < end; block++)
+        draw_block(pages, block, block + 1 < end ? block + 1 : NULL,
+                   block->kind == BLOCK_GRID ? block->grid.line_count : 0);
+    draw_entries(pages, "How far this was checked", document->statement, FACE_BODY);
+    draw_entries(pages, "Queries", document->queries, FACE_CODE);
+    for (size_t i = 0; i < document->listing_count; i++) {
+        const struct listing *listing = &document->listings[i];
+
+        if (!listing->is_shown)
+            draw_block(pages, &listing->block, NULL, listing->printed_rows);
+        if (listing->print_note)
+            draw_warning(pages, CUT_SHORT, listing->print_note);
+    }
     draw_ending(pages);
-    return true;
+}
+
+/* Pages that turned for one wide table would leave half of the one before it empty. */
+static bool is_landscape(const struct rendering *rendering)
+{
+    const struct report_document *document = &rendering->document;
+
+    for (size_t i = 0; i < document->block_count; i++)
+        if (document->blocks[i].kind == BLOCK_GRID &&
+            columns_need_landscape(rendering->fonts, &document->blocks[i].grid))
+            return true;
+    return false;
 }
 
 bool pdf_write(const struct rendering *rendering, struct error *err)
@@ -199,10 +220,10 @@ bool pdf_write(const struct rendering *rendering, struct error *err)
     if (!fonts_check(rendering->fonts, err))
         return false;
     struct pack_mark mark = pack_begin(rendering->out, SLICE("report.pdf"));
-    struct pages pages = pages_open(rendering);
-    bool drawn = draw_report(&pages, err);
+    struct pages pages = pages_open(rendering, is_landscape(rendering));
 
-    if (!pages_close(&pages, err) || !drawn)
+    draw_document(&pages);
+    if (!pages_close(&pages, err))
         return false;
     pack_end(rendering->out, mark);
     return true;

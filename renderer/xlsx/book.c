@@ -17,30 +17,51 @@ enum {
     IN_MEMORY_CELLS = 100000,
     STREAMED_TABLES = 200, /* otherwise each sheet keeps a file open, and a worker has few */
     INK = 0x1B2430,
+    SOFT = 0x566273,
     ACCENT = 0x1F3A5F,
+    TINT = 0xF1F4F8,
+    COMPUTED = 0x1558C0,
+    COMPUTED_TINT = 0xE8F0FB,
     WARNING = 0x8A4B08,
+    WARNING_TINT = 0xFDF2DC,
+    JOBS = 0xB85C00,
 };
 
 static const struct look {
-    const char *number_format;
+    struct pattern number_format;
     double size;
     lxw_color_t color, background;
-    bool bold, wrapped, right, ruled;
+    bool bold, italic, underlined, code, wrapped, right, left, ruled;
 } looks[STYLE_COUNT] = {
-    [STYLE_TEXT] = {.number_format = "@"},
-    [STYLE_TEXT_RIGHT] = {.number_format = "@", .right = true},
+    [STYLE_TEXT] = {.number_format = {"@"}},
+    [STYLE_TEXT_RIGHT] = {.number_format = {"@"}, .right = true},
     [STYLE_WRAPPED] = {.wrapped = true},
-    [STYLE_DATE] = {.number_format = "yyyy\\-mm\\-dd"},
-    [STYLE_TITLE] = {.size = 18, .color = ACCENT, .bold = true},
+    [STYLE_DATE] = {.number_format = {"yyyy\\-mm\\-dd"}, .left = true},
+    [STYLE_TITLE] = {.size = 18, .color = ACCENT, .bold = true, .wrapped = true},
     [STYLE_MARKING] = {.color = WARNING, .bold = true},
-    [STYLE_HEADING] = {.size = 13, .color = INK, .bold = true},
-    [STYLE_LABEL] = {.bold = true},
-    [STYLE_HEADER] = {.color = LXW_COLOR_WHITE, .background = ACCENT, .bold = true},
+    [STYLE_HEADING] = {.size = 13, .color = INK, .bold = true, .wrapped = true},
+    [STYLE_LABEL] = {.bold = true, .wrapped = true},
+    [STYLE_HEADER] = {.color = LXW_COLOR_WHITE,
+                      .background = ACCENT,
+                      .bold = true,
+                      .wrapped = true},
     [STYLE_HEADER_RIGHT] = {.color = LXW_COLOR_WHITE,
                             .background = ACCENT,
                             .bold = true,
+                            .wrapped = true,
                             .right = true},
     [STYLE_TOTAL] = {.bold = true, .ruled = true},
+    [STYLE_SUBTOTAL] = {.background = TINT, .bold = true},
+    [STYLE_CODE] = {.size = 10, .code = true, .wrapped = true},
+    [STYLE_CAPTION] = {.size = 12, .color = INK, .bold = true, .wrapped = true},
+    [STYLE_NOTE] = {.size = 10, .color = SOFT, .wrapped = true},
+    [STYLE_ORIGIN] = {.size = 9, .color = ACCENT, .background = COMPUTED_TINT},
+    [STYLE_ORIGIN_JOBS] = {.size = 9, .color = WARNING, .background = WARNING_TINT},
+    [STYLE_WARNING] = {.color = WARNING, .background = WARNING_TINT, .bold = true, .wrapped = true},
+    [STYLE_PANEL] = {.size = 10, .background = TINT, .wrapped = true},
+    [STYLE_PANEL_HEADING] = {.size = 12, .color = ACCENT, .background = TINT, .bold = true},
+    [STYLE_PANEL_LABEL] = {.size = 10, .background = TINT, .bold = true, .wrapped = true},
+    [STYLE_QUERY] = {.size = 9, .background = TINT, .code = true, .wrapped = true},
 };
 
 void book_check(struct book *book, lxw_error result)
@@ -58,8 +79,8 @@ static lxw_format *add_format(struct book *book, const struct look *look)
         return NULL;
     }
     format_set_align(format, LXW_ALIGN_VERTICAL_TOP);
-    if (look->number_format)
-        format_set_num_format(format, look->number_format);
+    if (look->number_format.text[0])
+        format_set_num_format(format, look->number_format.text);
     if (look->size > 0)
         format_set_font_size(format, look->size);
     if (look->color)
@@ -68,20 +89,84 @@ static lxw_format *add_format(struct book *book, const struct look *look)
         format_set_bg_color(format, look->background);
     if (look->bold)
         format_set_bold(format);
+    if (look->italic)
+        format_set_italic(format);
+    if (look->underlined)
+        format_set_underline(format, LXW_UNDERLINE_SINGLE_ACCOUNTING);
+    if (look->code)
+        format_set_font_name(format, "Consolas");
     if (look->wrapped)
         format_set_text_wrap(format);
-    if (look->right)
-        format_set_align(format, LXW_ALIGN_RIGHT);
+    if (look->right || look->left)
+        format_set_align(format, look->right ? LXW_ALIGN_RIGHT : LXW_ALIGN_LEFT);
     if (look->ruled)
         format_set_top(format, LXW_BORDER_THIN);
     return format;
 }
 
+/* What a format that is made on demand is known by. */
+struct made_format {
+    const void *source; /* a column's display, or a style's look */
+    unsigned variant;
+    lxw_format *format;
+};
+
+static lxw_format *find_format(const struct book *book, const void *source, unsigned variant)
+{
+    const struct made_format *all = (const struct made_format *)book->formats.ptr;
+
+    for (size_t i = 0; i < book->formats.len / sizeof *all; i++)
+        if (all[i].source == source && all[i].variant == variant)
+            return all[i].format;
+    return NULL;
+}
+
+static lxw_format *keep_format(struct book *book, const void *source, unsigned variant,
+                               const struct look *look)
+{
+    struct made_format made = {source, variant, add_format(book, look)};
+
+    buffer_add(&book->formats, slice_of(&made, sizeof made));
+    return made.format;
+}
+
+lxw_format *book_number_format(struct book *book, const struct column *column, enum line_role role)
+{
+    const struct display *display = column->display;
+    const void *source = display->currency || display->format == FORMAT_PERCENT ? display : NULL;
+    unsigned variant = column->decimals << 4 | (unsigned)column->is_quantity << 3 |
+                       (unsigned)(column->field->type == FIELD_INTEGER) << 2 | role;
+    lxw_format *format = find_format(book, source, variant);
+
+    if (format)
+        return format;
+    return keep_format(book, source, variant,
+                       &(struct look){book_pattern(column, column->decimals),
+                                      .background = role == LINE_SUBTOTAL ? TINT : 0,
+                                      .bold = role != LINE_ROW, .ruled = role == LINE_TOTAL});
+}
+
+static lxw_format *run_format(struct book *book, const struct run *run, enum style style)
+{
+    unsigned variant =
+        run->mark << 3 | (unsigned)run->is_bold << 2 | (unsigned)run->is_italic << 1 | run->is_code;
+    lxw_format *format = find_format(book, &looks[style], variant);
+    struct look look = looks[style];
+
+    look.bold |= run->is_bold || run->mark;
+    look.italic = run->is_italic;
+    look.code |= run->is_code;
+    look.underlined = run->mark == MARK_JOBS;
+    if (run->mark)
+        look.color = run->mark == MARK_JOBS ? JOBS : COMPUTED;
+    return format ? format : keep_format(book, &looks[style], variant, &look);
+}
+
 bool book_open(struct book *book, const struct rendering *rendering, struct error *err)
 {
     lxw_doc_properties properties = {
-        .title = (char *)json_get_text(rendering->overview, "title"),
-        .category = (char *)json_get_text(rendering->overview, "classification"),
+        .title = (char *)rendering->document.title,
+        .category = (char *)rendering->document.classification,
         .created = FIXED_CREATION_TIME,
     };
     size_t cells = 0;
@@ -95,6 +180,7 @@ bool book_open(struct book *book, const struct rendering *rendering, struct erro
         .workbook =
             workbook_new_opt(DRAFT_PATH, &(lxw_workbook_options){.constant_memory = streamed}),
         .sheet_names = json_pack("{sb}", "history", true), /* Excel keeps this name for itself */
+        .formats = buffer_new(SPELL_MAX_BYTES),
         .scratch = buffer_new(SPELL_MAX_BYTES),
         .escaped = buffer_new(SPELL_MAX_BYTES),
     };
@@ -127,6 +213,7 @@ void book_free(struct book *book)
 {
     lxw_workbook_free(TAKE(book->workbook));
     json_release(&book->sheet_names);
+    buffer_free(&book->formats);
     buffer_free(&book->scratch);
     buffer_free(&book->escaped);
 }
@@ -189,41 +276,38 @@ void book_text(struct book *book, struct spot *spot, struct slice text, enum sty
         cell->len = 0;
         add_escaped(cell, text, CELL_MAX_UNITS - CUT_NOTE_UNITS);
         buffer_printf(cell, "… [Cut short: too long for a cell. %s]",
-                      full_data_hint(book->rendering));
+                      full_data_hint(book->rendering->policy));
         book->cut_cells++;
     }
     book_check(book, worksheet_write_string(spot->sheet, spot->row, spot->column++,
                                             buffer_text(cell), book->styles[style]));
 }
 
-void book_number(struct book *book, struct spot *spot, sum_t minor, unsigned scale, bool is_total)
+/* The library wants two fragments at least, so a lone one gives its look to the cell. */
+void book_fragments(struct book *book, struct spot *spot, const struct fragment *fragments,
+                    size_t count, enum style style)
 {
-    lxw_format **format = &book->numbers[is_total][scale];
-    char pattern[32];
-    double unit = 1;
+    AUTO_ARENA struct arena arena = {0};
+    lxw_rich_string_tuple *tuples = arena_alloc(&arena, count, sizeof *tuples);
+    lxw_rich_string_tuple **list = arena_alloc(&arena, count + 1, sizeof(lxw_rich_string_tuple *));
+    size_t made = 0;
 
-    if (!book_holds(minor)) {
-        book_text(book, spot, slice_text(spell_sum(minor, scale).text),
-                  is_total ? STYLE_TOTAL : STYLE_TEXT_RIGHT);
-        return;
+    for (; tuples && list && made < count; made++) {
+        book->escaped.len = 0;
+        add_escaped(&book->escaped, fragments[made].text, CELL_MAX_UNITS);
+        tuples[made] = (lxw_rich_string_tuple){run_format(book, fragments[made].run, style),
+                                               arena_copy(&arena, buffer_slice(&book->escaped))};
+        if (!tuples[made].string)
+            break;
+        list[made] = &tuples[made];
     }
-    if (!*format) {
-        snprintf(pattern, sizeof pattern, "#,##0%.*s", scale ? (int)scale + 1 : 0, ".000000000000");
-        *format = add_format(book, &(struct look){pattern, .bold = is_total, .ruled = is_total});
-    }
-    while (scale--)
-        unit *= 10;
-    book_check(book, worksheet_write_number(spot->sheet, spot->row, spot->column++,
-                                            (double)minor / unit, *format));
-}
-
-void book_header(struct book *book, struct spot *spot, const json_t *columns)
-{
-    const json_t *column;
-    size_t i;
-
-    json_array_foreach (columns, i, column)
-        book_text(book, spot, slice_text(json_get_text(column, "label")),
-                  json_get_bool(column, "numeric") ? STYLE_HEADER_RIGHT : STYLE_HEADER);
-    next_row(spot);
+    if (made < count)
+        book_check(book, LXW_ERROR_MEMORY_MALLOC_FAILED);
+    else if (count == 1)
+        book_check(book, worksheet_write_string(spot->sheet, spot->row, spot->column,
+                                                tuples->string, tuples->format));
+    else if (count)
+        book_check(book, worksheet_write_rich_string(spot->sheet, spot->row, spot->column, list,
+                                                     book->styles[style]));
+    spot->column++;
 }

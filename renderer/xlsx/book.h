@@ -19,7 +19,19 @@ enum style {
     STYLE_HEADER,
     STYLE_HEADER_RIGHT,
     STYLE_TOTAL,
+    STYLE_SUBTOTAL,
     STYLE_TEXT_RIGHT,
+    STYLE_CODE,
+    STYLE_CAPTION,
+    STYLE_NOTE,
+    /* Only Lazaret's own words stand on a tint. */
+    STYLE_ORIGIN,
+    STYLE_ORIGIN_JOBS,
+    STYLE_WARNING,
+    STYLE_PANEL,
+    STYLE_PANEL_HEADING,
+    STYLE_PANEL_LABEL,
+    STYLE_QUERY,
     STYLE_COUNT,
 };
 
@@ -27,7 +39,7 @@ struct book {
     const struct rendering *rendering;
     lxw_workbook *workbook;
     lxw_format *styles[STYLE_COUNT];
-    lxw_format *numbers[2][DECIMAL_MAX_SCALE + 1]; /* by whether it is a total, then by scale */
+    struct buffer formats; /* those made as they were needed */
     json_t *sheet_names;
     struct buffer scratch, escaped;
     size_t cut_cells;
@@ -56,19 +68,31 @@ void book_check(struct book *book, lxw_error result);
 
 /* Each writes one cell, and moves to the right. Text must have come through spell.h. */
 void book_text(struct book *book, struct spot *spot, struct slice text, enum style style);
-void book_number(struct book *book, struct spot *spot, sum_t minor, unsigned scale, bool is_total);
 
-/* A row of labels, from [{label, numeric}]. Moves to the next row. */
-void book_header(struct book *book, struct spot *spot, const json_t *columns);
+/* Part of a run. */
+struct fragment {
+    struct slice text;
+    const struct run *run;
+};
+
+/* Together they must fit in a cell. */
+void book_fragments(struct book *book, struct spot *spot, const struct fragment *fragments,
+                    size_t count, enum style style);
+
+/* The grid's header and `count` of its lines. Moves to the row after them. */
+void book_lines(struct book *book, struct spot *spot, const struct grid *grid, size_t first,
+                size_t count);
+
+/* A number format, in Excel's words. */
+struct pattern {
+    char text[40];
+};
+
+struct pattern book_pattern(const struct column *column, unsigned decimals);
+lxw_format *book_number_format(struct book *book, const struct column *column, enum line_role role);
 
 static inline void next_row(struct spot *spot)
 {
     spot->row++;
     spot->column = 0;
-}
-
-/* Excel keeps 15 digits. A longer number is written as text, which keeps them all. */
-static inline bool book_holds(sum_t minor)
-{
-    return minor < INT64_C(1000000000000000) && minor > -INT64_C(1000000000000000);
 }

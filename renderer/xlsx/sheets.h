@@ -1,10 +1,14 @@
-/* sheets.h: the two kinds of sheet in a workbook. */
+/* sheets.h: the parts of a workbook. */
 #pragma once
 
 #include "renderer/xlsx/book.h"
 
-/* The title, each table's summary and chart, and the statement. */
-MUST_USE bool summary_sheet_write(struct book *book, struct error *err);
+/* The document, less its listings, from the top of a new sheet. */
+MUST_USE bool document_sheet_write(struct book *book, struct spot spot, struct error *err);
 
 /* The rows of one table, on as many sheets as they need. */
-MUST_USE bool row_sheets_write(struct book *book, size_t index, struct error *err);
+MUST_USE bool row_sheets_write(struct book *book, const struct grid *rows, struct error *err);
+
+/* Excel draws it, from the cells of its grid, whose header is at `figures`. Moves down past it. */
+void chart_insert(struct book *book, struct spot *spot, const struct chart *chart,
+                  struct spot figures);

@@ -164,6 +164,9 @@ const struct output *policy_table(const struct policy *policy, const char *name)
 
 /* Some rule has a tolerance, and so puts exact values in place of the job's. */
 bool policy_corrects(const struct policy *policy);
+/* Whether `output` may be worked out from `above`, a table that comes before it. */
+bool output_may_read(const struct output *output, const struct output *above);
+
 bool policy_computes(const struct policy *policy);  /* some table is computed */
 bool policy_needs_job(const struct policy *policy); /* some output is not */
 

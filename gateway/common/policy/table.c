@@ -97,6 +97,13 @@ static bool query_names(const char *query, const char *table)
     return false;
 }
 
+bool output_may_read(const struct output *output, const struct output *above)
+{
+    if (output->made_by == MADE_BY_SQL)
+        return query_names(output->query, above->table);
+    return output->made_by == MADE_BY_JOB && output_is_computed(above);
+}
+
 static bool parse_query(struct node node, const struct policy *policy, struct output *output,
                         struct error *err)
 {

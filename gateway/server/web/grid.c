@@ -6,7 +6,7 @@
 #include "server/web/page.h"
 
 enum { GRID_ROWS = 50, GRID_MAX_CELLS = 50000, FILTER_MAX_CHARACTERS = 200 };
-#define OVERVIEW_MAX_BYTES (8 * MIB)
+#define OUTLINE_MAX_BYTES (64 * MIB)
 
 static const char *const render_checks[] = {CHECK_RENDER, NULL};
 
@@ -16,11 +16,11 @@ struct grid {
     const json_t *verdict;
     struct policy policy; /* the task's, with the fields that its queries gave */
     int tables;
-    json_t *overview;
+    json_t *outline;
 
     /* What was asked for, made valid. */
     size_t index;
-    json_t *table; /* borrowed from the overview */
+    json_t *table; /* borrowed from the outline */
     const char *sort, *filter;
     bool descending;
     int64_t page, page_rows;
@@ -32,7 +32,7 @@ static void grid_free(struct grid *grid)
 {
     policy_free(&grid->policy);
     close_fd(&grid->tables);
-    json_release(&grid->overview);
+    json_release(&grid->outline);
     reply_free(&grid->reply);
 }
 
@@ -42,12 +42,12 @@ static bool fail_unavailable(struct error *err)
     return fail_as(err, ERROR_UNAVAILABLE, "the report could not be drawn just now");
 }
 
-static bool read_overview(struct grid *grid, struct error *err)
+static bool read_outline(struct grid *grid, struct error *err)
 {
     AUTO_JSON json_t *args = json_pack("{s[s] ss sO*}", "formats", "json", "classification",
                                        classification_names[grid->task->classification], "withheld",
                                        json_object_get(grid->verdict, "withheld"));
-    AUTO_BUFFER struct buffer text = buffer_new(OVERVIEW_MAX_BYTES);
+    AUTO_BUFFER struct buffer text = buffer_new(OUTLINE_MAX_BYTES);
     AUTO_SNAPSHOT struct snapshot written = {0};
     AUTO_REPLY struct reply reply = {0};
     AUTO_CLOSE int pack = -1;
@@ -71,7 +71,7 @@ static bool read_overview(struct grid *grid, struct error *err)
     if (!bytes)
         return fail_unavailable(err);
     return io_read_at(written.pack, bytes, text.len, file->offset, err) &&
-           json_parse(buffer_slice(&text), &grid->overview, err);
+           json_parse(buffer_slice(&text), &grid->outline, err);
 }
 
 /* A number from 1 to `most`. Anything else gives the nearest, so that an old link still shows. */
@@ -86,7 +86,7 @@ static int64_t number_within(const char *text, int64_t most)
 
 static bool choose(struct grid *grid, const struct exchange *exchange, struct error *err)
 {
-    const json_t *tables = json_object_get(grid->overview, "tables"), *columns, *column;
+    const json_t *tables = json_object_get(grid->outline, "tables"), *columns, *column;
     size_t i;
 
     grid->index =
@@ -162,10 +162,11 @@ static json_t *cells_of(const struct grid *grid)
         if (json_array_append_new(rows, cells) < 0)
             return NULL;
         json_array_foreach (row, c, cell) {
-            bool numeric = json_get_bool(json_array_get(columns, c), "numeric");
+            const json_t *column = json_array_get(columns, c);
 
-            if (json_array_append_new(cells,
-                                      json_pack("{sO sb}", "text", cell, "numeric", numeric)))
+            if (json_array_append_new(cells, json_pack("{sO ss? ss?}", "text", cell, "class",
+                                                       json_get_text(column, "class"), "label",
+                                                       json_get_text(column, "label"))))
                 return NULL;
         }
     }
@@ -174,7 +175,7 @@ static json_t *cells_of(const struct grid *grid)
 
 static json_t *tabs_of(const struct grid *grid)
 {
-    const json_t *tables = json_object_get(grid->overview, "tables"), *table;
+    const json_t *tables = json_object_get(grid->outline, "tables"), *table;
     AUTO_JSON json_t *tabs = json_array();
     size_t i;
 
@@ -226,19 +227,25 @@ bool grid_add(struct exchange *exchange, const struct task *task, const json_t *
                             err) ||
         !blob_open(exchange->gateway->store, json_get_text(job, "tables_blob"), &grid.tables,
                    err) ||
-        !read_overview(&grid, err) || !choose(&grid, exchange, err) || !read_rows(&grid, err))
+        !read_outline(&grid, err) || !choose(&grid, exchange, err) || !read_rows(&grid, err))
         return false;
     if (grid.page > last_page(&grid)) {
         grid.page = last_page(&grid);
         if (!read_rows(&grid, err))
             return false;
     }
+    const char *title = json_get_text(grid.outline, "title");
+    bool is_titled =
+        title && json_text_is(json_object_get(json_object_get(values, "origin"), "title"), title);
+
     return mark_columns(&grid, err) &&
            json_put(values, "grid",
-                    json_pack("{sO* sO si so so so ss ss ss}", "statement",
-                              json_object_get(grid.overview, "statement"), "table", grid.table,
-                              "number", (int)grid.index + 1, "tabs", tabs_of(&grid), "cells",
-                              cells_of(&grid), "pager", pager_of(&grid), "sort", grid.sort, "order",
-                              grid.descending ? "descending" : "ascending", "q", grid.filter),
+                    json_pack("{sO sb sb sO si so so so ss ss ss}", "document", grid.outline,
+                              "needs_title", !is_titled, "has_pdf",
+                              names_find(grid.policy.release.formats, "pdf") >= 0, "table",
+                              grid.table, "number", (int)grid.index + 1, "tabs", tabs_of(&grid),
+                              "cells", cells_of(&grid), "pager", pager_of(&grid), "sort", grid.sort,
+                              "order", grid.descending ? "descending" : "ascending", "q",
+                              grid.filter),
                     err);
 }

@@ -32,7 +32,7 @@ HOMES = {
     "cairo": ["renderer", "validators/lib/canvas"],
     "cjose/": ["gateway/server/oidc"],
     "clamav": ["validators/scan"],
-    "cmark": ["validators/content"],
+    "cmark": ["validators/content", "renderer"],
     "csv.h": ["validators/table"],
     "curl/": ["gateway/common/net", "gateway/cli/client"],
     "ext2fs/": ["validators/collect"],

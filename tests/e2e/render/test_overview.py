@@ -15,12 +15,12 @@ def test_html_has_the_summary_then_the_rows_and_nothing_active(renderer):
     report = renderer.load(MISMATCHES).report("html")
     page = Page(report)
     assert page.tables[0] == [
-        ["amount_differs", "2", "100.30", "112.60", "-12.30", "12.70"],
-        ["missing_in_bank", "1", "1,234,567.89", "0.00", "1,234,567.89", "1,234,567.89"],
-        ["missing_in_ledger", "1", "0.00", "0.05", "-0.05", "0.05"],
+        ["Amount differs", "2", "100.30", "112.60", "-12.30", "12.70"],
+        ["Missing in bank", "1", "1,234,567.89", "0.00", "1,234,567.89", "1,234,567.89"],
+        ["Missing in ledger", "1", "0.00", "0.05", "-0.05", "0.05"],
         ["Total", "4", "1,234,668.19", "112.65", "1,234,555.54", "1,234,580.64"],
     ]
-    assert page.tables[1][0] == ["00417", "amount_differs", "100.00", "112.50", "-12.50"]
+    assert page.tables[1][0] == ["00417", "Amount differs", "100.00", "112.50", "-12.50"]
     assert len(page.tables[1]) == 4 and "svg" in page.tags
     assert not page.tags & {"script", "link", "img", "a"} and not page.attributes & {"src", "href"}
     assert b"url(" not in report and b">restricted<" in report
@@ -37,7 +37,7 @@ def test_json_describes_the_tables_without_their_rows(renderer):
     assert (report["title"], report["classification"]) == ("Invoice reconciliation", "restricted")
     (table,) = report["tables"]
     assert (table["name"], table["row_count"]) == ("mismatches.csv", 4)
-    assert table["columns"][4] == {"name": "difference", "label": "Difference", "numeric": True}
+    assert table["columns"][4] == {"name": "difference", "label": "Difference", "class": "n"}
     assert "00417" not in json.dumps(report)
 
 
@@ -61,21 +61,13 @@ def test_the_policy_orders_columns_but_hides_none(renderer):
 def test_sums_are_exact_past_64_bits(renderer):
     renderer.declare(AMOUNTS, {"totals": ["amount"]})
     renderer.load([("a", 2**63 - 1)] * 3)
-    total = overview(renderer)["tables"][0]["summary"]["total"]
+    total = Page(renderer.report("html")).tables[0][-1]
     assert total == ["Total", "3", "276,701,161,105,643,274.21"]
 
 
 def test_many_groups_share_a_last_line_and_still_add_up(renderer):
     renderer.declare(AMOUNTS, {"totals": ["amount"], "summaryBy": "kind"})
     renderer.load([(f"k{i * 7 % 50:02}", 100) for i in range(100)])
-    summary = overview(renderer)["tables"][0]["summary"]
-    assert summary["rows"][:30] == [[f"k{i:02}", "2", "2.00"] for i in range(30)]
-    assert summary["rows"][30:] == [["All others", "40", "40.00"]]
-
-
-def test_bars_grow_in_proportion_from_a_zero_line(renderer):
-    report = {"totals": ["amount"], "summaryBy": "kind", "chart": {"value": "amount"}}
-    renderer.declare(AMOUNTS, report)
-    chart = overview(renderer.load([("a", -100), ("b", 300), (None, 0)]))["tables"][0]["chart"]
-    bars = [(bar["label"], bar["start"], bar["length"]) for bar in chart["bars"]]
-    assert (chart["zero"], bars) == (250, [("(empty)", 250, 0), ("a", 0, 250), ("b", 250, 750)])
+    summary = Page(renderer.report("html")).tables[0]
+    assert summary[:30] == [[f"k{i:02}", "2", "2.00"] for i in range(30)]
+    assert summary[30:-1] == [["All others", "40", "40.00"]]

@@ -12,7 +12,7 @@ def ids(page):
 def test_pages_follow_the_key(renderer):
     renderer.load(MISMATCHES)
     assert renderer.page(limit=1) == {
-        "rows": [["00417", "amount_differs", "100.00", "112.50", "-12.50"]],
+        "rows": [["00417", "Amount differs", "100.00", "112.50", "-12.50"]],
         "total": 4,
     }
     assert ids(renderer.page(table="mismatches.csv", offset=2, limit=5)) == ["INV-10", "INV-2"]
@@ -25,7 +25,7 @@ def test_numbers_sort_by_value_and_equal_ones_by_key(renderer):
     assert ids(renderer.page(sort="status", descending=True)) == ["INV-2", LONG, "00417", "INV-10"]
     renderer.declare([{"name": "ratio", "type": "number"}])
     renderer.load([("10",), ("9.5",), (None,), ("-2",)])
-    assert ids(renderer.page(sort="ratio")) == ["", "-2", "9.5", "10"]
+    assert ids(renderer.page(sort="ratio")) == ["", "-2.0", "9.5", "10.0"]
 
 
 def test_the_filter_finds_shown_text_in_any_column_and_case(renderer):
@@ -33,6 +33,8 @@ def test_the_filter_finds_shown_text_in_any_column_and_case(renderer):
     page = renderer.page(filter=" inv- ", limit=1)
     assert (ids(page), page["total"]) == (["INV-10"], 2)
     assert ids(renderer.page(filter="-12.5")) == ["00417"]
+    for shown_or_plain in "missing in bank", "missing_in_bank", "1,234,567.8", "1234567.89":
+        assert ids(renderer.page(filter=shown_or_plain)) == [LONG]
     assert ids(renderer.page(filter="üBER")) == ["Überweisung"]
     assert renderer.page(filter=".*")["total"] == 0
 

@@ -15,12 +15,12 @@ def test_the_summary_and_statement_come_before_the_rows(renderer):
     order = [
         "Invoice reconciliation",
         "1,234,555.54",
-        "Difference (gross) by Status",
-        "Recomputed",
+        "Difference by status",
+        "How far this was checked",
         "00417",
     ]
     assert sorted(order, key=page.index) == order
-    assert re.search(r"00417 +amount_differs +100.00 +112.50 +-12.50", page)
+    assert re.search(r"00417 +Amount differs +100.00 +112.50 +-12.50", page)
 
 
 def test_every_page_has_the_classification_and_the_header(renderer):

@@ -17,10 +17,10 @@ def test_openpyxl_reads_ids_as_text_and_amounts_as_numbers(renderer):
     sheet = book["mismatches"]
     assert list(sheet.values) == [
         ("Invoice", "Status", "Ledger", "Bank", "Difference"),
-        ("00417", "amount_differs", 100, 112.5, -12.5),
-        ("12345678901234567", "missing_in_bank", 1234567.89, None, 1234567.89),
-        ("INV-10", "amount_differs", 0.3, 0.1, 0.2),
-        ("INV-2", "missing_in_ledger", None, 0.05, -0.05),
+        ("00417", "Amount differs", 100, 112.5, -12.5),
+        ("12345678901234567", "Missing in bank", 1234567.89, None, 1234567.89),
+        ("INV-10", "Amount differs", 0.3, 0.1, 0.2),
+        ("INV-2", "Missing in ledger", None, 0.05, -0.05),
     ]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:E5")
     assert ("Total", 4, 1234668.19, 112.65, 1234555.54, 1234580.64) in book["Summary"].values

@@ -30,7 +30,7 @@ class Renderer:
         self.policy, self.kinds = RECONCILIATION, [TEXT, TEXT, INTEGER, INTEGER, INTEGER]
         self.reply = None
 
-    def declare(self, fields, report=None, key=None, patterns=("data.csv",)):
+    def declare(self, fields, report=None, key=None, patterns=("data.csv",), text=None):
         """Uses a policy of the test's own, in place of the shipped reconciliation."""
         table = {"fields": fields, **({"primaryKey": key} if key else {})}
         policy = {
@@ -38,6 +38,7 @@ class Renderer:
             "classification": "internal",
             "outputs": {pattern: table for pattern in patterns},
             "report": report or {},
+            **({"text": text} if text else {}),
             "release": {"formats": FORMATS},
         }
         self.policy = self.folder / "policy.yaml"

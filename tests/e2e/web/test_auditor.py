@@ -42,7 +42,7 @@ def test_an_auditor_goes_from_a_digest_to_the_story(service, browser):
     ):
         assert words in browser.text
     assert "1500.00" not in browser.text and "20.10" not in browser.text
-    assert "amount_differs" not in browser.driver.page_source
+    assert "differs" not in browser.driver.page_source
     browser.audit("audit-story")
 
 

@@ -118,7 +118,7 @@ def test_rows_are_shown_only_while_a_download_would_be(service):
         assert visitor.get(path).status_code == status
     expect(service.owner.post(f"/v1/releases/{job['release']}/revoke", json={"reason": "r"}), 200)
     reply = visitor.get(path)
-    assert reply.status_code == 410 and "amount_differs" not in reply.text
+    assert reply.status_code == 410 and "Amount differs" not in reply.text
     assert service.audit_types(job).count("viewed") == 1
 
 
