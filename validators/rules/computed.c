@@ -2,6 +2,7 @@
 
 #include "common/policy/clean_csv.h"
 #include "common/wire/pack.h"
+#include "validators/rules/job_order.h"
 #include "validators/rules/kinds.h"
 #include "validators/rules/sql_result.h"
 
@@ -158,8 +159,7 @@ bool rules_make_tables(void *state, const struct request *request, struct reply 
 
     (void)state;
     if (!evidence_declare(request, &evidence, err) || !evidence_read(request, &evidence, err) ||
-
-        !request_file(request, "files", &files, err))
+        !job_order_forget(&evidence, err) || !request_file(request, "files", &files, err))
         return false;
     writer_init(&computing.files, files);
     reply_check(reply, CHECK_COMPUTE, database_version());
