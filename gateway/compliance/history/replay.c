@@ -111,6 +111,7 @@ static bool stage(struct replay *replay, struct error *err)
 {
     AUTO_EXPORTS struct exports exports = {0};
 
+    replay->staging.key = task_pseudonym_key(&replay->job_record->task);
     if (open_files(replay, &exports, err) &&
         stage_exports(&replay->gateway->inspector, &replay->policy, &exports, false,
                       &replay->staging, err))
