@@ -6,6 +6,9 @@ the files of inputs/TARGET/.
 
 import gzip
 import hashlib
+import importlib
+import io
+import json
 import lzma
 import shutil
 import struct
@@ -13,10 +16,13 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from decimal import Decimal
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+sys.path.append(str(ROOT / "tests/e2e"))
+exports = importlib.import_module("support.exports")
 OFFICE = ("docx", "odf", "pptx", "xlsx")
 
 
@@ -100,6 +106,43 @@ def table():
         yield path.read_bytes()[:1024]
     for name in ("passive", "formula"):
         yield parts(ROOT / f"corpus/samples/xlsx/{name}.xlsx")
+    for path in ROOT.glob("tests/e2e/table/exports/*/in/ledger.csv"):
+        yield path.read_bytes()
+    yield parts(io.BytesIO(exports.as_xlsx(MERGES, **SHEETS)))
+
+
+LEDGER = [["invoice_id", "amount"], ["A1", "1,50"], ["Ä2", "(7)"], ["Total", "-5,50"]]
+SHOWN = exports.Number(Decimal(4), '[>9][$€-407]0.00" Cr";\\-0;yy')
+SHEETS = {"Jan": [*LEDGER[:2], ["", SHOWN]], "Feb": LEDGER}
+MERGES = [(2, 3, 1, 1), (1, 1, 2, 3)]
+
+
+def export_html():
+    yield exports.as_html(LEDGER).encode()
+    yield exports.as_html(LEDGER, LEDGER).replace("<td>", "<td rowspan=2 colspan=1>", 3).encode()
+
+
+def export_json():
+    records = exports.json_records([*LEDGER[:2], ["\udc00", SHOWN]])
+    yield "\n".join(records).encode()
+    yield f'{{"a": {{"b": [{",".join(records)}, {{"c": {{"d": [true]}}}}]}}}}'.encode()
+    yield json.dumps(LEDGER).encode()
+
+
+def export_packed():
+    text = exports.as_ruled(LEDGER).encode()
+    yield from (exports.gzipped(text), lzma.compress(text))
+    yield b"\n=== a.csv\n" + text + b"\n=== __MACOSX/a\n"
+
+
+def export_spreadsheet():
+    yield exports.as_spreadsheet_xml(MERGES, **SHEETS).encode()
+
+
+def export_xls():
+    yield exports.as_biff(MERGES, **SHEETS)
+    yield exports.as_biff(Only=LEDGER)
+    yield (ROOT / "tests/e2e/table/exports/legacy-xls/in/ledger.xls").read_bytes()
 
 
 def kept(target):
@@ -113,6 +156,7 @@ def kept(target):
 
 def main(folder):
     every = (archive, content, drive, gateway, office, pack, plan, policy, preview, table)
+    every += (export_html, export_json, export_packed, export_spreadsheet, export_xls)
     makers = {make.__name__: make for make in every}
     makers.update(collect=archive, synthetic=policy)
     for source in HERE.glob("targets/*.c"):

@@ -4,8 +4,8 @@
 #include "common/base/io.h"
 #include "common/base/utf8.h"
 #include "validators/preview/operations.h"
+#include "validators/table/book.h"
 #include "validators/table/csv.h"
-#include "validators/table/workbook.h"
 
 /* A page ends early once it holds this much. Escaped, it still fits in a frame. */
 #define PAGE_BYTES MIB
@@ -34,11 +34,12 @@ static json_t *spell_row(struct grid *grid, const struct record *record)
     json_t *row = json_array();
 
     for (size_t i = 0; i < record->count; i++) {
-        struct slice shown = utf8_head(record->cells[i], most);
+        struct slice cell = record_note(record, i).merged_down ? SLICE("") : record->cells[i];
+        struct slice shown = utf8_head(cell, most);
 
         buffer_clear(&text);
         utf8_add_visible(&text, shown);
-        buffer_add_text(&text, shown.len < record->cells[i].len ? CUT_MARK : "");
+        buffer_add_text(&text, shown.len < cell.len ? CUT_MARK : "");
         grid->bytes += text.len + sizeof "\"\"";
         grid->failed |= json_array_append_new(row, json_string(buffer_text(&text))) != 0;
     }
@@ -139,7 +140,8 @@ static json_t *column_letters(size_t number)
 
 static bool add_sheet_row(void *context, const struct record *record)
 {
-    struct record used = {.cells = record->cells, .count = record_used_width(record)};
+    struct record used = {
+        .cells = record->cells, .count = record_used_width(record), .notes = record->notes};
     struct grid *grid = context;
 
     if (used.count == 0 || !takes_next(grid))
@@ -162,19 +164,20 @@ bool preview_workbook(void *state, const struct request *request, struct reply *
     struct grid grid = {.offset = json_get_int(request->args, "offset"),
                         .columns = json_pack("[ss]", "Sheet", "Row"),
                         .rows = json_array()};
-    AUTO(workbook_free) struct workbook *workbook = NULL;
+    AUTO(book_free) struct book book = {&xlsx_format, .limits = &request->limits};
     struct flaw flaw = {0};
     struct slice bytes;
-    size_t sheets = 0;
 
     (void)state;
     if (!previewed_bytes(request, reply, &bytes, err))
         return false;
-    bool is_read = workbook_open(bytes, NULL, &request->limits, &workbook, &sheets, err);
+    bool is_read = xlsx_format.open(&book, bytes, err);
 
-    for (size_t i = 0; is_read && i < sheets; i++) {
-        grid.sheet = workbook_sheet(workbook, i);
-        is_read = workbook_read(workbook, i, add_sheet_row, &grid, &flaw, err) && !flaw.kind;
+    for (size_t i = 0; is_read && i < book.sheet_count; i++) {
+        grid.sheet = book.sheets[i].name;
+        is_read = book.sheets[i].is_hidden ||
+                  (xlsx_format.read(&book, book.sheets[i].data, add_sheet_row, &grid, &flaw, err) &&
+                   !flaw.kind);
     }
     return !is_read || answer(&grid, reply, err);
 }

@@ -21,5 +21,7 @@ enum cause {
     CAUSE_CONFLICT,
     CAUSE_CURRENCY,
     CAUSE_DEBIT,
+    CAUSE_TWO_SIGNS,
+    CAUSE_MERGED,
     CAUSE_COUNT,
 };

@@ -145,6 +145,7 @@ bool column_open(const struct field *field, struct arena *arena, struct column *
 void column_free(struct column *column)
 {
     pattern_free(&column->pattern);
+    json_release(&column->readings);
     buffer_free(&column->scratch);
 }
 

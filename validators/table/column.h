@@ -17,6 +17,7 @@ struct column {
     size_t choice_count;
     struct buffer scratch; /* for the present cell */
     struct tally faults[CAUSE_COUNT];
+    json_t *readings; /* the choices that would settle CAUSE_AMBIGUOUS */
 };
 
 /* Fails with ERROR_INVALID if the field's format or constraints make no sense. `*out` must start

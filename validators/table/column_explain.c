@@ -31,11 +31,17 @@ static const struct {
     [CAUSE_AMBIGUOUS] = {"can be read in two ways, and nothing else in the column settles which"},
     [CAUSE_CONFLICT] = {"is written in another convention than the rows above it",
                         "Write the whole column in one way."},
-    [CAUSE_CURRENCY] = {"is in another currency than the rows above it",
-                        "Export one currency at a time, or give the currency a column of its own."},
+    [CAUSE_CURRENCY] =
+        {"is in another currency than the rows above it",
+         "Export one currency at a time, or declare a field that has each row's ISO 4217 code."},
     [CAUSE_DEBIT] = {"is marked CR or DR, and the column does not show which is negative",
                      "Set the field's `format` to " FORMAT_CREDIT_NEGATIVE
                      " or " FORMAT_DEBIT_NEGATIVE "."},
+    [CAUSE_TWO_SIGNS] = {"is negative, and its cell's format shows a sign of its own too",
+                         "Give the column a plain number format."},
+    [CAUSE_MERGED] =
+        {"is in a cell that is merged over several rows, and could count once or in each",
+         "Unmerge the cell."},
 };
 
 static void add_bounds(const char *inclusive, const char *at_bound, const char *exclusive,
@@ -90,10 +96,9 @@ static void add_demand(const struct field *field, enum cause cause, struct buffe
 
 static const char *fix_for_export(const struct field *field, enum cause cause)
 {
-    if (cause == CAUSE_AMBIGUOUS && value_is_numeric(field->type))
-        return "Set the field's `decimalChar` to \".\" or \",\".";
     if (cause == CAUSE_AMBIGUOUS)
-        return "Set the field's `format`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\".";
+        return value_is_numeric(field->type) ? "Set the field's `decimalChar`"
+                                             : "Set the field's `format`";
     if (cause != CAUSE_TYPE)
         return causes[cause].export_fix;
     if (value_is_calendar(field->type))
@@ -110,23 +115,54 @@ static const char *fix_for_output(const struct field *field, enum cause cause)
     return causes[cause].output_fix;
 }
 
+static json_t *choices_for(const struct column *column, enum cause cause)
+{
+    const char *name = column->field->name;
+    json_t *choices = cause == CAUSE_AMBIGUOUS ? json_incref(column->readings) : NULL;
+
+    if (cause == CAUSE_DEBIT) {
+        choices_add(&choices, "format", name, json_string(FORMAT_CREDIT_NEGATIVE),
+                    "CR is negative");
+        choices_add(&choices, "format", name, json_string(FORMAT_DEBIT_NEGATIVE), "DR is negative");
+    }
+    return choices;
+}
+
+static void add_fix(const struct column *column, enum cause cause, bool is_export,
+                    struct buffer *out)
+{
+    const char *fix = (is_export ? fix_for_export : fix_for_output)(column->field, cause);
+    json_t *reading;
+    size_t i;
+
+    if (fix)
+        buffer_printf(out, " %s", fix);
+    if (cause != CAUSE_AMBIGUOUS)
+        return;
+    json_array_foreach (column->readings, i, reading)
+        buffer_printf(out, " %s \"%s\"", i ? "or" : "to", json_get_text(reading, "value"));
+    buffer_add_byte(out, '.');
+}
+
 void column_explain(const struct column *column, const struct findings *findings)
 {
     const struct field *field = column->field;
 
     for (enum cause cause = CAUSE_TYPE; cause < CAUSE_COUNT; cause++) {
         const struct tally *tally = &column->faults[cause];
-        AUTO_BUFFER struct buffer demand = buffer_new(REPLY_MAX_TEXT / 2);
 
         if (!tally->count)
             continue;
-        const char *fix = findings_are_of_export(findings) ? fix_for_export(field, cause)
-                                                           : fix_for_output(field, cause);
+        AUTO_BUFFER struct buffer demand = buffer_new(REPLY_MAX_TEXT / 2);
+        AUTO_BUFFER struct buffer fix = buffer_new(REPLY_MAX_TEXT / 2);
+        AUTO_JSON json_t *choices = choices_for(column, cause);
+        struct findings offering = findings_offering(findings, choices);
 
         add_demand(field, cause, &demand);
-        findings_add(findings, tally->line, field->name, tally->count, "%s, %s: %s %s%s.%s%s",
+        add_fix(column, cause, findings_are_of_export(findings), &fix);
+        findings_add(&offering, tally->line, field->name, tally->count, "%s, %s: %s %s%s.%s",
                      field->name, tally_cases(tally).text,
                      cause == CAUSE_REQUIRED ? "the value" : tally->sample.text,
-                     causes[cause].problem, buffer_text(&demand), fix ? " " : "", fix ? fix : "");
+                     causes[cause].problem, buffer_text(&demand), buffer_text(&fix));
     }
 }

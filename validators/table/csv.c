@@ -18,7 +18,7 @@ struct reader {
     struct splitter *splitter;
     struct slice *cells;
     uint64_t line;
-    bool after_cr, stopped, out_of_memory, damaged;
+    bool after_cr, stopped, out_of_memory, damaged, far_from_end;
     struct flaw flaw;
 
     /* The row that libcsv is in the middle of. */
@@ -47,9 +47,16 @@ static void stop(struct reader *reader, enum flaw_kind kind, uint64_t line)
 
 static void deliver(struct reader *reader, uint64_t line, size_t count)
 {
-    struct record record = {
-        .line = line, .cells = reader->cells, .count = count, .damaged = reader->damaged};
+    struct record record = {.line = line,
+                            .cells = reader->cells,
+                            .count = count,
+                            .damaged = reader->damaged,
+                            .far_from_end = reader->far_from_end};
 
+    if (reader->dialect.has_margin && count > 1 && !cell_trim(record.cells[0]).len) {
+        record.cells++;
+        record.count--;
+    }
     reader->stopped = !reader->each(reader->context, &record);
 }
 
@@ -151,7 +158,7 @@ static void read_block(struct reader *reader)
 
 static int is_padding(unsigned char byte)
 {
-    return byte == ' ';
+    return byte == ' ' || byte == '\t';
 }
 
 static int is_never_padding(unsigned char byte)
@@ -187,6 +194,7 @@ bool csv_read(struct text text, struct csv_dialect dialect, const struct limits 
         if (!text_next(&text, reader.splitter->block, &reader.splitter->len, &after, err))
             return false;
         reader.damaged = text.damaged;
+        reader.far_from_end = text.end - text.offset > TEXT_BLOCK_BYTES;
         read_block(&reader);
         if (after)
             stop(&reader, after, reader.line);

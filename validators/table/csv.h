@@ -7,6 +7,7 @@
 struct csv_dialect {
     uint8_t delimiter;
     bool forgiving;   /* a stray quote is text, and spaces around a cell may be dropped */
+    bool has_margin;  /* a blank cell before a row's first delimiter is no cell */
     bool libcsv_only; /* leaves out the fast path, to have something to compare it with */
 };
 

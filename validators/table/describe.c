@@ -12,6 +12,7 @@
 #include "validators/table/guess.h"
 #include "validators/table/keys.h"
 #include "validators/table/operations.h"
+#include "validators/table/row_set.h"
 #include "validators/table/survey.h"
 
 enum { UNIQUE_CELLS = 4000000, MAX_HEADING = 200, FIRST_YEAR = 1900, LAST_YEAR = 2100 };
@@ -148,20 +149,12 @@ static bool open_columns(struct description *description, const struct record *f
 
 static bool is_data(const struct description *description, const struct record *record)
 {
-    const struct row_set *skipped = &description->input->skip_rows;
     bool is_header = description->header.count > 0;
 
-    for (size_t i = 0; i < skipped->line_count; i++)
-        if (skipped->lines[i] == record->line)
-            return false;
-    for (size_t i = 0; i < description->width; i++) {
-        struct slice text = cell_trim(record_cell(record, i));
-
-        if (skipped->texts && value_is_among(text, skipped->texts))
-            return false;
-        is_header = is_header && slice_equal(text, description->columns[i].heading);
-    }
-    return !is_header && record_used_width(record) > 0;
+    for (size_t i = 0; i < description->width && is_header; i++)
+        is_header = slice_equal(cell_trim(record_cell(record, i)), description->columns[i].heading);
+    return !is_header && record_used_width(record) > 0 && !record_is_rule(record) &&
+           !row_set_has(&description->input->skip_rows, record);
 }
 
 static bool add_row(struct description *description, const struct record *record)

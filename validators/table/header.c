@@ -1,178 +1,240 @@
-#include "validators/table/header.h"
-
+/* Choosing among the views of an export. */
 #include <inttypes.h>
 
 #include "validators/lib/archive/member.h"
-#include "validators/table/heading.h"
-
-/* In one view: the first row with every field, else the first with the most. */
-struct search {
-    const struct schema *schema;
-    struct header best;
-    size_t found;
-    struct flaw bad_bytes;
-    bool out_of_memory;
-};
-
-enum likeness { LIKE_NONE, LIKE_ALIAS, LIKE_NAME, LIKE_EXACT };
-
-static enum likeness match(const struct field *field, struct slice heading)
-{
-    if (heading_matches(heading, field->name))
-        return slice_is(cell_trim(heading), field->name) ? LIKE_EXACT : LIKE_NAME;
-    return heading_matches_any(heading, field->aliases) ? LIKE_ALIAS : LIKE_NONE;
-}
-
-struct placement {
-    enum likeness match;
-    size_t at;
-    size_t rival; /* a later column that matches as well, or 0 */
-};
-
-static struct placement place(const struct field *field, const struct record *record)
-{
-    struct placement best = {0};
-
-    for (size_t at = 0; at < record->count; at++) {
-        enum likeness found = match(field, record->cells[at]);
-
-        if (found > best.match)
-            best = (struct placement){.match = found, .at = at};
-        else if (found && found == best.match)
-            best.rival = at;
-    }
-    return best;
-}
+#include "validators/table/header_parts.h"
 
 void header_free(struct header *header)
 {
+    for (struct header *each = header->next; each;) {
+        AUTO_FREE struct header *done = each;
+
+        each = TAKE(done->next);
+        arena_free(&done->arena);
+        json_release(&done->choices);
+    }
     arena_free(&header->arena);
+    json_release(&header->choices);
     *header = (struct header){0};
 }
 
-static bool on_record(void *context, const struct record *record)
+bool header_is_alike(const struct header *a, const struct header *b)
 {
-    struct search *search = context;
-    size_t found = 0;
-
-    if (!search->bad_bytes.kind && record_has_any_bad_bytes(record))
-        search->bad_bytes = (struct flaw){FLAW_ENCODING, record->line};
-    for (size_t i = 0; i < search->schema->field_count; i++)
-        found += place(&search->schema->fields[i], record).match != LIKE_NONE;
-    if (found > search->found) {
-        search->found = found;
-        arena_free(&search->best.arena);
-        search->out_of_memory = !record_copy(record, &search->best.arena, &search->best.record);
-    }
-    return !search->out_of_memory && found < search->schema->field_count &&
-           record->line < HEADER_MAX_LINE;
+    for (size_t at = 0; at < a->record.count || at < b->record.count; at++)
+        if (!slice_equal(cell_trim(record_cell(&a->record, at)),
+                         cell_trim(record_cell(&b->record, at))))
+            return false;
+    return true;
 }
 
-static void search_free(struct search *search)
+struct views {
+    struct export *export;
+    const struct schema *schema;
+    struct search *all;
+    size_t count; /* searched so far */
+};
+
+static void views_free(struct views *views)
 {
-    header_free(&search->best);
+    while (views->count)
+        search_free(&views->all[--views->count]);
+    free(views->all);
 }
 
 /* A wrong delimiter leaves the header in fewer cells than the right one. */
 static bool is_better(const struct search *a, const struct search *b)
 {
-    return a->found != b->found ? a->found > b->found : a->best.record.count > b->best.record.count;
+    if (a->found != b->found)
+        return a->found > b->found;
+    if (a->is_by_place != b->is_by_place)
+        return b->is_by_place;
+    return a->fits != b->fits ? a->fits > b->fits : a->best.record.count > b->best.record.count;
 }
 
-static bool refuse_missing(const struct search *search, struct error *err)
+static bool reads_bad_heading(const struct views *views, const struct header *header)
 {
-    AUTO_BUFFER struct buffer names = buffer_new(sizeof err->text / 2);
+    for (size_t i = 0; i < views->schema->field_count; i++)
+        if (record_has_bad_bytes(&header->record, header->positions[i]) &&
+            !views->schema->fields[i].column)
+            return true;
+    return views->export->settings.input->all_columns && record_has_any_bad_bytes(&header->record);
+}
 
-    for (size_t i = 0; i < search->schema->field_count; i++)
-        if (!place(&search->schema->fields[i], &search->best.record).match)
-            buffer_printf(&names, "%s%s", names.len ? ", " : "", search->schema->fields[i].name);
-    if (!search->found)
-        return refuse(err,
-                      "no header names the columns %s. Check that this is the right file, add its "
-                      "headings to the fields' `aliases`, or set `delimiter` on the input.",
-                      buffer_text(&names));
+/* Why a view has no header, if the file is at fault and not the policy's names. */
+static struct flaw flaw_of(const struct search *search)
+{
+    if (search->bad_bytes.kind &&
+        (!search->found || record_has_any_bad_bytes(&search->best.record)))
+        return search->bad_bytes;
+    return search->best.flaw;
+}
+
+static bool refuse_unplaced(const struct views *views, struct search *search, struct header *out,
+                            struct error *err)
+{
+    const struct input *input = views->export->settings.input;
+
+    if (input->header_line && !search->best.lower.count)
+        return refuse(err, "`header` is %" PRIu64 ", but no row starts on that line.",
+                      input->header_line);
+    if (!search->is_complete)
+        return refuse(err, "no row has as many cells as the fields' `column` needs. Check that "
+                           "this is the right file, or set `delimiter` on the input.");
+    uint64_t line = search->best.record.line;
+
+    choices_add(&out->choices, "header", NULL, json_false(), "The file has no header");
+    choices_add(&out->choices, "header", NULL, json_integer((json_int_t)line),
+                "Line %" PRIu64 " is the header", line);
     return refuse(err,
-                  "the header on line %" PRIu64 " has no column for %s. If the export has another "
-                  "name for it, add that to the field's `aliases`.",
-                  search->best.record.line, buffer_text(&names));
+                  "line %" PRIu64 " would be the header, but reads like data. Set `header` on the "
+                  "input to the header's line, or to false if there is none.",
+                  line);
 }
 
-static bool place_fields(const struct schema *schema, struct header *header, struct error *err)
+/* Moves the search's header to `*into`. A flaw or a refusal's choices go to `*out`. */
+static bool adopt(const struct views *views, struct search *search, struct header *into,
+                  struct header *out, struct error *err)
 {
-    const struct record *record = &header->record;
+    if (!search->is_complete && (out->flaw = flaw_of(search)).kind)
+        return true;
+    if (search->is_by_place && (!search->is_complete || search->header_fits))
+        return refuse_unplaced(views, search, out, err);
+    *into = search->best;
+    search->best = (struct header){0};
+    into->flaw = (struct flaw){0};
+    if (!header_place(into, views->schema, err))
+        return false;
+    if (reads_bad_heading(views, into))
+        out->flaw = (struct flaw){FLAW_ENCODING, into->record.line};
+    return true;
+}
 
-    if (!(header->positions = arena_alloc(&header->arena, schema->field_count, sizeof(size_t))))
-        return fail_memory(err);
-    for (size_t i = 0; i < schema->field_count; i++) {
-        struct placement found = place(&schema->fields[i], record);
+static json_t *delimiter_setting(uint8_t delimiter)
+{
+    return delimiter == '\t' ? json_string("tab") : json_sprintf("%c", delimiter);
+}
 
-        if (found.rival)
-            return refuse(err,
-                          "on line %" PRIu64 ", column %zu (%s) and column %zu (%s) could both be "
-                          "%s. Rename one in the export, or shorten the field's `aliases`.",
-                          record->line, found.at + 1, quote(record->cells[found.at]).text,
-                          found.rival + 1, quote(record->cells[found.rival]).text,
-                          schema->fields[i].name);
-        header->positions[i] = found.at;
+/* With no names to go by, the commas of 10,50 split a row as evenly as the semicolons do. */
+static bool require_one_delimiter(const struct views *views, const struct search *chosen,
+                                  struct header *out, struct error *err)
+{
+    bool has_unsplit = false;
+
+    for (const struct search *each = views->all; each < views->all + views->count; each++) {
+        bool is_split = each->best.record.count > 1;
+
+        if (!chosen->is_by_place || 2 * each->fits <= chosen->fits || (!is_split && has_unsplit))
+            continue;
+        has_unsplit |= !is_split;
+        json_t *value = delimiter_setting(each->best.delimiter);
+
+        choices_add(&out->choices, "delimiter", NULL, value, "Cells end at %s",
+                    value ? json_string_value(value) : "");
+    }
+    if (json_array_size(out->choices) > 1)
+        return refuse(err,
+                      "the rows can be split in more than one way. Set `delimiter` on the input.");
+    json_release(&out->choices);
+    return true;
+}
+
+/* Whether a sheet without the header may still hold rows of the table. */
+static bool is_rival(const struct views *views, const struct search *search,
+                     const struct header *chosen, bool *out, struct error *err)
+{
+    size_t fields = views->schema->field_count;
+
+    *out = search->is_complete ||
+           (search->found && search->has_rows_below &&
+            (2 * search->found > fields || record_used_width(&search->best.record) >= fields));
+    return *out ||
+           search_rows_like(views->export, search->best.view, views->schema, chosen, out, err);
+}
+
+static bool require_one_sheet(const struct views *views, struct header *out, struct error *err)
+{
+    const char *chosen = export_sheet(views->export, out->view), *rival = NULL;
+    AUTO_JSON json_t *all = json_array();
+
+    for (size_t view = 0; view < views->count; view++) {
+        const char *name = export_sheet(views->export, view);
+        bool is_one = view == out->view;
+
+        if (!is_one && !is_rival(views, &views->all[view], out, &is_one, err))
+            return false;
+        if (!is_one)
+            continue;
+        rival = rival || view == out->view ? rival : name;
+        json_array_append_new(all, json_string(name));
+        choices_add(&out->choices, "sheet", NULL, json_string(name), "Only %s", name);
+    }
+    choices_add(&out->choices, "sheet", NULL, json_incref(all), "All %zu together",
+                json_array_size(all));
+    if (!rival)
+        json_release(&out->choices);
+    return !rival || refuse(err,
+                            "the sheet \"%s\" has the columns, and \"%s\" may hold more of the "
+                            "same. Set `sheet` on the input to one, or to a list of all that are "
+                            "to be read.",
+                            chosen, rival);
+}
+
+static bool adopt_every_sheet(const struct views *views, struct header *out, struct error *err)
+{
+    struct header *last = out;
+
+    for (size_t view = 0; view < views->count && !out->flaw.kind; view++) {
+        if (view && !(last = last->next = calloc(1, sizeof *last)))
+            return fail_memory(err);
+        if (!adopt(views, &views->all[view], last, out, err))
+            return fail_within(err, "Sheet \"%s\"", export_sheet(views->export, view));
     }
     return true;
+}
+
+static bool choose(struct views *views, struct header *out, struct error *err)
+{
+    struct export *export = views->export;
+    struct search *chosen = views->all;
+    bool has_sheets = export_sheet(export, 0);
+
+    while (views->count < export->view_count) {
+        struct search *search = &views->all[views->count++];
+
+        if (!search_view(export, views->count - 1, views->schema, search, err))
+            return false;
+        if (is_better(search, chosen))
+            chosen = search;
+        if (!has_sheets && search->is_complete && !search->is_by_place && search->found > 1)
+            break;
+    }
+    if (has_sheets && export->sheet_names && views->count > 1)
+        return adopt_every_sheet(views, out, err);
+    if (!has_sheets && !require_one_delimiter(views, chosen, out, err))
+        return false;
+    return adopt(views, chosen, out, out, err) &&
+           (!has_sheets || out->flaw.kind || require_one_sheet(views, out, err));
 }
 
 bool header_find(struct export *export, const struct schema *schema, struct header *out,
                  struct error *err)
 {
-    AUTO(search_free) struct search chosen = {.schema = schema};
-    size_t all = schema->field_count;
-    struct flaw first_flaw = {0};
+    AUTO(views_free)
+    struct views views = {export, schema, .all = calloc(export->view_count, sizeof *views.all)};
 
-    for (size_t view = 0; view < export->view_count; view++) {
-        AUTO(search_free) struct search search = {.schema = schema, .best.view = view};
-
-        if (!export_read(export, view, on_record, &search, &search.best.flaw, err))
-            return false;
-        if (search.out_of_memory)
-            return fail_memory(err);
-        if (search.found < all && search.bad_bytes.kind &&
-            (!search.found || record_has_any_bad_bytes(&search.best.record)))
-            search.best.flaw = search.bad_bytes;
-        if (view == 0)
-            first_flaw = search.best.flaw;
-        if (export->workbook && search.found == all && chosen.found == all)
-            return refuse(err,
-                          "the sheets \"%s\" and \"%s\" both have the columns. Set `sheet` on the "
-                          "input.",
-                          export_sheet(export, chosen.best.view), export_sheet(export, view));
-        if (is_better(&search, &chosen)) {
-            struct search loser = chosen;
-
-            chosen = search;
-            search = loser;
-        }
-        if (!export->workbook && chosen.found == all && all > 1)
-            break;
-    }
-    if (chosen.found < all) {
-        out->flaw = chosen.found ? chosen.best.flaw : first_flaw;
-        return out->flaw.kind || refuse_missing(&chosen, err);
-    }
-    *out = chosen.best;
-    chosen.best = (struct header){0};
-    return place_fields(schema, out, err);
-}
-
-void header_explain(const struct header *header, const struct schema *schema,
-                    const struct findings *findings)
-{
+    if (!views.all)
+        return fail_memory(err);
     for (size_t i = 0; i < schema->field_count; i++) {
         const struct field *field = &schema->fields[i];
-        struct slice heading = header->record.cells[header->positions[i]];
-        size_t matches = 0;
 
-        for (size_t at = 0; at < header->record.count; at++)
-            matches += match(field, header->record.cells[at]) != LIKE_NONE;
-        if (matches > 1 || match(field, heading) == LIKE_ALIAS)
-            reply_notice(findings->reply, findings->file, "%s is column %zu, %s%s.", field->name,
-                         header->positions[i] + 1, quote(cell_trim(heading)).text,
-                         matches > 1 ? ", which matches its name more closely than another" : "");
+        if (export->settings.input->no_header && !field->column)
+            return refuse(err, "with `header: false`, %s needs a `column`.", field->name);
+        if (field->column > export->limits->table_columns)
+            return refuse(err, "the `column` of %s is past the limit tableColumns.", field->name);
     }
+    bool is_found = choose(&views, out, err);
+
+    if (out->flaw.kind)
+        out->positions = NULL;
+    return is_found;
 }

@@ -4,13 +4,16 @@
 
 #include "common/base/utf8.h"
 
-/* The next letter or digit, in lower case. 0 at the end. */
+enum { PER_MILLE = 0x2030 };
+
+/* The next letter or digit, in lower case, or a sign that makes a rate of an amount. 0 at the end.
+ */
 static uint32_t take_folded(struct slice *text)
 {
     uint32_t code;
 
     while (utf8_take(text, &code))
-        if (iswalnum(code))
+        if (iswalnum(code) || code == '%' || code == PER_MILLE)
             return towlower(code);
     return 0;
 }
@@ -20,7 +23,7 @@ bool heading_matches(struct slice heading, const char *name)
     struct slice left = heading, right = slice_text(name);
     uint32_t code = take_folded(&right);
 
-    if (!code) /* such as "#" or "%": all that it has is punctuation */
+    if (!code) /* such as "#": all that it has is punctuation */
         return slice_is(slice_trim(heading), name);
     for (; code; code = take_folded(&right))
         if (take_folded(&left) != code)

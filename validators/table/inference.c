@@ -65,10 +65,37 @@ static enum cause note_amount(struct inference *inference, const struct spelling
         tally_add(&inference->marked, line, text);
     else
         inference->has_unmarked = true;
-    if (!inference->currency)
+    if (!inference->currency.text[0])
         inference->currency = spelling->currency;
-    return !spelling->currency || spelling->currency == inference->currency ? CAUSE_NONE
-                                                                            : CAUSE_CURRENCY;
+    return !spelling->currency.text[0] ||
+                   strcmp(spelling->currency.text, inference->currency.text) == 0
+               ? CAUSE_NONE
+               : CAUSE_CURRENCY;
+}
+
+static void widen(struct range *range, int value, bool is_first)
+{
+    range->least = is_first || value < range->least ? value : range->least;
+    range->most = is_first || value > range->most ? value : range->most;
+}
+
+static void note_unclear_date(struct inference *inference, const struct field *field,
+                              struct slice text, const struct readings *readings)
+{
+    struct slice iso = spelling_text(&readings->first), rest = text;
+    bool is_first = !inference->ambiguous.count;
+    int leading = 0, year = 0;
+
+    for (unsigned i = 0; i < COUNT(inference->patterns) && is_first; i++) {
+        AUTO_BUFFER struct buffer pattern = buffer_new(sizeof inference->patterns[i] - 1);
+
+        if (spelling_date_pattern(field, text, 1U << i, &pattern))
+            memcpy(inference->patterns[i], buffer_text(&pattern), pattern.len + 1);
+    }
+    if (scan_int(&rest, 1, 2, &leading) && scan_int(&iso, 4, 4, &year)) {
+        widen(&inference->leading, leading, is_first);
+        widen(&inference->trailing, year, is_first);
+    }
 }
 
 static enum cause read_spelled(struct inference *inference, struct column *column,
@@ -85,6 +112,8 @@ static enum cause read_spelled(struct inference *inference, struct column *colum
         return readings.valid && !settled_by_policy ? CAUSE_CONFLICT : CAUSE_TYPE;
     }
     narrow(inference, field, readings.valid);
+    if (readings.differ && !value_is_numeric(field->type))
+        note_unclear_date(inference, field, text, &readings);
     if (readings.differ)
         tally_add(&inference->ambiguous, line, sample);
     /* 01/01/2026 reads the same in either order, and shows nothing about the column's. */
@@ -155,14 +184,68 @@ enum cause inference_read(struct inference *inference, struct column *column, st
     return value_read(field, text, &column->scratch, out);
 }
 
-bool inference_settle(const struct inference *inference, struct column *column)
+enum cause inference_read_shown(struct inference *inference, struct column *column,
+                                struct slice text, struct cell_note note, uint64_t line,
+                                struct cell *out)
+{
+    struct spelling spelling;
+
+    if (!note.shown || !value_is_numeric(column->field->type))
+        return inference_read(inference, column, text, note.native, line, out);
+    if (!respell_shown(column->field, text, note.shown, &spelling))
+        return CAUSE_TWO_SIGNS;
+    inference->habits |= spelling.habits;
+    enum cause cause =
+        note_amount(inference, &spelling, line, column->field->never_release ? SLICE("…") : text);
+
+    return cause ? cause
+                 : value_read(&column->standard, spelling_text(&spelling), &column->scratch, out);
+}
+
+/* Any 31/03/26 is also 26 March 2031. The column shows that the year is last only if it then lies
+ * within two years, and would otherwise be strewn over many. */
+void inference_end(struct inference *inference, const struct field *field)
+{
+    enum { MANY_YEARS = 15 };
+
+    if (inference->open & READING_YEAR_FIRST && inference->open != READING_YEAR_FIRST &&
+        inference->leading.most - inference->leading.least >= MANY_YEARS &&
+        inference->trailing.most - inference->trailing.least <= 1)
+        narrow(inference, field, inference->open & ~(unsigned)READING_YEAR_FIRST);
+}
+
+static void offer_readings(const struct inference *inference, struct column *column)
+{
+    static const char *const orders[] = {"day", "month", "year"};
+    const char *name = column->field->name;
+
+    if (value_is_numeric(column->field->type)) {
+        choices_add(&column->readings, "decimalChar", name, json_string("."),
+                    "1.250 is one and a quarter");
+        choices_add(&column->readings, "decimalChar", name, json_string(","),
+                    "1,250 is one and a quarter");
+    }
+    for (unsigned i = 0; i < COUNT(orders); i++)
+        if (inference->open >> i & 1 && inference->patterns[i][0])
+            choices_add(&column->readings, "format", name, json_string(inference->patterns[i]),
+                        "The %s comes first", orders[i]);
+}
+
+bool inference_settle(struct inference *inference, struct column *column)
 {
     /* CR among unmarked amounts is the exception, and so the negative. With DR, or with nothing
      * else, it depends on whose books these are. */
     bool signs_are_clear =
         column->field->format || (inference->has_unmarked && !(inference->habits & HABIT_DEBIT));
 
+    unsigned open = inference->open;
+
+    inference_end(inference, column->field);
+    if (open != inference->open && !(inference->open & (inference->open - 1)))
+        inference->ambiguous = (struct tally){0}; /* for a caller that keeps no values */
     column->faults[CAUSE_AMBIGUOUS] = inference->ambiguous;
+    json_release(&column->readings);
+    offer_readings(inference, column);
     if (!signs_are_clear)
         column->faults[CAUSE_DEBIT] = inference->marked;
     return !inference->ambiguous.count && !column->faults[CAUSE_DEBIT].count;
@@ -181,6 +264,8 @@ static const struct {
     {HABIT_CREDIT, "CR for the sign"},
     {HABIT_DEBIT, "DR for the sign"},
     {HABIT_DASH_FOR_ZERO, "a dash for zero"},
+    {HABIT_DASH_FOR_CENTS, "a dash for no cents"},
+    {HABIT_FORMAT_MINUS, "a minus sign that only the cell's format shows"},
     {HABIT_EXPONENT, "exponents (a spreadsheet may have rounded these)"},
     {HABIT_DAY_FIRST, "the day first"},
     {HABIT_MONTH_FIRST, "the month first"},

@@ -12,10 +12,14 @@ struct inference {
     unsigned open; /* the readings that every value so far allows */
     bool stale;    /* a reading was ruled out after an ambiguous value */
     unsigned habits;
-    const char *currency;
-    uint8_t point; /* of a plain number, once that is settled; else 0 */
+    struct currency currency; /* of the last value that had one */
+    uint8_t point;            /* of a plain number, once that is settled; else 0 */
     bool has_unmarked;
     struct tally ambiguous, marked; /* `marked` is with CR or DR */
+    char patterns[3][40]; /* of the first ambiguous date, in each order; empty if none fits */
+    struct range {
+        int least, most;
+    } leading, trailing; /* the outer numbers of dates like 26/03/04 */
 };
 
 /* `open` is ALL_READINGS, or what an earlier pass left. */
@@ -41,8 +45,17 @@ static inline struct slice inference_unwrap(struct inference *inference, struct 
 enum cause inference_read(struct inference *inference, struct column *column, struct slice text,
                           bool native, uint64_t line, struct cell *out);
 
+/* The same for a cell with its note. It leaves the caller to compare currencies, if that first
+ * empties `currency`. */
+enum cause inference_read_shown(struct inference *inference, struct column *column,
+                                struct slice text, struct cell_note note, uint64_t line,
+                                struct cell *out);
+
+/* After the last row: rules out what only the whole column can. */
+void inference_end(struct inference *inference, const struct field *field);
+
 /* After the last row: moves what stayed ambiguous to the column's faults. False if there is any. */
-bool inference_settle(const struct inference *inference, struct column *column);
+bool inference_settle(struct inference *inference, struct column *column);
 
 /* Gives notice of the column's habits. */
 void inference_explain(const struct inference *inference, const struct field *field,

@@ -1,6 +1,6 @@
 #include "validators/table/number.h"
 
-enum { MAX_EXPONENT = 400, NOISE_DIGITS = 3 };
+enum { MAX_EXPONENT = 400, NOISE_DIGITS = 3, TINY_DIGITS = 6, DOUBLE_DIGITS = 15 };
 
 bool number_scan(struct slice text, struct number *out)
 {
@@ -45,6 +45,19 @@ static int64_t end_at(const struct number *number)
     return end;
 }
 
+/* Noise fills the digits of a double, or is tiny beside the unit. 0.0003 is neither. */
+static bool could_be_noise(const struct number *number, int64_t cut)
+{
+    int64_t first = 0, end = end_at(number);
+
+    while (first < end && digit_at(number, first) == 0)
+        first++;
+    for (int64_t i = cut + 1; i < cut + TINY_DIGITS && end - first < DOUBLE_DIGITS; i++)
+        if (digit_at(number, i) != digit_at(number, cut))
+            return false;
+    return true;
+}
+
 enum cause number_to_minor(const struct number *number, unsigned scale, int64_t *minor)
 {
     int64_t cut = point_at(number) + scale, value = 0;
@@ -59,7 +72,7 @@ enum cause number_to_minor(const struct number *number, unsigned scale, int64_t 
 
     bool just_under = thousandths == 999 && end_at(number) > cut + NOISE_DIGITS;
 
-    if (thousandths != 0 && !just_under)
+    if ((thousandths != 0 && !just_under) || !could_be_noise(number, cut))
         return CAUSE_DECIMALS;
     if (__builtin_add_overflow(value, (int)just_under, &value))
         return CAUSE_TOO_LARGE;

@@ -17,7 +17,7 @@ struct number {
 /* [+-]DIGITS[.DIGITS][e[+-]DIGITS], where either side of the point may be empty. */
 MUST_USE bool number_scan(struct slice text, struct number *out);
 
-/* Rounds away less than a thousandth of the smallest unit: the noise of binary floating point. */
+/* Rounds away the noise of binary floating point, if under a thousandth of the smallest unit. */
 enum cause number_to_minor(const struct number *number, unsigned scale, int64_t *minor);
 
 /* The canonical spelling: no exponent, plus sign or needless zero. */

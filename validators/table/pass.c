@@ -4,8 +4,10 @@
 
 void pass_free(struct pass *pass)
 {
+    for (size_t i = 0; pass->columns && i < pass->table.width; i++)
+        currencies_free(&pass->columns[i].currencies);
     table_free(&pass->table);
-    arena_free(&pass->held_arena);
+    free(pass->sheet);
 }
 
 static enum cell_kind plain_kind(const struct column *column)
@@ -19,53 +21,88 @@ static enum cell_kind plain_kind(const struct column *column)
     return field->type == FIELD_STRING && !field->format ? CELL_TEXT : CELL_MISSING;
 }
 
-static void plan_plain_rows(struct pass *pass)
+static void plan_columns(struct pass *pass)
 {
-    bool all = !pass->is_sheet && !pass->table.key_count, has_number = false;
+    const struct input *input = pass->input;
+    bool all = !pass->table.key_count, has_number = false;
 
     for (size_t i = 0; i < pass->table.width; i++) {
         struct pass_column *column = &pass->columns[i];
+        const struct field *field = &input->schema.fields[i];
 
+        column->is_key = columns_have(input->key, i);
+        column->is_amount = !column->is_key && value_is_numeric(field->type);
         column->plain = plain_kind(&pass->table.columns[i]);
-        column->scale = value_scale(pass->table.columns[i].field);
+        column->scale = value_scale(field);
         all &= column->plain != CELL_MISSING;
         has_number |= column->plain == CELL_INTEGER;
     }
-    pass->may_be_plain = all && has_number;
+    pass->names_rows = !row_set_is_empty(&input->skip_rows) || !row_set_is_empty(&input->keep_rows);
+    pass->may_be_plain = all && has_number && !pass->names_rows;
 }
 
-bool pass_begin(struct pass *pass, const unsigned *readings, struct writer *rows,
+bool pass_begin(struct pass *pass, const struct header *first, struct writer *rows,
                 struct writer *csv, struct error *err)
 {
     const struct schema *schema = &pass->input->schema;
-    struct columns key = pass->input->key;
     struct arena *arena = &pass->table.arena;
 
     if (!table_open(schema, &pass->table, err))
         return false;
     if (!(pass->columns = arena_alloc(arena, schema->field_count, sizeof *pass->columns)))
         return fail_memory(err);
-    for (size_t i = 0; i < key.count; i++)
-        pass->columns[key.at[i]].is_key = true;
-    for (size_t i = 0; i < schema->field_count; i++) {
+    plan_columns(pass);
+    pass->rows = rows_begin(rows, schema->kinds);
+    return !csv || clean_begin(csv, pass->input, first, arena, &pass->clean, err);
+}
+
+static uint64_t column_bit(size_t position)
+{
+    return position < 64 ? UINT64_C(1) << position : 0;
+}
+
+bool pass_begin_sheet(struct pass *pass, const struct header *header, const unsigned *readings,
+                      struct error *err)
+{
+    free(pass->sheet);
+    struct pass_sheet *sheet = pass->sheet = calloc(1, sizeof *sheet);
+
+    if (!sheet)
+        return fail_memory(err);
+    struct sums *sums = &sheet->totals.sums;
+
+    sheet->header = header;
+    sheet->totals.width = header->record.count;
+    for (size_t i = 0; i < pass->table.width; i++) {
         struct pass_column *column = &pass->columns[i];
 
-        column->inference = inference_begin(&schema->fields[i], readings[i]);
-        column->position = pass->header->positions[i];
-        column->is_summed = !column->is_key && value_is_numeric(schema->fields[i].type);
-        if (column->position >= pass->least_width)
-            pass->least_width = column->position + 1;
+        column->inference = inference_begin(pass->table.columns[i].field, readings[i]);
+        column->position = header->positions[i];
+        if (column->position >= sheet->least_width)
+            sheet->least_width = column->position + 1;
+        if (column->is_amount)
+            sheet->totals.amounts |= column_bit(column->position);
+        if (column->is_amount && sums->count < SUMS_MAX_COLUMNS)
+            sums->columns[sums->count++] = i;
     }
-    pass->label = key.count ? key.at[0] : 0;
-    plan_plain_rows(pass);
-    pass->rows = rows_begin(rows, schema->kinds);
-    return !csv || clean_begin(csv, pass->input, pass->header, arena, &pass->clean, err);
+    return true;
 }
 
 static void count_row(struct pass *pass, enum row_kind kind, const struct record *record)
 {
-    tally_add(&pass->tallies[kind], record->line, SLICE(""));
+    row_list_add(&pass->sheet->lists[kind], record->line);
     pass->table.faulty |= kind >= ROW_NO_KEY;
+}
+
+/* A value that is merged across columns belongs to the first heading that it lies under. */
+static size_t merged_position(const struct header *header, const struct record *record, size_t at)
+{
+    size_t origin = at;
+
+    while (origin && record_note(record, origin).merged_across)
+        if (cell_trim(record_cell(&header->record, --origin)).len)
+            return at;
+    return origin;
 }
 
 /* How many declared cells of a row have a value, and how many of its key's have none. */
@@ -79,37 +116,58 @@ static inline struct presence pick_cells(struct pass *pass, const struct record 
 
     for (size_t i = 0; i < pass->table.width; i++) {
         struct pass_column *column = &pass->columns[i];
-        struct slice text =
-            inference_unwrap(&column->inference, record_cell(record, column->position));
+        size_t at = column->position;
+
+        if (record->notes) {
+            at = merged_position(pass->sheet->header, record, at);
+            column->note = record_note(record, at);
+        }
+        struct slice text = inference_unwrap(&column->inference, record_cell(record, at));
         bool missing = column_is_missing(&pass->table.columns[i], text);
 
         column->text = missing ? (struct slice){0} : text;
-        presence.values += !missing && text.len;
+        presence.values += !missing && text.len && !column->note.merged_down;
         presence.missing_keys += (missing || !text.len) && column->is_key;
     }
     return presence;
 }
 
-static inline enum cause read_cell(struct pass *pass, size_t i, const struct record *record)
+static inline enum cause read_cell(struct pass *pass, size_t i, uint64_t line)
 {
     struct pass_column *column = &pass->columns[i];
+    struct cell *cell = &pass->table.row[i];
 
-    pass->table.row[i].kind = CELL_MISSING;
     if (!column->text.ptr)
         return CAUSE_NONE;
-    return inference_read(&column->inference, &pass->table.columns[i], column->text,
-                          record_is_native(record, column->position), record->line,
-                          &pass->table.row[i]);
+    if (column->is_amount && column->note.merged_down)
+        return CAUSE_MERGED;
+    return inference_read_shown(&column->inference, &pass->table.columns[i], column->text,
+                                column->note, line, cell);
+}
+
+static inline void read_cells(struct pass *pass, struct totals_row *row)
+{
+    for (size_t i = 0; i < pass->table.width; i++) {
+        struct pass_column *column = &pass->columns[i];
+
+        column->inference.currency.text[0] = '\0';
+        column->cause = read_cell(pass, i, row->record->line);
+        if (column->cause || !column->text.ptr)
+            pass->table.row[i].kind = CELL_MISSING;
+        if (column->cause && !column->is_amount)
+            row->unreadable |= column_bit(column->position);
+        row->is_nameless &= column->is_amount || pass->table.row[i].kind == CELL_MISSING;
+    }
 }
 
 /* An amount with a bare comma in it falls into two cells, and pushes the rest along. */
 static bool looks_shifted(const struct pass *pass, const struct record *record)
 {
-    for (size_t i = 0; i < pass->table.width && pass->delimiter == ','; i++) {
+    for (size_t i = 0; i < pass->table.width && pass->sheet->header->delimiter == ','; i++) {
         const struct pass_column *column = &pass->columns[i];
         struct slice next = record_cell(record, column->position + 1);
 
-        if (column->is_summed && column->text.len && next.len && is_digit(next.ptr[0]) &&
+        if (column->is_amount && column->text.len && next.len && is_digit(next.ptr[0]) &&
             !memchr(column->text.ptr, '.', column->text.len))
             return true;
     }
@@ -119,13 +177,13 @@ static bool looks_shifted(const struct pass *pass, const struct record *record)
 /* Whether the cells of a row that is not as wide as the header are still under their headings. */
 static bool lines_up(struct pass *pass, const struct record *record)
 {
-    size_t width = pass->header->record.count;
+    size_t width = pass->sheet->header->record.count;
     enum row_kind kind;
 
-    if (pass->is_sheet)
+    if (!pass->sheet->header->delimiter)
         return true;
     if (record->count < width)
-        kind = record->count < pass->least_width ? ROW_CUT : ROW_SHORT;
+        kind = record->count < pass->sheet->least_width ? ROW_CUT : ROW_SHORT;
     else if (record_used_width(record) > width)
         kind = ROW_LONG;
     else
@@ -133,7 +191,7 @@ static bool lines_up(struct pass *pass, const struct record *record)
     count_row(pass, kind, record);
     /* Only a fault if other rows turn out to have no such empty cell. */
     if (kind == ROW_PADDED && looks_shifted(pass, record))
-        tally_add(&pass->tallies[ROW_SHIFTED], record->line, SLICE(""));
+        row_list_add(&pass->sheet->lists[ROW_SHIFTED], record->line);
     return kind < ROW_NO_KEY;
 }
 
@@ -146,90 +204,41 @@ static inline void emit(struct pass *pass, const struct record *record)
         clean_add(&pass->clean, pass->table.row, record);
 }
 
-/* The cells are already picked. */
-static inline void take_data(struct pass *pass, const struct record *record,
-                             struct presence presence)
+/* The cells are already read. */
+static inline void take_data(struct pass *pass, const struct record *record, bool lacks_key)
 {
     struct table *table = &pass->table;
+    bool is_merged = false;
 
-    pass->data_rows++;
-    if (record->count != pass->header->record.count && !lines_up(pass, record))
+    pass->sheet->data_rows++;
+    if (record->count != pass->sheet->header->record.count && !lines_up(pass, record))
         return;
-    if (presence.missing_keys) {
+    if (lacks_key) {
         count_row(pass, ROW_NO_KEY, record);
         return;
     }
     for (size_t i = 0; i < table->width; i++) {
-        table_finish_cell(table, i, read_cell(pass, i, record), record->line,
-                          pass->columns[i].text);
-        if (pass->columns[i].is_summed)
-            sum_add(&pass->columns[i].sum, &table->row[i]);
+        struct pass_column *column = &pass->columns[i];
+
+        if (column->inference.currency.text[0])
+            currencies_add(&column->currencies, column->inference.currency, table->row,
+                           table->width, record->line,
+                           table->columns[i].field->never_release ? SLICE("…") : column->text);
+        table_finish_cell(table, i, column->cause, record->line, column->text);
+        is_merged |= column->note.merged_down;
     }
+    if (is_merged)
+        count_row(pass, ROW_MERGED, record);
     if (table->key_count)
         table_finish_row(table, record->line);
     emit(pass, record);
 }
 
-/* Whether the row has a number, and each that it has is the sum of its column so far. */
-static bool equals_sums(struct pass *pass, const struct record *record)
-{
-    size_t compared = 0;
-
-    for (size_t i = 0; i < pass->table.width; i++) {
-        struct pass_column *column = &pass->columns[i];
-
-        if (!column->is_summed || !column->text.len || totals_label(column->text))
-            continue;
-        if (read_cell(pass, i, record) || !sum_equals(&column->sum, &pass->table.row[i]))
-            return false;
-        compared++;
-    }
-    return compared > 0 && pass->data_rows > 0;
-}
-
-static bool has_sums(const struct pass *pass)
-{
-    for (size_t i = 0; i < pass->table.width; i++)
-        if (pass->columns[i].is_summed)
-            return true;
-    return false;
-}
-
-static void settle_held(struct pass *pass, bool is_last)
-{
-    const struct record *record = &pass->held;
-    struct presence presence = pick_cells(pass, record);
-    enum label label = totals_label(pass->columns[pass->label].text);
-    bool equal = equals_sums(pass, record);
-
-    if (equal && (is_last || label)) {
-        count_row(pass, is_last ? ROW_TOTALS : ROW_SUBTOTAL, record);
-    } else if (is_last && label == LABEL_TOTAL && has_sums(pass)) {
-        if (!pass->table.faulty) /* otherwise the sum lacks the faulty rows, and proves nothing */
-            count_row(pass, ROW_WRONG_TOTAL, record);
-    } else {
-        if (label)
-            count_row(pass, ROW_NAMED_TOTAL, record);
-        take_data(pass, record, presence);
-    }
-    pass->held.line = 0;
-    arena_free(&pass->held_arena);
-}
-
-static inline bool may_be_totals(const struct pass *pass, const struct record *record,
-                                 struct presence presence)
-{
-    const struct pass_column *label = &pass->columns[pass->label];
-
-    return presence.missing_keys || !label->text.len || totals_label(label->text) ||
-           (label->position && totals_label(record->cells[0]));
-}
-
-static inline bool repeats_header(const struct pass *pass)
+static inline bool repeats(const struct pass *pass, const struct record *heading_row)
 {
     for (size_t i = pass->table.width; i-- > 0;) {
         const struct pass_column *column = &pass->columns[i];
-        struct slice heading = pass->header->record.cells[column->position];
+        struct slice heading = record_cell(heading_row, column->position);
 
         if (!slice_equal(cell_trim(column->text), cell_trim(heading)))
             return false;
@@ -240,53 +249,71 @@ static inline bool repeats_header(const struct pass *pass)
 /* Words in the first cell alone, set off from the table by a blank row or a total. */
 static bool is_footnote(const struct pass *pass, const struct record *record)
 {
-    struct slice text = cell_trim(record->cells[0]);
+    struct slice text = cell_trim(record_cell(record, 0));
 
-    return pass->table.width > 1 && record_used_width(record) == 1 &&
+    return pass->sheet->after_gap && pass->table.width > 1 && record_used_width(record) == 1 &&
            memchr(text.ptr, ' ', text.len) && !is_digit(text.ptr[0]);
+}
+
+/* Cells that are merged down from the row above make no row by themselves. */
+static bool has_own_cells(const struct record *record)
+{
+    for (size_t at = 0; at < record->count; at++)
+        if (cell_trim(record->cells[at]).len && !record_note(record, at).merged_down)
+            return true;
+    return false;
 }
 
 /* ROW_KIND_COUNT for a row that is not skipped. */
 static inline enum row_kind reason_to_skip(const struct pass *pass, const struct record *record,
                                            struct presence presence)
 {
-    if (presence.values == 0) {
-        size_t used = record_used_width(record);
+    const struct header *header = pass->sheet->header;
 
-        /* A file in another delimiter from here on, or cut off, has its values out of place. */
-        if (used && record->count < pass->least_width && !pass->is_sheet &&
-            !(pass->after_gap && is_footnote(pass, record)))
-            return ROW_CUT;
-        return used ? ROW_UNDECLARED_ONLY : ROW_BLANK;
-    }
-    if (pass->after_gap && is_footnote(pass, record))
+    if (pass->names_rows && row_set_has(&pass->input->skip_rows, record))
+        return ROW_NAMED;
+    if (record_is_rule(record))
+        return ROW_RULED;
+    if (is_footnote(pass, record) && !row_set_has(&pass->input->keep_rows, record))
         return ROW_FOOTNOTE;
-    return repeats_header(pass) ? ROW_HEADER_AGAIN : ROW_KIND_COUNT;
+    if (presence.values)
+        return repeats(pass, &header->lower) ||
+                       (header->upper.count && repeats(pass, &header->upper))
+                   ? ROW_HEADER_AGAIN
+                   : ROW_KIND_COUNT;
+    if (!has_own_cells(record))
+        return ROW_BLANK;
+    for (size_t i = 0; i < pass->table.width; i++)
+        if (pass->columns[i].text.len)
+            return ROW_KIND_COUNT;
+    /* A file in another delimiter from here on, or cut off, has its values out of place. */
+    return record->count < pass->sheet->least_width && header->delimiter ? ROW_CUT
+                                                                         : ROW_UNDECLARED_ONLY;
 }
 
 /* More data has come, so what looked like the end of the table was not. */
 static void resume(struct pass *pass)
 {
-    if (pass->tallies[ROW_FOOTNOTE].count) {
-        pass->tallies[ROW_STRAY_NOTE] = pass->tallies[ROW_FOOTNOTE];
+    struct row_list *notes = &pass->sheet->lists[ROW_FOOTNOTE];
+
+    if (notes->tally.count > pass->sheet->lists[ROW_STRAY_NOTE].tally.count) {
+        pass->sheet->lists[ROW_STRAY_NOTE] = *notes;
         pass->table.faulty = true;
     }
-    if (pass->held.line)
-        settle_held(pass, false);
-    pass->after_gap = false;
+    pass->sheet->after_gap = false;
 }
 
-/* The short way for most rows of most exports: bare text and plain numbers, each in its place.
- * It declines any other row, and changes nothing then. */
+/* The short way for most rows of most exports: bare text and plain numbers, each in its place, in a
+ * row that is no sum. It declines any other row, and changes nothing then. */
 static inline bool take_plain(struct pass *pass, const struct record *record)
 {
+    struct pass_sheet *sheet = pass->sheet;
     struct pass_column *columns = pass->columns;
     struct cell *row = pass->table.row;
     size_t width = pass->table.width;
 
-    if (!pass->may_be_plain || pass->after_gap || !pass->data_rows ||
-        record->count != pass->header->record.count || totals_label(record->cells[0]) ||
-        totals_label(record->cells[columns[pass->label].position]))
+    if (!pass->may_be_plain || !sheet->totals.is_calm || !record->far_from_end ||
+        record->count != sheet->totals.width)
         return false;
     for (size_t i = 0; i < width; i++) {
         struct slice text = record->cells[columns[i].position];
@@ -298,43 +325,32 @@ static inline bool take_plain(struct pass *pass, const struct record *record)
                                                                columns[i].scale, &row[i].integer))
             return false;
     }
-    for (size_t i = 0; i < width; i++) {
-        if (columns[i].plain == CELL_INTEGER) {
-            sum_add(&columns[i].sum, &row[i]);
-            columns[i].inference.has_unmarked = true;
-        }
-    }
-    pass->data_rows++;
+    if (!sums_add_unless_sum(&sheet->totals.sums, row))
+        return false;
+    for (size_t i = 0; i < width; i++)
+        columns[i].inference.has_unmarked = true;
+    sheet->data_rows++;
     emit(pass, record);
     return true;
 }
 
-__attribute__((noinline)) static bool take_any(struct pass *pass, const struct record *record)
+static void take_or_doubt(struct pass *pass, const struct record *record, bool lacks_key)
 {
-    if (record->line <= pass->header->record.line) {
-        if (record->line < pass->header->record.line && record_used_width(record))
-            count_row(pass, ROW_TITLE, record);
-        return true;
-    }
-    struct presence presence = pick_cells(pass, record);
-    enum row_kind skipped = reason_to_skip(pass, record, presence);
+    struct pass_sheet *sheet = pass->sheet;
+    struct totals_row row = {record, pass->table.row, .is_nameless = true, .lacks_key = lacks_key};
+    bool is_kept = pass->names_rows && row_set_has(&pass->input->keep_rows, record);
 
-    if (skipped != ROW_KIND_COUNT) {
-        count_row(pass, skipped, record);
-        pass->after_gap |= skipped == ROW_BLANK;
-        return true;
+    read_cells(pass, &row);
+    if (is_kept) {
+        count_row(pass, ROW_KEPT, record);
+        totals_keep(&sheet->totals, row.cells);
+    } else if (!totals_judge(&sheet->totals, &row)) {
+        sheet->after_gap = true;
+        return;
     }
-    if (pass->after_gap) {
+    if (sheet->after_gap)
         resume(pass);
-        pick_cells(pass, record);
-    }
-    if (may_be_totals(pass, record, presence)) {
-        pass->table.out_of_memory |= !record_copy(record, &pass->held_arena, &pass->held);
-        pass->after_gap = true;
-    } else {
-        take_data(pass, record, presence);
-    }
-    return !pass->table.out_of_memory;
+    take_data(pass, record, lacks_key);
 }
 
 static bool reads_bad_bytes(const struct pass *pass, const struct record *record)
@@ -345,30 +361,42 @@ static bool reads_bad_bytes(const struct pass *pass, const struct record *record
     return pass->input->all_columns && record_has_any_bad_bytes(record);
 }
 
+__attribute__((noinline)) static bool take_any(struct pass *pass, const struct record *record)
+{
+    struct pass_sheet *sheet = pass->sheet;
+    const struct header *header = sheet->header;
+
+    if (record->line <= header->record.line) {
+        if (record->line < header->first_line && record_used_width(record))
+            count_row(pass, ROW_TITLE, record);
+        return true;
+    }
+    struct presence presence = pick_cells(pass, record);
+    enum row_kind skipped = reason_to_skip(pass, record, presence);
+
+    if (skipped != ROW_KIND_COUNT) {
+        count_row(pass, skipped, record);
+        totals_gap(&sheet->totals);
+        sheet->after_gap |= skipped <= ROW_NAMED;
+    } else if (record->damaged && reads_bad_bytes(pass, record)) {
+        sheet->flaw = (struct flaw){FLAW_ENCODING, record->line};
+    } else {
+        take_or_doubt(pass, record, presence.missing_keys);
+    }
+    return !pass->table.out_of_memory && !sheet->flaw.kind;
+}
+
 bool pass_add(void *context, const struct record *record)
 {
-    struct pass *pass = context;
-
-    if (record->damaged && record->line >= pass->header->record.line &&
-        reads_bad_bytes(pass, record)) {
-        pass->flaw = (struct flaw){FLAW_ENCODING, record->line};
-        return false;
-    }
-    return take_plain(context, record) || take_any(context, record);
+    return (!record->damaged && take_plain(context, record)) || take_any(context, record);
 }
 
-void pass_end(struct pass *pass)
-{
-    if (pass->held.line)
-        settle_held(pass, true);
-    rows_end(&pass->rows);
-}
-
-bool pass_is_stale(const struct pass *pass, unsigned *readings)
+bool pass_is_stale(struct pass *pass, unsigned *readings)
 {
     bool stale = false;
 
     for (size_t i = 0; i < pass->table.width; i++) {
+        inference_end(&pass->columns[i].inference, pass->table.columns[i].field);
         readings[i] = pass->columns[i].inference.open;
         stale |= pass->columns[i].inference.stale;
     }

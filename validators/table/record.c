@@ -41,19 +41,39 @@ bool record_has_any_bad_bytes(const struct record *record)
     return false;
 }
 
+bool record_is_rule(const struct record *record)
+{
+    enum { SHORTEST_RULE = 3 };
+    size_t longest = 0;
+
+    for (size_t at = 0; at < record->count; at++) {
+        struct slice text = record->cells[at];
+
+        for (size_t i = 0, run = 0; i < text.len; i++) {
+            uint8_t byte = text.ptr[i];
+
+            run = byte == '-' || byte == '=' || byte == '_' ? run + 1 : 0;
+            if (!run && byte != '|' && byte != '+' && byte != ':' && byte != ' ')
+                return false;
+            longest = run > longest ? run : longest;
+        }
+    }
+    return longest >= SHORTEST_RULE;
+}
+
 bool record_copy(const struct record *record, struct arena *arena, struct record *out)
 {
     struct slice *cells = arena_alloc(arena, record->count, sizeof *cells);
-    bool *native = arena_alloc(arena, record->count, sizeof *native);
+    struct cell_note *notes = arena_alloc(arena, record->count, sizeof *notes);
 
-    if (!cells || !native)
+    if (!cells || !notes)
         return false;
     for (size_t i = 0; i < record->count; i++) {
         cells[i] = slice_of(arena_copy(arena, record->cells[i]), record->cells[i].len);
-        native[i] = record_is_native(record, i);
+        notes[i] = record_note(record, i);
         if (!cells[i].ptr)
             return false;
     }
-    *out = (struct record){record->line, cells, record->count, native, record->damaged};
+    *out = (struct record){record->line, cells, record->count, notes, .damaged = record->damaged};
     return true;
 }

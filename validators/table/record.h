@@ -1,15 +1,38 @@
-/* record.h: a row of text cells, as the CSV and workbook readers hand it on. Nothing in it is
+/* record.h: a row of text cells, as each format's reader hands it on. Nothing in it is
  * trusted, except that each cell is UTF-8 with no NUL and is within the limits. */
 #pragma once
 
 #include "common/base/arena.h"
 
+/* A currency as it is written, or any other unit that a cell's format shows. Empty for none. */
+struct currency {
+    char text[16];
+};
+
+enum shown_sign { SHOWN_NONE, SHOWN_CREDIT, SHOWN_DEBIT, SHOWN_MINUS };
+
+/* What a cell's format shows beside its number. */
+struct shown {
+    struct currency currency;
+    enum shown_sign sign;
+    bool hides_minus; /* of a negative number */
+};
+
+/* What a sheet knows of a cell, beside its text. */
+struct cell_note {
+    const struct shown *shown; /* or NULL; it lasts as long as the file is open */
+    bool native;               /* stored as a number or a date, and in the standard spelling */
+    bool merged_down;          /* its text is that of a cell above */
+    bool merged_across;        /* it is empty, and part of a cell to its left */
+};
+
 struct record {
     uint64_t line; /* where it starts, from 1 */
     const struct slice *cells;
-    size_t count;       /* 0 for a blank line */
-    const bool *native; /* which cells a workbook stored as a number or date; NULL for text */
-    bool damaged;       /* a cell may hold CELL_BAD_BYTE */
+    size_t count;                  /* 0 for a blank line */
+    const struct cell_note *notes; /* for each cell; NULL for CSV */
+    bool damaged;                  /* a cell may hold CELL_BAD_BYTE */
+    bool far_from_end;             /* much of the file is known to follow */
 };
 
 /* ASCII's SUB, in the place of a byte that is not text in the file's encoding. */
@@ -40,9 +63,14 @@ static inline struct slice record_cell(const struct record *record, size_t at)
     return at < record->count ? record->cells[at] : SLICE("");
 }
 
+static inline struct cell_note record_note(const struct record *record, size_t at)
+{
+    return record->notes && at < record->count ? record->notes[at] : (struct cell_note){0};
+}
+
 static inline bool record_is_native(const struct record *record, size_t at)
 {
-    return record->native && at < record->count && record->native[at];
+    return record_note(record, at).native;
 }
 
 static inline bool record_has_bad_bytes(const struct record *record, size_t at)
@@ -65,5 +93,8 @@ static inline struct slice cell_trim(struct slice text)
 
 /* The number of cells up to the last that holds more than padding. */
 size_t record_used_width(const struct record *record);
+
+/* Whether it is only a line that is drawn with dashes, bars and the like. */
+bool record_is_rule(const struct record *record);
 
 MUST_USE bool record_copy(const struct record *record, struct arena *arena, struct record *out);

@@ -28,3 +28,11 @@ void respell(const struct field *field, struct slice text, unsigned open, struct
         out->differ |= !slice_equal(spelling_text(spelling), spelling_text(&out->first));
     }
 }
+
+bool spelling_could_be(enum field_type type, struct slice text)
+{
+    struct readings readings;
+
+    respell(&(struct field){.type = type}, text, ALL_READINGS, &readings);
+    return readings.valid;
+}

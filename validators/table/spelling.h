@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/policy/schema.h"
+#include "validators/table/currency.h"
 
 enum { READING_POINT = 1, READING_COMMA = 2 };                                   /* numbers */
 enum { READING_DAY_FIRST = 1, READING_MONTH_FIRST = 2, READING_YEAR_FIRST = 4 }; /* dates */
@@ -32,6 +33,8 @@ enum habit {
     HABIT_YES_NO = 1 << 17,
     HABIT_PADDING = 1 << 18,
     HABIT_TEXT_MARK = 1 << 19,
+    HABIT_DASH_FOR_CENTS = 1 << 20,
+    HABIT_FORMAT_MINUS = 1 << 21,
 };
 
 /* The formats of a number in an export, which say what CR and DR mean. */
@@ -42,7 +45,7 @@ struct spelling {
     uint8_t bytes[96];
     size_t len;
     unsigned habits;
-    const char *currency; /* static, or NULL */
+    struct currency currency;
 };
 
 static inline struct slice spelling_text(const struct spelling *spelling)
@@ -60,6 +63,17 @@ struct readings {
 
 /* Tries each reading in `open` on a number, an integer or a calendar type. */
 void respell(const struct field *field, struct slice text, unsigned open, struct readings *out);
+
+/* Whether the text is a number, or a date, under some reading. */
+bool spelling_could_be(enum field_type type, struct slice text);
+
+/* The strptime pattern that gives `text` this reading. False if none does. */
+MUST_USE bool spelling_date_pattern(const struct field *field, struct slice text, unsigned reading,
+                                    struct buffer *out);
+
+/* A workbook's stored number, with the sign and the currency that its format shows. */
+MUST_USE bool respell_shown(const struct field *field, struct slice stored,
+                            const struct shown *shown, struct spelling *out);
 
 /* These try one reading. */
 MUST_USE bool respell_amount(const struct field *field, struct slice text, unsigned reading,

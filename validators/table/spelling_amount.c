@@ -1,17 +1,7 @@
 /* Signs, currencies and separators. */
 #include "common/base/names.h"
 #include "common/base/scan.h"
-#include "validators/table/record.h"
 #include "validators/table/spelling.h"
-
-/* Where one begins or ends another, the longer comes first. */
-static const char *const currencies[] = {
-    "US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "A$",  "C$",  "S$",  "$",   "£",   "€",   "¥",
-    "￥",  "₹",   "₩",   "₽", "₺",   "₪",   "₫",   "₦",   "₱",   "₴",   "฿",   "円",  "元",
-    "zł",  "Kč",  "kr.", "kr",  "Fr.", "Ft",  "Rs.", "Rs",  "AED", "AUD", "BRL", "CAD", "CHF",
-    "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "HUF", "ILS", "INR", "JPY", "KRW", "MXN", "NOK",
-    "NZD", "PLN", "RON", "SAR", "SEK", "SGD", "THB", "TRY", "USD", "ZAR", NULL,
-};
 
 /* The minus sign, and the en dash and full-width hyphen that stand in for it. */
 static const char *const dashes[] = {"\u2212", "\u2013", "\uFF0D", NULL};
@@ -105,17 +95,47 @@ static bool found_sign(struct amount *amount, bool negative, unsigned habit, str
     return true;
 }
 
-static bool peel_edge(struct amount *amount, strip_fn *strip, unsigned habit, struct spelling *out)
+static bool debit_is_negative(const struct field *field)
 {
+    return field->format && strcmp(field->format, FORMAT_DEBIT_NEGATIVE) == 0;
+}
+
+/* The currency comes first, since IDR and SCR are currencies. */
+static bool peel_edge(const struct field *field, struct amount *amount, bool at_end,
+                      struct spelling *out)
+{
+    strip_fn *strip = at_end ? slice_strip_suffix : slice_strip_prefix;
+    unsigned habit = at_end ? HABIT_TRAILING_MINUS : 0;
+
     if (strip(&amount->text, SLICE("-")))
         return found_sign(amount, true, habit, out);
     if (strip(&amount->text, SLICE("+")))
         return found_sign(amount, false, 0, out);
     if (strip_any(&amount->text, strip, dashes))
         return found_sign(amount, true, habit | HABIT_DASH, out);
-    if (out->currency || !(out->currency = strip_any(&amount->text, strip, currencies)))
+    if (!out->currency.text[0] && currency_strip(&amount->text, at_end, &out->currency)) {
+        out->habits |= HABIT_CURRENCY;
+        return true;
+    }
+    if (strip_any(&amount->text, strip, NAMES("CR", "Cr.", "Cr", "cr")))
+        return found_sign(amount, !debit_is_negative(field), HABIT_CREDIT, out);
+    return strip_any(&amount->text, strip, NAMES("DR", "Dr.", "Dr", "dr")) &&
+           found_sign(amount, debit_is_negative(field), HABIT_DEBIT, out);
+}
+
+/* In 250,- and 80.– the dashes stand for no cents. The separator stays, to be checked. */
+static bool peel_cents(struct amount *amount, struct spelling *out)
+{
+    struct slice rest = amount->text;
+
+    for (int i = 0; i < 2; i++)
+        if (!strip_any(&rest, slice_strip_suffix, dashes))
+            strip_any(&rest, slice_strip_suffix, NAMES("-", "=", "\u2014"));
+    if (rest.len == amount->text.len || rest.len < 2 || !strchr(".,", rest.ptr[rest.len - 1]) ||
+        !is_digit(rest.ptr[rest.len - 2]))
         return false;
-    out->habits |= HABIT_CURRENCY;
+    amount->text = rest;
+    out->habits |= HABIT_DASH_FOR_CENTS;
     return true;
 }
 
@@ -123,7 +143,6 @@ static bool peel_edge(struct amount *amount, strip_fn *strip, unsigned habit, st
 static bool peel(const struct field *field, struct amount *amount, struct spelling *out)
 {
     struct slice *text = &amount->text, inner = *text;
-    bool debit_negative = field->format && strcmp(field->format, FORMAT_DEBIT_NEGATIVE) == 0;
 
     if (text->len == 0)
         return false;
@@ -131,15 +150,27 @@ static bool peel(const struct field *field, struct amount *amount, struct spelli
         *text = inner;
         return found_sign(amount, true, HABIT_PARENTHESES, out);
     }
-    if (!is_digit(text->ptr[0]) && peel_edge(amount, slice_strip_prefix, 0, out))
+    if (!is_digit(text->ptr[0]) && peel_edge(field, amount, false, out))
         return true;
-    if (is_digit(text->ptr[text->len - 1]))
+    return !is_digit(text->ptr[text->len - 1]) &&
+           (peel_cents(amount, out) || peel_edge(field, amount, true, out));
+}
+
+bool respell_shown(const struct field *field, struct slice stored, const struct shown *shown,
+                   struct spelling *out)
+{
+    static const unsigned habits[] = {[SHOWN_CREDIT] = HABIT_CREDIT,
+                                      [SHOWN_DEBIT] = HABIT_DEBIT,
+                                      [SHOWN_MINUS] = HABIT_FORMAT_MINUS};
+
+    *out = (struct spelling){.habits = habits[shown->sign], .currency = shown->currency};
+    out->habits |= shown->currency.text[0] ? HABIT_CURRENCY : 0;
+    if (shown->sign && scan_byte(&stored, '-') && !shown->hides_minus)
         return false;
-    if (strip_any(text, slice_strip_suffix, NAMES("CR", "Cr", "cr")))
-        return found_sign(amount, !debit_negative, HABIT_CREDIT, out);
-    if (strip_any(text, slice_strip_suffix, NAMES("DR", "Dr", "dr")))
-        return found_sign(amount, debit_negative, HABIT_DEBIT, out);
-    return peel_edge(amount, slice_strip_suffix, HABIT_TRAILING_MINUS, out);
+    if (shown->sign == SHOWN_MINUS ||
+        shown->sign == (debit_is_negative(field) ? SHOWN_DEBIT : SHOWN_CREDIT))
+        out->bytes[out->len++] = '-';
+    return spelling_add(out, stored);
 }
 
 bool respell_amount(const struct field *field, struct slice text, unsigned reading,
@@ -157,10 +188,15 @@ bool respell_amount(const struct field *field, struct slice text, unsigned readi
         amount.text = cell_trim(amount.text);
     if (amount.signs > 1)
         return false;
-    if (amount.text.len == 0 && amount.negative && out->currency) { /* the accounting format */
+    if (amount.text.len == 0 && amount.negative &&
+        out->currency.text[0]) { /* the accounting format */
         out->habits = HABIT_CURRENCY | HABIT_DASH_FOR_ZERO;
         return spelling_add(out, SLICE("0"));
     }
+    /* Fr. –.50 is fifty centimes, and -.50 is minus a half. */
+    if (out->habits & (HABIT_DASH | HABIT_CURRENCY) && amount.negative &&
+        !(out->habits & HABIT_PARENTHESES) && slice_starts_with(amount.text, slice_text(decimal)))
+        return false;
     if (amount.negative)
         out->bytes[out->len++] = '-';
     return add_digits(amount.text, decimal,

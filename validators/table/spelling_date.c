@@ -74,7 +74,7 @@ static bool set_date(struct part year, struct part month, struct part day, struc
 }
 
 /* A full year in front, or a month's name, leaves one order whatever the reading. */
-static bool arrange(const struct part *p, unsigned reading, bool dashed, struct moment *moment,
+static bool arrange(const struct part *p, unsigned reading, struct moment *moment,
                     struct spelling *out)
 {
     bool named = !p[0].digits || !p[1].digits;
@@ -88,7 +88,7 @@ static bool arrange(const struct part *p, unsigned reading, bool dashed, struct 
     }
     if (reading == READING_YEAR_FIRST) {
         out->habits |= HABIT_YEAR_FIRST;
-        return dashed && set_date(p[0], p[1], p[2], moment, out);
+        return p[2].digits == 2 && set_date(p[0], p[1], p[2], moment, out);
     }
     out->habits |= reading == READING_DAY_FIRST ? HABIT_DAY_FIRST : HABIT_MONTH_FIRST;
     return reading == READING_DAY_FIRST ? set_date(p[2], p[1], p[0], moment, out)
@@ -112,12 +112,11 @@ static bool scan_date(struct slice *text, unsigned reading, struct moment *momen
                         (struct part){p[0].value % 100, 2}, moment, out) &&
                moment->year / 100 >= 19 && moment->year / 100 <= 21;
     }
-    bool dashed = slice_is(scan_while(text, is_separator), "-");
-
+    scan_while(text, is_separator);
     if (!scan_part(text, &p[1]))
         return false;
     scan_while(text, is_separator);
-    return scan_part(text, &p[2]) && arrange(p, reading, dashed, moment, out);
+    return scan_part(text, &p[2]) && arrange(p, reading, moment, out);
 }
 
 /* Mar-26, March 2026, 03/2026 or 2026/3. */
@@ -191,4 +190,38 @@ bool respell_date(const struct field *field, struct slice text, unsigned reading
     moment_write(moment, field->type, &iso);
     out->len = iso.len;
     return true;
+}
+
+static bool is_filler(uint8_t byte)
+{
+    return !is_digit(byte) && !is_letter(byte);
+}
+
+bool spelling_date_pattern(const struct field *field, struct slice text, unsigned reading,
+                           struct buffer *out)
+{
+    const char *order = reading == READING_DAY_FIRST     ? "dmyHMSf"
+                        : reading == READING_MONTH_FIRST ? "mdyHMSf"
+                                                         : "ymdHMSf";
+    AUTO_BUFFER struct buffer iso = buffer_new(KIB);
+    struct spelling spelling;
+
+    if (!respell_date(field, text, reading, &spelling))
+        return false;
+    for (struct slice rest = text; rest.len;) {
+        struct slice digits = scan_while(&rest, is_digit), word = scan_while(&rest, is_letter);
+        bool is_half =
+            slice_equal_nocase(word, SLICE("am")) || slice_equal_nocase(word, SLICE("pm"));
+
+        if (digits.len && !*order)
+            return false;
+        if (digits.len && *order == 'H' && spelling.habits & HABIT_TWELVE_HOURS)
+            buffer_add_text(out, "%I");
+        else if (digits.len)
+            buffer_printf(out, "%%%c", *order == 'y' && digits.len == 4 ? 'Y' : *order);
+        order += digits.len > 0;
+        buffer_add(out, is_half ? SLICE("%p") : find_name(weekdays, word) ? SLICE("%a") : word);
+        buffer_add(out, scan_while(&rest, is_filler));
+    }
+    return !out->failed && calendar_read(text, field->type, buffer_text(out), &iso);
 }

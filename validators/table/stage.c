@@ -1,7 +1,8 @@
 /* The operation `stage`: an export, read forgivingly into typed rows and clean CSV.
  *
- * One pass is the rule. Another follows only if a late row shows that a column's
- * convention is not the one in use, and each such row leaves fewer to choose from. */
+ * One pass is the rule. Another follows only if a late row shows that a column's convention is not
+ * the one in use, and each such row leaves fewer to choose from. */
+#include "validators/lib/archive/member.h"
 #include "validators/table/operations.h"
 #include "validators/table/pass.h"
 #include "validators/table/spelling.h"
@@ -10,12 +11,15 @@ struct stage {
     const struct input *input;
     struct findings findings;
     struct export export;
-    unsigned *readings; /* still open, for each field */
+    struct header header;
+    unsigned *readings; /* still open, for each field of each sheet */
+    bool is_stale;
     int rows_fd, csv_fd;
 };
 
 static void stage_free(struct stage *stage)
 {
+    header_free(&stage->header);
     export_free(&stage->export);
     free(stage->readings);
 }
@@ -28,58 +32,95 @@ static bool start_over(struct writer *writer, int fd, struct error *err)
            fail_errno(err, "empty the staged table");
 }
 
-static bool read_rows(struct stage *stage, const struct header *header, bool *again,
-                      struct error *err)
+/* Of several sheets, each message says which it is about. */
+static bool name_sheet(json_t *items, size_t from, const char *sheet, struct error *err)
 {
-    struct export *export = &stage->export;
-    AUTO_PASS struct pass pass = {
-        .input = stage->input,
-        .header = header,
-        .is_sheet = export->workbook,
-        .delimiter = export->workbook ? 0 : export->delimiters[header->view],
-    };
-    struct writer rows, csv;
+    for (size_t i = from; i < json_array_size(items); i++) {
+        json_t *item = json_array_get(items, i);
+
+        if (!json_put(item, "message",
+                      json_sprintf("Sheet \"%s\": %s", sheet, json_get_text(item, "message")), err))
+            return false;
+        json_object_del(item, "choices"); /* one would hold for the other sheets too */
+    }
+    return true;
+}
+
+static bool read_sheet(struct stage *stage, struct pass *pass, const struct header *header,
+                       unsigned *readings, struct error *err)
+{
+    const struct findings *findings = &stage->findings;
+    size_t found = json_array_size(findings->reply->findings);
+    size_t noticed = json_array_size(findings->reply->notices);
+    const char *sheet = export_sheet(&stage->export, header->view);
     struct flaw flaw;
 
-    if (!start_over(&rows, stage->rows_fd, err) || !start_over(&csv, stage->csv_fd, err) ||
-        !pass_begin(&pass, stage->readings, &rows, stage->csv_fd < 0 ? NULL : &csv, err) ||
-        !export_read(export, header->view, pass_add, &pass, &flaw, err))
+    if (!pass_begin_sheet(pass, header, readings, err) ||
+        !export_read(&stage->export, header->view, pass_add, pass, &flaw, err))
         return false;
-    if (pass.flaw.kind)
-        flaw = pass.flaw;
-    if (flaw.kind) {
-        *again = false;
-        findings_add_flaw(&stage->findings, flaw, export->limits);
-        return true;
+    if (pass->sheet->flaw.kind || flaw.kind) {
+        findings_add_flaw(findings, flaw.kind ? flaw : pass->sheet->flaw, stage->export.limits);
+    } else {
+        stage->is_stale |= pass_is_stale(pass, readings);
+        export_explain(&stage->export, header->view, findings);
+        header_explain(header, &stage->input->schema, findings);
+        if (!pass_explain(pass, findings, err))
+            return false;
     }
-    pass_end(&pass);
-    if ((*again = pass_is_stale(&pass, stage->readings)))
-        return true;
-    export_explain(export, header->view, &stage->findings);
-    header_explain(header, &stage->input->schema, &stage->findings);
-    reply_data(stage->findings.reply, "rows", json_integer((json_int_t)pass.rows.count));
-    return pass_explain(&pass, &stage->findings, err) && writer_flush(&rows, err) &&
-           (stage->csv_fd < 0 || writer_flush(&csv, err));
+    return !stage->header.next || (name_sheet(findings->reply->findings, found, sheet, err) &&
+                                   name_sheet(findings->reply->notices, noticed, sheet, err));
+}
+
+static bool read_sheets(struct stage *stage, struct error *err)
+{
+    AUTO_PASS struct pass pass = {.input = stage->input};
+    struct reply *reply = stage->findings.reply;
+    unsigned *readings = stage->readings;
+    struct writer rows, csv;
+
+    stage->is_stale = false;
+    json_array_clear(reply->findings);
+    json_array_clear(reply->notices);
+    if (!start_over(&rows, stage->rows_fd, err) || !start_over(&csv, stage->csv_fd, err) ||
+        !pass_begin(&pass, &stage->header, &rows, stage->csv_fd < 0 ? NULL : &csv, err))
+        return false;
+    for (const struct header *header = &stage->header;
+         header && (stage->is_stale || !json_array_size(reply->findings)); header = header->next) {
+        if (!read_sheet(stage, &pass, header, readings, err))
+            return false;
+        readings += pass.table.width;
+    }
+    rows_end(&pass.rows);
+    reply_data(reply, "rows", json_integer((json_int_t)pass.rows.count));
+    return writer_flush(&rows, err) && (stage->csv_fd < 0 || writer_flush(&csv, err));
 }
 
 static bool read_export(struct stage *stage, struct error *err)
 {
-    const struct schema *schema = &stage->input->schema;
+    const struct input *input = stage->input;
+    size_t count = 0;
 
-    if (!(stage->readings = calloc(schema->field_count, sizeof *stage->readings)))
-        return fail_memory(err);
-    for (size_t i = 0; i < schema->field_count; i++)
-        stage->readings[i] = ALL_READINGS;
-    for (bool again = true; again;) {
-        AUTO_HEADER struct header header = {0};
-
-        if (!header_find(&stage->export, schema, &header, err))
-            return false;
-        if (header.positions && !read_rows(stage, &header, &again, err))
-            return false;
-        again &= header.positions != NULL;
-        findings_add_flaw(&stage->findings, header.flaw, stage->export.limits);
+    if (!header_find(&stage->export, &input->schema, &stage->header, err))
+        return false;
+    findings_add_flaw(&stage->findings, stage->header.flaw, stage->export.limits);
+    if (!stage->header.positions)
+        return true;
+    for (const struct header *header = &stage->header; header; header = header->next) {
+        count += input->schema.field_count;
+        if (input->all_columns && !header_is_alike(header, &stage->header))
+            return refuse(err, "the job gets all columns, so each sheet needs the same headings.");
     }
+    if (stage->header.next && (input->skip_rows.line_count || input->keep_rows.line_count))
+        return refuse(err,
+                      "a line could be in any of the sheets: name rows by the text of a cell.");
+    if (!(stage->readings = calloc(count, sizeof *stage->readings)))
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        stage->readings[i] = ALL_READINGS;
+    do {
+        if (!read_sheets(stage, err))
+            return false;
+    } while (stage->is_stale);
     return true;
 }
 
@@ -105,6 +146,8 @@ bool table_stage(void *state, const struct request *request, struct reply *reply
         (request_has_file(request, "csv") && !request_file(request, "csv", &stage.csv_fd, err)) ||
         !export_settings_read(stage.input, &stage.export.settings, err))
         return false;
-    return export_conclude(export_open(fd, &stage.export, err) && read_export(&stage, err),
-                           &stage.findings, err);
+    bool done = export_open(fd, &stage.export, err) && read_export(&stage, err);
+
+    stage.findings.choices = stage.export.choices ? stage.export.choices : stage.header.choices;
+    return export_conclude(done, &stage.findings, err);
 }

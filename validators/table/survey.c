@@ -24,14 +24,14 @@ static bool on_record(void *context, const struct record *record)
     struct sample *sample = context;
     struct sample_row row = {record->line, record->count, .used = record_used_width(record)};
 
-    if (!row.used || record->line < sample->from_line)
+    if (!row.used || record_is_rule(record) || record->line < sample->from_line)
         return true;
     row.follows_gap = record->line > sample->next_line;
     sample->next_line = record->line + 1;
     for (size_t i = 0; i < row.used; i++) {
         struct slice text = cell_trim(record->cells[i]), rest = record->cells[i], piece;
 
-        while (!record->native && slice_split(&rest, '\n', &piece))
+        while (!record->notes && slice_split(&rest, '\n', &piece))
             sample->next_line++;
         row.filled += text.len > 0;
         row.has_value = row.has_value || guess_kind(text) != FIELD_STRING;

@@ -132,6 +132,14 @@ static struct decoded convert(struct text *text, struct slice raw, uint8_t *bloc
     return (struct decoded){raw.len - left, TEXT_BLOCK_BYTES - room, stuck};
 }
 
+bool text_read_at(const struct text *text, void *out, size_t len, uint64_t offset,
+                  struct error *err)
+{
+    if (text->memory)
+        memcpy(out, text->memory + offset, len);
+    return text->memory || io_read_at(text->fd, out, len, offset, err);
+}
+
 bool text_next(struct text *text, uint8_t *block, size_t *len, enum flaw_kind *flaw,
                struct error *err)
 {
@@ -140,7 +148,7 @@ bool text_next(struct text *text, uint8_t *block, size_t *len, enum flaw_kind *f
     size_t most = text->decoder ? sizeof encoded : TEXT_BLOCK_BYTES;
     size_t size = left < most ? left : most;
 
-    if (!io_read_at(text->fd, text->decoder ? encoded : block, size, text->offset, err))
+    if (!text_read_at(text, text->decoder ? encoded : block, size, text->offset, err))
         return false;
     struct decoded got = text->decoder ? convert(text, slice_of(encoded, size), block, size == left)
                                        : check_utf8(text, block, size, size == left);
@@ -150,4 +158,32 @@ bool text_next(struct text *text, uint8_t *block, size_t *len, enum flaw_kind *f
     *len = nul ? (size_t)(nul - block) : got.len;
     *flaw = nul ? FLAW_NUL : got.stuck ? FLAW_ENCODING : FLAW_NONE;
     return true;
+}
+
+static void add_replacing(struct buffer *out, struct slice text, struct slice old, struct slice new)
+{
+    for (size_t at; (at = slice_find(text, old)) != SLICE_NOWHERE;
+         text = slice_skip(text, at + old.len)) {
+        buffer_add(out, slice_head(text, at));
+        buffer_add(out, new);
+    }
+    buffer_add(out, text);
+}
+
+bool text_read_all(struct text *text, struct buffer *out, enum flaw_kind *flaw, struct error *err)
+{
+    uint8_t block[TEXT_BLOCK_BYTES];
+    size_t len;
+
+    for (*flaw = FLAW_NONE; text->offset < text->end && !*flaw && !out->failed;) {
+        if (!text_next(text, block, &len, flaw, err))
+            return false;
+        add_replacing(out, slice_of(block, len), SLICE("\x1A"), SLICE(TEXT_BAD_CHARACTER));
+    }
+    return true;
+}
+
+void text_add_cell(struct buffer *cell, struct slice piece)
+{
+    add_replacing(cell, piece, SLICE(TEXT_BAD_CHARACTER), SLICE("\x1A"));
 }

@@ -1,18 +1,16 @@
-/* Finding the parts of a workbook, and loading its shared strings. */
-
+/* XLSX: finding the parts of a workbook, and loading its shared strings and styles. Only stored
+ * values are read: no formula is evaluated, and no link followed. */
 #include "common/base/utf8.h"
 #include "validators/table/workbook_parts.h"
-
-enum { MAX_SHEETS = 1000, MAX_STYLES = 1 << 20, MAX_SHEET_NAME = 128 };
 
 /* The relationships of one part, and what is being looked for in the part itself. */
 struct loader {
     struct workbook *workbook;
-    const char *wanted;
+    struct book *book;
     struct slice folder; /* of the part, with its last "/" */
     json_t *targets;     /* {id: the entry's index} */
     const struct zip_entry *document, *strings, *styles;
-    struct buffer names; /* of every sheet, for a message */
+    bool in_formats, in_cell_styles;
 };
 
 bool workbook_parse(const struct workbook *workbook, const struct zip_entry *part,
@@ -20,9 +18,8 @@ bool workbook_parse(const struct workbook *workbook, const struct zip_entry *par
 {
     AUTO_XML struct xml_reader *reader = NULL;
 
-    return (xml_open(handlers, context, workbook->limits->nesting, &reader, err) &&
-            zip_extract(part, xml_feed, reader, err) && xml_finish(reader, err)) ||
-           fail_within(err, "the workbook cannot be read");
+    return xml_open(handlers, context, workbook->limits->nesting, &reader, err) &&
+           zip_extract(part, xml_feed, reader, err) && xml_finish(reader, err);
 }
 
 static const struct zip_entry *find_part(const struct loader *loader, const char *between,
@@ -54,8 +51,8 @@ static bool on_relationship(void *context, const struct xml_element *element, st
         loader->styles = part;
     if (!part || !slice_ends_with(type, SLICE("/worksheet")))
         return true;
-    if (json_object_size(loader->targets) == MAX_SHEETS)
-        return refuse(err, "it has more than %d sheets", MAX_SHEETS);
+    if (json_object_size(loader->targets) == BOOK_MAX_SHEETS)
+        return refuse(err, "it has more than %d sheets", BOOK_MAX_SHEETS);
     return json_object_setn_new(loader->targets, (const char *)id.ptr, id.len,
                                 json_integer(part - loader->workbook->zip.entries)) == 0 ||
            fail_memory(err);
@@ -65,24 +62,24 @@ static bool on_sheet(void *context, const struct xml_element *element, struct er
 {
     struct loader *loader = context;
     struct workbook *workbook = loader->workbook;
-    struct slice name = utf8_head(xml_attribute(element, "name"), MAX_SHEET_NAME);
+    struct slice name = xml_attribute(element, "name");
     struct slice id = xml_attribute(element, "id"), state = xml_attribute(element, "state");
 
-    if (element_is(element, "workbookPr"))
-        workbook->from_1904 |= element_has_flag(element, "date1904");
+    if (element_is(element, "workbookPr") && element_has_flag(element, "date1904"))
+        cell_formats_use_1904(workbook->formats);
     if (!element_is(element, "sheet") || !id.len || !name.len)
         return true;
     const json_t *index = json_object_getn(loader->targets, (const char *)id.ptr, id.len);
 
-    buffer_printf(&loader->names, "%s\"%.*s\"", loader->names.len ? ", " : "", SLICE_ARGS(name));
-    if (!index || (loader->wanted ? !slice_equal_nocase(name, slice_text(loader->wanted))
-                                  : state.len && !slice_is(state, "visible")))
+    if (!index)
         return true;
-    struct sheet sheet = {arena_copy(&workbook->arena, name),
-                          &workbook->zip.entries[json_integer_value(index)]};
+    struct worksheet *sheet = arena_alloc(&loader->book->arena, 1, sizeof *sheet);
 
-    buffer_add(&workbook->sheets, slice_of(&sheet, sizeof sheet));
-    return (sheet.name || fail_memory(err)) && buffer_ok(&workbook->sheets, err);
+    if (!sheet)
+        return fail_memory(err);
+    *sheet = (struct worksheet){&workbook->zip.entries[json_integer_value(index)],
+                                .merges = buffer_new(workbook->limits->worker_memory / 8)};
+    return book_add_sheet(loader->book, name, state.len && !slice_is(state, "visible"), sheet, err);
 }
 
 static bool take_escape(struct slice *text, uint32_t *code)
@@ -150,11 +147,9 @@ static bool on_string_end(void *context, const struct xml_element *element, stru
     reader->in_guide &= !element_is(element, "rPh");
     if (!element_is(element, "si"))
         return true;
-    workbook_unescape(buffer_slice(&reader->text), &workbook->strings);
-    buffer_add(&workbook->string_ends, slice_of(&workbook->strings.len, sizeof(size_t)));
+    workbook_unescape(buffer_slice(&reader->text), &workbook->strings.text);
     buffer_clear(&reader->text);
-    return !(workbook->strings.failed || workbook->string_ends.failed) ||
-           refuse(err, "its text does not fit in the limit workerMemory. Export it as CSV");
+    return shared_strings_end(&workbook->strings, err);
 }
 
 static bool load_strings(struct workbook *workbook, const struct zip_entry *part, struct error *err)
@@ -168,6 +163,23 @@ static bool load_strings(struct workbook *workbook, const struct zip_entry *part
     return loaded;
 }
 
+static bool on_style(void *context, const struct xml_element *element, struct error *err)
+{
+    struct loader *loader = context;
+    struct cell_formats *formats = loader->workbook->formats;
+    uint64_t id;
+    bool has_id = slice_to_u64(xml_attribute(element, "numFmtId"), &id);
+
+    if (element->depth == 2) {
+        loader->in_formats = element_is(element, "numFmts");
+        loader->in_cell_styles = element_is(element, "cellXfs");
+    }
+    if (loader->in_formats && element_is(element, "numFmt") && has_id)
+        cell_formats_define(formats, id, xml_attribute(element, "formatCode"));
+    return !loader->in_cell_styles || !element_is(element, "xf") ||
+           cell_formats_add_style(formats, has_id ? id : 0, err);
+}
+
 /* `name` is the last step of the part's own name, and empty for the package as a whole. */
 static bool load_relationships(struct loader *loader, struct slice name, struct error *err)
 {
@@ -179,7 +191,7 @@ static bool load_relationships(struct loader *loader, struct slice name, struct 
 
 static bool load(struct loader *loader, struct error *err)
 {
-    static const struct xml_handlers handlers = {.start = on_sheet};
+    static const struct xml_handlers handlers = {.start = on_sheet}, styles = {.start = on_style};
     struct workbook *workbook = loader->workbook;
 
     if (!load_relationships(loader, SLICE(""), err))
@@ -187,77 +199,47 @@ static bool load(struct loader *loader, struct error *err)
     const struct zip_entry *document = loader->document;
 
     if (!document || !slice_ends_with(document->member.name, SLICE(".xml")))
-        return refuse(err, "the file is a zip, but no .xlsx workbook. Save it as .xlsx or CSV.");
+        return refuse(err, "it is a zip, but no .xlsx workbook. Save it as .xlsx or CSV");
     loader->folder = document->member.name;
     while (loader->folder.len && !slice_ends_with(loader->folder, SLICE("/")))
         loader->folder.len--;
     if (!load_relationships(loader, slice_skip(document->member.name, loader->folder.len), err) ||
         !workbook_parse(workbook, document, &handlers, loader, err))
         return false;
-    if (!workbook->sheets.len && loader->wanted)
-        return refuse(err,
-                      "the workbook has no sheet \"%s\". Set `sheet` on the input to one of %s.",
-                      loader->wanted, buffer_text(&loader->names));
-    if (!workbook->sheets.len)
-        return refuse(err, "the file has no visible sheet. Save the table as .xlsx or CSV.");
     return (!loader->strings || load_strings(workbook, loader->strings, err)) &&
-           (!loader->styles || workbook_load_styles(workbook, loader->styles, err));
+           (!loader->styles || workbook_parse(workbook, loader->styles, &styles, loader, err));
 }
 
 static void loader_free(struct loader *loader)
 {
     json_decref(loader->targets);
-    buffer_free(&loader->names);
 }
 
-bool workbook_open(struct slice bytes, const char *wanted, const struct limits *limits,
-                   struct workbook **out, size_t *view_count, struct error *err)
+static bool open_workbook(struct book *book, struct slice bytes, struct error *err)
 {
-    struct allowance allowance = allowance_new(limits);
-    AUTO(loader_free)
-    struct loader loader = {.workbook = *out = malloc(sizeof **out),
-                            .wanted = wanted,
-                            .targets = json_object(),
-                            .names = buffer_new(sizeof err->text / 2)};
+    struct allowance allowance = allowance_new(book->limits);
+    struct workbook *workbook = book->state = arena_alloc(&book->arena, 1, sizeof *workbook);
+    AUTO(loader_free) struct loader loader = {workbook, book, .targets = json_object()};
 
-    if (!*out)
+    if (!workbook)
         return fail_memory(err);
-    **out = (struct workbook){.limits = limits,
-                              .sheets = buffer_new(MAX_SHEETS * sizeof(struct sheet)),
-                              .styles = buffer_new(MAX_STYLES * sizeof(struct style)),
-                              .strings = buffer_new(limits->worker_memory / 2),
-                              .string_ends = buffer_new(limits->worker_memory / 4)};
-    if (!zip_open(bytes, &allowance, &(*out)->zip, err))
-        return fail_within(err, "the workbook cannot be read");
-    if (!load(&loader, err))
-        return false;
-    *view_count = (*out)->sheets.len / sizeof(struct sheet);
-    return true;
+    *workbook = (struct workbook){book->limits, .strings = shared_strings_new(book->limits)};
+    return cell_formats_open(&workbook->formats, err) &&
+           zip_open(bytes, &allowance, &workbook->zip, err) && load(&loader, err);
 }
 
-void workbook_free(struct workbook **workbook)
+static void close_workbook(struct book *book)
 {
-    if (!*workbook)
+    struct workbook *workbook = book->state;
+
+    for (size_t i = 0; i < book->sheet_count; i++)
+        buffer_free(&((struct worksheet *)book->sheets[i].data)->merges);
+    if (!workbook)
         return;
-    zip_free(&(*workbook)->zip);
-    buffer_free(&(*workbook)->sheets);
-    buffer_free(&(*workbook)->styles);
-    buffer_free(&(*workbook)->strings);
-    buffer_free(&(*workbook)->string_ends);
-    arena_free(&(*workbook)->arena);
-    free(TAKE(*workbook));
+    zip_free(&workbook->zip);
+    cell_formats_free(&workbook->formats);
+    shared_strings_free(&workbook->strings);
 }
 
-const char *workbook_sheet(const struct workbook *workbook, size_t view)
-{
-    return ((const struct sheet *)workbook->sheets.ptr)[view].name;
-}
-
-void workbook_explain(const struct workbook *workbook, size_t view, const struct findings *findings)
-{
-    reply_notice(findings->reply, findings->file, "Read the sheet \"%s\" of the workbook.",
-                 workbook_sheet(workbook, view));
-    if (workbook->hidden_rows.count)
-        reply_notice(findings->reply, findings->file, "Read although hidden or filtered out: %s.",
-                     tally_cases(&workbook->hidden_rows).text);
-}
+const struct book_format xlsx_format = {"the workbook", open_workbook, workbook_read,
+                                        .close = close_workbook};

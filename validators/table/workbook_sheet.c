@@ -2,20 +2,21 @@
 #include <inttypes.h>
 
 #include "common/base/scan.h"
+#include "validators/table/merges.h"
 #include "validators/table/workbook_parts.h"
 
 enum stored_as { STORED_NUMBER, STORED_SHARED, STORED_NATIVE, STORED_BOOLEAN, STORED_TEXT };
 
 struct sheet_reader {
     struct workbook *workbook;
-    record_fn *each;
-    void *context;
+    struct tally *hidden_rows;
+    struct merger merger;
     struct flaw flaw;
     bool stopped;
 
     uint64_t line;
     struct slice *cells; /* only their lengths, until the row ends */
-    bool *native;
+    struct cell_note *notes;
     size_t count;
     struct buffer bytes;
 
@@ -48,8 +49,8 @@ static bool begin_row(struct sheet_reader *reader, const struct xml_element *ele
     reader->count = reader->column = 0;
     buffer_clear(&reader->bytes);
     if (element_has_flag(element, "hidden"))
-        tally_add(&reader->workbook->hidden_rows, line, SLICE(""));
-    return gap.line == line || reader->each(reader->context, &gap) || stop(reader, FLAW_NONE, err);
+        tally_add(reader->hidden_rows, line, SLICE(""));
+    return gap.line == line || merger_add(&reader->merger, &gap) || stop(reader, FLAW_NONE, err);
 }
 
 static enum stored_as read_storage(struct slice type)
@@ -62,15 +63,25 @@ static enum stored_as read_storage(struct slice type)
     return STORED_TEXT;
 }
 
+/* From 1, for the letters of a reference such as AB12. 0 if it has none. */
+static uint32_t take_column(struct slice *reference)
+{
+    struct slice letters = slice_head(scan_while(reference, is_letter), 4);
+    uint32_t column = 0;
+
+    for (size_t i = 0; i < letters.len; i++)
+        column = column * 26 + (letters.ptr[i] & 0x1F);
+    return column;
+}
+
 static bool begin_cell(struct sheet_reader *reader, const struct xml_element *element,
                        struct error *err)
 {
     struct slice reference = xml_attribute(element, "r");
-    struct slice letters = slice_head(scan_while(&reference, is_letter), 4);
-    size_t column = letters.len ? 0 : reader->column + 1;
+    size_t column = take_column(&reference);
 
-    for (size_t i = 0; i < letters.len; i++)
-        column = column * 26 + (letters.ptr[i] & 0x1F);
+    if (!column)
+        column = reader->column + 1;
     if (column <= reader->column)
         return refuse(err, "the cells of row %" PRIu64 " are out of order", reader->line);
     reader->column = column;
@@ -82,25 +93,18 @@ static bool begin_cell(struct sheet_reader *reader, const struct xml_element *el
     return true;
 }
 
-static bool add_shared(const struct workbook *workbook, struct slice value, struct buffer *out)
+static bool add_value(struct sheet_reader *reader, struct slice value, struct cell_note *note)
 {
-    const size_t *ends = (const size_t *)workbook->string_ends.ptr;
     uint64_t index;
 
-    if (!slice_to_u64(value, &index) || index >= workbook->string_ends.len / sizeof *ends)
-        return false;
-    buffer_add(out, slice_skip(slice_head(buffer_slice(&workbook->strings), ends[index]),
-                               index ? ends[index - 1] : 0));
-    return true;
-}
-
-static bool add_value(struct sheet_reader *reader, struct slice value)
-{
+    note->native = reader->stored_as != STORED_SHARED && reader->stored_as != STORED_TEXT;
     switch (reader->stored_as) {
     case STORED_NUMBER:
-        return workbook_show_number(reader->workbook, value, reader->style, &reader->bytes);
+        return cell_formats_show(reader->workbook->formats, value, reader->style, &reader->bytes,
+                                 note);
     case STORED_SHARED:
-        return add_shared(reader->workbook, value, &reader->bytes);
+        return slice_to_u64(value, &index) &&
+               shared_strings_get(&reader->workbook->strings, index, &reader->bytes);
     case STORED_BOOLEAN:
         buffer_add_text(&reader->bytes, slice_is(value, "0") ? "false" : "true");
         return true;
@@ -114,12 +118,13 @@ static bool end_cell(struct sheet_reader *reader, struct error *err)
 {
     struct slice value = buffer_slice(&reader->value);
     size_t before = reader->bytes.len;
+    struct cell_note note = {0};
 
     /* A program that writes workbooks may leave its formulas for Excel to work out. That is not
      * the same as an empty cell. */
     if (!value.len && reader->has_formula && reader->stored_as == STORED_NUMBER)
         buffer_add_text(&reader->bytes, "#NOT-CALCULATED");
-    if (value.len && !add_value(reader, value))
+    if (value.len && !add_value(reader, value, &note))
         return refuse(err, "a cell of row %" PRIu64 " is malformed", reader->line);
     if (reader->bytes.len == before) /* it only has a style */
         return buffer_ok(&reader->bytes, err);
@@ -127,24 +132,23 @@ static bool end_cell(struct sheet_reader *reader, struct error *err)
         return stop(reader, FLAW_WIDE_ROW, err);
     for (; reader->count < reader->column; reader->count++) {
         reader->cells[reader->count].len = 0;
-        reader->native[reader->count] = false;
+        reader->notes[reader->count] = (struct cell_note){0};
     }
     reader->cells[reader->count - 1].len = reader->bytes.len - before;
-    reader->native[reader->count - 1] =
-        reader->stored_as != STORED_SHARED && reader->stored_as != STORED_TEXT;
+    reader->notes[reader->count - 1] = note;
     return buffer_ok(&reader->bytes, err);
 }
 
 static bool end_row(struct sheet_reader *reader, struct error *err)
 {
-    struct record record = {reader->line, reader->cells, reader->count, .native = reader->native};
+    struct record record = {reader->line, reader->cells, reader->count, .notes = reader->notes};
     struct slice rest = buffer_slice(&reader->bytes);
 
     for (size_t i = 0; i < reader->count; i++)
         if (!slice_take(&rest, reader->cells[i].len, &reader->cells[i]))
             return fail_memory(err);
     reader->count = 0;
-    return reader->each(reader->context, &record) || stop(reader, FLAW_NONE, err);
+    return merger_add(&reader->merger, &record) || stop(reader, FLAW_NONE, err);
 }
 
 enum { ROW_DEPTH = 3, CELL_DEPTH = 4 };
@@ -186,33 +190,96 @@ static bool on_end(void *context, const struct xml_element *element, struct erro
 static void reader_free(struct sheet_reader *reader)
 {
     free(reader->cells);
-    free(reader->native);
+    free(reader->notes);
+    merger_free(&reader->merger);
     buffer_free(&reader->bytes);
     buffer_free(&reader->value);
 }
 
-bool workbook_read(struct workbook *workbook, size_t view, record_fn *each, void *context,
-                   struct flaw *flaw, struct error *err)
+static bool on_merge(void *merges, const struct xml_element *element, struct error *err)
+{
+    struct slice last = xml_attribute(element, "ref"), first;
+    uint64_t top, bottom;
+
+    if (!element_is(element, "mergeCell") || !slice_split(&last, ':', &first))
+        return true;
+    uint32_t left = take_column(&first), right = take_column(&last);
+
+    if (!left || !right || !slice_to_u64(first, &top) || !slice_to_u64(last, &bottom) ||
+        (top | bottom) > UINT32_MAX)
+        return refuse(err, "a merged cell is malformed");
+    struct merge merge = {(uint32_t)top, (uint32_t)bottom, left - 1, right - 1};
+
+    buffer_add(merges, slice_of(&merge, sizeof merge));
+    return !((struct buffer *)merges)->failed || book_refuse_size(err);
+}
+
+/* The end of one piece of a part, and the next piece. */
+struct glance {
+    struct buffer window;
+    bool may_have_merges;
+};
+
+static bool glance_at(void *context, struct slice piece, struct error *err)
+{
+    enum { OVERLAP = 8 };
+    struct glance *glance = context;
+    struct buffer *window = &glance->window;
+
+    buffer_add(window, slice_head(piece, OVERLAP));
+    glance->may_have_merges =
+        glance->may_have_merges || slice_find(piece, SLICE("mergeCell")) != SLICE_NOWHERE ||
+        slice_find(buffer_slice(window), SLICE("mergeCell")) != SLICE_NOWHERE ||
+        (piece.len && memchr(piece.ptr, 0, piece.len)); /* UTF-16 */
+    if (piece.len >= OVERLAP) {
+        buffer_clear(window);
+        buffer_add(window, slice_skip(piece, piece.len - OVERLAP));
+    }
+    glance->may_have_merges |= window->failed;
+    (void)err;
+    return true;
+}
+
+/* Merged cells are listed after the rows. Most sheets have none, and a search for the word takes a
+ * fraction of the time of a parse. */
+static bool load_merges(const struct workbook *workbook, struct worksheet *sheet, struct error *err)
+{
+    static const struct xml_handlers handlers = {.start = on_merge};
+    struct glance glance = {.window = buffer_new(KIB)};
+    bool is_read = zip_extract(sheet->part, glance_at, &glance, err);
+
+    buffer_free(&glance.window);
+    sheet->has_merges_loaded = true;
+    return is_read && (!glance.may_have_merges ||
+                       workbook_parse(workbook, sheet->part, &handlers, &sheet->merges, err));
+}
+
+bool workbook_read(struct book *book, void *data, record_fn *each, void *context, struct flaw *flaw,
+                   struct error *err)
 {
     static const struct xml_handlers handlers = {.start = on_start, .text = on_text, .end = on_end};
-    const struct limits *limits = workbook->limits;
-    const struct sheet *sheets = (const struct sheet *)workbook->sheets.ptr;
+    const struct limits *limits = book->limits;
+    struct worksheet *sheet = data;
     AUTO(reader_free)
     struct sheet_reader reader = {
-        .workbook = workbook,
-        .each = each,
-        .context = context,
+        .workbook = book->state,
+        .hidden_rows = &book->hidden_rows,
+        .merger = {.each = each, .context = context},
         .cells = calloc(limits->table_columns, sizeof *reader.cells),
-        .native = calloc(limits->table_columns, sizeof *reader.native),
+        .notes = calloc(limits->table_columns, sizeof *reader.notes),
         .bytes = buffer_new(limits->worker_memory / 4),
         .value = buffer_new(limits->cell_bytes),
     };
 
-    if (!reader.cells || !reader.native)
+    if (!reader.cells || !reader.notes)
         return fail_memory(err);
-    workbook->hidden_rows = (struct tally){0};
-    bool whole = workbook_parse(workbook, sheets[view].part, &handlers, &reader, err);
+    book->hidden_rows = (struct tally){0};
+    bool whole = (sheet->has_merges_loaded || load_merges(reader.workbook, sheet, err)) &&
+                 merger_open(&sheet->merges, limits, &reader.merger, err) &&
+                 workbook_parse(reader.workbook, sheet->part, &handlers, &reader, err);
 
     *flaw = reader.flaw;
-    return whole || reader.stopped;
+    if (reader.merger.out_of_memory)
+        return fail_memory(err);
+    return whole || reader.stopped || fail_within(err, "the workbook cannot be read");
 }

@@ -107,6 +107,19 @@ static bool load_items(struct loader *loader, unsigned depth, json_t *array, str
     return false;
 }
 
+/* Only as a key's value. In a list such as `trueValues` or `enum`, True is a cell's spelling. */
+static json_t *capital_boolean(const yaml_event_t *event)
+{
+    if (event->type != YAML_SCALAR_EVENT || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+        event->data.scalar.tag)
+        return NULL;
+    struct slice text = slice_of(event->data.scalar.value, event->data.scalar.length);
+
+    if (slice_is(text, "True") || slice_is(text, "TRUE"))
+        return json_true();
+    return slice_is(text, "False") || slice_is(text, "FALSE") ? json_false() : NULL;
+}
+
 static bool load_member(struct loader *loader, unsigned depth, json_t *object, struct error *err)
 {
     AUTO_JSON json_t *value = NULL;
@@ -123,7 +136,8 @@ static bool load_member(struct loader *loader, unsigned depth, json_t *object, s
     if (json_object_get(object, key))
         return refuse(loader, "this key is repeated. Keep one of the two", err);
     return remember(loader, object, key, 0, err) && advance(loader, err) &&
-           load_value(loader, depth, &value, err) && json_put(object, key, TAKE(value), err);
+           ((value = capital_boolean(&loader->event)) || load_value(loader, depth, &value, err)) &&
+           json_put(object, key, TAKE(value), err);
 }
 
 static bool load_members(struct loader *loader, unsigned depth, json_t *object, struct error *err)

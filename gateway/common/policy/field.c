@@ -124,6 +124,29 @@ static bool parse_type(struct node node, struct field *field, struct error *err)
     field->scale = (unsigned)scale;
     if (field->format && strcmp(field->format, "default") == 0)
         field->format = NULL;
+    if (slice_starts_with(slice_text(field->format), SLICE("fmt:"))) /* early Table Schema */
+        field->format += strlen("fmt:");
+    return true;
+}
+
+bool missing_values_parse(struct node node, struct arena *arena, const char *const **out,
+                          struct error *err)
+{
+    size_t count = json_array_size(node.value);
+
+    if (!count)
+        return node_texts(node, arena, out, err);
+    const char **texts = arena_alloc(arena, count + 1, sizeof *texts);
+
+    if (!texts)
+        return fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        struct node item = node_at(node, i), value = node_get(item, "value");
+
+        if (!node_text(value.value ? value : item, &texts[i], err))
+            return false;
+    }
+    *out = texts;
     return true;
 }
 
@@ -143,7 +166,8 @@ static bool parse_spellings(struct node node, struct arena *arena, struct field 
     return node_texts(node_get(node, "aliases"), arena, &field->aliases, err) &&
            node_texts(node_get(node, "trueValues"), arena, &field->true_values, err) &&
            node_texts(node_get(node, "falseValues"), arena, &field->false_values, err) &&
-           node_texts(node_get(node, "missingValues"), arena, &field->missing_values, err);
+           missing_values_parse(node_get(node, "missingValues"), arena, &field->missing_values,
+                                err);
 }
 
 static bool parse_input_words(struct node node, enum table_role role, struct field *field,
@@ -171,17 +195,18 @@ static bool parse_input_words(struct node node, enum table_role role, struct fie
 }
 
 /* The caller has put the table's missing values in `field`. */
-bool field_parse(struct node node, enum table_role role, struct arena *arena, struct field *field,
-                 struct error *err)
+bool field_parse(struct node node, enum table_role role, bool is_open, struct arena *arena,
+                 struct field *field, struct error *err)
 {
     struct node name = node_get(node, "name");
 
-    if (!node_mapping(node,
-                      NAMES("name", "compute", "title", "description", "type", "scale", "format",
-                            "aliases", "column", "constraints", "neverRelease", "decimalChar",
-                            "groupChar", "bareNumber", "trueValues", "falseValues", "missingValues",
-                            "categories", "categoriesOrdered", "example", "rdfType"),
-                      err) ||
+    if (!schema_mapping(node,
+                        NAMES("name", "compute", "title", "description", "type", "scale", "format",
+                              "aliases", "column", "constraints", "neverRelease", "decimalChar",
+                              "groupChar", "bareNumber", "trueValues", "falseValues",
+                              "missingValues", "categories", "categoriesOrdered", "example",
+                              "rdfType"),
+                        is_open, err) ||
         !node_require(name, err) || !node_text(name, &field->name, err))
         return false;
     if (!field->name[0])

@@ -17,7 +17,14 @@ MUST_USE bool policy_build(struct document *document, struct policy *out, struct
 /* Replaces each reference to a file with its contents. `folder` may be NULL: none is allowed. */
 MUST_USE bool references_inline(struct document *document, const char *folder, struct error *err);
 
-MUST_USE bool field_parse(struct node node, enum table_role role, struct arena *arena,
+/* A mapping of `keys`. With `is_open`, it is part of a Table Schema, to which any tool may add
+ * properties of its own. Those are ignored, unless they look like a policy's key gone wrong. */
+MUST_USE bool schema_mapping(struct node node, const char *const *keys, bool is_open,
+                             struct error *err);
+/* A list of texts, each of which may be the `value` of a mapping. */
+MUST_USE bool missing_values_parse(struct node node, struct arena *arena, const char *const **out,
+                                   struct error *err);
+MUST_USE bool field_parse(struct node node, enum table_role role, bool is_open, struct arena *arena,
                           struct field *field, struct error *err);
 /* Each field's `compute`. One that reads a neverRelease field becomes one. */
 MUST_USE bool computes_parse(struct node list, enum table_role role, struct arena *arena,

@@ -7,7 +7,24 @@ size_t schema_find(const struct schema *schema, const char *name)
     return position < 0 ? NO_COLUMN : (size_t)position;
 }
 
-static bool parse_fields(struct node node, enum table_role role, struct arena *arena,
+bool schema_mapping(struct node node, const char *const *keys, bool is_open, struct error *err)
+{
+    const char *const *misplaced =
+        NAMES("neverRelease", "aggregateOnly", "allColumns", "key", "rules", "required", "unique",
+              "minimum", "maximum", "pattern", "enum", "maxRows", "encoding", "skipRows");
+    const char *key;
+    json_t *value;
+
+    if (!node_mapping(node, is_open ? NULL : keys, err))
+        return false;
+    json_object_foreach (node.value, key, value)
+        if (names_find(keys, key) < 0 &&
+            (names_nearest(keys, key) || names_find(misplaced, key) >= 0))
+            return node_fail_unknown(node_get(node, key), "key", key, keys, err);
+    return true;
+}
+
+static bool parse_fields(struct node node, enum table_role role, bool is_open, struct arena *arena,
                          struct schema *out, struct error *err)
 {
     struct node list = node_get(node, "fields");
@@ -15,7 +32,7 @@ static bool parse_fields(struct node node, enum table_role role, struct arena *a
     size_t count;
 
     if (!node_require(list, err) || !node_list(list, &count, err) ||
-        !node_texts(node_get(node, "missingValues"), arena, &missing_values, err))
+        !missing_values_parse(node_get(node, "missingValues"), arena, &missing_values, err))
         return false;
     if (count == 0 || count > SCHEMA_MAX_FIELDS)
         return node_fail(list, err, "a table has 1 to %d fields", SCHEMA_MAX_FIELDS);
@@ -27,7 +44,7 @@ static bool parse_fields(struct node node, enum table_role role, struct arena *a
         return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
         fields[i].missing_values = missing_values;
-        if (!field_parse(node_at(list, i), role, arena, &fields[i], err))
+        if (!field_parse(node_at(list, i), role, is_open, arena, &fields[i], err))
             return false;
         if (names_find(names, fields[i].name) >= 0)
             return node_fail(node_at(list, i), err, "two fields are named \"%s\"", fields[i].name);
@@ -66,11 +83,11 @@ bool schema_parse_standalone(struct node node, enum table_role role, struct aren
 {
     unsigned match = 0;
 
-    return node_mapping(
+    return schema_mapping(
                node, NAMES(SCHEMA_KEYS, "fieldsMatch", "$schema", "name", "title", "description"),
-               err) &&
+               true, err) &&
            node_choice(node_get(node, "fieldsMatch"), NAMES("exact", "equal"), &match, err) &&
-           parse_fields(node, role, arena, out, err) && parse_keys(node, arena, out, err);
+           parse_fields(node, role, true, arena, out, err) && parse_keys(node, arena, out, err);
 }
 
 struct node schema_node(struct node table)
@@ -86,7 +103,8 @@ bool schema_parse(struct node table, enum table_role role, struct arena *arena, 
     struct node schema = node_get(table, "schema");
 
     if (!schema.value)
-        return parse_fields(table, role, arena, out, err) && parse_keys(table, arena, out, err);
+        return parse_fields(table, role, false, arena, out, err) &&
+               parse_keys(table, arena, out, err);
     for (const char *const *key = NAMES(SCHEMA_KEYS); *key; key++)
         if (node_get(table, *key).value)
             return node_fail(node_get(table, *key), err,

@@ -30,10 +30,10 @@ def closed_sets(value, schema, path=()):
             for index, item in enumerate(value):
                 yield from closed_sets(item, form["items"], (*path, index))
         if "additionalProperties" in form and isinstance(value, dict):
-            if "properties" in form:
+            if form["additionalProperties"] is False:
                 yield path, form
             for key, item in value.items():
-                inner = form["additionalProperties"] or form["properties"][key]
+                inner = form.get("properties", {}).get(key, form["additionalProperties"])
                 yield from closed_sets(item, inner, (*path, key))
 
 

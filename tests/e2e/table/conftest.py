@@ -96,12 +96,13 @@ class Table:
         return reply
 
     def stage(self, export, fields=(ID, AMOUNT), limits=None, **settings):
-        """Stages an input whose key is `id`, and which by default also has an `amount`."""
+        """Stages an input that by default has the key `id`, and an `amount`."""
+        source = {"key": ["id"], "fields": list(fields), **settings}
         rows, clean = self.folder / "rows", self.folder / "clean"
         reply = self.call(
             "stage",
             "input",
-            policy=self.policy({"key": ["id"], "fields": list(fields), **settings}),
+            policy=self.policy({key: value for key, value in source.items() if value is not None}),
             args={"input": "ledger"},
             limits=limits or {},
             reads={"export": self.put("export", export)},

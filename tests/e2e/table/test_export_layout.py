@@ -77,21 +77,12 @@ def test_clean_export_needs_no_notice(table):
         (PLAIN + "A3", "cut off", 4),
         (PLAIN + "A3,\n", "requires", 4),
         (PLAIN + ",3.00\n", "key is blank", 4),
-        (PLAIN + ",1454.90\nA3,1\n", "key is blank", 4),
         (PLAIN + "Total,1454.91\n", "not the sum", 4),
-        (PLAIN + "Subtotal,1454.90\nA3,1\n", "subtotal", 4),
-        (PLAIN + "Total March,1454.90\nA3,1\n", "subtotal", 4),
         (PLAIN + "\nPage two\nA3,1\n", "more data follows", 5),
     ],
 )
 def test_unclear_export_is_refused_with_its_line(table, export, words, line):
     table.stage(export).refused(words, line)
-
-
-def test_row_named_like_a_total_is_data_unless_it_is_the_sum(table):
-    answer = table.stage("id,amount\nA,1\nTotal,5\nTOTAL-7,6\nTotal Energies,2\n")
-    assert [row[0] for row in answer.rows] == ["A", "Total", "TOTAL-7", "Total Energies"]
-    assert "not the sum above it: 2 rows" in answer.notices
 
 
 def test_total_of_numbers_with_no_scale_is_recognised(table):

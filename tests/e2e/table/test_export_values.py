@@ -20,6 +20,11 @@ def column(answer):
         (MONEY, ["1'234.50", "12,34,567.00"], ["1234.50", "1234567.00"]),
         (MONEY, ["-$1", "$-1", "($1)", "$ (1)", "1-", "\u22121", "\u20131"], ["-1.00"] * 7),
         (MONEY, ["12,50 €", "€ -"], ["12.50", "0.00"]),
+        (MONEY, ["250,-", "-1.250,--", "12,50"], ["250.00", "-1250.00", "12.50"]),
+        (MONEY, ["Fr. 80.\u2013", "Fr. 1'080.-", "Fr. 5-"], ["80.00", "1080.00", "-5.00"]),
+        (MONEY, ["5 IDR", "IDR -6"], ["5.00", "-6.00"]),
+        (MONEY, ["5 SCR"], ["5.00"]),
+        (MONEY, ["₸5"], ["5.00"]),
         (MONEY, ["USD 5", "5USD"], ["5.00", "5.00"]),
         (MONEY, ["5.00", "2.00 CR"], ["5.00", "-2.00"]),
         ({**MONEY, "format": "debit-negative"}, ["5 DR", "2 CR"], ["-5.00", "2.00"]),
@@ -32,6 +37,9 @@ def column(answer):
         ({"type": "integer"}, ["1,000,000", "007", "3.0"], ["1000000", "7", "3"]),
         (DATE, ["01/02/2026", "13/02/2026"], ["2026-02-01", "2026-02-13"]),
         (DATE, ["1/2/26", "2/13/26"], ["2026-01-02", "2026-02-13"]),
+        (DATE, ["02/03/26", "31/03/26"], ["2026-03-02", "2026-03-31"]),
+        ({**DATE, "format": "fmt:%y/%m/%d"}, ["26/03/04"], ["2026-03-04"]),
+        ({**MONEY, "missingValues": [{"value": "-", "label": "none"}]}, ["-"], [""]),
         (DATE, ["03.03.2026"], ["2026-03-03"]),
         (DATE, ["2-Mar-26", "March 2nd, 2026", "Mon 2 Mar 2026", "2026/3/2"], ["2026-03-02"] * 4),
         (DATE, ["20260302", "2026年3月2日", "2026-03-02 14:00"], ["2026-03-02"] * 3),
@@ -66,6 +74,12 @@ def test_column_is_read_as_its_writer_meant(table, field, written, expected):
         ({**MONEY, "decimalChar": "."}, ["2,50"], "decimalChar", 2),
         (DATE, ["01/02/2026", "03/04/2026"], "`format`", 2),
         (DATE, ["13/02/2026", "02/13/2026"], "another convention", 3),
+        (DATE, ["26/03/04", "26/03/17", "26/03/25"], '"%d/%m/%y" or "%y/%m/%d"', 2),
+        (DATE, ["24.12.31", "25.12.31"], "%y.%m.%d", 2),
+        (DATE, ["02.03.2026"], '"%d.%m.%Y" or "%m.%d.%Y"', 2),
+        (DATE, ["2/3/2026 4:05 PM"], '"%d/%m/%Y %I:%M %p"', 2),
+        (MONEY, ["Fr. \u2013.50"], "not a number", 2),
+        ({"type": "integer"}, ["0.0003"], "more decimals", 2),
         (DATE, ["2026-02-29"], "not a date", 2),
         (DATE, ["46279"], "count of days", 2),
         ({**DATE, "format": "%d/%m/%Y"}, ["02/13/2026"], "%d/%m/%Y", 2),
@@ -74,6 +88,23 @@ def test_column_is_read_as_its_writer_meant(table, field, written, expected):
 )
 def test_unclear_value_is_refused_and_never_guessed(table, field, written, words, line):
     table.stage_column(written, **field).refused(words, line)
+
+
+@pytest.mark.parametrize("field, written", [(MONEY, "1.250"), (MONEY, "1 DR"), (DATE, "01-02-03")])
+def test_each_offered_choice_gives_another_reading(table, field, written):
+    choices = table.stage_column([written], **field).findings[0]["choices"]
+    answers = [table.stage_column([written], **field, **{c["key"]: c["value"]}) for c in choices]
+    assert len({column(answer)[0] for answer in answers}) == len(choices) > 1
+
+
+def test_several_currencies_need_a_field_that_says_which(table):
+    fields = [{"name": "id"}, {"name": "amount", **MONEY}, {"name": "unit"}]
+    export = "id,amount,unit\nA,$1,USD\nB,€5,EUR\nC,9 JPY,JPY\n"
+    assert "several currencies" in table.stage(export, fields).notices
+    assert len(table.stage(export, fields).rows) == 3
+    table.stage(export, fields[:2]).refused("another currency")
+    for row in "D,€2,USD", "D,2 JPY,EUR", "D,€2,":
+        table.stage(export + row, fields).refused("another currency")
 
 
 def test_last_row_of_a_long_column_settles_the_first(table):

@@ -5,6 +5,12 @@ inputs:
     fields:
       - {name: invoice_id, type: string, constraints: {required: true}}
       - {name: amount, type: number, scale: 2}
+  placed:
+    skipRows: ["skip*", {line: 3}]
+    keepRows: [keep]
+    fields: [{name: invoice_id, column: 1}, {name: amount, type: number, scale: 2, column: 2}]
+  headless: {like: placed, header: false}
+  sheets: {like: ledger, sheet: "*"}
   payments:
     allColumns: true
     primaryKey: [id]

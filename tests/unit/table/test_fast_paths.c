@@ -57,8 +57,9 @@ static size_t compare_readers(struct slice bytes, uint8_t delimiter, bool forgiv
 
     assert_true(io_memory_file(&fd, &err) && io_write(fd, bytes, &err));
     struct text text = {.fd = fd, .end = bytes.len};
-    struct flaw a = read_all(text, (struct csv_dialect){delimiter, forgiving, false}, &fast);
-    struct flaw b = read_all(text, (struct csv_dialect){delimiter, forgiving, true}, &general);
+    struct flaw a = read_all(text, (struct csv_dialect){delimiter, .forgiving = forgiving}, &fast);
+    struct flaw b =
+        read_all(text, (struct csv_dialect){delimiter, forgiving, .libcsv_only = true}, &general);
 
     assert_int_equal(a.kind, b.kind);
     assert_int_equal(a.line, b.line);

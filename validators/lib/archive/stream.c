@@ -129,6 +129,16 @@ static bool open_filter(struct stream *stream, int (*support)(struct archive *),
     return archive_filter_count(stream->filter) == 2 || refuse(err, "it is compressed twice");
 }
 
+#define GZIP_MARK SLICE("\x1f\x8b")
+#define XZ_MARK SLICE("\xfd\x37zXZ\0")
+#define ZSTD_MARK SLICE("\x28\xb5\x2f\xfd")
+
+bool stream_is_compressed(struct slice head)
+{
+    return slice_starts_with(head, GZIP_MARK) || slice_starts_with(head, XZ_MARK) ||
+           slice_starts_with(head, ZSTD_MARK);
+}
+
 bool stream_open(int fd, struct slice bytes, struct stream **out, struct error *err)
 {
     struct stream *stream = *out = calloc(1, sizeof *stream);
@@ -140,11 +150,11 @@ bool stream_open(int fd, struct slice bytes, struct stream **out, struct error *
     stream->next = next_plain;
     if (!refill(stream, err))
         return false;
-    if (slice_starts_with(stream->unread, SLICE("\xfd\x37zXZ\0")))
+    if (slice_starts_with(stream->unread, XZ_MARK))
         return open_filter(stream, archive_read_support_filter_xz, err);
-    if (slice_starts_with(stream->unread, SLICE("\x28\xb5\x2f\xfd")))
+    if (slice_starts_with(stream->unread, ZSTD_MARK))
         return open_filter(stream, archive_read_support_filter_zstd, err);
-    if (!slice_starts_with(stream->unread, SLICE("\x1f\x8b")))
+    if (!slice_starts_with(stream->unread, GZIP_MARK))
         return true;
     stream->next = next_gzip;
     return inflateInit2(&stream->gzip, GZIP_WINDOW) == Z_OK || fail_memory(err);

@@ -1,6 +1,6 @@
-/* stream.h: the bytes of a tar file, with at most one layer of gzip, xz or zstd taken off.
+/* stream.h: the bytes of a file, with at most one layer of gzip, xz or zstd taken off.
  *
- * Private to the tar reader. A stream ends well only if its checksums hold and nothing follows. */
+ * A stream ends well only if its checksums hold and nothing follows. */
 #pragma once
 
 #include "validators/lib/archive/member.h"
@@ -9,6 +9,8 @@ struct stream;
 
 #define AUTO_STREAM AUTO(stream_free)
 void stream_free(struct stream **stream);
+
+bool stream_is_compressed(struct slice head);
 
 /* Reads `fd`, or `bytes` if that is negative. `*out` needs stream_free whatever the result. */
 MUST_USE bool stream_open(int fd, struct slice bytes, struct stream **out, struct error *err);
