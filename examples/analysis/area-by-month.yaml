@@ -4,12 +4,16 @@ tables:
   spending:
     title: Spending by service area and month
     sql: |
-      SELECT "Service Area" AS service_area, strftime('%Y-%m', "Paid Date") AS month,
+      SELECT "Service Area" AS service_area,
+             strftime('%Y-%m', "Paid Date") AS month,
              sum("Amount") AS spent
-      FROM ledger WHERE "Paid Date" IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2
+      FROM ledger WHERE "Paid Date" IS NOT NULL
+      GROUP BY 1, 2 ORDER BY 1, 2
   areas:
     title: Spending by service area
-    sql: SELECT service_area, sum(spent) AS spent FROM spending GROUP BY 1 ORDER BY 2 DESC
+    sql: |
+      SELECT service_area, sum(spent) AS spent
+      FROM spending GROUP BY 1 ORDER BY 2 DESC
 
 text: |
   The {{count areas}} service areas spent **{{sum areas.spent}}**. {{areas.service_area}} spent the

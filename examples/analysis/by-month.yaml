@@ -5,7 +5,8 @@ tables:
     title: Spending by month
     sql: |
       WITH months AS (
-        SELECT strftime('%Y-%m', "Paid Date") AS month, count(*) AS payments, sum("Amount") AS spent
+        SELECT strftime('%Y-%m', "Paid Date") AS month,
+               count(*) AS payments, sum("Amount") AS spent
         FROM ledger WHERE "Paid Date" IS NOT NULL GROUP BY 1
       )
       SELECT month, payments, spent,

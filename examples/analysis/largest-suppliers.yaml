@@ -4,8 +4,10 @@ tables:
   largest:
     title: The ten largest suppliers
     sql: |
-      SELECT "Supplier Name" AS supplier, count(*) AS payments, sum("Amount") AS spent,
-             round(sum("Amount") / (SELECT sum("Amount") FROM ledger), 3) AS share
+      SELECT "Supplier Name" AS supplier, count(*) AS payments,
+        sum("Amount") AS spent,
+        round(sum("Amount") / (SELECT sum("Amount") FROM ledger), 3)
+          AS share
       FROM ledger WHERE "Supplier Name" IS NOT NULL
       GROUP BY 1 ORDER BY spent DESC, supplier LIMIT 10
 

@@ -6,10 +6,14 @@ tables:
     title: Spending by week
     sql: |
       WITH weeks AS (
-        SELECT date("Paid Date", 'weekday 0', '-6 days') AS week, sum("Amount") AS spent
+        SELECT date("Paid Date", 'weekday 0', '-6 days') AS week,
+               sum("Amount") AS spent
         FROM ledger WHERE "Paid Date" IS NOT NULL GROUP BY 1
       )
-      SELECT week, CAST(julianday(week) - julianday(min(week) OVER ()) AS INTEGER) / 7 AS number, spent
+      SELECT week,
+             CAST(julianday(week) - julianday(min(week) OVER ())
+                  AS INTEGER) / 7 AS number,
+             spent
       FROM weeks ORDER BY week
   fit:
     title: The fitted line
@@ -20,7 +24,8 @@ tables:
   trend:
     title: Spending and its trend
     sql: |
-      SELECT week, spent, intercept + slope * number AS trend FROM by_week, fit ORDER BY week
+      SELECT week, spent, intercept + slope * number AS trend
+      FROM by_week, fit ORDER BY week
 
 text: |
   A straight line through the {{count by_week}} weeks with payments starts at {{fit.intercept}}, and

@@ -1,12 +1,14 @@
-title: What do customers owe us at 30 June 2026, and how late is it?
+title: What did customers owe us at 30 June 2026?
 
 tables:
   open_invoices:
     title: Open invoices
     sql: |
       WITH unpaid AS (
-        SELECT "Customer" AS customer, "Invoice" AS invoice, "Due Date" AS due,
-               CAST(julianday('2026-06-30') - julianday("Due Date") AS INTEGER) AS days_late,
+        SELECT "Customer" AS customer, "Invoice" AS invoice,
+               "Due Date" AS due,
+               CAST(julianday('2026-06-30') - julianday("Due Date")
+                    AS INTEGER) AS days_late,
                "Amount" - coalesce("Paid", 0) AS owed
         FROM invoices
       )
@@ -21,8 +23,8 @@ tables:
   by_age:
     title: Owed, by age
     sql: |
-      SELECT age, count(*) AS invoices, sum(owed) AS owed FROM open_invoices
-      GROUP BY age ORDER BY max(due) DESC
+      SELECT age, count(*) AS invoices, sum(owed) AS owed
+      FROM open_invoices GROUP BY age ORDER BY max(due) DESC
 
 text: |
   Customers owe **{{sum by_age.owed}}** on {{count open_invoices}} invoices.
