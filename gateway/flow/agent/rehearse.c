@@ -70,6 +70,16 @@ static bool run_code(struct rehearsal *rehearsal, struct error *err)
     return has_stopped;
 }
 
+/* Code that failed early leaves the inspection with no tables, just when its author needs them. */
+static bool compute_what_code_read(struct rehearsal *rehearsal, struct error *err)
+{
+    const struct assignment *job = &rehearsal->assignment;
+    struct computed *computed = &rehearsal->inspection.computed;
+
+    return computed->reply.checks || !policy_computes(job->policy) ||
+           compute_for_job(&job->gateway->inspector, job->policy, job->staging, computed, err);
+}
+
 static bool perform(struct rehearsal *rehearsal, const struct task *task, struct error *err)
 {
     const struct assignment *job = &rehearsal->assignment;
@@ -88,7 +98,8 @@ static bool perform(struct rehearsal *rehearsal, const struct task *task, struct
 
     return rehearsal->backend->dispose(job, instance, is_collected ? err : &later) &&
            is_collected &&
-           (instance->code || inspect_snapshot(inspector, &order, &rehearsal->inspection, err));
+           (instance->code || inspect_snapshot(inspector, &order, &rehearsal->inspection, err)) &&
+           compute_what_code_read(rehearsal, err);
 }
 
 static const char *code_of(const struct rehearsal *rehearsal)

@@ -134,6 +134,13 @@ def test_code_does_not_run_once_a_table_that_it_reads_has_failed(task):
     assert "JSON path" not in json.dumps(agent_view(task, job["id"]))
 
 
+@pytest.mark.parametrize("code", ["raise KeyError('paid')", "pass"])
+def test_rehearsal_shows_failing_code_the_tables_that_it_read(task, code):
+    plan = {"tables": COUNT["tables"] | NOTE["tables"]}
+    rehearsal = expect(try_rehearsal(task, plan, code=code), 200)
+    assert rehearsal["verdict"] == "fail" and rehearsal["tables"]["answer"].startswith("payments\n")
+
+
 def test_code_can_be_given_24_computed_tables(task):
     def plan(count):
         tables = {f"t{number}": {"sql": "SELECT 1 AS one"} for number in range(count)}

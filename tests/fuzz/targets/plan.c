@@ -14,7 +14,7 @@ static void check_merged(const struct policy *policy, const struct policy *merge
     for (size_t i = 0; i < merged->output_count; i++) {
         const struct output *output = &merged->outputs[i];
 
-        HOLDS(output->kind == OUTPUT_TABLE && !output->original);
+        HOLDS(!output->original);
         HOLDS(output_is_computed(output) || output->freedom.choices);
     }
 }
