@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "common/base/io.h"
+#include "common/policy/clean_csv.h"
 #include "inspection/compute.h"
 
 void job_inputs_free(struct job_inputs *inputs)
@@ -17,7 +19,7 @@ static bool is_for_code(const struct output *table)
 
 bool job_inputs_check(const struct policy *policy, struct error *err)
 {
-    size_t count = 0;
+    size_t count = policy->brief.parameters.field_count > 0;
 
     for (size_t i = 0; i < policy->table_count; i++)
         count += is_for_code(&policy->outputs[i]);
@@ -33,6 +35,25 @@ static void add(struct job_inputs *inputs, const char *name, int fd)
     inputs->count++;
 }
 
+static bool add_parameters(const struct brief *brief, struct job_inputs *inputs, struct error *err)
+{
+    struct writer out;
+
+    if (!brief->parameters.field_count)
+        return true;
+    if (!brief->values)
+        return fail(err, "the policy's parameters have no values");
+    add(inputs, PARAMETERS_TABLE, -1);
+    int *fd = &inputs->files[inputs->count - 1].fd;
+
+    if (!io_memory_file(fd, err))
+        return false;
+    writer_init(&out, *fd);
+    clean_add_header(&out, &brief->parameters);
+    clean_add_row(&out, &brief->parameters, brief->values);
+    return writer_flush(&out, err);
+}
+
 bool job_inputs_make(const struct assignment *job, struct job_inputs *out,
                      struct instance *instance, struct error *err)
 {
@@ -44,6 +65,8 @@ bool job_inputs_make(const struct assignment *job, struct job_inputs *out,
         if (!policy->inputs[i].aggregate_only)
             add(out, policy->inputs[i].name, job->staging->inputs[i].csv);
     out->borrowed = out->count;
+    if (!add_parameters(&policy->brief, out, err))
+        return false;
     if (!policy_computes(policy))
         return true;
     if (!job_inputs_check(policy, err) ||

@@ -1,7 +1,7 @@
 /* job_inputs.h: the files that a job's code finds under /inputs.
  *
- * They are the staged inputs, but for those that are aggregateOnly, and each computed table that
- * needs nothing from the code. */
+ * They are the staged inputs, but for those that are aggregateOnly, the task's parameters, and each
+ * computed table that needs nothing from the code. */
 #pragma once
 
 #include "backends/backend.h"

@@ -9,6 +9,7 @@
 #include "cli/source.h"
 #include "common/base/io.h"
 #include "common/base/path.h"
+#include "inspection/brief.h"
 #include "inspection/plan.h"
 
 struct check {
@@ -114,9 +115,12 @@ static bool run_stages(const struct arguments *args, struct check *check, struct
 static bool inspect(const struct arguments *args, struct check *check, struct error *err)
 {
     const char *render = args_value(args, "render");
+    AUTO_JSON json_t *order = json_object();
 
     if (!local_open(args, &check->inspector, err) ||
-        !policy_load(args_value(args, "policy"), &check->policy, err))
+        !policy_load(args_value(args, "policy"), &check->policy, err) ||
+        !brief_from_args(args, order, err) ||
+        !brief_adopt(&check->inspector, &check->policy, order, err))
         return false;
     bool inspected = run_stages(args, check, err);
     bool stopped = inspected ? check->inspection.verdict.unfinished ||
@@ -187,7 +191,7 @@ const struct command command_check = {
         {"policy", "FILE", "the data owner's rules", OPTION_REQUIRED},
         {"plan", "FILE", "the question, for a policy with plans: true", 0},
         {"input", "NAME=FILE", "an input, or one of its files", OPTION_REPEATS}, OPTION_SET,
-        {"from", "KIND", "what SOURCE is: dir (the default), tar, zip or ext4", 0},
+        BRIEF_OPTIONS, {"from", "KIND", "what SOURCE is: dir (the default), tar, zip or ext4", 0},
         {"render", "DIR", "on a pass, write the reports there", 0}, OPTION_LIMIT, OPTION_JSON),
     .run = run_check,
 };

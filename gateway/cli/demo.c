@@ -54,8 +54,9 @@ static bool issue_token(struct db *db, const struct demo_user *user, json_t *tok
 
     if (!principal_by_name(db, user->tenant, user->name, &holder, err))
         return fail_as(err, ERROR_INVALID, "this state folder is not a demo's. Name a new one");
-    return token_issue(db, &(struct token_order){&holder, NULL, 30 * DAY_MS, ACTOR_CONSOLE}, &token,
-                       err) &&
+    return token_issue(
+               db, &(struct token_order){&holder, NULL, clock_now() + 30 * DAY_MS, ACTOR_CONSOLE},
+               &token, err) &&
            json_put(tokens, user->name, json_string(token.secret.text), err);
 }
 

@@ -9,14 +9,11 @@ static bool run_upload(const struct arguments *args, enum exit_code *code, struc
 {
     const char *path = args_operand(args, 0);
     const char *name = args_has(args, "name") ? args_value(args, "name") : basename(path);
-    struct api_path target = api_path("/v1/inputs?name=", name, "");
     AUTO_JSON json_t *input = NULL;
     AUTO_CLOSE int fd = -1;
-    struct api_call call = {"POST", target.text, .type = "application/octet-stream",
-                            .body_file = &fd};
 
     (void)code;
-    if (!remote_open_upload(path, &fd, err) || !remote_call(args, &call, &input, err))
+    if (!remote_open_upload(path, &fd, err) || !remote_upload(args, fd, name, &input, err))
         return false;
     if (args_has(args, "json") || !name_is_valid(json_get_text(input, "id")))
         return print_json(input, err);
@@ -47,6 +44,23 @@ const struct command command_input_list = {
     .example = "lazaret input list",
     .options = OPTIONS(REMOTE_OPTIONS),
     .run = run_list,
+};
+
+static bool run_remove(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/inputs/", args_operand(args, 0), "/remove");
+
+    (void)code;
+    return remote_show(args, &(struct api_call){"POST", .path = path.text}, err);
+}
+
+const struct command command_input_remove = {
+    .name = "input remove",
+    .operands = "INPUT",
+    .summary = "Destroy an upload that no legal hold or undecided job needs",
+    .example = "lazaret input remove \"$ledger\"",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_remove,
 };
 
 static const struct option_spec terms_options[] = {

@@ -60,6 +60,16 @@ bool remote_call(const struct arguments *args, const struct api_call *call, json
     return false;
 }
 
+bool remote_upload(const struct arguments *args, int fd, const char *name, json_t **input,
+                   struct error *err)
+{
+    struct api_path target = api_path("/v1/inputs?name=", name, "");
+    struct api_call call = {"POST", target.text, .type = "application/octet-stream",
+                            .body_file = &fd};
+
+    return remote_call(args, &call, input, err);
+}
+
 bool remote_show(const struct arguments *args, const struct api_call *call, struct error *err)
 {
     AUTO_JSON json_t *reply = NULL;

@@ -24,6 +24,10 @@ MUST_USE bool remote_client(const struct arguments *args, struct client *out, st
 /* Opens a file or a pipe, for a call's `body_file`. */
 MUST_USE bool remote_open_upload(const char *path, int *fd, struct error *err);
 
+/* Uploads an open file as an input. */
+MUST_USE bool remote_upload(const struct arguments *args, int fd, const char *name, json_t **input,
+                            struct error *err);
+
 struct api_path {
     char text[4096];
 };

@@ -1,50 +1,121 @@
 /* `lazaret task` and `lazaret whoami`. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
 #include "cli/inputs.h"
 #include "cli/remote.h"
 #include "common/base/names.h"
 
-static bool send_order(const struct arguments *args, const char *path, struct error *err)
+/* clang-format off */
+#define ORDER_OPTIONS                                                                              \
+    {"profile", "NAME@VERSION", "from `lazaret profile list` (default: standard)", 0},             \
+    {"policy", "NAME", "for a profile that admits any", 0},                                        \
+    {"from", "TASK", "an earlier task, which gives whatever is left out", 0},                      \
+    {"input", "NAME=FILE", "an input: a file to upload, or an upload's id", OPTION_REPEATS},       \
+    OPTION_SET
+#define OPTION_SAVE_TOKEN                                                                          \
+    {"save-token", "FILE", "write the agent's token there, and print only the task's id", 0}
+/* clang-format on */
+
+static bool is_upload_id(const char *source)
+{
+    return slice_starts_with(slice_text(source), SLICE("in_")) && name_is_valid(source) &&
+           access(source, F_OK) != 0;
+}
+
+/* `uploads` keeps the ids that the files' sources then borrow. */
+static bool upload_files(const struct arguments *args, struct exports *exports, json_t *uploads,
+                         struct error *err)
+{
+    struct export_file *end = exports->files + exports->count;
+
+    for (struct export_file *file = exports->files; file < end; file++)
+        if (!is_upload_id(file->source) && !remote_open_upload(file->source, &file->fd, err))
+            return false;
+    for (struct export_file *file = exports->files; file < end; file++) {
+        json_t *input = NULL;
+
+        if (file->fd < 0)
+            continue;
+        if (!remote_upload(args, file->fd, basename(file->source), &input, err) ||
+            !json_push(uploads, input, err))
+            return false;
+        file->source = json_get_text(input, "id");
+    }
+    return true;
+}
+
+static bool read_order(const struct arguments *args, json_t **out, struct error *err)
 {
     AUTO_EXPORTS struct exports exports = {0};
-    AUTO_JSON json_t *recipients = NULL;
+    AUTO_JSON json_t *uploads = json_array();
 
-    if (!inputs_from_args(args, &exports, err) || !args_list(args, "recipient", &recipients, err))
+    if (!args_has(args, "profile") && !args_has(args, "policy") && !args_has(args, "from"))
+        return fail_as(err, ERROR_INVALID, "--profile is missing. Give it, or --policy, or --from");
+    if (!inputs_from_args(args, &exports, err) || !upload_files(args, &exports, uploads, err))
         return false;
-    for (size_t i = 0; i < exports.count; i++)
-        if (!name_is_valid(exports.files[i].source))
-            return fail_as(err, ERROR_INVALID,
-                           "--input takes a name, with an id from `lazaret input upload`");
-    AUTO_JSON json_t *order =
-        json_pack("{ss so sO*}", "profile", args_value(args, "profile"), "inputs",
-                  exports_order(&exports), "recipients", recipients);
+    *out = json_pack("{ss* ss* ss* so}", "profile", args_value(args, "profile"), "policy",
+                     args_value(args, "policy"), "from", args_value(args, "from"), "inputs",
+                     exports_order(&exports));
+    return *out || fail_as(err, ERROR_INVALID, "every argument must be text in UTF-8");
+}
 
-    return remote_show(args, &(struct api_call){"POST", path, .json = order}, err);
+/* The file is opened first, so that a token is never issued and then lost. */
+static bool call_for_token(const struct arguments *args, const struct api_call *call,
+                           struct error *err)
+{
+    const char *path = args_value(args, "save-token");
+    AUTO_JSON json_t *task = NULL;
+
+    if (!path)
+        return remote_show(args, call, err);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+
+    if (fd < 0 || fchmod(fd, 0600) < 0)
+        return fail_as(err, ERROR_INVALID, "cannot write %s: %m", path);
+    if (!remote_call(args, call, &task, err))
+        return false;
+    if (ftruncate(fd, 0) < 0 || dprintf(fd, "%s\n", json_get_text(task, "agent_token")) < 0)
+        return fail_errno(err, "write %s", path);
+    json_object_del(task, "agent_token");
+    if (args_has(args, "json") || !name_is_valid(json_get_text(task, "id")))
+        return print_json(task, err);
+    puts(json_get_text(task, "id"));
+    return true;
 }
 
 static bool run_create(const struct arguments *args, enum exit_code *code, struct error *err)
 {
+    AUTO_JSON json_t *recipients = NULL;
+    AUTO_JSON json_t *order = NULL;
+
     (void)code;
-    return send_order(args, "/v1/tasks", err);
+    return args_list(args, "recipient", &recipients, err) && read_order(args, &order, err) &&
+           brief_from_args(args, order, err) &&
+           (!recipients || json_put(order, "recipients", TAKE(recipients), err)) &&
+           call_for_token(args, &(struct api_call){"POST", "/v1/tasks", .json = order}, err);
 }
 
 const struct command command_task_create = {
     .name = "task create",
     .operands = "",
     .summary = "Order a report, and print the token to give to the agent",
-    .example = "lazaret task create --profile reconciliation@1 --input ledger=\"$ledger\" \\\n"
-               "    --input bank=\"$bank\" --recipient reviewer",
-    .options =
-        OPTIONS({"profile", "NAME@VERSION", "from `lazaret profile list`", OPTION_REQUIRED},
-                {"input", "NAME=ID", "an input, or one of its uploads", OPTION_REPEATS}, OPTION_SET,
-                {"recipient", "USER", "who gets the report", OPTION_REQUIRED | OPTION_REPEATS},
-                REMOTE_OPTIONS),
+    .example = "lazaret task create --profile reconciliation@1 --input ledger=ledger.csv \\\n"
+               "    --input bank=bank.csv --title \"Bank, June\" --recipient reviewer",
+    .options = OPTIONS(ORDER_OPTIONS, BRIEF_OPTIONS,
+                       {"recipient", "USER", "who gets the report (default: you)", OPTION_REPEATS},
+                       OPTION_SAVE_TOKEN, REMOTE_OPTIONS),
     .run = run_create,
 };
 
 static bool run_preview(const struct arguments *args, enum exit_code *code, struct error *err)
 {
+    AUTO_JSON json_t *order = NULL;
+
     (void)code;
-    return send_order(args, "/v1/previews", err);
+    return read_order(args, &order, err) &&
+           remote_show(args, &(struct api_call){"POST", "/v1/previews", .json = order}, err);
 }
 
 const struct command command_task_preview = {
@@ -53,10 +124,42 @@ const struct command command_task_preview = {
     .summary = "Show how the inputs would be read, and what the agent would be told",
     .example = "lazaret task preview --profile analysis@1 --input ledger=\"$ledger\" \\\n"
                "    --set ledger:dateFormat=%d/%m/%Y",
-    .options = OPTIONS({"profile", "NAME@VERSION", "from `lazaret profile list`", OPTION_REQUIRED},
-                       {"input", "NAME=ID", "an input, or one of its uploads", OPTION_REPEATS},
-                       OPTION_SET, REMOTE_OPTIONS),
+    .options = OPTIONS(ORDER_OPTIONS, REMOTE_OPTIONS),
     .run = run_preview,
+};
+
+static bool run_close(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/tasks/", args_operand(args, 0), "/close");
+
+    (void)code;
+    return remote_show(args, &(struct api_call){"POST", .path = path.text}, err);
+}
+
+const struct command command_task_close = {
+    .name = "task close",
+    .operands = "TASK",
+    .summary = "End a task: its token stops, and its undecided jobs are cancelled",
+    .example = "lazaret task close task_5f0c...",
+    .options = OPTIONS(REMOTE_OPTIONS),
+    .run = run_close,
+};
+
+static bool run_token(const struct arguments *args, enum exit_code *code, struct error *err)
+{
+    struct api_path path = api_path("/v1/tasks/", args_operand(args, 0), "/token");
+
+    (void)code;
+    return call_for_token(args, &(struct api_call){"POST", .path = path.text}, err);
+}
+
+const struct command command_task_token = {
+    .name = "task token",
+    .operands = "TASK",
+    .summary = "Replace the agent's token. The old one stops at once",
+    .example = "lazaret task token --save-token agent.token task_5f0c...",
+    .options = OPTIONS(OPTION_SAVE_TOKEN, REMOTE_OPTIONS),
+    .run = run_token,
 };
 
 static bool run_show(const struct arguments *args, enum exit_code *code, struct error *err)

@@ -151,9 +151,10 @@ static bool run_token_add(const struct arguments *args, enum exit_code *code, st
         return fail_as(err, ERROR_INVALID, "--lifetime must be %s, and at most 366d",
                        units_example(UNIT_MILLISECONDS));
     if (!open_user(args, &console, &user, err) ||
-        !token_issue(console.db,
-                     &(struct token_order){&user, NULL, (int64_t)lifetime, ACTOR_CONSOLE}, &token,
-                     err) ||
+        !token_issue(
+            console.db,
+            &(struct token_order){&user, NULL, clock_now() + (int64_t)lifetime, ACTOR_CONSOLE},
+            &token, err) ||
         !db_commit(console.db, err))
         return false;
     AUTO_JSON json_t *issued =

@@ -48,6 +48,11 @@ bool may_change_terms(const json_t *input, const struct principal *user, const j
            (is_uploader(input, user) && !terms_are_looser(json_object_get(input, "terms"), after));
 }
 
+bool may_remove_input(const json_t *input, const struct principal *user)
+{
+    return user->roles & ROLE_OWNER || is_uploader(input, user);
+}
+
 bool may_use_input(const json_t *input, const struct principal *user, const char *policy,
                    struct error *err)
 {
@@ -107,6 +112,8 @@ bool may_use_task(const struct task *task, const struct principal *user, struct 
 
 bool may_run_jobs(const struct task *task, struct error *err)
 {
+    if (task->closed_at)
+        return fail_as(err, ERROR_CONFLICT, "the task is closed. Its requester can order it again");
     return (owns_task(task, &task->requester_now) &&
             may_use_task(task, &task->requester_now, err)) ||
            fail_as(err, ERROR_FORBIDDEN,

@@ -10,6 +10,7 @@
  *   order reports from it           its user or reader *, under a listed policy   may_use_input
  *   see its rows                    its reader *                                  may_read_input
  *   change its terms                an owner; its uploader, only to tighten them  may_change_terms
+ *   remove it                       an owner, or its uploader                     may_remove_input
  *   see a task, cancel its jobs     its requester or its agent                    owns_task
  *   submit and rehearse jobs        its agent, while its requester may use it     may_run_jobs
  *   follow a job's states           one of those, or a user of all its inputs *   may_follow_job
@@ -19,7 +20,7 @@
  *   see and judge a held job        an approver *, and not its requester          may_approve
  *   download a release              a reviewer * whom the policy allows, with a   may_download
  *                                   link of their own                             may_open_link
- *   revoke it                       its requester, or an owner                    may_revoke
+ *   revoke it, or close its task    its requester, or an owner                    may_revoke
  *   read receipts and history       an auditor *, an owner * or a recipient *;    may_read_history
  *                                   its requester only as a reader or recipient
  *
@@ -35,6 +36,7 @@ bool may_see_input(const json_t *input, const struct principal *user);
 bool is_cleared_for_input(const json_t *input, const struct principal *user);
 bool may_read_input(const json_t *input, const struct principal *user);
 bool may_change_terms(const json_t *input, const struct principal *user, const json_t *after);
+bool may_remove_input(const json_t *input, const struct principal *user);
 /* ERROR_FORBIDDEN, with the reason. */
 MUST_USE bool may_use_input(const json_t *input, const struct principal *user, const char *policy,
                             struct error *err);
@@ -47,7 +49,8 @@ bool owns_task(const struct task *task, const struct principal *caller);
  * not. */
 MUST_USE bool may_use_task(const struct task *task, const struct principal *user,
                            struct error *err);
-/* The same of its requester, with no reason, since the agent reads it. */
+/* The same of its requester, with no reason, since the agent reads it. A closed task is
+ * ERROR_CONFLICT. */
 MUST_USE bool may_run_jobs(const struct task *task, struct error *err);
 
 bool may_follow_job(const struct task *task, const struct principal *caller);

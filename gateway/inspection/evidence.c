@@ -96,6 +96,19 @@ static bool add_plan(struct verdict *verdict, const struct policy *policy, struc
                                             err);
 }
 
+static bool add_brief(struct verdict *verdict, const struct policy *policy, struct error *err)
+{
+    const struct brief *brief = &policy->brief;
+
+    if (!brief->written)
+        return !brief->parameters.field_count ||
+               fail(err, "the policy's parameters have no values");
+    verdict->parameters_select_rows = parameters_select_rows(policy);
+    return json_put(verdict->document, BRIEF_KEY, json_deep_copy(brief->written), err) &&
+           (!verdict->parameters_select_rows ||
+            json_put(verdict->document, "parameters_select_rows", json_true(), err));
+}
+
 bool evidence_add_subjects(struct verdict *verdict, const struct inspection_order *order,
                            struct error *err)
 {
@@ -108,7 +121,7 @@ bool evidence_add_subjects(struct verdict *verdict, const struct inspection_orde
             document, "policy",
             json_pack("{ss so}", "name", order->policy->name, "digest", digest_value(&digest)),
             err) ||
-        !add_plan(verdict, order->policy, err) ||
+        !add_plan(verdict, order->policy, err) || !add_brief(verdict, order->policy, err) ||
         !json_put(document, "classification",
                   json_string(classification_names[order->classification]), err) ||
         !json_put(document, "columns", policy_coverage(order->policy), err))

@@ -100,8 +100,10 @@ static bool settle_approvals(struct verdict *verdict, const struct release_rules
         MAX(rules->approvals, verdict->holds ? rules->approvals_on_hold : 0);
 
     /* No check can find what a job hides in its choices, nor what a plan's queries encode in
-     * their results, so either needs a person. */
-    if (verdict->approvals_needed || (verdict->free_bits == 0 && !verdict->plan_queries_rows))
+     * their results, nor which row two reports with different parameters give away together. So
+     * each of these needs a person. */
+    if (verdict->approvals_needed || (verdict->free_bits == 0 && !verdict->plan_queries_rows &&
+                                      !verdict->parameters_select_rows))
         return true;
 
     /* Unless the owner accepts that, or the recipients may read every input anyway. */

@@ -20,6 +20,7 @@ struct verdict {
     unsigned approvals_needed;
     uint64_t free_bits;
     bool plan_queries_rows;
+    bool parameters_select_rows;
     bool recipients_read_inputs; /* as in the order */
     json_t *document;
     bool rejects, holds, unfinished;

@@ -191,7 +191,9 @@ static bool compile(struct database *database, const char *query, sqlite3_stmt *
         sqlite3_column_count(*out) == 0)
         return fail_as(err, ERROR_INVALID, SQL_ONE_SELECT);
     return sqlite3_bind_parameter_count(*out) == 0 ||
-           fail_as(err, ERROR_INVALID, "a query takes no parameters. Write the value out");
+           fail_as(err, ERROR_INVALID,
+                   "a query takes no parameters of this kind. Write the value out, or read a "
+                   "task's with (SELECT NAME FROM " PARAMETERS_TABLE ")");
 }
 
 bool database_open(const struct sql_order *order, struct database *out, struct error *err)

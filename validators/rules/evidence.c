@@ -34,8 +34,8 @@ bool evidence_declare(const struct request *request, struct evidence *out, struc
     if (!policy_from_json(request->policy, &out->policy, err))
         return false;
     out->is_discreet = policy->sensitive.pattern_count > 0;
-    out->tables =
-        arena_alloc(&out->arena, policy->input_count + policy->output_count, sizeof *out->tables);
+    out->tables = arena_alloc(&out->arena, policy->input_count + policy->output_count + 1,
+                              sizeof *out->tables);
     if (!out->tables)
         return fail_memory(err);
     for (size_t i = 0; i < policy->input_count; i++) {
@@ -50,6 +50,10 @@ bool evidence_declare(const struct request *request, struct evidence *out, struc
     }
     for (size_t i = 0; i < policy->output_count; i++)
         out->tables[out->table_count++] = declare_output(&policy->outputs[i]);
+    if (policy->brief.parameters.field_count)
+        out->tables[out->table_count++] = (struct table){.name = PARAMETERS_TABLE,
+                                                         .sql_name = PARAMETERS_TABLE,
+                                                         .schema = &policy->brief.parameters};
     return true;
 }
 
@@ -79,6 +83,29 @@ static bool read_input(const struct request *request, struct arena *arena, struc
 
     snprintf(name, sizeof name, "input:%s", table->name);
     return request_map(request, name, &file.bytes, err) && add_part(arena, table, 1, file, err);
+}
+
+/* One short row, which never leaves the writer's block. */
+static bool read_parameters(struct evidence *evidence, struct error *err)
+{
+    const struct brief *brief = &evidence->policy.brief;
+
+    if (!brief->parameters.field_count)
+        return true;
+    struct writer *writer = arena_alloc(&evidence->arena, 1, sizeof *writer);
+
+    if (!writer)
+        return fail_memory(err);
+    if (!brief->values)
+        return fail(err, "the policy's parameters have no values");
+    writer_init(writer, -1);
+    struct rows_writer rows = rows_begin(writer, brief->parameters.kinds);
+
+    rows_add(&rows, 1, brief->values);
+    rows_end(&rows);
+    struct pack_entry file = {SLICE(PARAMETERS_TABLE), slice_of(writer->block, writer->len)};
+
+    return add_part(&evidence->arena, &evidence->tables[evidence->table_count - 1], 1, file, err);
 }
 
 static bool read_pack(const struct request *request, const char *name, bool holds_tables,
@@ -137,7 +164,7 @@ bool evidence_read(const struct request *request, struct evidence *evidence, str
             return false;
     return open_spare(request, evidence, err) &&
            read_pack(request, "tables", true, evidence, err) &&
-           read_pack(request, "documents", false, evidence, err);
+           read_pack(request, "documents", false, evidence, err) && read_parameters(evidence, err);
 }
 
 void evidence_free(struct evidence *evidence)

@@ -26,7 +26,7 @@ struct table {
 struct evidence {
     struct policy policy;
     struct limits limits;
-    struct table *tables; /* the inputs, then the outputs */
+    struct table *tables; /* the inputs, the outputs, and the parameters if there are any */
     size_t table_count;
     /* The policy has secrets of its own: a neverRelease column, or a pattern. One could be in any
      * cell, so findings quote none. */

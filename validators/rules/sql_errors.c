@@ -15,6 +15,8 @@ const char *sql_why_withheld(const struct sql_order *order, size_t position)
         return policy->inputs[position].aggregate_only
                    ? "It is aggregateOnly: make a table of it with totals, and query that"
                    : NULL;
+    if (position == policy->input_count + policy->output_count) /* the parameters */
+        return NULL;
     const struct output *other = &policy->outputs[position - policy->input_count];
 
     if (other->kind == OUTPUT_FILE)
@@ -30,7 +32,7 @@ const char *sql_why_withheld(const struct sql_order *order, size_t position)
 static struct phrase advise_on_table(const struct database *database, const char *typed)
 {
     const struct evidence *evidence = database->order.evidence;
-    const char *known[POLICY_MAX_INPUTS + POLICY_MAX_OUTPUTS + 1] = {0};
+    const char *known[POLICY_MAX_INPUTS + POLICY_MAX_OUTPUTS + 2] = {0};
     size_t count = 0;
 
     for (size_t i = 0; i < evidence->table_count; i++) {

@@ -39,6 +39,7 @@ bool table_lint(void *state, const struct request *request, struct reply *reply,
         if (policy.outputs[i].kind == OUTPUT_TABLE)
             lint_schema(&policy.outputs[i].schema, &findings);
     }
+    parameters_lint(&policy, reply);
     findings_finish(&findings);
     return true;
 }

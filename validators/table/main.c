@@ -16,9 +16,16 @@ static bool prepare(void **state, struct error *err)
 }
 
 static const struct operation operations[] = {
-    {"stage", table_stage},       {"parse", table_parse},     {"lint", table_lint},
-    {"describe", table_describe}, {"places", table_places},   {"verify", table_verify},
-    {"csv", table_csv},           {"preview", table_preview}, {0},
+    {"stage", table_stage},
+    {"parse", table_parse},
+    {"lint", table_lint},
+    {"describe", table_describe},
+    {"places", table_places},
+    {"verify", table_verify},
+    {"csv", table_csv},
+    {"preview", table_preview},
+    {"parameters", table_parameters},
+    {0},
 };
 
 int main(void)

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "common/confine/worker.h"
+#include "common/policy/policy.h"
 
 operation_fn table_stage, table_parse, table_lint, table_describe;
-operation_fn table_places, table_verify, table_csv, table_preview;
+operation_fn table_places, table_verify, table_csv, table_preview, table_parameters;
+
+/* A finding for each parameter whose constraints or default make no sense. */
+void parameters_lint(const struct policy *policy, struct reply *reply);

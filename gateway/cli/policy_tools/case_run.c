@@ -2,6 +2,7 @@
 
 #include "common/base/io.h"
 #include "common/policy/resolve.h"
+#include "inspection/brief.h"
 #include "inspection/plan.h"
 
 void case_run_free(struct case_run *case_run)
@@ -58,15 +59,27 @@ bool case_run_inspect(const struct case_run *case_run, const struct snapshot *sn
     return out->verdict.outcome != OUTCOME_ERROR || fail_unfinished(&out->verdict, err);
 }
 
+/* From here on the case has a policy of its own. */
+static bool add_brief(struct case_run *case_run, const struct policy_case *subject,
+                      struct error *err)
+{
+    AUTO_JSON json_t *order = NULL;
+
+    if ((subject->brief && !json_parse(slice_text(subject->brief), &order, err)) ||
+        !policy_resolve(case_run->policy, case_run->policy->document, &case_run->planned, err))
+        return false;
+    case_run->policy = &case_run->planned;
+    return brief_adopt(case_run->inspector, &case_run->planned, order, err) ||
+           fail_within(err, "the case.yaml of %s", subject->name);
+}
+
 static bool add_plan(struct case_run *case_run, const char *path, struct error *err)
 {
     AUTO_BUFFER struct buffer text = buffer_new(DOCUMENT_MAX_BYTES);
     AUTO_JSON json_t *plan = NULL;
 
-    if (!io_read_path(path, &text, err) ||
-        !policy_resolve(case_run->policy, case_run->policy->document, &case_run->planned, err))
+    if (!io_read_path(path, &text, err))
         return false;
-    case_run->policy = &case_run->planned;
     if (plan_accept(case_run->inspector, (struct sent_text){buffer_slice(&text), .file = path},
                     &case_run->planned, &plan, err))
         return true;
@@ -88,6 +101,8 @@ static bool collect(struct case_run *case_run, const char *path, struct error *e
 
 bool case_run_start(struct case_run *case_run, const struct policy_case *subject, struct error *err)
 {
+    if (!add_brief(case_run, subject, err))
+        return false;
     if (!stage(case_run, subject, err)) {
         case_run->result = EXPECT_BAD_INPUT;
         case_run->findings = case_run->staging.findings;

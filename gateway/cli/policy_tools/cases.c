@@ -103,11 +103,16 @@ static bool read_expectation(const char *path, struct arena *arena, struct polic
         return false;
     struct node root = node_root(&document);
 
-    if (!node_mapping(root, NAMES("description", "expect", "rule", "message"), err) ||
+    if (!node_mapping(root, NAMES("description", "expect", "rule", "message", "parameters"), err) ||
         !node_require(node_get(root, "expect"), err) ||
         !node_choice(node_get(root, "expect"), expectation_names, &expect, err))
         return false;
     out->expect = (enum expectation)expect;
+    AUTO_JSON json_t *brief = json_pack("{sO*}", "parameters", node_get(root, "parameters").value);
+    AUTO_FREE char *text = json_dumps(brief, 0);
+
+    if (!text || !(out->brief = arena_copy(arena, slice_text(text))))
+        return fail_memory(err);
     return read_text(node_get(root, "rule"), arena, &out->rule, err) &&
            read_text(node_get(root, "message"), arena, &out->message, err);
 }

@@ -4,7 +4,7 @@
  *     cases/POLICY/CASE/INPUT.csv    with any extension
  *     cases/POLICY/CASE/out/         the job's files, if it has any to write
  *     cases/POLICY/CASE/plan.yaml    for a policy that takes plans
- *     cases/POLICY/CASE/case.yaml    what should happen; without it, a pass */
+ *     cases/POLICY/CASE/case.yaml    its parameters, and what should happen; without it, a pass */
 #pragma once
 
 #include "common/policy/policy.h"
@@ -16,6 +16,7 @@ struct policy_case {
     const char *name;
     const char *outputs, *plan;            /* paths, or NULL */
     const char *inputs[POLICY_MAX_INPUTS]; /* paths, in the order of the policy's inputs */
+    const char *brief;                     /* {parameters} as JSON, or NULL */
     enum expectation expect;
     const char *rule, *message; /* that one finding must name and contain; or NULL */
 };

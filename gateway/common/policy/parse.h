@@ -56,6 +56,10 @@ MUST_USE bool columns_require_alike(struct node node, const struct schema *a, st
                                     const struct schema *b, struct columns in_b, struct error *err);
 MUST_USE bool field_require_amount(struct node node, const struct field *field, struct error *err);
 
+/* The first comes before the tables are read, and the second after the report. */
+MUST_USE bool brief_parse(struct node root, struct policy *policy, struct error *err);
+MUST_USE bool brief_finish(struct node root, struct policy *policy, struct error *err);
+
 MUST_USE bool inputs_parse(struct node node, struct policy *policy, struct error *err);
 /* Reads `tables` and `outputs`. */
 MUST_USE bool outputs_parse(struct node root, struct policy *policy, struct error *err);

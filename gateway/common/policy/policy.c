@@ -15,7 +15,8 @@ static bool parse_heading(struct node root, struct policy *policy, struct error 
         !node_mapping(root,
                       NAMES("language", "name", "description", "classification", "requireObserved",
                             "inputs", "tables", "outputs", "sensitiveData", "report", "release",
-                            "retention", "plans", "title", "text"),
+                            "retention", "plans", "title", "text", "parameters",
+                            node_get(root, BRIEF_KEY).value ? BRIEF_KEY : NULL),
                       err) ||
         !node_choice(node_get(root, "classification"), classification_names, &classification, err))
         return false;
@@ -58,8 +59,8 @@ static bool build(struct document *document, const char *folder, struct policy *
     struct node root = node_root(document);
 
     out->document = json_incref(document->root);
-    return parse_heading(root, out, err) && plan_terms_parse(root, out, err) &&
-           references_inline(document, folder, err) &&
+    return parse_heading(root, out, err) && brief_parse(root, out, err) &&
+           plan_terms_parse(root, out, err) && references_inline(document, folder, err) &&
            inputs_parse(node_get(root, "inputs"), out, err) &&
            (out->takes_plans || outputs_parse(root, out, err)) &&
            parse_foreign_keys(root, out, err) && rules_parse(root, out, err) &&
@@ -67,7 +68,7 @@ static bool build(struct document *document, const char *folder, struct policy *
            sensitive_parse(node_get(root, "sensitiveData"), out->outputs, out->output_count,
                            &out->arena, &out->sensitive, err) &&
            report_parse(root, out->outputs, out->output_count, &out->arena, &out->report, err) &&
-           release_parse(root, out, err);
+           brief_finish(root, out, err) && release_parse(root, out, err);
 }
 
 /* Every request to a worker carries the whole document, with the files that it names. */
@@ -89,7 +90,10 @@ static bool build_from_text(struct document *document, const char *folder, struc
                             struct error *err)
 {
     bool takes_plans; /* an owner cannot write a plan's digest */
+    struct node brief = node_get(node_root(document), BRIEF_KEY);
 
+    if (brief.value)
+        return node_fail(brief, err, "a brief comes with each task. Declare parameters instead");
     return node_bool(node_get(node_root(document), "plans"), &takes_plans, err) &&
            build(document, folder, out, err) && check_size(document, err) &&
            json_put(out->document, "language", json_integer(POLICY_LANGUAGE), err);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/base/arena.h"
+#include "common/policy/brief.h"
 #include "common/policy/classification.h"
 #include "common/policy/document.h"
 #include "common/policy/features.h"
@@ -125,6 +126,7 @@ struct policy {
     size_t output_count;
     size_t table_count;            /* how many of the outputs are `tables` */
     const char *const *rule_names; /* unique, none a built-in check's; ends with NULL */
+    struct brief brief;
     struct sensitive_rules sensitive;
     struct report report;
     struct release_rules release;

@@ -61,6 +61,9 @@ static bool parse_cell(struct node node, const struct field *field, struct arena
 
     if (json_is_null(node.value))
         return true;
+    if (json_is_object(node.value))
+        return node_mapping(node, NAMES("parameter"), err) &&
+               parameter_cell(node_get(node, "parameter"), field, out, err);
     out->kind = field_cell_kind(field);
     if (field->type == FIELD_BOOLEAN) {
         bool is_read = node_bool(node, &is_true, err);

@@ -6,6 +6,7 @@
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/source.h"
 #include "flow/tasks/files.h"
+#include "inspection/brief.h"
 #include "inspection/differencing.h"
 #include "inspection/plan.h"
 #include "state/jobs/job.h"
@@ -20,7 +21,8 @@ struct replay {
     struct snapshot snapshot;
     struct staging staging;
     struct inspection inspection;
-    const char *refusal; /* in place of a verdict, if the policy takes no such inputs or plan */
+    const char
+        *refusal; /* in place of a verdict, if the policy takes no such brief, inputs or plan */
 };
 
 static void replay_free(struct replay *replay)
@@ -121,6 +123,24 @@ static bool stage(struct replay *replay, struct error *err)
     return replay->refusal;
 }
 
+/* The receipt's, and not the store's. A draft gets those of the parameters that it declares. */
+static bool apply_brief(struct replay *replay, struct error *err)
+{
+    AUTO_JSON json_t *brief = json_deep_copy(json_object_get(replay->proven.predicate, BRIEF_KEY));
+    json_t *values = json_object_get(brief, "parameters"), *value;
+    const char *name;
+    void *next;
+
+    json_object_foreach_safe(values, next, name,
+                             value) if (schema_find(&replay->policy.brief.parameters, name) ==
+                                        NO_COLUMN) json_object_del(values, name);
+    if (brief_adopt(&replay->gateway->inspector, &replay->policy, brief, err))
+        return true;
+    if (err->kind == ERROR_INVALID)
+        replay->refusal = "parameters_refused";
+    return replay->refusal;
+}
+
 static bool apply_plan(struct replay *replay, struct error *err)
 {
     AUTO_JSON json_t *plan = NULL;
@@ -177,7 +197,8 @@ static bool inspect_again(struct replay *replay, struct error *err)
     if (!receipt_fetch(replay->gateway, replay->job_record->job, &receipt, &replay->proven, err) ||
         !open_snapshot(replay, err) ||
         !policy_resolve(replay->given, replay->given->document, &replay->policy, err) ||
-        !stage(replay, err) || (!replay->refusal && !apply_plan(replay, err)))
+        !apply_brief(replay, err) || (!replay->refusal && !stage(replay, err)) ||
+        (!replay->refusal && !apply_plan(replay, err)))
         return false;
     const char *class = json_get_text(replay->proven.predicate, "classification");
     struct inspection_order order = {

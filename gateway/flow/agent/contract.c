@@ -121,6 +121,7 @@ static bool add_guide(const struct task *task, json_t *contract, struct error *e
         (task->policy.takes_plans && !add_plan_guide(task, guide, err)) ||
         (!has_job && !add_text(guide, "no-job.txt", err)) ||
         (has_job && task->profile.runtime && !add_text(guide, "job.txt", err)) ||
+        (task->policy.brief.parameters.field_count && !add_text(guide, "parameters.txt", err)) ||
         (task->profile.broker && !add_text(guide, "broker.txt", err)))
         return false;
     for (enum rule_kind kind = 0; kind < RULE_KINDS; kind++)
@@ -138,6 +139,28 @@ json_t *contract_inputs(const struct policy *policy)
         if (json_array_append_new(inputs, describe_input(&policy->inputs[i], written)) != 0)
             json_release(&inputs);
     return inputs;
+}
+
+/* As one more input, of one row. */
+static json_t *describe_parameters(const struct policy *policy)
+{
+    const struct schema *schema = &policy->brief.parameters;
+    json_t *columns = json_array();
+
+    for (size_t i = 0; i < schema->field_count; i++)
+        if (json_array_append_new(
+                columns, describe_column(&schema->fields[i], parameter_written(policy, i))) != 0)
+            json_release(&columns);
+    return json_pack("{ss ss so}", "table", PARAMETERS_TABLE, "path",
+                     "/inputs/" PARAMETERS_TABLE ".csv", "columns", columns);
+}
+
+static bool add_brief(const struct task *task, json_t *contract, struct error *err)
+{
+    return task_add_brief(task, contract, err) &&
+           json_put(contract, "expires_at", json_integer(task->expires_at), err) &&
+           (!task->policy.brief.parameters.field_count ||
+            json_put(contract, "parameters_table", describe_parameters(&task->policy), err));
 }
 
 static bool add_files(const struct policy *policy, json_t *contract, struct error *err)
@@ -221,8 +244,9 @@ bool contract_read(struct gateway *gateway, const struct principal *caller, cons
         return false;
     AUTO_JSON json_t *contract = describe_task(&task, facts, &allowance);
 
-    if (!(contract || fail_memory(err)) || !add_files(&task.policy, contract, err) ||
-        !add_means(db, &task.profile, contract, err) || !add_guide(&task, contract, err))
+    if (!(contract || fail_memory(err)) || !add_brief(&task, contract, err) ||
+        !add_files(&task.policy, contract, err) || !add_means(db, &task.profile, contract, err) ||
+        !add_guide(&task, contract, err))
         return false;
     *out = TAKE(contract);
     return true;

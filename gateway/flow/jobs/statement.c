@@ -95,17 +95,18 @@ bool job_facts(struct db *db, const char *job, json_t **out, struct error *err)
     AUTO_JSON json_t *inputs = json_array();
     AUTO_JSON json_t *row = NULL;
 
-    if (!db_one(db, &row, err,
-                "SELECT jobs.tenant, task, attempt, source_json, producer_json, verdict_json,"
-                " verdict_digest, classification, users.name AS requester, profile_name,"
-                " profile_version, profiles.digest AS profile_digest, policy_name, policy_version,"
-                " policies.digest AS policy_digest FROM jobs JOIN tasks ON tasks.id = task"
-                " JOIN users ON users.id = tasks.requester"
-                " JOIN profiles ON profiles.name = profile_name"
-                " AND profiles.version = profile_version"
-                " JOIN policies ON policies.tenant = tasks.tenant AND policies.name = policy_name"
-                " AND policies.version = policy_version WHERE jobs.id = $1",
-                job) ||
+    if (!db_one(
+            db, &row, err,
+            "SELECT jobs.tenant, task, attempt, source_json, producer_json, verdict_json,"
+            " brief_json, verdict_digest, classification, users.name AS requester, profile_name,"
+            " profile_version, profiles.digest AS profile_digest, policy_name, policy_version,"
+            " policies.digest AS policy_digest FROM jobs JOIN tasks ON tasks.id = task"
+            " JOIN users ON users.id = tasks.requester"
+            " JOIN profiles ON profiles.name = profile_name"
+            " AND profiles.version = profile_version"
+            " JOIN policies ON policies.tenant = tasks.tenant AND policies.name = policy_name"
+            " AND policies.version = policy_version WHERE jobs.id = $1",
+            job) ||
         (!row && !fail_as(err, ERROR_NOT_FOUND, "there is no such job")) ||
         !list_inputs(db, json_get_text(row, "task"), inputs, err))
         return false;
@@ -116,7 +117,9 @@ bool job_facts(struct db *db, const char *job, json_t **out, struct error *err)
         "profile", describe_catalog(row, "profile_name", "profile_version", "profile_digest"),
         "policy", describe_catalog(row, "policy_name", "policy_version", "policy_digest"),
         "checks");
-    return add_source(row, *out, err) && add_verdict(row, *out, err);
+    return (!member(row, BRIEF_KEY) ||
+            json_put(*out, BRIEF_KEY, json_incref(member(row, BRIEF_KEY)), err)) &&
+           add_source(row, *out, err) && add_verdict(row, *out, err);
 }
 
 static bool add_subject(json_t *subjects, const char *name, const char *digest, struct error *err)

@@ -3,6 +3,7 @@
 #include "flow/access.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/state.h"
+#include "flow/tasks/close.h"
 #include "inspection/verdict.h"
 #include "state/audit/audit.h"
 #include "state/jobs/job.h"
@@ -153,6 +154,7 @@ bool release_revoke(struct db *db, const struct principal *caller, const char *i
         return fail_as(err, ERROR_NOT_FOUND, "there is no such release");
     return reason_check(reason, err) &&
            release_stop(db, json_get_text(row, "job"), caller->name, reason, err) &&
+           task_shut(db, &task, caller->name, err) &&
            db_one(db, out, err, "SELECT id, job, revoked_at FROM releases WHERE id = $1", id);
 }
 

@@ -20,7 +20,8 @@ MUST_USE bool release_stop(struct db *db, const char *job, const char *actor, co
 /* ERROR_INVALID unless a person's reason for an act is fit for the audit log. */
 MUST_USE bool reason_check(const char *reason, struct error *err);
 
-/* For the task's requester and the tenant's owners. `*out` is {id, job, revoked_at}. */
+/* For the task's requester and the tenant's owners. It also closes the task, as task_shut does.
+ * `*out` is {id, job, revoked_at}. */
 MUST_USE bool release_revoke(struct db *db, const struct principal *caller, const char *id,
                              const char *reason, json_t **out, struct error *err);
 

@@ -1,44 +1,16 @@
 #include "flow/tasks/draft.h"
 
 #include "flow/agent/contract.h"
-#include "flow/jobs/dependencies.h"
 #include "flow/tasks/files.h"
+#include "flow/tasks/rules.h"
 #include "flow/tasks/withhold.h"
-#include "state/catalog/catalog.h"
 
 void draft_free(struct draft *draft)
 {
     staging_free(&draft->staging);
     exports_free(&draft->exports);
     task_free(&draft->task);
-}
-
-static bool fail_unknown_profile(const char *name, struct error *err)
-{
-    return fail_as(err, ERROR_INVALID,
-                   "there is no profile %s in that version. `lazaret profile list` shows them",
-                   name);
-}
-
-static bool choose_profile(struct db *db, struct draft *draft, struct error *err)
-{
-    struct task *task = &draft->task;
-    struct reference reference;
-
-    if (!reference_parse(json_get_text(draft->order, "profile"), &reference))
-        return fail_as(err, ERROR_INVALID, "\"profile\" must be a name such as reconciliation@1");
-    if (!catalog_profile(db, reference.name, reference.version, &task->profile, err))
-        return err->kind == ERROR_NOT_FOUND && fail_unknown_profile(reference.name, err);
-    if (task->profile.tenants && names_find(task->profile.tenants, task->tenant) < 0)
-        return fail_unknown_profile(reference.name, err);
-    task->policy_version = task->profile.policy_version;
-    if (!catalog_policy(db, task->tenant, task->profile.policy, &task->policy_version,
-                        &task->policy, err))
-        return err->kind == ERROR_NOT_FOUND && fail_as(err, ERROR_CONFLICT, "%s", err->text);
-    task->classification =
-        classification_max(task->profile.classification, task->policy.classification);
-    return dependencies_check_policy(db, task->tenant, task->policy.name, task->policy_version,
-                                     err);
+    json_release(&draft->order);
 }
 
 bool draft_check_again(struct db *db, struct draft *draft, struct error *err)
@@ -52,7 +24,9 @@ bool draft_open(struct db *db, struct draft *draft, struct error *err)
     draft->task.id = draft->id.text;
     draft->task.tenant = draft->requester->tenant;
     draft->task.requester = draft->requester->user.text;
-    return id_new("task", &draft->id, err) && choose_profile(db, draft, err) &&
+    return id_new("task", &draft->id, err) &&
+           order_complete(db, draft->requester, draft->given, &draft->order, err) &&
+           task_choose_rules(db, draft->order, &draft->task, err) &&
            draft_check_again(db, draft, err);
 }
 

@@ -7,7 +7,8 @@
 /* Set the first two, and leave the rest zeroed. */
 struct draft {
     const struct principal *requester;
-    json_t *order;
+    json_t *given;
+    json_t *order; /* the same, complete */
     struct id id;
     struct task task;
     struct exports exports;
@@ -16,6 +17,10 @@ struct draft {
 
 #define AUTO_DRAFT AUTO(draft_free)
 void draft_free(struct draft *draft);
+
+/* `order`, and with `from`, whatever it leaves out as that earlier task had it. */
+MUST_USE bool order_complete(struct db *db, const struct principal *requester, json_t *order,
+                             json_t **out, struct error *err);
 
 /* Chooses the profile, the policy and the files, if the requester may use them. */
 MUST_USE bool draft_open(struct db *db, struct draft *draft, struct error *err);

@@ -13,7 +13,19 @@ enum { NAME_BYTES = 255 };
 
 #define SELECT_INPUT                                                                               \
     "SELECT inputs.id, inputs.name, digest, size, terms_json, users.name AS uploader,"             \
-    " inputs.created_at FROM inputs JOIN users ON users.id = uploader WHERE inputs.tenant = $1"
+    " (SELECT MAX(disposed_at) FROM disposals WHERE subject = inputs.id) AS removed_at,"           \
+    " (SELECT MIN(r.created_at) FROM recalls r WHERE lifted_at IS NULL AND kind = "                \
+    "'" DEPENDENCY_INPUT "'"                                                                       \
+    " AND r.tenant IN ($1, '" OPERATOR_TENANT                                                      \
+    "') AND " RECALLED_NAME("r.name") " = inputs.digest) AS recalled_at,"                          \
+                                      " inputs.created_at FROM inputs JOIN users ON users.id = "   \
+                                      "uploader WHERE inputs.tenant = $1"
+
+bool input_is_usable(const json_t *row)
+{
+    return json_is_null(json_object_get(row, "removed_at")) &&
+           json_is_null(json_object_get(row, "recalled_at"));
+}
 
 bool input_check_name(const char *name, struct error *err)
 {

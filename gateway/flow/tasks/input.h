@@ -1,12 +1,16 @@
 /* input.h: uploaded exports, and who may use them.
  *
  * Knowing an input's id or digest grants nothing. An input's row is {id, name, digest, size, terms,
- * uploader, created_at}; whatever the caller may not see is ERROR_NOT_FOUND. */
+ * uploader, created_at, removed_at, recalled_at}; whatever the caller may not see is
+ * ERROR_NOT_FOUND. */
 #pragma once
 
 #include "state/store/blob.h"
 #include "state/store/page.h"
 #include "state/users/principal.h"
+
+/* It is neither removed nor recalled. */
+bool input_is_usable(const json_t *row);
 
 /* Whether the name is fit to keep and show. */
 MUST_USE bool input_check_name(const char *name, struct error *err);

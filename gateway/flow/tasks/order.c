@@ -1,10 +1,11 @@
 #include "flow/tasks/order.h"
 
 #include "flow/access.h"
+#include "flow/tasks/close.h"
 #include "flow/tasks/draft.h"
 #include "flow/tasks/files.h"
+#include "inspection/brief.h"
 #include "state/audit/audit.h"
-#include "state/users/token.h"
 
 enum { MAX_RECIPIENTS = 100 };
 
@@ -48,9 +49,12 @@ static bool choose_recipients(struct db *db, const struct draft *draft, json_t *
 
     json_release(ids);
     *ids = json_array();
-    if (json_array_size(names) == 0 || json_array_size(names) > MAX_RECIPIENTS)
+    if ((names && !json_is_array(names)) || json_array_size(names) > MAX_RECIPIENTS)
         return fail_as(err, ERROR_INVALID, "\"recipients\" must list 1 to %d users",
                        MAX_RECIPIENTS);
+    if (json_array_size(names) == 0)
+        return add_recipient(db, draft, draft->requester->name, *ids, err) ||
+               fail_within(err, "no recipient is named, so the report would be yours");
     for (size_t i = 0; i < json_array_size(names); i++)
         if (!add_recipient(db, draft, json_string_value(json_array_get(names, i)), *ids, err))
             return false;
@@ -93,6 +97,10 @@ static bool insert(struct db *db, const struct draft *draft, const struct making
         return false;
     if (!files_insert(db, task, &draft->exports, &draft->staging, making->rows, making->csv, err))
         return false;
+    if (!db_run(db, err,
+                "UPDATE tasks SET brief_json = $2, expires_at = created_at + $3 WHERE id = $1",
+                task->id, task->brief, (int64_t)task->profile.task_lifetime_ms))
+        return false;
     json_array_foreach (making->recipients, i, recipient)
         if (!db_run(db, err, "INSERT INTO task_recipients (task, recipient) VALUES ($1, $2)",
                     task->id, json_string_value(recipient)))
@@ -100,27 +108,33 @@ static bool insert(struct db *db, const struct draft *draft, const struct making
     return true;
 }
 
+/* This event can never be erased, so a person's words stay out of it. Receipts have them. */
+static json_t *on_record(json_t *description)
+{
+    json_t *details = json_copy(description);
+
+    for (const char *const *key = NAMES("title", "question", "parameters", "state", "closed_at");
+         *key; key++)
+        json_object_del(details, *key);
+    return details;
+}
+
 /* Staging takes a while, so access is checked again in the transaction that relies on it. */
 static bool commit(struct store *store, struct draft *draft, struct making *making, json_t **out,
                    struct error *err)
 {
     struct audit_event event = {draft->task.tenant, "task-created", draft->requester->name, NULL};
-    struct token_order agent = {draft->requester, draft->task.id,
-                                (int64_t)draft->task.profile.task_lifetime_ms, event.actor};
     AUTO_JSON json_t *description = NULL;
     AUTO_TASK struct task stored = {0};
     AUTO_DB struct db *db = NULL;
-    struct token token;
 
     if (!db_begin(store, &db, err) || !draft_check_again(db, draft, err) ||
         !choose_recipients(db, draft, &making->recipients, err) ||
         !insert(db, draft, making, err) || !task_load(db, draft->task.id, &stored, err) ||
         !task_describe(db, &stored, &description, err) ||
-        !audit_record(db, &event, json_copy(description), err) ||
-        !token_issue(db, &agent, &token, err) || !draft_describe_inputs(draft, description, err) ||
-        !json_put(description, "agent_token", json_string(token.secret.text), err) ||
-        !json_put(description, "agent_token_expires_at", json_integer(token.expires_at), err) ||
-        !db_commit(db, err))
+        !audit_record(db, &event, on_record(description), err) ||
+        !task_issue_token(db, &stored, description, err) ||
+        !draft_describe_inputs(draft, description, err) || !db_commit(db, err))
         return false;
     *out = TAKE(description);
     return true;
@@ -129,10 +143,12 @@ static bool commit(struct store *store, struct draft *draft, struct making *maki
 bool task_create(struct gateway *gateway, const struct principal *requester, json_t *order,
                  json_t **out, struct error *err)
 {
-    AUTO_DRAFT struct draft draft = {.requester = requester, .order = order};
+    AUTO_DRAFT struct draft draft = {.requester = requester, .given = order};
     AUTO(making_free) struct making making = {0};
 
     return plan(gateway->store, &draft, &making, err) &&
+           brief_accept(&gateway->inspector, &draft.task.policy, draft.order, &draft.task.brief,
+                        err) &&
            draft_stage(gateway, &draft, true, out, err) &&
            store_tables(gateway->store, &draft.staging, &making, err) &&
            commit(gateway->store, &draft, &making, out, err);

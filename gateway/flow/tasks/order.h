@@ -7,9 +7,13 @@
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
 
-/* `order` is {profile, inputs, recipients}. `*out` is task_describe's, with `agent_token`,
- * `agent_token_expires_at`, `agent_sees` and the staging's `notices`. After ERROR_BAD_INPUT it is
- * {findings}. */
+#define ORDER_KEYS "profile", "policy", "inputs", "from"
+#define ORDER_BRIEF_KEYS "title", "question", "parameters"
+
+/* `order` has those keys, and `recipients`, who are by default the requester alone. `from` names
+ * an earlier task of theirs, which gives whatever is left out. `*out` is task_describe's, with
+ * `agent_token`, `agent_token_expires_at`, `agent_sees` and the staging's `notices`. After
+ * ERROR_BAD_INPUT it is {findings}. */
 MUST_USE bool task_create(struct gateway *gateway, const struct principal *requester, json_t *order,
                           json_t **out, struct error *err);
 

@@ -65,7 +65,7 @@ static bool record(struct store *store, struct draft *draft, json_t *tables, str
 bool task_preview(struct gateway *gateway, const struct principal *requester, json_t *order,
                   json_t **out, struct error *err)
 {
-    AUTO_DRAFT struct draft draft = {.requester = requester, .order = order};
+    AUTO_DRAFT struct draft draft = {.requester = requester, .given = order};
     AUTO_JSON json_t *preview = json_pack("{s[]}", "tables");
     json_t *tables = json_object_get(preview, "tables");
     AUTO_DB struct db *db = NULL;

@@ -2,9 +2,11 @@
 
 #include <stdio.h>
 
+#include "common/base/clock.h"
 #include "flow/tasks/files.h"
 #include "state/catalog/catalog.h"
 #include "state/store/blob.h"
+#include "state/store/row.h"
 
 void task_free(struct task *task)
 {
@@ -13,6 +15,7 @@ void task_free(struct task *task)
     principal_free(&task->requester_now);
     json_release(&task->inputs);
     json_release(&task->uploads);
+    json_release(&task->brief);
     json_release(&task->row);
 }
 
@@ -22,12 +25,17 @@ bool task_load_terms(struct db *db, const char *id, struct task *out, struct err
         return false;
     if (!out->row)
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    out->id = json_get_text(out->row, "id");
-    out->tenant = json_get_text(out->row, "tenant");
-    out->requester = json_get_text(out->row, "requester");
+    struct row_reader reader = {.row = out->row};
+
+    out->id = row_text(&reader, "id");
+    out->tenant = row_text(&reader, "tenant");
+    out->requester = row_text(&reader, "requester");
+    out->brief = json_incref(row_json_or_null(&reader, "brief"));
+    out->expires_at = row_int(&reader, "expires_at");
+    out->closed_at = row_int_or_zero(&reader, "closed_at");
     out->classification =
         classification_or(json_get_text(out->row, "classification"), CLASS_RESTRICTED);
-    return files_load(db, out, err);
+    return row_finish(&reader, "a task", err) && files_load(db, out, err);
 }
 
 bool task_load(struct db *db, const char *id, struct task *out, struct error *err)
@@ -41,7 +49,8 @@ bool task_load(struct db *db, const char *id, struct task *out, struct error *er
                            (uint64_t)json_get_int(row, "profile_version"), &out->profile, err) &&
            catalog_policy(db, out->tenant, json_get_text(row, "policy_name"), &out->policy_version,
                           &out->policy, err) &&
-           files_declare(out, err) && principal_by_id(db, out->requester, &out->requester_now, err);
+           brief_apply(&out->policy, out->brief, err) && files_declare(out, err) &&
+           principal_by_id(db, out->requester, &out->requester_now, err);
 }
 
 bool task_list(struct db *db, const struct principal *requester, struct page *page, json_t **out,
@@ -119,6 +128,23 @@ static json_t *pluck(const json_t *rows, const char *column)
     return values;
 }
 
+const char *task_state(const struct task *task)
+{
+    if (task->closed_at)
+        return "closed";
+    return task->expires_at > clock_now() ? "open" : "expired";
+}
+
+bool task_add_brief(const struct task *task, json_t *out, struct error *err)
+{
+    json_t *values = json_object_get(task->brief, "parameters");
+    json_t *members = json_pack("{ss? ss? so}", "title", json_get_text(task->brief, "title"),
+                                "question", json_get_text(task->brief, "question"), "parameters",
+                                values ? json_deep_copy(values) : json_object());
+
+    return json_object_update_new(out, members) == 0 || fail_memory(err);
+}
+
 bool task_describe(struct db *db, const struct task *task, json_t **out, struct error *err)
 {
     AUTO_JSON json_t *recipients = NULL;
@@ -129,12 +155,15 @@ bool task_describe(struct db *db, const struct task *task, json_t **out, struct 
         !db_all(db, &jobs, err, "SELECT id FROM jobs WHERE task = $1 ORDER BY attempt", task->id))
         return false;
     *out = json_pack(
-        "{ss so so ss sO so sI so sI}", "id", task->id, "profile",
+        "{ss so so ss sO so sI so ss sI sI so?}", "id", task->id, "profile",
         json_sprintf("%s@%llu", task->profile.name, (unsigned long long)task->profile.version),
         "policy",
         json_sprintf("%s@%llu", task->policy.name, (unsigned long long)task->policy_version),
         "classification", classification_names[task->classification], "inputs", inputs,
         "recipients", pluck(recipients, "name"), "attempts", (json_int_t)task->profile.attempts,
-        "jobs", pluck(jobs, "id"), "created_at", (json_int_t)json_get_int(task->row, "created_at"));
-    return *out || fail_memory(err);
+        "jobs", pluck(jobs, "id"), "state", task_state(task), "created_at",
+        (json_int_t)json_get_int(task->row, "created_at"), "expires_at",
+        (json_int_t)task->expires_at, "closed_at",
+        task->closed_at ? json_integer(task->closed_at) : NULL);
+    return task_add_brief(task, *out, err);
 }

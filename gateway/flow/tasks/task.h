@@ -17,6 +17,9 @@ struct task {
     /* Every file, by its input's name: [{name, input, file, digest, terms, uploader, settings}]. */
     json_t *uploads;
     json_t *inputs; /* {name: its first upload, which also has rows_blob, csv_blob and notices} */
+    json_t
+        *brief; /* see common/policy/brief.h; or NULL. The policy of a loaded task holds it too */
+    int64_t expires_at, closed_at; /* the second is zero while it is not closed */
     struct principal requester_now;
     json_t *row;
 };
@@ -45,7 +48,13 @@ struct secret task_pseudonym_key(const struct task *task);
 MUST_USE bool task_open_staging(struct store *store, const struct task *task, bool with_csv,
                                 struct staging *out, struct error *err);
 
-/* {id, profile, policy, classification, inputs, recipients, attempts, jobs, created_at}. A job is
- * only an id here. */
+/* "open", "closed" or "expired". */
+const char *task_state(const struct task *task);
+
+/* {id, title, question, parameters, profile, policy, classification, inputs, recipients, attempts,
+ * jobs, state, created_at, expires_at, closed_at}. A job is only an id here. */
 MUST_USE bool task_describe(struct db *db, const struct task *task, json_t **out,
                             struct error *err);
+
+/* Adds {title, question, parameters} to an object. The first two may be null. */
+MUST_USE bool task_add_brief(const struct task *task, json_t *out, struct error *err);

@@ -5,10 +5,13 @@
 
 /* inputs.c */
 handler_fn inputs_upload, inputs_list, inputs_show, inputs_change, settings_show, settings_replace;
-handler_fn defaults_show, defaults_change;
+handler_fn inputs_remove, defaults_show, defaults_change;
 
 /* tasks.c */
-handler_fn tasks_create, tasks_preview, tasks_show, jobs_submit, jobs_show;
+handler_fn tasks_create, tasks_preview, tasks_show, tasks_close, tasks_replace_token;
+handler_fn jobs_submit, jobs_show;
+/* Commits the closing of a task, and tells those who run its jobs or wait for them. */
+MUST_USE bool tasks_commit(struct exchange *exchange, struct db *db, struct error *err);
 
 /* releases.c */
 handler_fn releases_list, releases_revoke;

@@ -1,3 +1,4 @@
+#include "compliance/retention/remove.h"
 #include "flow/tasks/input.h"
 #include "server/api/handlers.h"
 #include "server/api/paging.h"
@@ -44,6 +45,15 @@ bool inputs_change(struct exchange *exchange, struct error *err)
            input_change_terms(db, &exchange->caller, exchange->params[0], exchange->json, &input,
                               err) &&
            db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(input), err);
+}
+
+bool inputs_remove(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *input = NULL;
+
+    return input_remove(exchange->gateway->store, &exchange->caller, exchange->params[0], &input,
+                        err) &&
+           respond_json(&exchange->response, 200, TAKE(input), err);
 }
 
 bool settings_show(struct exchange *exchange, struct error *err)

@@ -1,5 +1,6 @@
 /* The routes from an upload to a download. docs/api.md describes each. */
 #include "common/policy/settings.h"
+#include "flow/tasks/order.h"
 #include "flow/tasks/terms.h"
 #include "server/api/handlers.h"
 #include "server/api/paging.h"
@@ -23,14 +24,17 @@ const struct route core_routes[] = {
     {"GET",   "/v1/inputs",               ROLE_REQUESTER | ROLE_OWNER, inputs_list,       BODY_NONE,   NULL, PAGING_QUERY},
     {"GET",   "/v1/inputs/{id}",          ROLE_REQUESTER | ROLE_OWNER, inputs_show,       BODY_NONE,   NULL, NULL},
     {"PATCH", "/v1/inputs/{id}",          ROLE_REQUESTER | ROLE_OWNER, inputs_change,     BODY_JSON,   terms_keys, NULL},
+    {"POST",  "/v1/inputs/{id}/remove",   ROLE_REQUESTER | ROLE_OWNER, inputs_remove,     BODY_NONE,   NULL, NULL},
     {"GET",   "/v1/inputs/{id}/settings", ROLE_REQUESTER | ROLE_OWNER, settings_show,     BODY_NONE,   NULL, NULL},
     {"POST",  "/v1/inputs/{id}/settings", ROLE_REQUESTER | ROLE_OWNER, settings_replace,  BODY_JSON,   NAMES(SETTING_FILE_KEYS, "fields"), NULL},
     {"GET",   "/v1/input-defaults",       ROLE_REQUESTER | ROLE_OWNER, defaults_show,     BODY_NONE,   NULL, NULL},
     {"PATCH", "/v1/input-defaults",       ROLE_OWNER,                  defaults_change,   BODY_JSON,   terms_keys, NULL},
 
-    {"POST",  "/v1/tasks",                ROLE_REQUESTER | STORES,     tasks_create,      BODY_JSON,   NAMES("profile", "inputs", "recipients"), NULL},
-    {"POST",  "/v1/previews",             ROLE_REQUESTER,              tasks_preview,     BODY_JSON,   NAMES("profile", "inputs"), NULL},
+    {"POST",  "/v1/tasks",                ROLE_REQUESTER | STORES,     tasks_create,      BODY_JSON,   NAMES(ORDER_KEYS, ORDER_BRIEF_KEYS, "recipients"), NULL},
+    {"POST",  "/v1/previews",             ROLE_REQUESTER,              tasks_preview,     BODY_JSON,   NAMES(ORDER_KEYS), NULL},
     {"GET",   "/v1/tasks/{id}",           ROLE_REQUESTER,              tasks_show,        BODY_NONE,   NULL, NULL},
+    {"POST",  "/v1/tasks/{id}/close",     ROLE_REQUESTER | ROLE_OWNER, tasks_close,       BODY_NONE,   NULL, NULL},
+    {"POST",  "/v1/tasks/{id}/token",     ROLE_REQUESTER,              tasks_replace_token, BODY_NONE, NULL, NULL},
     {"POST",  "/v1/tasks/{id}/jobs",      ROLE_AGENT | STORES,         jobs_submit,       BODY_JSON,   NAMES("plan", "code", "pull", "profile", "inputs"), NULL},
     {"GET",   "/v1/jobs/{id}",            ROLE_AGENT | ROLE_PERSON,    jobs_show,         BODY_NONE,   NULL, NAMES("wait")},
 

@@ -4,6 +4,7 @@
 #include "flow/jobs/admit.h"
 #include "flow/jobs/state.h"
 #include "flow/jobs/view.h"
+#include "flow/tasks/close.h"
 #include "flow/tasks/order.h"
 #include "flow/tasks/task.h"
 #include "server/api/handlers.h"
@@ -44,6 +45,35 @@ bool tasks_show(struct exchange *exchange, struct error *err)
     return task_describe(db, &task, &description, err) &&
            json_put(description, "agent_sees", contract_inputs(&task.policy), err) &&
            respond_json(&exchange->response, 200, TAKE(description), err);
+}
+
+bool tasks_commit(struct exchange *exchange, struct db *db, struct error *err)
+{
+    if (!db_commit(db, err))
+        return false;
+    wakeup_signal(&exchange->gateway->jobs_changed);
+    return true;
+}
+
+bool tasks_close(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *closed = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(exchange->gateway->store, &db, err) &&
+           task_close(db, &exchange->caller, exchange->params[0], &closed, err) &&
+           tasks_commit(exchange, db, err) &&
+           respond_json(&exchange->response, 200, TAKE(closed), err);
+}
+
+bool tasks_replace_token(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *issued = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(exchange->gateway->store, &db, err) &&
+           task_replace_token(db, &exchange->caller, exchange->params[0], &issued, err) &&
+           db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(issued), err);
 }
 
 bool jobs_submit(struct exchange *exchange, struct error *err)

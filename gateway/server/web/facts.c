@@ -64,17 +64,44 @@ bool facts_label_checks(json_t *rows, const char *member, struct error *err)
     return true;
 }
 
-json_t *facts_title(const struct policy *policy)
+/* "as_of" as "As of". */
+static json_t *name_in_words(const char *name)
 {
     char words[NAME_MAX_BYTES + 1];
 
-    if (strcmp(policy->report.title, policy->name) != 0)
-        return json_string(policy->report.title);
-    snprintf(words, sizeof words, "%s", policy->name);
+    snprintf(words, sizeof words, "%s", name);
     words[0] = (char)toupper((unsigned char)words[0]);
     for (char *joint = strpbrk(words, "-_"); joint; joint = strpbrk(joint, "-_"))
         *joint = ' ';
     return json_string(words);
+}
+
+json_t *facts_title(const struct policy *policy)
+{
+    return strcmp(policy->report.title, policy->name) ? json_string(policy->report.title)
+                                                      : name_in_words(policy->name);
+}
+
+json_t *facts_label(const struct field *field)
+{
+    return strcmp(field->title, field->name) ? json_string(field->title)
+                                             : name_in_words(field->name);
+}
+
+static bool add_brief(const struct brief *brief, json_t *origin, struct error *err)
+{
+    const json_t *values = json_object_get(brief->written, "parameters");
+    AUTO_JSON json_t *list = json_array();
+
+    for (size_t i = 0; values && i < brief->parameters.field_count; i++)
+        if (!json_push(list,
+                       json_pack("{so sO}", "label", facts_label(&brief->parameters.fields[i]),
+                                 "value", json_object_get(values, brief->parameters.names[i])),
+                       err))
+            return false;
+    return json_put(origin, "parameters", TAKE(list), err) &&
+           json_put(origin, "question",
+                    brief->question ? json_string(brief->question) : json_null(), err);
 }
 
 bool facts_add_origin(const struct task *task, json_t *values, struct error *err)
@@ -90,14 +117,16 @@ bool facts_add_origin(const struct task *task, json_t *values, struct error *err
                        err))
             return false;
     return json_put(
-        values, "origin",
-        json_pack("{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
-                  "classification", classification_names[task->classification], "requester",
-                  task->requester_now.name, "policy",
-                  json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
-                  json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version), "inputs",
-                  inputs),
-        err);
+               values, "origin",
+               json_pack(
+                   "{ss so ss ss so so sO}", "id", task->id, "title", facts_title(&task->policy),
+                   "classification", classification_names[task->classification], "requester",
+                   task->requester_now.name, "policy",
+                   json_sprintf("%s@%" PRIu64, task->policy.name, task->policy_version), "profile",
+                   json_sprintf("%s@%" PRIu64, task->profile.name, task->profile.version), "inputs",
+                   inputs),
+               err) &&
+           add_brief(&task->policy.brief, json_object_get(values, "origin"), err);
 }
 
 bool facts_add_origin_of(struct db *db, const char *task_id, const char *job, json_t *values,

@@ -5,6 +5,8 @@
 
 /* The title of its report, or else its name as words: "General review". */
 json_t *facts_title(const struct policy *policy);
+/* The same for a field. */
+json_t *facts_label(const struct field *field);
 
 /* {id, title, classification, requester, policy, profile, inputs: [{name, file}]}, for
  * origin.html. Adds it to `values` as `origin`. */

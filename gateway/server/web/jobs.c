@@ -6,6 +6,7 @@
 #include "flow/jobs/visibility.h"
 #include "flow/releases/release.h"
 #include "inspection/plan.h"
+#include "server/api/handlers.h"
 #include "server/web/facts.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"
@@ -132,5 +133,6 @@ bool web_job_revoke(struct exchange *exchange, struct error *err)
            release_of_job(db, exchange->params[0], &release, err) &&
            release_revoke(db, &exchange->caller, json_get_text(release, "id"),
                           page_field(exchange, "reason"), &revoked, err) &&
-           db_commit(db, err) && page_redirect(exchange, "/jobs/%s", json_get_text(revoked, "job"));
+           tasks_commit(exchange, db, err) &&
+           page_redirect(exchange, "/jobs/%s", json_get_text(revoked, "job"));
 }

@@ -7,10 +7,10 @@
 handler_fn web_inbox, web_report, web_report_renew;
 
 /* inputs.c */
-handler_fn web_inputs;
+handler_fn web_inputs, web_input_remove;
 
 /* tasks.c */
-handler_fn web_tasks, web_task, web_task_create;
+handler_fn web_tasks, web_task, web_task_create, web_task_close, web_task_token, web_task_again;
 
 /* task_form.c */
 handler_fn web_task_form;

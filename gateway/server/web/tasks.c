@@ -2,10 +2,13 @@
 #include "flow/access.h"
 #include "flow/agent/contract.h"
 #include "flow/jobs/visibility.h"
+#include "flow/tasks/close.h"
 #include "flow/tasks/order.h"
+#include "server/api/handlers.h"
 #include "server/web/facts.h"
 #include "server/web/listing.h"
 #include "server/web/pages.h"
+#include "server/web/task_brief.h"
 #include "server/web/task_form.h"
 
 /* Even a job's state is shown only as jobs/sight.h allows. */
@@ -25,13 +28,21 @@ static bool add_job(struct db *db, const struct principal *caller, const char *i
                      err);
 }
 
+static bool add_state(const struct task *task, json_t *values, struct error *err)
+{
+    return json_put(values, "is_open", json_boolean(strcmp(task_state(task), "open") == 0), err) &&
+           json_put(values, "task_state", json_string(task_state(task)), err) &&
+           json_put(values, "expires_at", json_integer(task->expires_at), err);
+}
+
 static bool complete_entry(struct db *db, const struct principal *caller, json_t *entry,
                            struct error *err)
 {
     const char *job = json_get_text(entry, "last_job");
+    AUTO_TASK struct task task = {0};
 
-    return facts_add_origin_of(db, json_get_text(entry, "id"), NULL, entry, err) &&
-           json_put(entry, "jobs", json_array(), err) &&
+    return task_load(db, json_get_text(entry, "id"), &task, err) && add_state(&task, entry, err) &&
+           facts_add_origin(&task, entry, err) && json_put(entry, "jobs", json_array(), err) &&
            (!job || add_job(db, caller, job, json_object_get(entry, "jobs"), err));
 }
 
@@ -73,25 +84,66 @@ static bool describe(struct exchange *exchange, const char *id, json_t **out, st
     return json_put(*out, "used", json_integer((json_int_t)json_array_size(jobs)), err) &&
            json_put(*out, "jobs", TAKE(jobs), err) &&
            json_put(*out, "agent_sees", contract_inputs(&task.policy), err) &&
+           add_state(&task, *out, err) && task_brief_show(exchange, &task.policy, *out, err) &&
            facts_add_origin(&task, *out, err);
 }
 
-/* `created` is task_create's answer, the only one that holds the agent's token; or NULL. */
-static bool show(struct exchange *exchange, const char *id, json_t *created, struct error *err)
+/* `created` is the one answer that holds the agent's token, and `problem` why an act was refused.
+ * Either may be NULL. */
+static bool show(struct exchange *exchange, const char *id, json_t *created,
+                 const struct error *problem, struct error *err)
 {
+    unsigned status = problem ? status_for(problem->kind) : created ? 201 : 200;
     AUTO_JSON json_t *values = NULL;
 
     return describe(exchange, id, &values, err) &&
            json_put(values, "url", json_string(exchange->gateway->url), err) &&
            (!created || json_put(values, "created", json_incref(created), err)) &&
-           page_respond(exchange,
-                        &(struct view){"task.html", "Task", "/tasks", created ? 201 : 200},
+           (!problem || json_put(values, "problem", page_sentence(problem->text), err)) &&
+           page_respond(exchange, &(struct view){"task.html", "Task", "/tasks", status},
                         TAKE(values), err);
 }
 
 bool web_task(struct exchange *exchange, struct error *err)
 {
-    return show(exchange, exchange->params[0], NULL, err);
+    return show(exchange, exchange->params[0], NULL, NULL, err);
+}
+
+bool web_task_close(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *closed = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_begin(exchange->gateway->store, &db, err) &&
+           task_close(db, &exchange->caller, exchange->params[0], &closed, err) &&
+           tasks_commit(exchange, db, err) &&
+           page_redirect(exchange, "/tasks/%s", json_get_text(closed, "id"));
+}
+
+bool web_task_token(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *issued = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(exchange->gateway->store, &db, err) ||
+        !task_replace_token(db, &exchange->caller, exchange->params[0], &issued, err) ||
+        !db_commit(db, err))
+        return false;
+    db_release(&db);
+    return show(exchange, exchange->params[0], issued, NULL, err);
+}
+
+bool web_task_again(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *order = json_pack("{ss}", "from", exchange->params[0]);
+    AUTO_JSON json_t *result = NULL;
+
+    if (task_brief_read(exchange, order, err) &&
+        task_create(exchange->gateway, &exchange->caller, order, &result, err))
+        return show(exchange, json_get_text(result, "id"), result, NULL, err);
+    struct error cause = *err;
+
+    return status_for(cause.kind) < 500 && show(exchange, exchange->params[0], NULL, &cause, err);
 }
 
 bool web_task_create(struct exchange *exchange, struct error *err)
@@ -104,7 +156,7 @@ bool web_task_create(struct exchange *exchange, struct error *err)
         (is_preview ? task_preview : task_create)(exchange->gateway, &exchange->caller, order,
                                                   &result, err))
         return is_preview ? task_form_preview(exchange, result, err)
-                          : show(exchange, json_get_text(result, "id"), result, err);
+                          : show(exchange, json_get_text(result, "id"), result, NULL, err);
     struct error cause = *err;
 
     return status_for(cause.kind) < 500 &&

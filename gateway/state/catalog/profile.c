@@ -25,11 +25,19 @@ bool reference_parse(const char *text, struct reference *out)
             (slice_to_u64(rest, &out->version) && out->version > 0 && out->version <= MAX_VERSION));
 }
 
-static bool read_policy(struct node node, struct profile *out, struct error *err)
+static bool read_policy(struct node root, struct profile *out, struct error *err)
 {
+    struct node node = node_get(root, "policy");
     struct reference reference;
     const char *text = NULL;
+    bool admits_any = false;
 
+    if (!node_bool(node_get(root, "anyPolicy"), &admits_any, err))
+        return false;
+    if (admits_any)
+        return !node.value ||
+               node_fail(node, err,
+                         "with anyPolicy, each task names its policy. Remove one of the two");
     if (!node_require(node, err) || !node_text(node, &text, err))
         return false;
     if (!reference_parse(text, &reference))
@@ -159,10 +167,10 @@ static bool check_broker(struct node node, struct error *err)
 bool profile_read(const struct document *document, struct profile *out, struct error *err)
 {
     static const char *const keys[] = {
-        "name",           "version",        "description", "policy",
-        "classification", "agentClearance", "tenants",     "attempts",
-        "clock",          "taskLifetime",   "executor",    "budgets",
-        "backends",       "rehearsals",     "broker",      NULL};
+        "name",           "version", "description", "policy",     "classification",
+        "agentClearance", "tenants", "attempts",    "clock",      "taskLifetime",
+        "executor",       "budgets", "backends",    "rehearsals", "broker",
+        "anyPolicy",      NULL};
     static const char *const no_backends[] = {NULL};
     struct node root = node_root(document), version = node_get(root, "version");
     const char *description;
@@ -190,7 +198,7 @@ bool profile_read(const struct document *document, struct profile *out, struct e
         !node_name(node_get(root, "name"), &out->name, err) || !node_require(version, err) ||
         !node_quantity(version, UNIT_COUNT, 1, MAX_VERSION, &out->version, err) ||
         !node_text(node_get(root, "description"), &description, err) ||
-        !read_policy(node_get(root, "policy"), out, err) || !read_terms(root, out, err) ||
+        !read_policy(root, out, err) || !read_terms(root, out, err) ||
         !check_broker(node_get(root, "broker"), err) ||
         !read_executor(node_get(root, "executor"), out, err) ||
         !read_budgets(node_get(root, "budgets"), out, err))

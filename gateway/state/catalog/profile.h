@@ -5,13 +5,15 @@
 #include "common/policy/classification.h"
 #include "common/policy/node.h"
 
+#define STANDARD_PROFILE "standard" /* for an order that names only a policy */
+
 /* In the order of the words for `executor.cgroups`. */
 enum cgroup_use { CGROUPS_PREFERRED, CGROUPS_REQUIRED, CGROUPS_NEVER };
 
 struct profile {
     const char *name;
     uint64_t version;
-    const char *policy;      /* by name, in the task's tenant */
+    const char *policy;      /* by name, in the task's tenant; NULL admits any of them */
     uint64_t policy_version; /* zero for the newest when a task is made */
     enum classification classification;
     enum classification agent_clearance;

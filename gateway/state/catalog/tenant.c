@@ -20,8 +20,9 @@ static bool insert_tenant(struct db *db, const char *name, bool *is_new, struct 
     return true;
 }
 
-/* A name that the operator has used is theirs. */
-static bool publish_shipped_profiles(struct db *db, struct error *err)
+/* A name that the operator has used is theirs. An upgrade adds no profile for any policy, which
+ * would be a way round the stricter ones that they wrote. */
+static bool publish_shipped_profiles(struct db *db, bool is_new, struct error *err)
 {
     for (const struct embedded_file *file = shipped_profiles; file->name; file++) {
         AUTO_DOCUMENT struct document document = {0};
@@ -32,7 +33,8 @@ static bool publish_shipped_profiles(struct db *db, struct error *err)
             !profile_read(&document, &profile, err) ||
             !db_one(db, &row, err, "SELECT name FROM profiles WHERE name = $1 LIMIT 1",
                     profile.name) ||
-            (!row && !catalog_publish_profile(db, &profile, ACTOR_GATEWAY, &row, err)))
+            (!row && (is_new || profile.policy) &&
+             !catalog_publish_profile(db, &profile, ACTOR_GATEWAY, &row, err)))
             return false;
     }
     return true;
@@ -43,7 +45,7 @@ bool installation_prepare(struct db *db, struct error *err)
     bool is_new;
 
     return insert_tenant(db, OPERATOR_TENANT, &is_new, err) &&
-           (!is_new || publish_shipped_profiles(db, err));
+           (!is_new || publish_shipped_profiles(db, true, err));
 }
 
 /* Terms that already list the name meant some other policy by it, so that tenant does not get this
@@ -82,7 +84,7 @@ bool installation_add_shipped(struct store *store, struct error *err)
     for (const struct embedded_file *file = shipped_policies; file->name; file++)
         if (!publish_where_missing(db, file, err))
             return false;
-    return publish_shipped_profiles(db, err) && db_commit(db, err);
+    return publish_shipped_profiles(db, false, err) && db_commit(db, err);
 }
 
 static bool publish_shipped_policy(struct db *db, const char *tenant,

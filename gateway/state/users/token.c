@@ -14,7 +14,7 @@ bool token_issue(struct db *db, const struct token_order *order, struct token *o
     int64_t now = clock_now();
     struct digest digest;
 
-    out->expires_at = now + order->lifetime_ms;
+    out->expires_at = order->expires_at;
     return id_new("tok", &out->id, err) &&
            secret_new(order->task ? "lzagent" : "lzuser", &out->secret, err) &&
            digest_bytes(slice_text(out->secret.text), &digest, err) &&
@@ -48,6 +48,19 @@ bool token_disable(struct db *db, const char *id, const char *actor, struct erro
                   "UPDATE tokens SET disabled_at = COALESCE(disabled_at, $2) WHERE id = $1", id,
                   clock_now()) &&
            audit_record(db, &event, json_pack("{ss}", "token", id), err);
+}
+
+bool token_disable_for_task(struct db *db, const char *task, const char *actor, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+
+    if (!db_all(db, &rows, err, "SELECT id FROM tokens WHERE task = $1 AND disabled_at IS NULL",
+                task))
+        return false;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!token_disable(db, json_get_text(json_array_get(rows, i), "id"), actor, err))
+            return false;
+    return true;
 }
 
 bool token_list(struct db *db, const struct principal *holder, json_t **out, struct error *err)

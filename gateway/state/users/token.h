@@ -12,13 +12,15 @@ struct token {
 struct token_order {
     const struct principal *holder;
     const char *task; /* makes it an agent's token, good for that task alone; or NULL */
-    int64_t lifetime_ms;
+    int64_t expires_at;
     const char *actor;
 };
 
 MUST_USE bool token_issue(struct db *db, const struct token_order *order, struct token *out,
                           struct error *err);
 MUST_USE bool token_disable(struct db *db, const char *id, const char *actor, struct error *err);
+MUST_USE bool token_disable_for_task(struct db *db, const char *task, const char *actor,
+                                     struct error *err);
 /* A person's own tokens: [{id, created_at, expires_at, disabled_at}]. */
 MUST_USE bool token_list(struct db *db, const struct principal *holder, json_t **out,
                          struct error *err);

@@ -1,6 +1,7 @@
 # One of every mapping and every choice in the policy language.
 name: every-key
 classification: internal
+parameters: [{name: as_of, type: date}]
 inputs:
   left:
     fields:

@@ -160,8 +160,12 @@ def test_every_route_hides_its_thing_from_other_tenants_and_other_tasks(world):
             statuses = [world.ask(other, route, is_real).status_code for is_real in (True, False)]
             assert statuses == [404, 404], (name_of(route), other.name)
 
-    # The same requests do find the things for someone. Those that only read go first.
-    for route in sorted(routes, key=lambda route: route["method"] != "GET"):
+    # The same requests do find the things for someone. Those that only read go first, and those
+    # that end the agent's token last.
+    def turn(route):
+        return route["pattern"].endswith(("/token", "/close", "/revoke")), route["method"] != "GET"
+
+    for route in sorted(routes, key=turn):
         assert any(
             world.ask(member, route).status_code != 404
             and world.ask(member, route, is_real=False).status_code == 404

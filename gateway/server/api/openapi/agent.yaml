@@ -81,6 +81,11 @@ components:
               profile: {type: string}
               policy: {type: string}
               description: {type: [string, "null"]}
+              title: {type: [string, "null"]}
+              question: {type: [string, "null"], description: In the requester's words}
+              parameters: {type: object, additionalProperties: {type: string}}
+              parameters_table: {type: object, required: [table, path, columns]}
+              expires_at: {$ref: "#/components/schemas/Time"}
               classification: {$ref: "#/components/schemas/Classification"}
               cleared: {type: boolean, description: Whether the agent sees values and logs}
               clock_ms: {type: integer}

@@ -30,6 +30,11 @@ paths:
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Terms"}}}}
       responses:
         "200": {$ref: "#/components/responses/Input"}
+  /v1/inputs/{id}/remove:
+    post:
+      summary: Destroy it, as its uploader or an owner. If a legal hold or an undecided job needs it, 409
+      responses:
+        "200": {$ref: "#/components/responses/Input"}
   /v1/inputs/{id}/settings:
     get:
       summary: How it is read when an order does not say. For its readers
@@ -99,3 +104,5 @@ components:
         terms: {$ref: "#/components/schemas/Terms"}
         uploader: {type: string}
         created_at: {$ref: "#/components/schemas/Time"}
+        removed_at: {type: [string, "null"]}
+        recalled_at: {type: [string, "null"]}

@@ -7,9 +7,13 @@ paths:
           application/json:
             schema:
               type: object
-              required: [profile, recipients]
               properties:
                 profile: {type: string, examples: [reconciliation@1]}
+                policy: {type: string, description: "For a profile that admits any. Alone, it implies the profile standard"}
+                from: {type: string, description: "An earlier task of the caller's, which gives whatever is left out"}
+                title: {type: string}
+                question: {type: string}
+                parameters: {type: object, additionalProperties: {type: [string, number, boolean]}}
                 inputs: {$ref: "#/components/schemas/InputFiles"}
                 recipients: {$ref: "#/components/schemas/Names"}
       responses:
@@ -22,9 +26,10 @@ paths:
           application/json:
             schema:
               type: object
-              required: [profile]
               properties:
                 profile: {type: string}
+                policy: {type: string}
+                from: {type: string}
                 inputs: {$ref: "#/components/schemas/InputFiles"}
       responses:
         "200":
@@ -54,6 +59,36 @@ paths:
       summary: One task
       responses:
         "200": {$ref: "#/components/responses/Task"}
+  /v1/tasks/{id}/close:
+    post:
+      summary: End the task. Its token stops, and its undecided jobs are cancelled
+      responses:
+        "200":
+          description: It is closed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, state, closed_at]
+                properties:
+                  id: {type: string}
+                  state: {const: closed}
+                  closed_at: {$ref: "#/components/schemas/Time"}
+  /v1/tasks/{id}/token:
+    post:
+      summary: Replace the agent's token. The new one expires when the task does
+      responses:
+        "201":
+          description: The token, shown once
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, agent_token, agent_token_expires_at]
+                properties:
+                  id: {type: string}
+                  agent_token: {type: string}
+                  agent_token_expires_at: {$ref: "#/components/schemas/Time"}
   /v1/tasks/{id}/jobs:
     post:
       summary: Submit a plan, code to run, or outputs to pull. Past the task's budget, 409
@@ -101,6 +136,12 @@ components:
               attempts: {type: integer}
               jobs: {type: array, items: {type: string}}
               created_at: {$ref: "#/components/schemas/Time"}
+              title: {type: [string, "null"]}
+              question: {type: [string, "null"]}
+              parameters: {type: object, additionalProperties: {type: string}}
+              state: {enum: [open, closed, expired]}
+              expires_at: {$ref: "#/components/schemas/Time"}
+              closed_at: {type: [string, "null"]}
               agent_token: {type: string}
               agent_token_expires_at: {$ref: "#/components/schemas/Time"}
               notices: {type: array, items: {type: object}}
