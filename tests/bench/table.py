@@ -16,6 +16,7 @@ from pathlib import Path
 
 from exports import write_exports
 from measure import cpu_seconds, family, medians, memory, peak_memory, row
+from queries import compare
 from support.cli import LAZARET, RECONCILIATION, TOOLS, environment, write_files
 from support.service import RECONCILE, Service, eventually
 
@@ -55,6 +56,10 @@ def scale(scratch):
     times = medians(3, runner(CHECK, large), runner(CHECK, small))
     row("`check`, 10,000,000 rows; 1,000,000", *times, "ms", ("at most", 12), 1e3)
     row("Its memory", peak(CHECK, large), peak(CHECK, small), "MB", ("at most", 10), 1e-6)
+
+
+def queries(scratch):
+    compare(scratch, runner)
 
 
 @contextmanager
@@ -227,7 +232,8 @@ def soak(scratch):
 
 
 def main(names):
-    parts = {part.__name__: part for part in (check, scale, jobs, signatures, downloads, soak)}
+    everything = check, scale, queries, jobs, signatures, downloads, soak
+    parts = {part.__name__: part for part in everything}
     print("| Work; its peer | Lazaret | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)  # for nginx's workers
