@@ -93,9 +93,11 @@ static int refuse_clock(sqlite3_vfs *system, sqlite3_int64 *now)
     return SQLITE_ERROR;
 }
 
+/* Its temporary files are in memory. SQLite sorts much faster in runs that it writes to those than
+ * in one list. */
 static int connect_database(struct database *database)
 {
-    const sqlite3_vfs *usual = sqlite3_vfs_find(NULL);
+    const sqlite3_vfs *usual = sqlite3_vfs_find("memdb");
 
     if (!usual || setenv("TZ", "UTC0", 1) != 0)
         return SQLITE_NOMEM;
@@ -116,7 +118,7 @@ static int confine_queries(struct database *database)
 {
     sqlite3 *handle = database->handle;
     const char *kept[] = {"json_each", "json_tree", NULL};
-    int code = sqlite3_exec(handle, "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
+    int code = sqlite3_exec(handle, "PRAGMA temp_store = FILE", NULL, NULL, NULL);
 
     sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);

@@ -37,7 +37,7 @@ struct database {
     struct source *sources;  /* one for each table of the evidence */
     struct long_numbers known;
     struct rewrite rewrite;
-    sqlite3_vfs system; /* SQLite's own, less its clock */
+    sqlite3_vfs system; /* SQLite's own for files in memory, less its clock */
     bool has_read_clock;
 };
 

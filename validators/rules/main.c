@@ -14,5 +14,7 @@ int main(void)
         {0},
     };
 
+    if (sqlite3_config(SQLITE_CONFIG_SINGLETHREAD) != SQLITE_OK)
+        return EXIT_FAILURE;
     return worker_main(&(struct worker){.operations = operations});
 }

@@ -11,6 +11,7 @@ struct index {
     struct index_key key;
     struct keymap groups;
     uint32_t *rows; /* group after group */
+    uint32_t *leaders; /* if ordered */
     struct buffer scratch;
 };
 
@@ -20,6 +21,7 @@ void indexes_free(struct index *index)
         keymap_free(&index->groups);
         buffer_free(&index->scratch);
         sqlite3_free(index->rows);
+        sqlite3_free(index->leaders);
     }
 }
 
@@ -161,6 +163,8 @@ static void place_rows(struct index *index, const int64_t *ids, size_t count)
     for (size_t i = 0; i < listed; i++) {
         struct entry *group = keymap_entry(groups, ids[index->rows[i]]);
 
+        for (int64_t j = 0; index->leaders && j < group->values[GROUP_SIZE]; j++)
+            index->leaders[end + j] = index->rows[i];
         end += group->values[GROUP_SIZE];
         group->values[GROUP_START] = end;
     }
@@ -175,7 +179,9 @@ static bool build(struct index *index)
     struct error err;
 
     index->rows = sqlite3_malloc64((count + 1) * sizeof *index->rows);
-    if (!ids || !index->rows || !keymap_init(&index->groups, GROUP_VALUES, 0, &err))
+    if (index->key.is_ordered)
+        index->leaders = sqlite3_malloc64((count + 1) * sizeof *index->leaders);
+    if (!ids || !index->rows || (index->key.is_ordered && !index->leaders) || !keymap_init(&index->groups, GROUP_VALUES, 0, &err))
         return false;
     for (size_t row = 0; row < count; row += BATCH_ROWS)
         if (!group_batch(index, row, count - row < BATCH_ROWS ? count - row : BATCH_ROWS, ids))
@@ -205,7 +211,7 @@ struct index *index_get(struct source *source, const struct index_key *key)
 
 struct row_list index_rows(const struct index *index)
 {
-    return (struct row_list){index->rows, index->source->table->row_count};
+    return (struct row_list){index->rows, index->source->table->row_count, index->leaders};
 }
 
 static struct datum datum_of(sqlite3_value *value)
@@ -239,7 +245,7 @@ bool index_find(struct index *index, sqlite3_value **values, struct row_list *ou
         keymap_find(&index->groups, keymap_hash(&index->groups, buffer_slice(&index->scratch)));
 
     *out = group ? (struct row_list){index->rows + group->values[GROUP_START],
-                                     (size_t)group->values[GROUP_SIZE]}
+                                     (size_t)group->values[GROUP_SIZE], NULL}
                  : (struct row_list){0};
     return !index->scratch.failed;
 }

@@ -268,6 +268,15 @@ static int load(struct source *source, uint64_t columns_used)
                : SQLITE_CORRUPT_VTAB;
 }
 
+/* Such a column is read from its group's first row, which is still in the processor's cache. */
+static bool is_grouped_by(const struct search *search, size_t column)
+{
+    for (size_t i = 0; search->key.is_ordered && i < search->key.count; i++)
+        if (search->key.terms[i].column == column)
+            return true;
+    return false;
+}
+
 static int prepare_cursor(struct cursor *cursor, const struct search *search)
 {
     struct source *source = cursor->source;
@@ -282,7 +291,7 @@ static int prepare_cursor(struct cursor *cursor, const struct search *search)
     int code = load(source, used);
 
     for (size_t i = 0; i < source->column_count && i < LAST_COLUMN_BIT; i++)
-        if (used >> i & 1 && count + 1 < COUNT(cursor->ahead))
+        if (used >> i & 1 && !is_grouped_by(search, i) && count + 1 < COUNT(cursor->ahead))
             cursor->ahead[count++] = source->data[source->columns[i].field];
     cursor->ahead[count] = NULL;
     cursor->loaded = search;
@@ -299,7 +308,7 @@ static int begin_search(sqlite3_vtab_cursor *base, int number, const char *name,
 
     (void)name;
     cursor->at = 0;
-    cursor->list = (struct row_list){NULL, cursor->source->table->row_count};
+    cursor->list = (struct row_list){.count = cursor->source->table->row_count};
     if (code != SQLITE_OK || !key.count)
         return code;
     if (cursor->source->is_stream)
@@ -383,7 +392,9 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *call, int posit
 
     if (code != SQLITE_OK)
         return code;
-    const struct datum *datum = &source->data[column.field][current_row(cursor)];
+    size_t row = cursor->list.leaders && is_grouped_by(cursor->loaded, (size_t)position)
+ ? cursor->list.leaders[cursor->at] : current_row(cursor);
+    const struct datum *datum = &source->data[column.field][row];
 
     if (datum->type == SQLITE_TEXT)
         sqlite3_result_text(call, (const char *)datum->text, (int)datum->len, SQLITE_STATIC);

@@ -68,6 +68,7 @@ struct index_key {
 struct row_list {
     const uint32_t *rows;
     size_t count;
+    const uint32_t *leaders; /* if ordered: beside each row, the first one with its key */
 };
 
 /* The key's columns must be loaded. NULL when memory runs out. */

@@ -235,6 +235,28 @@ static bool write_groups(struct grouping *grouping, struct rows_writer *out, str
     return true;
 }
 
+/* Whether a filter left a group out would tell that a protected group exists, for any key that a
+ * plan cares to try. So the answer comes from the whole input, split by the filters' columns too. */
+static bool note_withheld_anywhere(const struct rule_check *check, const struct output *output,
+                                   struct error *err)
+{
+    struct totals_rule whole = *output->totals;
+    struct columns group = whole.group.input;
+    AUTO_FREE size_t *columns = calloc(group.count + whole.filter_count, sizeof *columns);
+    AUTO(grouping_free)
+    struct grouping grouping = {.rule = &whole, .scratch = buffer_new(KEY_BUFFER_BYTES)};
+
+    if (!columns)
+        return fail_memory(err);
+    for (size_t i = 0; i < group.count + whole.filter_count; i++)
+        columns[i] = i < group.count ? group.at[i] : whole.filters[i - group.count].column;
+    struct keyed_table input = {evidence_input(check->evidence, whole.from),
+                                {columns, group.count + whole.filter_count}};
+
+    whole.filter_count = 0;
+    return group_rows(&grouping, input, err) && note_withheld(&grouping, output, check->reply, err);
+}
+
 bool totals_make(const struct rule_check *check, const struct output *output,
                  struct rows_writer *out, struct error *err)
 {
@@ -245,5 +267,6 @@ bool totals_make(const struct rule_check *check, const struct output *output,
 
     return group_rows(&grouping, input, err) &&
            (!grouping.overflowed || fail_as(err, ERROR_BAD_INPUT, REASON_OVERFLOW)) &&
-           write_groups(&grouping, out, err) && note_withheld(&grouping, output, check->reply, err);
+           write_groups(&grouping, out, err) && note_withheld(&grouping, output, check->reply, err) &&
+ (!totals->from->aggregate_only || !totals->filter_count || note_withheld_anywhere(check, output, err));
 }

@@ -135,11 +135,21 @@ def test_aggregate_only_gives_safe_groups_and_what_follows_from_them(compute):
     assert result.json["withheld"]["safe.csv"] and result.json["approvals_needed"] == 0
 
 
-@pytest.mark.parametrize("team", ["Legal", "Board"])
+@pytest.mark.parametrize("team", ["Legal", "Board", "Nobody"])
 def test_a_filter_cannot_single_out_a_protected_group(compute, team):
     totals = {"from": "staff", "count": "n", "sum": ["pay"], "where": {"team": team}}
 
     assert compute({"t": {"totals": totals}}, CLOSED, plan=True).tables == {"report": "n,pay\n"}
+
+
+def test_a_filter_does_not_tell_whether_a_protected_group_exists(compute):
+    def withheld(rows, team):
+        inputs = {"staff": (CLOSED["staff"][0], rows)}
+        table = {"totals": TOTALS | {"where": {"team": ["Roads", team]}}}
+        return compute({"t": table}, inputs, plan=True).json["withheld"]["t.csv"]
+
+    assert withheld(ROWS, "Legal") and withheld(ROWS, "Nobody")
+    assert not withheld(ROWS.partition("Legal")[0], "Nobody")
 
 
 @pytest.mark.parametrize(
