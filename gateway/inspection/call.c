@@ -149,6 +149,16 @@ bool call_finish(struct call *call, struct reply *reply, struct error *err)
                                call->worker, err->text);
 }
 
+/* SIGKILL and SIGTERM come from outside. */
+bool call_ended_by_its_work(const struct call *call)
+{
+    const struct ending *ending = &call->ending;
+
+    return ending->kind == ENDING_TIMED_OUT ||
+           (ending->kind == ENDING_EXITED && ending->code == SPAWN_OUT_OF_MEMORY) ||
+           (ending->kind == ENDING_KILLED && ending->code != SIGKILL && ending->code != SIGTERM);
+}
+
 void call_abandon(struct call *call)
 {
     AUTO_REPLY struct reply reply = {0};

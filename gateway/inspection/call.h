@@ -55,6 +55,10 @@ void call_cancel(struct call *call);
  * belongs in a verdict, never in a log. */
 MUST_USE bool call_finish(struct call *call, struct reply *reply, struct error *err);
 
+/* After call_finish failed: whether the worker ran out of time or memory, or crashed. Hostile SQL
+ * would end it so on every try. */
+bool call_ended_by_its_work(const struct call *call);
+
 /* Cancels and finishes a call whose result nobody wants. */
 void call_abandon(struct call *call);
 

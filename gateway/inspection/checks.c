@@ -210,13 +210,35 @@ static bool compute(struct run *run, struct error *err)
            json_put(document, "columns", policy_coverage(run->order->policy), err);
 }
 
+/* SQLite cannot interrupt one call of a function, so a query can outlast the worker. Which one did
+ * is not known, so the first stands for them all. */
+static bool reject_queries(const struct run *run, const struct error *failure, struct error *err)
+{
+    const struct policy *policy = run->order->policy;
+    AUTO_REPLY struct reply reply = reply_new();
+
+    for (size_t i = 0; i < policy->output_count; i++)
+        for (size_t j = 0; j < policy->outputs[i].rule_count; j++) {
+            const struct rule *rule = &policy->outputs[i].rules[j];
+
+            if (rule->kind != RULE_SQL || reply_has(&reply, ACTION_REJECT))
+                continue;
+            reply_check(&reply, rule->name, "lazaret " LAZARET_VERSION);
+            reply_finding(&reply, &(struct finding){.rule = rule->name},
+                          "this or another SQL rule cannot be checked: %s", failure->text);
+        }
+    return reply_has(&reply, ACTION_REJECT)
+               ? verdict_add(run->verdict, &reply, err)
+               : verdict_add_error(run->verdict, checks_of(run, RULES), failure->text, err);
+}
+
 static bool finish(struct run *run, enum step step, struct error *err)
 {
     AUTO_REPLY struct reply reply = {0};
     struct error failure;
 
     if (!call_finish(&run->calls[step], &reply, &failure))
-        return verdict_add_error(run->verdict, checks_of(run, step), failure.text, err);
+        return step == RULES && call_ended_by_its_work(&run->calls[step]) ? reject_queries(run, &failure, err) : verdict_add_error(run->verdict, checks_of(run, step), failure.text, err);
     run->finished |= BIT(step);
     run->accepted |= reply_has(&reply, ACTION_REJECT) ? 0 : BIT(step);
     if (step == INSPECT)

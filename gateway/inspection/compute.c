@@ -1,6 +1,5 @@
 #include "inspection/compute.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 #include "common/base/io.h"
@@ -114,14 +113,6 @@ static bool take_findings(const struct round *round, const struct reply *reply, 
     return true;
 }
 
-/* Such an end would come again on every try. SIGKILL and SIGTERM come from outside. */
-static bool is_ended_by_its_work(const struct ending *ending)
-{
-    return ending->kind == ENDING_TIMED_OUT ||
-           (ending->kind == ENDING_EXITED && ending->code == SPAWN_OUT_OF_MEMORY) ||
-           (ending->kind == ENDING_KILLED && ending->code != SIGKILL && ending->code != SIGTERM);
-}
-
 static bool call_rules(const struct round *round, json_t *names, int files, struct reply *reply,
                        struct error *err)
 {
@@ -154,7 +145,7 @@ static bool call_rules(const struct round *round, json_t *names, int files, stru
         return json_object_update(round->out->reply.checks, reply->checks) == 0
                    ? take_findings(round, reply, err)
                    : fail_memory(err);
-    return is_ended_by_its_work(&call.ending) &&
+    return call_ended_by_its_work(&call) &&
            reject(round, call.ending.kind == ENDING_TIMED_OUT && is_hasty
                              ? "a query ran past the sqlTime limit"
                              : err->text);

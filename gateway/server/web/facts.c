@@ -20,6 +20,7 @@ static const struct label check_labels[] = {
     {CHECK_TYPE, "File types"},
     {CHECK_CONTENT, "No active content"},
     {CHECK_TABLE, "Columns and values"},
+    {CHECK_COMPUTE, "Tables computed by Lazaret"},
     {CHECK_SCHEMA, "Document structure"},
     {CHECK_FOREIGN_KEYS, "References between tables"},
     {"observed", "Seen isolated and stopped"},

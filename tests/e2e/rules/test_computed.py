@@ -18,11 +18,11 @@ def coverage(result, table):
 
 
 def test_one_table_needs_no_job_and_keeps_its_order(compute):
-    sql = 'SELECT team, sum("Amount") AS total FROM ledger GROUP BY 1 ORDER BY 1'
+    sql = 'SELECT team, sum("Amount") AS total FROM ledger GROUP BY 1 ORDER BY 2 DESC'
     result = compute({"teams": sql}, LEDGER)
 
     assert result.code == cli.PASS
-    assert result.tables == {"report": "team,total\nArts,\nParks,70.00\nRoads,0.30\n"}
+    assert result.tables == {"report": "team,total\nParks,70.00\nRoads,0.30\nArts,\n"}
     assert result.json["free_bits"] == 0 and result.json["approvals_needed"] == 0
     assert result.json["fields"] == {
         "teams": [{"name": "team", "type": "string"}, {"name": "total", **MONEY}]

@@ -229,6 +229,10 @@ JOINS = [
     "SELECT count(*) FROM ledger WHERE code IN (7, 'x') AND id NOT IN (SELECT id * 2 FROM ledger)",
     "SELECT id + 1 FROM ledger WHERE id < 3 UNION SELECT -id FROM ledger"
     " ORDER BY id + 1 LIMIT 2 * 2",
+    "SELECT count(*) FROM ledger WHERE (id, 1) = (2 + 1, 1) OR NOT -id + 2 NOTNULL OR rate ISNULL",
+    "SELECT [id] * 2 'twice', `id` % 3, l.* FROM (SELECT id AS id, 1 one FROM ledger) l",
+    "SELECT count(DISTINCT id % 7) FILTER (WHERE id - 1 NOT BETWEEN 5 AND 2 * 9) + 1 FROM ledger;",
+    "SELECT id, sum(id) OVER w - 1 FROM ledger WINDOW w AS (ORDER BY -id ROWS 1 + 1 PRECEDING)",
     "SELECT key + 1, value * 2 FROM json_each('[4, 5]')",
 ]
 

@@ -96,6 +96,7 @@ def test_pseudonyms_join_and_count_and_show_no_value_order_or_length(compute):
         "people": "SELECT rowid AS line, who, badge, hex(who) AS disguised FROM staff",
         "away": "SELECT count(*) AS n FROM staff JOIN leave USING (badge)",
         "paid": {"totals": {"from": "staff", "groupBy": ["badge"], "sum": ["pay"]}},
+        "again": {"totals": {"from": "staff", "groupBy": ["badge"], "minimumGroupSize": 2}},
     }
     first, second = (compute(tables, OPEN | {"leave": leave}, plan=True).tables for _ in range(2))
     rows = sorted(

@@ -129,6 +129,13 @@ def test_a_query_past_a_limit_rejects(ask, sql, limit):
     assert limit.split("=")[0] + " limit" in result.stdout
 
 
+def test_a_query_that_cannot_be_interrupted_rejects_too(ask):
+    sql = "SELECT 1 WHERE instr(hex(zeroblob(3000000)), hex(zeroblob(1000000)) || 'x')"
+    result = ask(sql, ROWS, "--limit", "workerTime=2s")
+
+    assert result.code == cli.FAIL and "workerTime" in result.messages
+
+
 PAYMENTS = {"payments": "department,amount\nRoads,0.10\nParks,70.50\nRoads,0.20\n"}
 PARKS, ROADS = {"name": "Parks", "total": 70.5}, {"name": "Roads", "total": 0.3}
 
