@@ -238,7 +238,9 @@ static bool finish(struct run *run, enum step step, struct error *err)
     struct error failure;
 
     if (!call_finish(&run->calls[step], &reply, &failure))
-        return step == RULES && call_ended_by_its_work(&run->calls[step]) ? reject_queries(run, &failure, err) : verdict_add_error(run->verdict, checks_of(run, step), failure.text, err);
+        return step == RULES && call_ended_by_its_work(&run->calls[step])
+                   ? reject_queries(run, &failure, err)
+                   : verdict_add_error(run->verdict, checks_of(run, step), failure.text, err);
     run->finished |= BIT(step);
     run->accepted |= reply_has(&reply, ACTION_REJECT) ? 0 : BIT(step);
     if (step == INSPECT)

@@ -140,7 +140,7 @@ bool sql_fail_running(const struct database *database, struct error *err)
         return fail_as(err, ERROR_BAD_INPUT, "the query ran past the sqlTime limit of %s",
                        units_format(UNIT_MILLISECONDS, limits->sql_time).text);
     if (database->code == SQLITE_NOMEM || database->code == SQLITE_IOERR ||
- database->code == SQLITE_FULL)
+        database->code == SQLITE_FULL)
         return fail_as(err, ERROR_BAD_INPUT,
                        "the query needs more than half of the workerMemory limit of %s",
                        units_format(UNIT_BYTES, limits->worker_memory).text);

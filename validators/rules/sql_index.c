@@ -10,7 +10,7 @@ struct index {
     const struct source *source;
     struct index_key key;
     struct keymap groups;
-    uint32_t *rows; /* group after group */
+    uint32_t *rows;    /* group after group */
     uint32_t *leaders; /* if ordered */
     struct buffer scratch;
 };
@@ -181,7 +181,8 @@ static bool build(struct index *index)
     index->rows = sqlite3_malloc64((count + 1) * sizeof *index->rows);
     if (index->key.is_ordered)
         index->leaders = sqlite3_malloc64((count + 1) * sizeof *index->leaders);
-    if (!ids || !index->rows || (index->key.is_ordered && !index->leaders) || !keymap_init(&index->groups, GROUP_VALUES, 0, &err))
+    if (!ids || !index->rows || (index->key.is_ordered && !index->leaders) ||
+        !keymap_init(&index->groups, GROUP_VALUES, 0, &err))
         return false;
     for (size_t row = 0; row < count; row += BATCH_ROWS)
         if (!group_batch(index, row, count - row < BATCH_ROWS ? count - row : BATCH_ROWS, ids))

@@ -393,7 +393,8 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *call, int posit
     if (code != SQLITE_OK)
         return code;
     size_t row = cursor->list.leaders && is_grouped_by(cursor->loaded, (size_t)position)
- ? cursor->list.leaders[cursor->at] : current_row(cursor);
+                     ? cursor->list.leaders[cursor->at]
+                     : current_row(cursor);
     const struct datum *datum = &source->data[column.field][row];
 
     if (datum->type == SQLITE_TEXT)

@@ -236,7 +236,8 @@ static bool write_groups(struct grouping *grouping, struct rows_writer *out, str
 }
 
 /* Whether a filter left a group out would tell that a protected group exists, for any key that a
- * plan cares to try. So the answer comes from the whole input, split by the filters' columns too. */
+ * plan cares to try. So the answer comes from the whole input, split by the filters' columns too.
+ */
 static bool note_withheld_anywhere(const struct rule_check *check, const struct output *output,
                                    struct error *err)
 {
@@ -267,6 +268,8 @@ bool totals_make(const struct rule_check *check, const struct output *output,
 
     return group_rows(&grouping, input, err) &&
            (!grouping.overflowed || fail_as(err, ERROR_BAD_INPUT, REASON_OVERFLOW)) &&
-           write_groups(&grouping, out, err) && note_withheld(&grouping, output, check->reply, err) &&
- (!totals->from->aggregate_only || !totals->filter_count || note_withheld_anywhere(check, output, err));
+           write_groups(&grouping, out, err) &&
+           note_withheld(&grouping, output, check->reply, err) &&
+           (!totals->from->aggregate_only || !totals->filter_count ||
+            note_withheld_anywhere(check, output, err));
 }

@@ -48,7 +48,8 @@ def random_inputs(rng):
         rows = [row if rng.random() < 0.8 else random_row(rng) for row in common]
         rows = rng.sample(rows, rng.randint(len(rows) - 4, len(rows)))
         inputs[f"in{i}"] = list({row["ref"]: row for row in rows}.values()) if i % 2 else rows
-    return inputs
+    are_distinct = len({as_csv(FIELDS, rows) for rows in inputs.values()}) == len(inputs)
+    return inputs if are_distinct else random_inputs(rng)
 
 
 class Case:
