@@ -47,8 +47,9 @@ static json_t *describe(const struct output *output, uint64_t bits)
                   amount_of(bits).text);
     return message.failed
                ? NULL
-               : json_pack("{ss sI so}", "file", output->pattern, "bits", (json_int_t)bits,
-                           "message", json_visible(buffer_slice(&message), REPLY_MAX_TEXT));
+               : json_pack("{ss sb sI so}", "file", output->pattern, "is_pattern",
+                           output_is_pattern(output), "bits", (json_int_t)bits, "message",
+                           json_visible(buffer_slice(&message), REPLY_MAX_TEXT));
 }
 
 bool free_bits_count(const struct inspection_order *order, const json_t *measured,

@@ -1,6 +1,7 @@
 #include "flow/approvals/case.h"
 
 #include "flow/access.h"
+#include "flow/approvals/compared.h"
 #include "flow/approvals/pictures.h"
 #include "flow/approvals/preview.h"
 #include "flow/jobs/source.h"
@@ -195,7 +196,7 @@ bool approval_show(struct gateway *gateway, const struct principal *caller, cons
     if (!db_begin(gateway->store, &db, err) || !case_open(db, caller, job, &found, err) ||
         !describe(db, caller, &found, view = summarize(&found), err) ||
         !audit_record(db, &event, json_pack("{ss}", "verdict", found.verdict_digest), err) ||
-        !db_commit(db, err))
+        !db_commit(db, err) || !compared_add(gateway, caller, view, err))
         return false;
     *out = TAKE(view);
     return true;

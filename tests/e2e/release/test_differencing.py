@@ -48,11 +48,21 @@ def test_group_less_the_groups_inside_it_is_held_in_either_order(service, ask, f
     assert (finding["rule"], finding["action"]) == ("group-differencing", "hold")
     assert "1 contributor, where a group needs 5" in finding["message"]
     assert earlier["id"] in finding["message"] and 'department "Parks"' in finding["message"]
-    assert show(service.approver1, later)["verdict"]["compared_with"] == [earlier["id"]]
+    (beside,) = show(service.approver1, later)["compared_with"]
+    assert beside["job"] == earlier["id"] and "compared" in service.audit_types(earlier)
+    total = ["Parks", "7,625.50"] if first is WIDE else ["Parks", "trees", "2,512.50"]
+    assert total in beside["tables"][0]["rows"]
 
     assert state_after(service.approver1, later) == "released"
     replay = expect(service.auditor.post(f"/v1/audit/jobs/{later['id']}/replay"), 200)
     assert replay["confirmed"], replay
+
+
+def test_approver_who_ordered_the_earlier_report_is_not_shown_it(service, ask):
+    both = service.add_user("requester,approver")
+    ask(WIDE, requester=both)
+    (beside,) = show(both, ask(NARROW))["compared_with"]
+    assert beside["tables"] == [] and "not yours to judge" in beside["problem"]
 
 
 def test_tables_that_leave_nothing_small_are_released(ask):

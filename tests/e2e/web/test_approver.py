@@ -6,7 +6,7 @@ import yaml
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from support import approvals
+from support import approvals, differencing
 from support.cli import RECONCILIATION
 from support.content import ooxml
 from support.pages import link_of, signed_in
@@ -136,3 +136,14 @@ def test_approver_sees_why_a_report_is_held_and_each_of_its_tables_and_rejects(s
     browser.follow("Reject")
     assert browser.texts("h1 .badge") == ["rejected"] and not browser.texts("#rows")
     assert "A4 is a known error" in signed_in(service.requester).get(f"/jobs/{job['id']}").text
+
+
+def test_approver_sees_both_tables_that_give_a_small_group_away(service, browser):
+    rows = [["Parks", "trees", "1", f"s{n}", 100 + n] for n in range(5)]
+    text = differencing.export([*rows, ["Parks", "advice", "1", "alone", 900]])
+    profile, to = differencing.aggregate_profile(service, 5), [service.add_user("reviewer")]
+    for by in ["department"], ["department", "category"]:
+        job = differencing.order(service, profile, text, differencing.plan(by), to)
+    browser.sign_in(service.approver1, f"/approvals/{job['id']}")
+    assert "510.00" in browser.text and browser.texts(".compared td") == ["Parks", "1,410.00"]
+    browser.audit("approval-compared")

@@ -159,6 +159,16 @@ components:
         verdict: {type: object}
         verdict_digest: {$ref: "#/components/schemas/Digest"}
         files: {type: array, items: {type: object}}
+        compared_with:
+          description: The earlier totals with which a held job's give a small group away
+          type: array
+          items:
+            type: object
+            required: [job, problem, tables]
+            properties:
+              job: {type: string}
+              problem: {type: [string, "null"], description: Why no table is shown}
+              tables: {type: array, items: {type: object}, description: "{title, columns, rows, total}"}
         not_shown:
           description: What recipients would see, and no preview can show
           type: array
