@@ -28,6 +28,7 @@ def test_package_depends_on_what_it_runs_and_on_no_build_tool(package):
     depends = set(
         re.findall(r"(?:^|, )([^ ,\n]+)", run("dpkg-deb", "--field", package[0], "Depends"))
     )
+    depends = {name.removesuffix("t64") for name in depends}  # as Debian 13 names some
     assert {"bubblewrap", "python3", "libmicrohttpd12", "libseccomp2", "libcsv3"} <= depends
     assert not [name for name in depends if name.endswith("-dev") or name in ("gcc", "cmake")]
 

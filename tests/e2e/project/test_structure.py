@@ -23,7 +23,7 @@ FOLDERS = {
     "state": "store audit users catalog node jobs".split(),
     "compliance": "receipts retention history".split(),
     "server": "http api web oidc".split(),
-    "cli": "client mcp policy_tools maintenance".split(),
+    "cli": "client mcp policy_tools maintenance doctor".split(),
 }
 
 # Each third-party library, by the start of its headers' names, and the folders that may use it.

@@ -1,5 +1,8 @@
 """What all four formats promise."""
 
+import re
+import subprocess
+
 import pytest
 
 from support.calls import Workers, pack, unpack
@@ -74,7 +77,8 @@ def test_equal_rows_give_equal_bytes_in_any_order_and_process(renderer, tmp_path
 def test_no_report_holds_the_time_of_its_making(renderer):
     renderer.load(MISMATCHES)
     assert workbook(renderer.report("xlsx")).properties.created.year == 2000
-    assert b"/CreationDate (20000101000000Z)" in renderer.report("pdf")
+    facts = subprocess.check_output(["pdfinfo", "-rawdates", "-"], input=renderer.report("pdf"))
+    assert re.search(rb"CreationDate: +(D:)?20000101000000Z", facts)
 
 
 def test_rows_with_no_key_are_ordered_by_every_column(renderer):
