@@ -95,8 +95,9 @@ static json_t *make_cell(const struct plan *plan, const struct field *field, con
     if (role != COLUMN_PLAIN)
         return value_make(field, &(struct wish){is_given ? row : ordinals[role], true, 0, examples,
                                                 plan->effort});
+    /* Each column in rows of its own: a row with nothing in it would be no row. */
     if (!is_given && !field->constraints.required && field->missing_values[0] &&
-        row % EMPTY_EVERY == EMPTY_EVERY - 1)
+        row >= EMPTY_EVERY && (row + scatter(field->name, 0)) % EMPTY_EVERY == 0)
         return json_string(field->missing_values[0]);
     struct wish wish = plain_wish(plan, field, examples, input, row);
 

@@ -77,3 +77,4 @@ def test_found_columns_are_made_up_under_any_heading(service):
     made = rows(result, "t")
     assert (result["verdict"], result["inputs_meet_constraints"]) == ("pass", True)
     assert len(made) >= 50 and len(made[0]) == 7 and made[0]["Amount"] == "1.10"
+    assert all(any(row[name] == "" for row in made) for name in made[0])
