@@ -34,12 +34,13 @@ static bool respell_input(json_t *input, bool is_strict, struct error *err)
     json_t *schema = json_object_get(input, "schema"), *field;
     size_t i;
 
-    drop_keys(input, NAMES("encoding", "sheet", "allColumns", "skipRows", "keepRows"));
+    drop_keys(input, NAMES("encoding", "sheet", "allColumns", "skipRows"));
     json_array_foreach (json_object_get(schema ? schema : input, "fields"), i, field)
         if (!respell_field(field, i + 1, is_strict, err))
             return false;
     return json_put(input, "delimiter", json_string(","), err) &&
-           json_put(input, "header", json_integer(1), err);
+           json_put(input, "header", json_integer(1), err) &&
+           json_put(input, "keepRows", json_string(ROW_MARK), err);
 }
 
 bool synthetic_policy(const struct policy *policy, bool is_strict, struct policy *out,

@@ -95,7 +95,7 @@ static json_t *make_cell(const struct plan *plan, const struct field *field, con
     if (role != COLUMN_PLAIN)
         return value_make(field, &(struct wish){is_given ? row : ordinals[role], true, 0, examples,
                                                 plan->effort});
-    /* Each column in rows of its own: a row with nothing in it would be no row. */
+    /* Each column in rows of its own: so that a row keeps its other values. */
     if (!is_given && !field->constraints.required && field->missing_values[0] &&
         row >= EMPTY_EVERY && (row + scatter(field->name, 0)) % EMPTY_EVERY == 0)
         return json_string(field->missing_values[0]);
@@ -177,7 +177,7 @@ static json_t *as_csv(const struct schema *schema, const json_t *rows, int64_t *
                      line
                          ? json_string_value(json_array_get(json_array_get(rows, line - 1), column))
                          : schema->names[column]);
-        buffer_add_byte(&text, '\n');
+        buffer_add_text(&text, line ? "," ROW_MARK "\n" : ",mark\n");
     }
     *effort = text.failed ? -1 : *effort - (int64_t)text.len;
     return text.failed ? NULL : json_string(buffer_text(&text));

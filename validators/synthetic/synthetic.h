@@ -6,6 +6,10 @@
 
 #include "common/policy/policy.h"
 
+/* Every row ends in a cell with this text, which no field reads. It has the row kept as data, even
+ * if it looks like a total or a note. */
+#define ROW_MARK "made up"
+
 /* The policy that stages the exports: the same columns, read from plain UTF-8 CSV. Unless it
  * `is_strict`, it drops the constraints on values, for the few that no made-up value meets.
  * `*out` must start zeroed. */
