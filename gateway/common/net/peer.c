@@ -56,8 +56,9 @@ static bool deliver(const struct peer_request *request, bool is_success, struct 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct peer *peer = context;
+    long status = status_of(peer);
 
-    peer->sink_failed = !deliver(peer->request, status_of(peer) / 100 == 2,
+    peer->sink_failed = !deliver(peer->request, status / 100 == 2 || status == 101,
                                  slice_of(bytes, size * count), peer->sink_error);
     return peer->sink_failed ? CURL_WRITEFUNC_ERROR : size * count;
 }
@@ -65,9 +66,14 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 static size_t on_upload(char *room, size_t size, size_t count, void *context)
 {
     struct peer *peer = context;
-    ssize_t got = pread(peer->request->body->fd, room, size * count, peer->body_offset);
+    const struct peer_body *body = peer->request->body;
+    struct slice part =
+        slice_head(slice_skip(body->bytes, (size_t)peer->body_offset), size * count);
+    ssize_t got = (ssize_t)part.len;
 
-    if (got < 0)
+    if (part.ptr)
+        memcpy(room, part.ptr, part.len);
+    else if ((got = pread(body->fd, room, size * count, peer->body_offset)) < 0)
         return CURL_READFUNC_ABORT;
     peer->body_offset += got;
     return (size_t)got;
@@ -161,6 +167,17 @@ static bool use_authorities(CURL *curl, const char *pem)
            !curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
 }
 
+static bool use_certificate(CURL *curl, const struct peer_options *options)
+{
+    struct curl_blob certificate = {(char *)options->certificate_pem,
+                                    strlen(options->certificate_pem), CURL_BLOB_COPY};
+    struct curl_blob key = {(char *)options->key_pem, slice_text(options->key_pem).len,
+                            CURL_BLOB_COPY};
+
+    return !curl_easy_setopt(curl, CURLOPT_SSLCERT_BLOB, &certificate) &&
+           !curl_easy_setopt(curl, CURLOPT_SSLKEY_BLOB, &key);
+}
+
 bool peer_open(const struct peer_options *options, struct peer **out, struct error *err)
 {
     struct peer *peer = *out = calloc(1, sizeof *peer);
@@ -184,6 +201,7 @@ bool peer_open(const struct peer_options *options, struct peer **out, struct err
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, peer) ||
         (options->ca_pem && !use_authorities(curl, options->ca_pem)) ||
         (options->region && !use_signing(curl, options)) ||
+        (options->certificate_pem && !use_certificate(curl, options)) ||
         (options->may_connect && !use_address_check(peer)) ||
         (options->socket_count && !use_sockets(peer)))
         return fail(err, "cannot set a connection up");

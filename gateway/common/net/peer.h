@@ -23,13 +23,15 @@ struct peer_options {
     /* Asked before each connection, once the name is resolved; or NULL. */
     bool (*may_connect)(void *context, const struct sockaddr *address);
     void *context;
+    const char *certificate_pem, *key_pem; /* to show to the server; or both NULL */
 };
 
-/* The start of a file, as the body of a request. */
+/* The start of a file, or bytes, as the body of a request. */
 struct peer_body {
     int fd;
     uint64_t size;
-    char sha256[65]; /* in hex; a signature covers it */
+    char sha256[65];    /* in hex; a signature covers it */
+    struct slice bytes; /* if it has a pointer, in place of `fd` */
 };
 
 struct peer_request {
@@ -39,7 +41,8 @@ struct peer_request {
     const char *target;
     const char *const *headers; /* "Name: value", ending with NULL; or NULL */
     /* The body of a 2xx reply goes to `sink` if there is one, and otherwise to `reply`, within its
-     * cap. Any other reply's body goes to `reply`, and is cut at the cap. */
+     * cap. Any other reply's body goes to `reply`, and is cut at the cap. What follows a 101
+     * counts as the body of a 2xx. */
     bool (*sink)(void *context, struct slice bytes, struct error *err);
     void *context;
     struct buffer *reply;         /* or NULL */

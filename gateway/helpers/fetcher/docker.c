@@ -52,7 +52,7 @@ static bool inspect_in_podman(struct engine *engine, const json_t *container, js
 {
     if (!json_text_is(json_object_get(json_object_get(container, "HostConfig"), "Runtime"), "oci"))
         return true;
-    engine_aim(engine, "/v4.0.0/libpod/containers/", json_get_text(container, "Id"));
+    engine_aim(engine, PODMAN_API "/containers/", json_get_text(container, "Id"));
     engine_aim(engine, "/json", "");
     return engine_get(engine, out, err);
 }
@@ -132,6 +132,8 @@ bool docker_stop(void *state, const struct request *request, struct reply *reply
     reply_data(reply, "container", describe(container, runtime));
     reply_data(reply, "isolated", json_boolean(!problem));
     reply_data(reply, "failed", json_boolean(has_failed(container, was_running)));
+    if (!problem && !isolation_judge_outputs(&engine, &judged, request->args, &problem, err))
+        return false;
     if (!problem)
         problem = origin_problem(container, runtime, request->args);
     return !problem || fetch_refuse(reply, CODE_PRODUCER_REFUSED, "the container %s", problem);

@@ -1,5 +1,7 @@
 #include "helpers/fetcher/isolation.h"
 
+#include "common/base/names.h"
+
 static bool is_within(const char *path, const char *folder)
 {
     struct slice rest = slice_text(path), start = slice_text(folder);
@@ -100,4 +102,42 @@ bool isolation_judge(struct engine *engine, struct container *container, const j
         return false;
     *problem = settings_problem(container, json_object_get(settings, "runtimes"));
     return *problem || judge_mounts(engine, container->docker, settings, problem, err);
+}
+
+static bool has_outputs_on_volume(const json_t *container, const json_t *settings)
+{
+    json_t *mount;
+    size_t i;
+
+    json_array_foreach (json_object_get(container, "Mounts"), i, mount)
+        if (json_text_is(json_object_get(mount, "Type"), "volume") &&
+            is_within(json_get_text(settings, "outputs"), json_get_text(mount, "Destination")))
+            return true;
+    return false;
+}
+
+static bool names_gvisor(const char *text)
+{
+    return text && (strstr(text, "runsc") || strstr(text, "gvisor"));
+}
+
+bool isolation_judge_outputs(struct engine *engine, const struct container *container,
+                             const json_t *settings, const char **problem, struct error *err)
+{
+    AUTO_JSON json_t *info = NULL;
+
+    if (names_find(NAMES("runc", "crun"), container->runtime) >= 0 ||
+        has_outputs_on_volume(container->docker, settings))
+        return true;
+    /* The engine's operator may have given it any name. */
+    engine_aim(engine, "/info", "");
+    if (!engine_get(engine, &info, err))
+        return false;
+    const json_t *runtime = json_object_get(json_object_get(info, "Runtimes"), container->runtime);
+
+    if (names_gvisor(container->runtime) || names_gvisor(json_get_text(runtime, "path")) ||
+        names_gvisor(json_get_text(runtime, "runtimeType")))
+        *problem = "ran under gVisor, which keeps what is written to a container's root from the "
+                   "engine. Put the outputs on a volume, as with --volume /outputs";
+    return true;
 }

@@ -10,3 +10,8 @@
  * none. It may borrow from `container`. */
 MUST_USE bool isolation_judge(struct engine *engine, struct container *container,
                               const json_t *settings, const char **problem, struct error *err);
+/* The same for whether the engine can see the outputs at all. gVisor keeps what is written to a
+ * container's root to itself. */
+MUST_USE bool isolation_judge_outputs(struct engine *engine, const struct container *container,
+                                      const json_t *settings, const char **problem,
+                                      struct error *err);

@@ -1,48 +1,9 @@
-import json
-from dataclasses import dataclass
-
 import pytest
 
 from support.cli import HAS_PEERS, write_files
 from support.relay import Relay
 from support.sandboxes import S3, Command, Directory, Ext4, Podman, Upload, tar_of, zip_of
-from support.service import expect
-from support.stores import Node
-
-SECRET = "hunter2-of-the-command"
-
-
-@dataclass
-class World:
-    """A service with a backend of each type, and more that are set up to go wrong."""
-
-    service: Node
-    boxes: dict
-    relays: dict
-    backends: dict
-    secret: str = SECRET
-
-    def __post_init__(self):
-        self.review = self.profile(policy="general-review")
-        self.reconciliation = self.profile()
-
-    def __getattr__(self, name):
-        return self.boxes[name]
-
-    def profile(self, **keys):
-        return self.service.publish_profile(backends=[*self.backends, "upload"], **keys)
-
-    def task(self):
-        """One with no inputs, whose jobs are held if they pass."""
-        return self.service.task(self.review, {})
-
-    def assert_rejected(self, task, job, code, text):
-        """The requester learns why. The agent gets only the code, and nobody a release."""
-        messages = [finding.get("message", "") for finding in job["findings"]]
-        assert (job["state"], job["code"]) == ("rejected", code), job
-        assert text in " ".join([job["reason"], *messages]), job
-        assert text not in task.agent.get(f"/v1/jobs/{job['id']}").text
-        assert expect(task.requester.get(f"/v1/jobs/{job['id']}"), 200)["release"] is None
+from support.world import SECRET, World
 
 
 def s3_variants(folder, s3, relay):
@@ -63,9 +24,7 @@ def variants(folder, boxes):
     survey = f'echo "$TOKEN" >&2; cd /tmp; find {folder.parent} / -maxdepth 3 > seen.txt 2>&-;'
     survey += f'[ "$TOKEN $(cat $KEY)" = "{SECRET} {SECRET}" ] && cat seen.txt >&2 && cat "$1"'
     return {
-        "docker-relayed": docker.config | {"socket": str(docker.folder / "relay"), "tries": 2},
-        "docker-gvisor": docker.config | {"runtimes": ["runsc"]},
-        "docker-pinned": docker.config | {"runtimes": ["runc"], "images": [docker.image]},
+        **docker.variants(),
         "directory-kept": boxes["directory"].config | {"keep": True},
         "ext4-inner": boxes["ext4"].config | {"outputs": "/work/out"},
         "command-failing": command.script(
@@ -97,8 +56,6 @@ def world(tmp_path_factory, suite_servers, request):
         request.addfinalizer(relay.close)
     backends |= {name: box.config for name, box in boxes.items()}
     boxes |= {"tar": Upload(lambda files: tar_of(files, "w:gz")), "zip": Upload(zip_of)}
-    limits = {"snapshotFiles": 1010, "snapshotBytes": "32MiB"}
-    backends = json.loads(json.dumps(backends))  # YAML would write shared parts as aliases
-    service = Node(folder, suite_servers, config={"backends": backends, "limits": limits}).start()
-    request.addfinalizer(service.stop)
-    return World(service, boxes, relays, backends)
+    made = World.start(folder, suite_servers, boxes, relays, backends)
+    request.addfinalizer(made.service.stop)
+    return made

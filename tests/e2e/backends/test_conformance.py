@@ -1,5 +1,9 @@
 """What every backend promises, tried on each with its real parts."""
 
+import functools
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from support.cli import GENERAL_REVIEW, check, write_files
@@ -15,31 +19,31 @@ FILES = {
     "deep/er/März + 100% & more.csv": "a,b\n1,2\n",
     "outputs/long.txt": "a line of text\n" * 20_000,
 }
+LABELLED = ["docker", "kubernetes"]
 
 
-@pytest.fixture(scope="module")
-def digest(tmp_path_factory):
-    return check(GENERAL_REVIEW, write_files(tmp_path_factory.mktemp("out"), FILES)).json[
-        "snapshot"
-    ]
+@functools.cache
+def digest():
+    with tempfile.TemporaryDirectory() as folder:
+        return check(GENERAL_REVIEW, write_files(Path(folder), FILES)).json["snapshot"]
 
 
-def test_bundled_executor_gives_that_digest_too_and_is_observed(world, digest):
+def test_bundled_executor_gives_that_digest_too_and_is_observed(world):
     code = "import pathlib\n"
     code += f"for name, text in {FILES!r}.items():\n path = pathlib.Path('/outputs', name)\n"
     code += " path.parent.mkdir(parents=True, exist_ok=True); path.write_bytes(text.encode())"
     verdict = world.task().run(code)["verdict"]
-    assert verdict["snapshot"] == digest
+    assert verdict["snapshot"] == digest()
     assert verdict["observed"] == {"stop": True, "isolation": True}
 
 
 @pytest.mark.parametrize("kind", ALL)
-def test_same_files_give_the_same_digest_and_the_source_is_disposed_of(world, digest, kind):
+def test_same_files_give_the_same_digest_and_the_source_is_disposed_of(world, kind):
     task, box = world.task(), world.boxes[kind]
     job = box.deliver(task, FILES)
     assert job["state"] == "held", job["reason"]
-    assert job["verdict"]["snapshot"] == digest
-    assert job["verdict"]["observed"] == {"stop": kind == "docker", "isolation": kind == "docker"}
+    assert job["verdict"]["snapshot"] == digest()
+    assert job["verdict"]["observed"] == dict.fromkeys(["stop", "isolation"], kind in LABELLED)
     assert job["verdict"]["producer"]["backend"] == box.name
     events = [event["type"] for event in job["events"]]
     assert events == ["admitted", "started", "stopped", "inspected", "held", "disposed"]
@@ -53,7 +57,7 @@ def test_same_files_give_the_same_digest_and_the_source_is_disposed_of(world, di
 def test_another_tasks_reference_is_refused_and_left_alone(world, kind):
     owner, thief, box = world.task(), world.task(), world.boxes[kind]
     ref = box.place(owner, FILES)
-    if kind == "docker":
+    if kind in LABELLED:
         world.assert_rejected(thief, box.pull(thief, ref), "reference_not_found", "has the label")
     else:
         assert "must belong to this task" in expect(box.submit(thief, ref), 403)["detail"]
@@ -99,7 +103,7 @@ def test_archive_member_that_escapes_is_rejected(world, kind, name, problem):
 
 
 @pytest.mark.parametrize("kind", ["docker", S3])
-def test_backend_that_dies_half_way_is_retried_and_releases_nothing(world, digest, kind):
+def test_backend_that_dies_half_way_is_retried_and_releases_nothing(world, kind):
     task, box, relay = world.task(), world.boxes[kind], world.relays[kind]
     ref = box.place(task, FILES)
     relay.cuts = 2
@@ -107,7 +111,7 @@ def test_backend_that_dies_half_way_is_retried_and_releases_nothing(world, diges
     world.assert_rejected(task, job, "pull_failed", "tried 2 times")
     assert job["verdict"] is None and box.holds(ref)
     relay.cuts = 1
-    assert box.pull(task, ref, f"{kind}-relayed")["verdict"]["snapshot"] == digest
+    assert box.pull(task, ref, f"{kind}-relayed")["verdict"]["snapshot"] == digest()
     assert relay.cuts == 0
 
 
@@ -138,3 +142,14 @@ def test_drive_of_a_machine_that_died_says_that_its_journal_is_unclean(world):
     ref = world.ext4.place(task, FILES)
     edit_drive(world.ext4.folder / ref, "feature needs_recovery")
     world.assert_rejected(task, world.ext4.pull(task, ref), "checks_failed", "journal is unclean")
+
+
+# For the engines that start only once, each in a file of its own: promise(world, kind).
+PROMISES = [
+    test_same_files_give_the_same_digest_and_the_source_is_disposed_of,
+    test_another_tasks_reference_is_refused_and_left_alone,
+    test_reference_that_names_nothing_is_rejected,
+    test_link_is_rejected,
+    test_name_that_escapes_on_some_system_is_rejected,
+    test_backend_that_dies_half_way_is_retried_and_releases_nothing,
+]

@@ -1,30 +1,16 @@
+"""The docker backend, on Podman. test_docker_engine.py runs these on Docker's own engine."""
+
 import pytest
 
-from support.cli import RECONCILIATION
+from support.service import EXAMPLE
 
-RECONCILE = r"""
-awk -F, '
-function money(cents) { return sprintf("%.2f", cents / 100) }
-FNR > 1 { seen[$1]; if (FILENAME ~ /ledger/) l[$1] += $2 * 100; else b[$1] += $2 * 100 }
-END {
-    print "invoice_id,status,ledger_amount,bank_amount,difference"
-    for (id in seen) {
-        status = !(id in b) ? "missing_in_bank" : "amount_differs"
-        if (!(id in l)) status = "missing_in_ledger"
-        left = id in l ? money(l[id]) : ""
-        right = id in b ? money(b[id]) : ""
-        if (left != right) print id "," status "," left "," right "," money(l[id] - b[id])
-    }
-}' /inputs/ledger.csv /inputs/bank.csv > /outputs/mismatches.csv
-"""
+RECONCILE = (EXAMPLE / "reconcile.sh").read_text()
 WRITE = "echo fine > /outputs/notes.txt"
 
 
 def test_real_containers_reconciliation_is_released_under_require_observed(world):
     service, docker = world.service, world.docker
-    text = RECONCILIATION.read_text().replace("name: invoice-reconciliation", "name: watched")
-    service.publish_policy(text + "requireObserved: true\n")
-    task = service.task(world.profile(policy="watched"))
+    task = service.task(world.watched)
     inputs = docker.inputs / task.id
     assert task.requester.cli("task", "inputs", "--to", inputs, task.id).code == 0
     name = docker.run(task, RECONCILE, f"--volume={inputs}:/inputs:ro")
@@ -37,8 +23,7 @@ def test_real_containers_reconciliation_is_released_under_require_observed(world
     assert (producer["runtime"], producer["network"]) == ("runc", "none")
     assert producer["image_digest"] == docker.image
     assert ("observed", "pass") in [(c["name"], c["outcome"]) for c in job["verdict"]["checks"]]
-    report, bundled = (service.reviewer.files(each)["report.csv"] for each in (job, task.run()))
-    assert report["digest"] == bundled["digest"]
+    world.assert_released_as_bundled(task, job)
 
     told = world.directory.pull(task, task.id)
     world.assert_rejected(task, told, "checks_failed", "only tells Lazaret")
@@ -54,32 +39,34 @@ def test_running_container_is_stopped_before_it_is_read(world):
     assert [file["name"] for file in job["verdict"]["files"]] == ["notes.txt"]
 
 
-@pytest.mark.parametrize(
-    "options, problem",
-    [
-        ([], "never started"),
-        (["--privileged"], "is privileged"),
-        (["--cap-add=SYS_ADMIN"], "added capabilities"),
-        (["--pid=host"], "shares its processes"),
-        (["--security-opt=seccomp=unconfined"], "confinement turned off"),
-        (["--security-opt=label=type:spc_t"], "confinement turned off"),
-        (["--security-opt", "unmask=/sys/fs/cgroup"], "confinement turned off"),
-        (["--security-opt=systempaths=unconfined"], "confinement turned off"),
-        (["--systemd=always"], "can write to its cgroups"),
-        (["--cgroupns=host"], "shares a namespace"),
-        (["--userns=host"], "shares a namespace"),
-        (["--uts=host"], "shares a namespace"),
-        (["--log-driver=k8s-file", "--log-opt=path={inputs}/log"], "log driver or path"),
-        (["--cap-drop=all", "--security-opt=no-new-privileges", "--read-only"], "never started"),
-        (["--cgroupns=private", "--log-driver=none", "--memory=64m"], "never started"),
-        (["--volume={inputs}:/outputs:ro"], "a mount that others can write"),
-        (["--volume={inputs}:/outputs/inner:ro"], "a mount that others can write"),
-        (["--volume={inputs}:/inputs"], "can write to a folder of the host"),
-        (["--volume={inputs}-too:/inputs:ro"], "allowMounts"),
-        (["--tmpfs=/outputs"], "tmpfs"),
-        (["--rm"], "without --rm"),
-    ],
-)
+SETTINGS = [
+    ([], "never started"),
+    (["--privileged"], "is privileged"),
+    (["--cap-add=SYS_ADMIN"], "added capabilities"),
+    (["--pid=host"], "shares its processes"),
+    (["--security-opt=seccomp=unconfined"], "confinement turned off"),
+    (["--security-opt=label=type:spc_t"], "confinement turned off"),
+    (["--security-opt=systempaths=unconfined"], "confinement turned off"),
+    (["--userns=host"], "shares a namespace"),
+    (["--uts=host"], "shares a namespace"),
+    (["--cap-drop=all", "--security-opt=no-new-privileges", "--read-only"], "never started"),
+    (["--cgroupns=private", "--log-driver=none", "--memory=64m"], "never started"),
+    (["--volume={inputs}:/outputs:ro"], "a mount that others can write"),
+    (["--volume={inputs}:/outputs/inner:ro"], "a mount that others can write"),
+    (["--volume={inputs}:/inputs"], "can write to a folder of the host"),
+    (["--volume={inputs}-too:/inputs:ro"], "allowMounts"),
+    (["--tmpfs=/outputs"], "tmpfs"),
+    (["--rm"], "without --rm"),
+]
+PODMAN_SETTINGS = [
+    (["--security-opt", "unmask=/sys/fs/cgroup"], "confinement turned off"),
+    (["--systemd=always"], "can write to its cgroups"),
+    (["--cgroupns=host"], "shares a namespace"),
+    (["--log-driver=k8s-file", "--log-opt=path={inputs}/log"], "log driver or path"),
+]
+
+
+@pytest.mark.parametrize("options, problem", SETTINGS + PODMAN_SETTINGS)
 def test_container_that_breaks_the_profile_is_refused(world, options, problem):
     """Its settings are judged before anything else, so none of these has to run."""
     task, docker = world.task(), world.docker

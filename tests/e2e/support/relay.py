@@ -9,10 +9,10 @@ from contextlib import suppress
 class Relay:
     """Listens on loopback, or at a Unix socket's `path`. Tests set the two members."""
 
-    def __init__(self, upstream, path=None):
+    def __init__(self, upstream, path=None, new_socket=socket.socket):
         self.on_request = None  # is given each piece that a client sends, before it goes on
         self.cuts = 0  # how many more connections to cut, once CUT_AFTER bytes have come back
-        self.upstream, relay = upstream, self
+        self.upstream, self.new_socket, relay = upstream, new_socket, self
 
         class Handler(socketserver.BaseRequestHandler):
             def handle(self):
@@ -28,15 +28,16 @@ class Relay:
     CUT_AFTER = 100_000
 
     def serve(self, client):
-        with socket.socket(client.family) as server, suppress(OSError):
+        with self.new_socket(client.family) as server, suppress(OSError):
             server.connect(self.upstream)
             threading.Thread(target=self.forward, args=[client, server], daemon=True).start()
             sent = 0
             while piece := server.recv(16384):
                 if (sent := sent + len(piece)) > self.CUT_AFTER and self.cuts:
                     self.cuts -= 1
-                    return
+                    break
                 client.sendall(piece)
+            client.shutdown(socket.SHUT_RDWR)
 
     def forward(self, client, server):
         with suppress(OSError):

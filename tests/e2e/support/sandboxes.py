@@ -1,6 +1,7 @@
 """Real sandboxes to pull from, each able to leave a task's outputs where its backend finds them."""
 
 import io
+import json
 import os
 import shutil
 import socket
@@ -11,8 +12,9 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.cli import as_bytes, write_files
+from support.cli import TOOLS, as_bytes, write_files
 from support.minio import Minio
+from support.namespaces import Namespaces
 from support.service import eventually, expect
 
 
@@ -178,48 +180,47 @@ class S3(Sandbox):
         return bool(self.store.keys(self.bucket, f"jobs/{ref}/"))
 
 
-class Podman(Sandbox):
-    """An engine of its own, with one image: BusyBox and an empty /outputs."""
+def busybox_tar(folder):
+    """A root file system: BusyBox, and an empty /outputs."""
+    root = folder / "image"
+    for name in ("bin", "outputs"):
+        (root / name).mkdir(parents=True)
+    shutil.copy("/bin/busybox", root / "bin")
+    for applet in subprocess.check_output(["/bin/busybox", "--list"], text=True).split():
+        if applet != "busybox":
+            (root / "bin" / applet).symlink_to("busybox")
+    subprocess.run(["tar", "-C", root, "-cf", folder / "image.tar", "."], check=True)
+    return folder / "image.tar"
+
+
+class Engine(Sandbox):
+    """A container engine of the test's own, with one image, "box"."""
 
     name = "docker"
     LIMITS = ["--ulimit", "nofile=1024:1024", "--ulimit", "nproc=1024:1024"]
 
     def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="podman-"))  # a socket's path must be short
+        self.folder = Path(tempfile.mkdtemp(prefix="engine-"))  # a socket's path must be short
         self.socket, self.inputs = self.folder / "api", self.folder / "inputs"
-        places = {"root": "store", "runroot": "run", "tmpdir": "tmp", "network-config-dir": "net"}
-        self.command = ["podman", *(f"--{flag}={self.folder / to}" for flag, to in places.items())]
-        self.command += ["--runtime=runc", "--storage-driver=vfs", "--cgroup-manager=cgroupfs"]
-        self.command += ["--events-backend=none"]
         self.config = {"type": "docker", "socket": str(self.socket)}
         self.config["allowMounts"] = [str(self.inputs)]
-        root = write_files(self.folder / "image", {"outputs/.keep": "", "bin/.keep": ""})
-        (root / "outputs/.keep").unlink()
-        shutil.copy("/bin/busybox", root / "bin")
-        (root / "bin/sh").symlink_to("busybox")
-        subprocess.run(["tar", "-C", root, "-cf", self.folder / "image.tar", "."], check=True)
-        self.image = self("import", "--quiet", self.folder / "image.tar", "box")
-        self.process = subprocess.Popen(
-            [*self.command, "system", "service", "--time=0", f"unix://{self.socket}"],
-            stderr=subprocess.DEVNULL,
-        )
-        eventually(self.is_listening)
 
     def __call__(self, *args, check=True):
         done = subprocess.run([*self.command, *args], capture_output=True, text=True)
         assert not check or done.returncode == 0, done.stderr
         return done.stdout.strip()
 
+    def variants(self):
+        return {
+            "docker-relayed": self.config | {"socket": str(self.folder / "relay"), "tries": 2},
+            "docker-gvisor": self.config | {"runtimes": ["runsc"]},
+            "docker-pinned": self.config | {"runtimes": ["runc"], "images": [self.image]},
+        }
+
     def is_listening(self):
-        assert self.process.poll() is None, "Podman's service ended"
+        assert self.process.poll() is None, "the engine ended"
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self.socket)) == 0
-
-    def close(self):
-        self("rm", "--all", "--force", "--time=0", check=False)
-        self.process.terminate()
-        self.process.wait()
-        shutil.rmtree(self.folder, ignore_errors=True)
 
     def run(self, task, script, *options, verb="run", network="none"):
         name = f"box-{os.urandom(4).hex()}"
@@ -233,3 +234,56 @@ class Podman(Sandbox):
 
     def holds(self, ref):
         return ref in self("ps", "--all", "--format={{.Names}}").split()
+
+
+class Podman(Engine):
+    def __init__(self):
+        super().__init__()
+        places = {"root": "store", "runroot": "run", "tmpdir": "tmp", "network-config-dir": "net"}
+        self.command = ["podman", *(f"--{flag}={self.folder / to}" for flag, to in places.items())]
+        self.command += ["--runtime=runc", "--storage-driver=vfs", "--cgroup-manager=cgroupfs"]
+        self.command += ["--events-backend=none"]
+        self.image = self("import", "--quiet", busybox_tar(self.folder), "box")
+        self.process = subprocess.Popen(
+            [*self.command, "system", "service", "--time=0", f"unix://{self.socket}"],
+            stderr=subprocess.DEVNULL,
+        )
+        eventually(self.is_listening)
+
+    def close(self):
+        self("rm", "--all", "--force", "--time=0", check=False)
+        self.process.terminate()
+        self.process.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class Docker(Engine):
+    """Docker's own, in namespaces that end with it. It has gVisor too, under two names."""
+
+    def __init__(self):
+        super().__init__()
+        self.host = Namespaces(self.folder)
+        gvisor = {"path": shutil.which("runsc"), "runtimeArgs": ["--platform=ptrace"]}
+        gvisor["runtimeArgs"] += ["--network=none", "--ignore-cgroups"]
+        settings = {
+            "hosts": [f"unix://{self.socket}"],
+            "data-root": str(self.folder / "store"),
+            "deprecated-key-path": str(self.folder / "key.json"),
+            "cgroup-parent": f"/{self.host.name}",
+            "storage-driver": "vfs",
+            "bridge": "none",
+            "iptables": False,
+            "ip-forward": False,
+            "runtimes": {"runsc": gvisor, "walled": gvisor},
+        }
+        write_files(self.folder, {"daemon.json": json.dumps(settings)})
+        self.process = self.host.start(
+            "dockerd", f"--config-file={self.folder}/daemon.json", "--oom-score-adjust=0"
+        )
+        self.command = [TOOLS / "docker/usr/bin/docker", f"--host=unix://{self.socket}"]
+        eventually(self.is_listening)
+        self.image = self("import", busybox_tar(self.folder), "box")
+
+    def close(self):
+        self.host.close()
+        shutil.rmtree(self.folder, ignore_errors=True)

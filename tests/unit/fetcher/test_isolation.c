@@ -1,4 +1,4 @@
-/* Settings that only Docker's own engine reports. The rest are tried on Podman, end to end. */
+/* Settings as Docker reports them, with some that only a newer engine than the tests' has. */
 #include "common/base/io.h"
 #include "helpers/fetcher/settings.h"
 #include "tests/unit/unit.h"
