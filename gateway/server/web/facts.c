@@ -27,7 +27,6 @@ static const struct label check_labels[] = {
     {"pdf-text", "Text read from PDFs"},
     {CHECK_SENSITIVE, "Sensitive data"},
     {CHECK_MALWARE, "Malware scan"},
-    {CHECK_COMPUTE, "Tables computed"},
     {"plan-rules", "The plan's own rules"},
     {CHECK_DIFFERENCING, "No small group by subtraction"},
     {CHECK_RENDER, "Delivery prepared"},
