@@ -200,6 +200,8 @@ void print_findings(const json_t *verdict)
                       "it queries the inputs' rows, and a query can reveal any of them.", NULL);
     json_array_foreach (json_object_get(verdict, "freedom"), i, item)
         print_finding("free", item, json_get_text(item, "message"), NULL);
-    json_array_foreach (json_object_get(verdict, "notices"), i, item)
+    json_array_foreach (json_object_get(verdict, "notices"), i, item) {
         print_finding("note", item, json_get_text(item, "message"), NULL);
+        print_choices(item);
+    }
 }

@@ -10,6 +10,7 @@
 #include "common/base/utf8.h"
 #include "common/policy/staged.h"
 #include "validators/table/guess.h"
+#include "validators/table/header_parts.h"
 #include "validators/table/keys.h"
 #include "validators/table/operations.h"
 #include "validators/table/row_set.h"
@@ -33,7 +34,8 @@ struct description {
     bool is_draft, is_reader;
     struct findings findings;
     struct survey survey;
-    struct record header;
+    struct record upper; /* of a header in two rows */
+    struct header header;
     struct found_column *columns;
     size_t width;
     uint64_t rows;
@@ -50,6 +52,7 @@ static void description_free(struct description *description)
         guess_free(&description->columns[i].guess);
         keys_free(&description->columns[i].seen);
     }
+    header_free(&description->header);
     survey_free(&description->survey);
     json_release(&description->names);
     arena_free(&description->arena);
@@ -103,7 +106,7 @@ static bool open_column(struct description *description, size_t at, struct error
     static const size_t first = 0;
     struct found_column *column = &description->columns[at];
 
-    column->heading = cell_trim(record_cell(&description->header, at));
+    column->heading = cell_trim(record_cell(&description->header.record, at));
     if (!(column->name = name_column(description, column->heading, at)))
         return fail_memory(err);
     column->given = json_object_get(json_object_get(description->settings, "fields"), column->name);
@@ -117,7 +120,7 @@ static bool open_column(struct description *description, size_t at, struct error
     for (size_t i = 0; i < json_array_size(words); i++)
         missing[i + 1] = json_string_value(json_array_get(words, i));
     column->guess = (struct guess){
-        .given = {.missing_values = missing,
+        .given = {.name = column->name, .missing_values = missing,
                   .format = json_get_text(column->given, "format"),
                   .decimal_char = setting(description, column->given, "decimalChar"),
                   .group_char = json_get_text(column->given, "groupChar")},
@@ -135,11 +138,13 @@ static bool open_columns(struct description *description, const struct record *f
     size_t width =
         first->count > description->survey.width ? first->count : description->survey.width;
 
+    const struct record *upper = &description->upper;
+
     description->names = json_object();
     description->columns = arena_alloc(&description->arena, width, sizeof *description->columns);
     if (!description->names || !description->columns ||
         (!description->input->no_header &&
-         !record_copy(first, &description->arena, &description->header)))
+         !header_set_rows(&description->header, upper->count ? upper : NULL, first)))
         return fail_memory(err);
     while (description->width < width)
         if (!open_column(description, description->width++, err))
@@ -149,10 +154,11 @@ static bool open_columns(struct description *description, const struct record *f
 
 static bool is_data(const struct description *description, const struct record *record)
 {
-    bool is_header = description->header.count > 0;
+    bool is_header = description->header.lower.count > 0;
 
     for (size_t i = 0; i < description->width && is_header; i++)
-        is_header = slice_equal(cell_trim(record_cell(record, i)), description->columns[i].heading);
+        is_header = slice_equal(cell_trim(record_cell(record, i)),
+ cell_trim(record_cell(&description->header.lower, i)));
     return !is_header && record_used_width(record) > 0 && !record_is_rule(record) &&
            !row_set_has(&description->input->skip_rows, record);
 }
@@ -189,6 +195,11 @@ static bool on_record(void *context, const struct record *record)
     if (record_has_any_bad_bytes(record)) {
         description->flaw = (struct flaw){FLAW_ENCODING, record->line};
         return false;
+    }
+    if (record->line < description->survey.header_line) {
+        description->failed = !record_copy(record, &description->arena, &description->upper) &&
+                              !fail_memory(description->err);
+        return !description->failed;
     }
     description->failed =
         (!description->columns && !open_columns(description, record, description->err)) ||
@@ -346,7 +357,7 @@ static void add_layout(const struct description *description, const struct expor
 
     export_explain(export, view, &description->findings);
     if (!input->no_header && has_one_layout(input))
-        reply_data(reply, "header", json_integer((json_int_t)description->survey.first_line));
+        reply_data(reply, "header", json_integer((json_int_t)description->survey.header_line));
     if (sheet && !input->sheets)
         reply_data(reply, "sheet", json_string(sheet));
     else if (!sheet && export->view_count > 1)

@@ -276,6 +276,8 @@ static void explain_doubt(const struct attempt *doubt, const char *name,
                      is_number ? "numbers" : "dates",
                      is_number ? "`decimalChar` to a point or a comma"
                                : "`dateFormat`, such as %d/%m/%Y or %m/%d/%Y");
+    if (!doubt->misfits.count && doubt->inference.ambiguous.count)
+        reply_offer(findings->reply, doubt->column.readings);
 }
 
 void guess_explain(const struct guess *guess, const struct conclusion *conclusion, const char *name,

@@ -156,7 +156,7 @@ static bool place_by_name(struct header *header, const struct schema *schema,
     return rival == NO_COLUMN ||
            refuse(err,
                   "on line %" PRIu64 ", column %zu (%s) and column %zu (%s) could both be %s. Set "
-                  "the field's `column`, or put one heading to the letter in its `aliases`.",
+                  "the field's `column`, or have the policy's owner put one heading to the letter in its `aliases`.",
                   header->record.line, best + 1, quote(header->record.cells[best]).text, rival + 1,
                   quote(header->record.cells[rival]).text, field->name);
 }
@@ -175,14 +175,14 @@ static bool require_names(struct header *header, const struct schema *schema, st
     }
     if (names.len && !header->record.count)
         return refuse(err,
-                      "no header names the columns %s. Check that this is the right file, and add "
-                      "its headings to the fields' `aliases`. Or set `delimiter` on the input, or "
-                      "`header: false` with each field's `column`.",
+                      "no header names the columns %s. Check that this is the right file. Then set "
+                      "`delimiter`, or `header` with each field's `column`, or have the policy's "
+                      "owner add its headings to `aliases`.",
                       buffer_text(&names));
     return !names.len ||
            refuse(err,
                   "the header on line %" PRIu64 " has no column for %s. If the export has another "
-                  "name for it, add that to the field's `aliases`, or set its `column`.",
+                  "name for it, set the field's `column`, or have the policy's owner add that name to its `aliases`.",
                   header->record.line, buffer_text(&names));
 }
 

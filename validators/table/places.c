@@ -51,21 +51,37 @@ static bool on_record(void *context, const struct record *record)
     return !named->out_of_memory && record->line < HEADER_MAX_LINE;
 }
 
-static uint8_t delimiter_of(const struct export *export, size_t view)
-{
-    return export_sheet(export, view) ? 0 : export->delimiters[view];
-}
-
-static bool look(struct export *export, struct named *named, struct error *err)
+/* In the header's sheet, or in text by each delimiter. */
+static bool look(struct export *export, const struct header *header, struct named *named,
+                 struct error *err)
 {
     struct flaw flaw;
 
     for (size_t view = 0; view < export->view_count; view++) {
-        named->trying = delimiter_of(export, view);
-        if (!export_read(export, view, on_record, named, &flaw, err))
+        bool is_sheet = export_sheet(export, view);
+
+        named->trying = is_sheet ? 0 : export->delimiters[view];
+        if ((!is_sheet || view == header->view) &&
+            !export_read(export, view, on_record, named, &flaw, err))
             return false;
     }
     return !named->out_of_memory || fail_memory(err);
+}
+
+/* A header in two rows names a field by either row or both, if it takes in the true one. */
+static bool is_own_column(const struct named *named, const struct header *header,
+                          const struct field *field, size_t at)
+{
+    bool has_true_row = !named->count || (named->row.line >= header->first_line &&
+                                          named->row.line <= header->record.line);
+
+    if (field->column)
+        return field->column == at + 1;
+    return names(field, record_cell(&named->row, at)) ||
+           (has_true_row && header->upper.count &&
+            (names(field, record_cell(&header->record, at)) ||
+             names(field, record_cell(&header->lower, at)) ||
+             names(field, record_cell(&header->groups, at))));
 }
 
 static bool is_anothers(const struct named *named, size_t at)
@@ -78,13 +94,11 @@ static bool is_anothers(const struct named *named, size_t at)
     return false;
 }
 
-/* Why the field may not be read from the column `at`, or NULL. */
+/* Why the field may not be read from `at`, a column that is not its own; or NULL. */
 static const char *objection(const struct named *named, const struct field *field, size_t at,
                              const json_t *args)
 {
-    if (field->column ? field->column == at + 1 : names(field, record_cell(&named->row, at)))
-        return NULL;
-    if (is_named(field, &named->row))
+    if (field->column || is_named(field, &named->row))
         return "the file has another column of that name";
     if (is_anothers(named, at))
         return "that column is another field's";
@@ -96,20 +110,21 @@ static const char *objection(const struct named *named, const struct field *fiel
                : "the policy hides that column, and only the file's uploader can bring it in";
 }
 
-static void judge(const struct named *named, const struct export *export,
-                  const struct header *header, const json_t *args, const struct findings *findings)
+static void judge(const struct named *named, const struct header *header, const json_t *args, const struct findings *findings)
 {
-    if (named->count && named->delimiter != delimiter_of(export, header->view)) {
+    if (named->count && named->delimiter != header->delimiter) {
         findings_add(findings, 0, NULL, 1, "the file's header has another delimiter");
         return;
     }
     for (size_t i = 0; i < named->schema->field_count; i++) {
         const struct field *field = &named->schema->fields[i];
-        const char *reason = objection(named, field, header->positions[i], args);
+        size_t at = header->positions[i];
+        const char *reason =
+            is_own_column(named, header, field, at) ? NULL : objection(named, field, at, args);
 
         if (reason)
             findings_add(findings, 0, field->name, 1, "%s cannot be read from column %zu: %s",
-                         field->name, header->positions[i] + 1, reason);
+                         field->name, at + 1, reason);
     }
 }
 
@@ -122,7 +137,6 @@ bool table_places(void *state, const struct request *request, struct reply *repl
     AUTO_EXPORT struct export settled = {.limits = &request->limits};
     AUTO_EXPORT struct export plain = {.limits = &request->limits};
     AUTO_HEADER struct header header = {0};
-    AUTO(named_free) struct named named = {0};
     struct findings findings = {.reply = reply, .rule = CHECK_INPUT};
     const struct input *input;
     int fd;
@@ -136,13 +150,18 @@ bool table_places(void *state, const struct request *request, struct reply *repl
         return false;
     plain.settings = settled.settings;
     plain.settings.delimiter = 0;
-    named.schema = &owners.inputs->schema;
     if (!export_open(fd, &settled, err) || !header_find(&settled, &input->schema, &header, err))
         return error_is_refusal(err);
     if (!header.positions)
         return true;
-    if (!export_open(fd, &plain, err) || !look(&plain, &named, err) || !look(&settled, &named, err))
+    if (!export_open(fd, &plain, err))
         return false;
-    judge(&named, &settled, &header, request->args, &findings);
+    for (const struct header *each = &header; each; each = each->next) {
+        AUTO(named_free) struct named named = {.schema = &owners.inputs->schema};
+
+        if (!look(&settled, each, &named, err) || !look(&plain, each, &named, err))
+            return false;
+        judge(&named, each, request->args, &findings);
+    }
     return true;
 }

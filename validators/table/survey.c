@@ -2,13 +2,14 @@
 
 #include "validators/table/guess.h"
 
-enum { SAMPLE_ROWS = 50 };
+enum { SAMPLE_ROWS = 50, MASK_CELLS = 64 };
 
 struct sample_row {
     uint64_t line;
     size_t cells, used, filled;
     bool has_value; /* a number or a date */
-    bool follows_gap;
+    bool follows_gap, is_merged_down;
+    uint64_t words, values; /* which of its first cells are each */
 };
 
 /* The first rows of one view, without the blank ones. */
@@ -34,7 +35,13 @@ static bool on_record(void *context, const struct record *record)
         while (!record->notes && slice_split(&rest, '\n', &piece))
             sample->next_line++;
         row.filled += text.len > 0;
-        row.has_value = row.has_value || guess_kind(text) != FIELD_STRING;
+        bool is_value = guess_kind(text) != FIELD_STRING;
+        uint64_t bit = i < MASK_CELLS ? UINT64_C(1) << i : 0;
+
+        row.has_value |= is_value;
+        row.values |= is_value ? bit : 0;
+        row.words |= is_value || guess_is_null_word(text) ? 0 : bit;
+        row.is_merged_down |= record->notes && record->notes[i].merged_down;
     }
     sample->widest = row.filled > sample->widest ? row.filled : sample->widest;
     sample->rows[sample->count++] = row;
@@ -74,14 +81,33 @@ static size_t find_header(const struct sample *sample)
     return at;
 }
 
+/* Whether the row and the next are one header: each has headings where the other has none, and the
+ * lower's stand above figures. */
+static bool starts_two_rows(const struct sample *sample, size_t at)
+{
+    if (at + 2 >= sample->count)
+        return false;
+    const struct sample_row *upper = &sample->rows[at], *lower = upper + 1;
+    uint64_t above_figures = lower->words & lower[1].values;
+
+    return !upper->has_value && !lower->has_value && !lower->follows_gap && upper->filled > 1 &&
+           above_figures & (above_figures - 1) && above_figures & ~upper->words &&
+           (lower->is_merged_down || upper->words & ~lower->words);
+}
+
 /* The right delimiter gives a wide header, and no row wider than it. */
 static size_t judge(const struct sample *sample, const struct input *input, struct survey *out)
 {
     if (!sample->count)
         return 0;
     size_t at = input->header_line ? 0 : find_header(sample), filled = sample->rows[at].filled;
+    bool is_open = !input->header_line && !input->no_header;
 
+    if (is_open && at && starts_two_rows(sample, at - 1))
+        at--;
     out->first_line = input->header_line ? input->header_line : sample->rows[at].line;
+    out->header_line =
+        is_open && starts_two_rows(sample, at) ? sample->rows[at + 1].line : out->first_line;
     for (size_t i = at; i < sample->count; i++)
         out->width = sample->rows[i].used > out->width ? sample->rows[i].used : out->width;
     return (sample->count - at) * (sample->rows[at].used > 1 ? SAMPLE_ROWS : 1) * SAMPLE_ROWS +

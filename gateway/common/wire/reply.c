@@ -96,6 +96,15 @@ void reply_notice(struct reply *reply, struct slice file, const char *format, ..
     reply->failed |= json_array_append_new(reply->notices, item) != 0;
 }
 
+void reply_offer(struct reply *reply, json_t *choices)
+{
+    size_t count = json_array_size(reply->notices);
+
+    if (choices && count <= REPLY_MAX_NOTICES)
+        reply->failed |=
+            json_object_set(json_array_get(reply->notices, count - 1), "choices", choices) != 0;
+}
+
 void reply_data(struct reply *reply, const char *key, json_t *value)
 {
     reply->failed |= json_object_set_new(reply->data, key, value) != 0;
@@ -184,9 +193,10 @@ static bool is_finding(json_t *item, const char *const *checks)
 
 static bool is_notice(json_t *item)
 {
-    json_t *file, *message;
+    json_t *file, *message, *choices = NULL;
 
-    return json_unpack(item, "{so so !}", "file", &file, "message", &message) == 0 &&
+    return json_unpack(item, "{so so s?o !}", "file", &file, "message", &message, "choices", &choices) == 0 &&
+           (!choices || are_choices(choices)) &&
            is_line_or_null(file) && is_line(message);
 }
 

@@ -47,7 +47,7 @@ struct finding {
 struct reply {
     json_t *checks;   /* {name: version} */
     json_t *findings; /* [{rule, action, file, row, column, count, message, choices?}] */
-    json_t *notices;  /* [{file, message}] */
+    json_t *notices;  /* [{file, message, choices?}] */
     json_t *data;     /* what else the operation returns: see docs/workers.md */
     bool failed;
 };
@@ -70,6 +70,9 @@ void reply_finding(struct reply *reply, const struct finding *finding, const cha
 
 /* What was inferred, skipped, exempted or not checked. It fails nothing. */
 PRINTF(3, 4) void reply_notice(struct reply *reply, struct slice file, const char *format, ...);
+
+/* Gives the last notice choices, as a finding has them. Borrows them, and ignores NULL. */
+void reply_offer(struct reply *reply, json_t *choices);
 
 /* Takes `value` over. */
 void reply_data(struct reply *reply, const char *key, json_t *value);

@@ -82,6 +82,35 @@ def test_reader_can_name_a_type(intake):
     intake.read("a,b\nx,1\n", fields={"c": {"type": "string"}}).refused(422, "none of that name")
 
 
+def test_blank_repeated_and_padded_headings_get_names(intake):
+    preview = intake.read(', Paid  Date ,Amount,amount,"Net\nvalue",,\n0,2026-01-31,1,2,3,x,\n')
+    names = ["column_1", "Paid Date", "Amount", "amount_2", "Net value", "column_6"]
+    assert list(preview.types) == names
+    assert preview.rows == [["0", "2026-01-31", "1", "2", "3", "x"]]
+
+
+@pytest.mark.parametrize(
+    "upper, lower, names",
+    [
+        ("Date,Payee,Amount,", ",,Debit,Credit", ["Date", "Payee", "Amount Debit", "Amount Credit"]),
+        ("Date,,Q1,", ",Payee,Debit,Credit", ["Date", "Date Payee", "Q1 Debit", "Q1 Credit"]),
+        ("Account,Main,,", "Date,Payee,Debit,Credit", ["Date", "Payee", "Debit", "Credit"]),
+    ],
+)
+def test_header_in_two_rows_is_joined_and_a_title_is_not(intake, upper, lower, names):
+    preview = intake.read(f"{upper}\n{lower}\n2026-01-31,A,1.50,2.50\n2026-02-01,B,4.00,7.00\n")
+    assert list(preview.types) == names
+    assert preview.table["sums"] == [None, None, "5.50", "9.50"]
+
+
+def test_unclear_column_offers_its_readings(intake):
+    notices = intake.read("Paid,Amount,n\n01.02.2026,1.250,1\n").body["notices"]
+    assert [[choice["set"] for choice in n["choices"]] for n in notices if "choices" in n] == [
+        [["ledger:Paid.format=%d.%m.%Y"], ["ledger:Paid.format=%m.%d.%Y"]],
+        [["ledger:Amount.decimalChar=."], ["ledger:Amount.decimalChar=,"]],
+    ]
+
+
 def test_title_and_totals_rows_are_no_data(intake):
     preview = intake.read(
         "Spending report\nAccount;12345\n\nDate;Payee;Amount\n"
@@ -115,6 +144,9 @@ def test_first_row_that_may_be_data_never_becomes_headings(intake, content):
     stopped = intake.read(content)
     assert stopped.choices == [["ledger:header=false"], ["ledger:header=1"]]
     assert "Byron" not in json.dumps(stopped.body)
+    settled = intake.read(content, header=False)
+    assert list(settled.types)[:2] == ["column_1", "column_2"]
+    assert settled.rows[0][0] == "Ada Byron"
 
 
 def test_only_a_reader_is_shown_a_header_that_nothing_confirms(intake, service):

@@ -1,7 +1,7 @@
 """The person with the file settles what is unclear, in Chromium."""
 
 from support.cli import write_files
-from support.service import Caller, expect
+from support.service import BANK, Caller, expect
 
 JANUARY = "Дата;Получатель;Сумма\n01.01.2026;Ромашка;1.250\n02.01.2026;Вектор;2.500\n"
 FEBRUARY = "Дата,Получатель,Сумма\n2026-02-14,Ромашка,10.50\n"
@@ -11,6 +11,25 @@ def answer(browser, words):
     label = f'//label[contains(., "{words}")]/input[@type="radio"]'
     browser.driver.find_element("xpath", label).click()
     browser.follow("Read the files again")
+
+
+def test_requester_settles_an_unclear_export_beside_its_message(service, browser, tmp_path):
+    write_files(tmp_path, {"ledger.csv": "invoice_id;amount\nA1;1.500\n", "bank.csv": BANK})
+    browser.sign_in(service.add_user("requester"), "/tasks/new?profile=reconciliation@1")
+    for name in ("ledger", "bank"):
+        browser.fill(f'[id="upload.{name}"]', str(tmp_path / f"{name}.csv"))
+        browser.wait_for(f"Uploaded {name}.csv.")
+    browser.follow("Preview the files")
+    assert "can be read in two ways" in browser.text
+    browser.audit("intake-choices")
+    browser.find("[type=radio][value$='decimalChar=,\\a ']").click()
+    browser.follow("Read the files again")
+    assert browser.texts("tfoot td") == ["", "Sum of all rows1478.40", "", "Sum of all rows1500.00"]
+    assert browser.texts("h2")[:2] == ["As it will be read: 4 rows", "As it will be read: 1 row"]
+    browser.audit("intake-settled")
+    browser.find("[name^='set.']").click()
+    browser.follow("Preview the files")
+    assert "can be read in two ways" in browser.text
 
 
 def test_requester_makes_one_table_of_two_files_and_sees_what_the_agent_is_told(
