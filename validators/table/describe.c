@@ -120,7 +120,8 @@ static bool open_column(struct description *description, size_t at, struct error
     for (size_t i = 0; i < json_array_size(words); i++)
         missing[i + 1] = json_string_value(json_array_get(words, i));
     column->guess = (struct guess){
-        .given = {.name = column->name, .missing_values = missing,
+        .given = {.name = column->name,
+                  .missing_values = missing,
                   .format = json_get_text(column->given, "format"),
                   .decimal_char = setting(description, column->given, "decimalChar"),
                   .group_char = json_get_text(column->given, "groupChar")},
@@ -158,7 +159,7 @@ static bool is_data(const struct description *description, const struct record *
 
     for (size_t i = 0; i < description->width && is_header; i++)
         is_header = slice_equal(cell_trim(record_cell(record, i)),
- cell_trim(record_cell(&description->header.lower, i)));
+                                cell_trim(record_cell(&description->header.lower, i)));
     return !is_header && record_used_width(record) > 0 && !record_is_rule(record) &&
            !row_set_has(&description->input->skip_rows, record);
 }

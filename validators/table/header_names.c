@@ -156,7 +156,8 @@ static bool place_by_name(struct header *header, const struct schema *schema,
     return rival == NO_COLUMN ||
            refuse(err,
                   "on line %" PRIu64 ", column %zu (%s) and column %zu (%s) could both be %s. Set "
-                  "the field's `column`, or have the policy's owner put one heading to the letter in its `aliases`.",
+                  "the field's `column`, or have the policy's owner put one heading to the letter "
+                  "in its `aliases`.",
                   header->record.line, best + 1, quote(header->record.cells[best]).text, rival + 1,
                   quote(header->record.cells[rival]).text, field->name);
 }
@@ -182,7 +183,8 @@ static bool require_names(struct header *header, const struct schema *schema, st
     return !names.len ||
            refuse(err,
                   "the header on line %" PRIu64 " has no column for %s. If the export has another "
-                  "name for it, set the field's `column`, or have the policy's owner add that name to its `aliases`.",
+                  "name for it, set the field's `column`, or have the policy's owner add that name "
+                  "to its `aliases`.",
                   header->record.line, buffer_text(&names));
 }
 

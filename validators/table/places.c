@@ -110,7 +110,8 @@ static const char *objection(const struct named *named, const struct field *fiel
                : "the policy hides that column, and only the file's uploader can bring it in";
 }
 
-static void judge(const struct named *named, const struct header *header, const json_t *args, const struct findings *findings)
+static void judge(const struct named *named, const struct header *header, const json_t *args,
+                  const struct findings *findings)
 {
     if (named->count && named->delimiter != header->delimiter) {
         findings_add(findings, 0, NULL, 1, "the file's header has another delimiter");

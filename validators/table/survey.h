@@ -7,10 +7,10 @@
 
 struct survey {
     size_t view;
-    uint64_t first_line; /* the header's, or the first row's if there is none; 0 for no table */
+    uint64_t first_line;  /* the header's, or the first row's if there is none; 0 for no table */
     uint64_t header_line; /* the same, or the lower of a header's two rows */
-    size_t width;        /* the cells that its first rows use */
-    json_t *choices;     /* of a sheet, if several hold a table */
+    size_t width;         /* the cells that its first rows use */
+    json_t *choices;      /* of a sheet, if several hold a table */
 };
 
 static inline void survey_free(struct survey *survey)

@@ -128,6 +128,14 @@ static bool is_threadbare(const struct shape *shape, int blank_count)
     return blank_count > 1 && shape->words <= 1 && shape->labels <= 1 + shape->words;
 }
 
+static bool has_amount(const struct totals *totals, const struct record *record)
+{
+    for (size_t at = 0; at < record->count; at++)
+        if ((at >= MASK_COLUMNS || totals->amounts >> at & 1) && cell_trim(record->cells[at]).len)
+            return true;
+    return false;
+}
+
 /* What would be too little to doubt any row but the last. */
 static enum doubt_reason doubt_if_last(const struct totals *totals, const struct evidence *is)
 {
@@ -229,9 +237,11 @@ static bool weigh(struct totals *totals, const struct totals_row *row, const str
         add_doubt(totals, doubt);
     else if (is->shape.leads_with_total)
         tally_add(&totals->named, line, SLICE(""));
-    totals->if_last = (struct doubt){
-        .reason = doubt.reason && !doubt.blanks ? DOUBT_NONE : doubt_if_last(totals, is),
-        .line = line};
+    totals->if_last =
+        (struct doubt){.reason = (doubt.reason && !doubt.blanks) || !has_amount(totals, row->record)
+                                     ? DOUBT_NONE
+                                     : doubt_if_last(totals, is),
+                       .line = line};
     bool ends_group = is->match.closeness == SUM_EQUAL && (is->match.rows > 1 || doubt.reason);
 
     take(totals, row, &is->shape, doubt.reason);

@@ -195,9 +195,9 @@ static bool is_notice(json_t *item)
 {
     json_t *file, *message, *choices = NULL;
 
-    return json_unpack(item, "{so so s?o !}", "file", &file, "message", &message, "choices", &choices) == 0 &&
-           (!choices || are_choices(choices)) &&
-           is_line_or_null(file) && is_line(message);
+    return json_unpack(item, "{so so s?o !}", "file", &file, "message", &message, "choices",
+                       &choices) == 0 &&
+           (!choices || are_choices(choices)) && is_line_or_null(file) && is_line(message);
 }
 
 static bool is_list(const json_t *value)

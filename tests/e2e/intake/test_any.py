@@ -92,8 +92,12 @@ def test_blank_repeated_and_padded_headings_get_names(intake):
 @pytest.mark.parametrize(
     "upper, lower, names",
     [
-        ("Date,Payee,Amount,", ",,Debit,Credit", ["Date", "Payee", "Amount Debit", "Amount Credit"]),
-        ("Date,,Q1,", ",Payee,Debit,Credit", ["Date", "Date Payee", "Q1 Debit", "Q1 Credit"]),
+        (
+            "Date,Payee,Amount,",
+            ",,Debit,Credit",
+            ["Date", "Payee", "Amount Debit", "Amount Credit"],
+        ),
+        ("Paid,,Q1,", "on,to,In,Out", ["on", "to", "In", "Out"]),
         ("Account,Main,,", "Date,Payee,Debit,Credit", ["Date", "Payee", "Debit", "Credit"]),
     ],
 )
@@ -119,6 +123,12 @@ def test_title_and_totals_rows_are_no_data(intake):
     assert preview.types == {"Date": "date", "Payee": "string", "Amount": "number2"}
     assert (preview.table["count"], preview.table["sums"]) == (3, [None, None, "13.75"])
     assert "Skipped" in preview.notices
+
+
+def test_last_row_with_no_amount_is_no_total(intake):
+    rows = "Date,Payee,Code,Amount\n2026-01-31,A,k,1.50\n2026-02-01,B,m,4.00\n"
+    assert intake.read(rows + ",xxx,,\n").table["count"] == 3
+    intake.read(rows + ",xxx,,9.00\n").refused(422, "may be a total")
 
 
 def test_word_among_numbers_that_is_no_total_is_kept(intake):
