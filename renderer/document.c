@@ -1,5 +1,7 @@
 #include "renderer/document.h"
 
+#include "common/wire/pack.h"
+#include "common/wire/preview.h"
 #include "renderer/blocks.h"
 #include "renderer/statement.h"
 
@@ -143,6 +145,43 @@ static bool add_view(struct composer *composer, const struct table *table,
     return true;
 }
 
+static bool read_picture(struct slice png, struct picture *out, struct error *err)
+{
+    enum { SIZE_OFFSET = 16 };
+    struct slice header = slice_skip(png, SIZE_OFFSET);
+    uint64_t width, height;
+
+    if (!slice_take_be(&header, 4, &width) || !slice_take_be(&header, 4, &height) || !width ||
+        !height || width > PICTURE_MAX_SIDE || height > PICTURE_MAX_SIDE)
+        return fail(err, "it was handed a picture that it did not draw");
+    *out = (struct picture){png, (unsigned)width, (unsigned)height};
+    return true;
+}
+
+/* An optional file that the job did not write leaves no trace. */
+static bool add_file(struct composer *composer, const struct report_file *file, struct error *err)
+{
+    bool is_picture = file->kind == INCLUDED_PICTURE;
+    const char *title = is_picture ? "A picture from the job" : "Notes from the job";
+    struct pack_entry entry;
+
+    if (!end_prose(composer, err))
+        return false;
+    if (!pack_find(composer->tables.pack, slice_text(file->name), &entry))
+        return true;
+    struct block *block = next_block(composer);
+
+    *block = (struct block){
+        is_picture ? BLOCK_PICTURE : BLOCK_PROSE,
+        texts_keep(composer->maker.texts, slice_text(file->title ? file->title : title)),
+        is_picture ? "Drawn by the job, not checked" : "Written by the job, not checked", true,
+        .note = ""};
+    if (is_picture)
+        return read_picture(entry.bytes, &block->picture, err);
+    draft_add_words(&composer->draft, entry.bytes);
+    return draft_finish(&composer->draft, composer->maker.texts, &block->prose, err);
+}
+
 static bool add_placed(struct composer *composer, const struct report_part *part, struct error *err)
 {
     const struct table *table = table_of(composer, part);
@@ -175,7 +214,8 @@ static bool add_text(struct composer *composer, struct error *err)
             draft_add_words(&composer->draft, part->words);
         else if (part->kind == PART_FIGURE)
             add_figure(composer, part);
-        else if (!add_placed(composer, part, err))
+        else if (!(part->kind == PART_FILE ? add_file(composer, &part->file, err)
+                                           : add_placed(composer, part, err)))
             return false;
     return end_prose(composer, err);
 }

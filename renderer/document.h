@@ -8,7 +8,12 @@
 #include "renderer/chart/chart.h"
 #include "renderer/prose.h"
 
-enum block_kind { BLOCK_PROSE, BLOCK_GRID, BLOCK_CHART };
+enum block_kind { BLOCK_PROSE, BLOCK_GRID, BLOCK_CHART, BLOCK_PICTURE };
+
+struct picture {
+    struct slice png; /* made by render_picture */
+    unsigned width, height;
+};
 
 struct block {
     enum block_kind kind;
@@ -20,6 +25,7 @@ struct block {
         struct prose prose;
         struct grid grid;
         struct chart chart;
+        struct picture picture;
     };
 };
 

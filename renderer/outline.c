@@ -1,5 +1,6 @@
 #include "renderer/outline.h"
 
+#include <glib.h>
 #include <sys/param.h>
 
 #include "renderer/chart/svg.h"
@@ -9,8 +10,7 @@ enum {
     WIDE_CHART = 560,
     NARROW_CHART = 240,
     MEASURED_LINES = 500,
-    WRAPPED_CHARACTERS = 14, /* text that is longer can wrap to this */
-    LABELLED_LINES = 5000,   /* past this, a heading in every cell would bloat the file */
+    LABELLED_LINES = 5000, /* past this, a heading in every cell would bloat the file */
 };
 
 /* Takes `item` over. A failure turns `*list` to NULL, which json_pack then refuses. */
@@ -121,6 +121,16 @@ static json_t *lines_of(const struct grid *grid)
     return list;
 }
 
+/* Text wraps between its words. */
+static size_t longest_word(struct slice text)
+{
+    size_t longest = 0;
+
+    for (struct slice word; text.len; longest = MAX(longest, word.len))
+        slice_split(&text, ' ', &word);
+    return longest;
+}
+
 /* The class for about as many rem as the grid needs. Where it has fewer, the style sheet stacks
  * its cells, so that no number is cut by an edge. */
 static const char *fit_of(const struct grid *grid)
@@ -128,7 +138,7 @@ static const char *fit_of(const struct grid *grid)
     static const struct {
         size_t characters;
         const char *class;
-    } fits[] = {{33, "fit-18"}, {72, "fit-40"}, {90, "fit-50"}, {118, "fit-65"}};
+    } fits[] = {{33, "fit-18"}, {72, "fit-40"}, {86, "fit-48"}, {118, "fit-65"}};
     AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
     AUTO_FREE size_t *widths = calloc(grid->width, sizeof *widths);
     size_t step = grid->line_count / MEASURED_LINES + 1, characters = 0;
@@ -137,14 +147,14 @@ static const char *fit_of(const struct grid *grid)
         const struct value *values = grid_line(grid, grid->line_count - 1 - line).values;
 
         for (size_t i = 0; i < grid->width; i++) {
-            size_t len = value_spell(&grid->columns[i], &values[i], &scratch).len;
+            struct slice text = value_spell(&grid->columns[i], &values[i], &scratch);
+            size_t len = class_of(&grid->columns[i])[0] ? text.len : longest_word(text);
 
-            widths[i] =
-                MAX(widths[i], class_of(&grid->columns[i])[0] ? len : MIN(len, WRAPPED_CHARACTERS));
+            widths[i] = MAX(widths[i], len);
         }
     }
     for (size_t i = 0; widths && i < grid->width; i++)
-        characters += MAX(widths[i], strcspn(grid->columns[i].label, " ")) + 2;
+        characters += MAX(widths[i], longest_word(slice_text(grid->columns[i].label))) + 2;
     for (size_t i = 0; widths && i < COUNT(fits); i++)
         if (characters <= fits[i].characters)
             return fits[i].class;
@@ -171,11 +181,20 @@ json_t *outline_listing(const struct listing *listing, json_t *lines)
     return grid_with(&listing->block, json_incref(lines));
 }
 
+static json_t *in_base64(struct slice bytes)
+{
+    g_autofree char *text = g_base64_encode(bytes.ptr, bytes.len);
+
+    return json_string(text);
+}
+
 static json_t *block_values(const struct block *block)
 {
     if (block->kind == BLOCK_PROSE)
         return framed(block, "as_prose",
                       json_pack("{so}", "paragraphs", paragraphs_of(block->prose)));
+    if (block->kind == BLOCK_PICTURE)
+        return framed(block, "as_picture", in_base64(block->picture.png));
     if (block->kind == BLOCK_GRID)
         return grid_with(block, lines_of(&block->grid));
     return framed(block, "as_chart",

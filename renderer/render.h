@@ -1,4 +1,5 @@
-/* render.h: the render worker's operations. They read typed rows, never a job's own bytes. */
+/* render.h: the render worker's operations. They read typed rows, and of a job's own bytes only
+ * the notes that the text includes. */
 #pragma once
 
 #include "common/confine/worker.h"

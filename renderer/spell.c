@@ -133,12 +133,16 @@ struct sum_text spell_sum(sum_t minor, unsigned scale)
     struct sum_text out = {0};
     char reversed[sizeof out.text];
     size_t len = 0;
-    sum_t rest = minor;
+    sum_t rest = minor < 0 ? -minor : minor;
 
-    for (unsigned place = 0; rest || place <= scale; place++, rest /= 10) {
+    for (unsigned place = 0; rest || place <= scale; place++) {
+        /* Dividing 128 bits is slow, and nearly no number needs it. */
+        sum_t tens = rest <= UINT64_MAX ? (uint64_t)rest / 10 : rest / 10;
+
         if (place && place >= scale && (place - scale) % 3 == 0)
             reversed[len++] = place == scale ? '.' : ',';
-        reversed[len++] = (char)('0' + abs((int)(rest % 10)));
+        reversed[len++] = (char)('0' + (int)(rest - 10 * tens));
+        rest = tens;
     }
     if (minor < 0)
         reversed[len++] = '-';

@@ -183,6 +183,14 @@ static void list_labels(struct writing *writing)
 
 static void write_unchecked(struct writing *writing, struct entries *out)
 {
+    const struct report *report = &writing->policy->report;
+
+    for (size_t i = 0; i < report->part_count; i++)
+        if (report->parts[i].kind == PART_FILE)
+            add_item(writing, ", ", report->parts[i].file.name);
+    close_entry(writing, out, "Written by the job",
+                ". Its code could put anything in its notes and pictures, which Lazaret only drew "
+                "afresh.");
     if (writing->policy->plan_digest) {
         list_labels(writing);
         close_entry(writing, out, "The agent's labels", ".");

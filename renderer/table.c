@@ -129,14 +129,14 @@ bool tables_load(const struct policy *policy, struct slice pack, const json_t *w
 
     for (struct slice rest = pack; pack_next(&rest, &entry);)
         entries++;
-    *out = (struct tables){arena_alloc(texts->arena, entries, sizeof *out->at), 0};
+    *out = (struct tables){arena_alloc(texts->arena, entries, sizeof *out->at), 0, pack};
     if (!out->at)
         return fail_memory(err);
     while (pack_next(&pack, &entry)) {
         const struct output *output = policy_output(policy, entry.name);
         const struct report_table *layout = report_table_of(&policy->report, output);
 
-        if (!output || output->kind != OUTPUT_TABLE)
+        if (!output || (output->kind != OUTPUT_TABLE && !output->included))
             return fail(err, "it was handed a table that the policy does not declare");
         if (!layout)
             continue;

@@ -34,6 +34,7 @@ struct table {
 struct tables {
     struct table *at; /* in the policy's order, then by name */
     size_t count;
+    struct slice pack; /* that they came in, with the notes and pictures that the text includes */
 };
 
 /* Takes the tables in `pack` that the policy renders. `withheld` is the verdict's, or NULL. `*out`

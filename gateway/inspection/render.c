@@ -1,6 +1,7 @@
 #include "inspection/render.h"
 
 #include "common/base/io.h"
+#include "inspection/included.h"
 
 static const char *const render_checks[] = {CHECK_RENDER, NULL};
 
@@ -125,7 +126,8 @@ static bool render_reports(const struct inspector *inspector, const struct inspe
     while (rendering.count < INSPECTION_MAX_FORMATS && rendering.formats[rendering.count])
         if (!io_scratch_file(inspector->scratch, &rendering.packs[rendering.count++], err))
             return false;
-    if (!run_workers(inspector, order, out->tables, &rendering, merged, err))
+    if (!included_add(inspector, order, out->tables, merged, err) ||
+        !run_workers(inspector, order, out->tables, &rendering, merged, err))
         return false;
     for (size_t i = 0; i < rendering.count && !reply_has(merged, ACTION_REJECT); i++)
         if (!freeze(inspector, rendering.packs[i], &out->reports[i], err))

@@ -54,6 +54,10 @@ struct setting {
 
 #define PLAIN(ink) ((struct setting){(ink), 0, COLOR_NONE, COLOR_NONE})
 
+/* A bar runs beside all that is the job's own. */
+#define JOBS_OWN ((struct setting){COLOR_INK, JOBS_INDENT, COLOR_NONE, COLOR_WARNING})
+enum { JOBS_INDENT = 12 };
+
 /* Over as many pages as they take. */
 void pages_lines(struct pages *pages, const struct lines *lines, struct setting setting);
 /* The same for `text`, wrapped at the right margin. */

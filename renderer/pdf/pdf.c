@@ -54,7 +54,8 @@ static void draw_opening(struct pages *pages)
 }
 
 /* `following` is the room that it shares a page with. */
-static void draw_paragraph(struct pages *pages, const struct paragraph *paragraph, double following)
+static void draw_paragraph(struct pages *pages, const struct paragraph *paragraph,
+                           struct setting setting, double following)
 {
     static const struct {
         enum face face;
@@ -63,15 +64,18 @@ static void draw_paragraph(struct pages *pages, const struct paragraph *paragrap
                  [PARAGRAPH_HEADING] = {FACE_HEADING, 16},
                  [PARAGRAPH_SUBHEADING] = {FACE_CAPTION, 11},
                  [PARAGRAPH_CODE] = {FACE_CODE, 7}};
-    struct setting setting = PLAIN(paragraph->is_quoted ? COLOR_SOFT : COLOR_INK);
     enum face face = kinds[paragraph->kind].face;
 
-    setting.indent = LIST_INDENT * (paragraph->depth + paragraph->is_quoted);
+    setting.color = paragraph->is_quoted ? COLOR_SOFT : COLOR_INK;
+    setting.indent += LIST_INDENT * (paragraph->depth + paragraph->is_quoted);
     AUTO_LINES struct lines lines =
         lines_set_runs(pages->fonts, paragraph->runs, paragraph->run_count, face,
                        MIN(page_width(pages->landscape), PROSE_WIDTH) - setting.indent);
 
-    pages_skip(pages, paragraph->depth ? 3 : kinds[paragraph->kind].gap);
+    if (setting.bar == COLOR_NONE)
+        pages_skip(pages, paragraph->depth ? 3 : kinds[paragraph->kind].gap);
+    else if (pages_have_room(pages, 4))
+        pages_pad(pages, setting, 4);
     pages_make_room(pages, face_leading(face) * (double)MIN(lines_count(&lines), 2) + following);
     pages_color(pages, setting.color);
     if (paragraph->bullet)
@@ -90,7 +94,20 @@ static double room_after(const struct paragraph *paragraph, const struct block *
         return 45;
     if (next->kind == BLOCK_GRID)
         return 70 + 16 * (double)(next->grid.line_count <= 14 ? next->grid.line_count : 4);
-    return 40 + chart_draw(&next->chart, page_width(pages->landscape), NULL);
+    return 40 + drawing_height(pages, next);
+}
+
+static void draw_prose(struct pages *pages, const struct block *block, const struct block *next)
+{
+    struct prose prose = block->prose;
+
+    if (block->title)
+        pages_caption(pages, block, block->title, 60);
+    else
+        pages_skip(pages, 4);
+    for (size_t i = 0; i < prose.count; i++)
+        draw_paragraph(pages, &prose.paragraphs[i], block->is_jobs ? JOBS_OWN : PLAIN(COLOR_INK),
+                       room_after(&prose.paragraphs[i], i + 1 == prose.count ? next : NULL, pages));
 }
 
 /* `next` is the block after it, or NULL. */
@@ -101,13 +118,10 @@ static void draw_block(struct pages *pages, const struct block *block, const str
         columns_draw(pages, block, line_count);
     if (block->kind == BLOCK_CHART)
         drawing_of_chart(pages, block);
-    if (block->kind == BLOCK_PROSE) {
-        pages_skip(pages, 4);
-        for (size_t i = 0; i < block->prose.count; i++)
-            draw_paragraph(pages, &block->prose.paragraphs[i],
-                           room_after(&block->prose.paragraphs[i],
-                                      i + 1 == block->prose.count ? next : NULL, pages));
-    }
+    if (block->kind == BLOCK_PICTURE)
+        drawing_of_picture(pages, block);
+    if (block->kind == BLOCK_PROSE)
+        draw_prose(pages, block, next);
     if (block->note[0]) {
         pages->y += 4;
         pages_paragraph(pages, block->note, FACE_BODY, PLAIN(COLOR_SOFT));

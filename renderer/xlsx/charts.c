@@ -5,10 +5,8 @@
 #include "renderer/xlsx/sheets.h"
 
 enum {
-    ROW_PIXELS = 20,
     UNSCALED_WIDTH = 480,
     UNSCALED_HEIGHT = 288,
-    WIDTH_PIXELS = 820,
     UPRIGHT_ROWS = 17,
     DOTTED_POINTS = 40,
     COLOR_RULE = 0xD9DEE5,
@@ -92,7 +90,7 @@ void chart_insert(struct book *book, struct spot *spot, const struct chart *char
     lxw_chart *native = workbook_add_chart(book->workbook, type_of(chart));
     size_t bars = chart->count * (chart->type == CHART_BAR ? chart->series_count : 1);
     lxw_row_t height = chart->is_upright ? UPRIGHT_ROWS : (lxw_row_t)(bars + chart->count / 4 + 6);
-    lxw_chart_options size = {.x_scale = (double)WIDTH_PIXELS / UNSCALED_WIDTH,
+    lxw_chart_options size = {.x_scale = (double)DRAWING_PIXELS / UNSCALED_WIDTH,
                               .y_scale = (double)(height * ROW_PIXELS) / UNSCALED_HEIGHT};
 
     if (!native) {

@@ -1,4 +1,5 @@
 /* The first sheet: the document. The figures of its charts get a sheet of their own, at the end. */
+#include <math.h>
 #include <stdio.h>
 
 #include "common/base/utf8.h"
@@ -151,6 +152,16 @@ static bool add_chart(struct book *book, struct spot *spot, const struct block *
     return true;
 }
 
+static void add_picture(struct book *book, struct spot *spot, const struct picture *picture)
+{
+    double zoom = fmin((double)DRAWING_PIXELS / fmax(picture->width, picture->height), 1);
+
+    book_check(book, worksheet_insert_image_buffer_opt(
+                         spot->sheet, spot->row, 0, picture->png.ptr, picture->png.len,
+                         &(lxw_image_options){.x_scale = zoom, .y_scale = zoom}));
+    spot->row += (lxw_row_t)ceil(picture->height * zoom / ROW_PIXELS);
+}
+
 static bool add_block(struct book *book, struct spot *spot, const struct block *block,
                       struct sources *sources, struct error *err)
 {
@@ -161,6 +172,10 @@ static bool add_block(struct book *book, struct spot *spot, const struct block *
     }
     for (size_t i = 0; block->kind == BLOCK_PROSE && i < block->prose.count; i++)
         add_paragraph(book, spot, &block->prose.paragraphs[i], STYLE_WRAPPED);
+    if (block->kind == BLOCK_PROSE && block->is_jobs)
+        add_text(book, spot, "End of the job's notes", STYLE_ORIGIN_JOBS);
+    if (block->kind == BLOCK_PICTURE)
+        add_picture(book, spot, &block->picture);
     if (block->kind == BLOCK_GRID) {
         sources->last_grid = &block->grid;
         sources->last_spot = *spot;

@@ -3,6 +3,8 @@
 
 #include "renderer/xlsx/book.h"
 
+enum { ROW_PIXELS = 20, DRAWING_PIXELS = 820 /* the width of a chart */ };
+
 /* The document, less its listings, from the top of a new sheet. */
 MUST_USE bool document_sheet_write(struct book *book, struct spot spot, struct error *err);
 

@@ -14,9 +14,9 @@ static void pixels_free(struct pixels *pixels)
 
 /* The mean of one block. */
 static void add_pixel(struct writer *out, const struct pixels *image, size_t factor, size_t column,
-                      size_t row)
+                      size_t row, bool on_white)
 {
-    uint64_t behind = picture_backdrop(column, row);
+    uint64_t behind = on_white ? UINT8_MAX : picture_backdrop(column, row);
     uint64_t sums[COLOURS] = {0}, weight = 0;
 
     for (size_t y = row * factor; y < MIN((row + 1) * factor, image->height); y++) {
@@ -38,6 +38,7 @@ bool preview_pixels(void *state, const struct request *request, struct reply *re
                     struct error *err)
 {
     AUTO(pixels_free) struct pixels image = {0};
+    bool on_white = json_get_bool(request->args, "on_white");
     struct writer out;
     struct slice file;
     int fd;
@@ -52,7 +53,7 @@ bool preview_pixels(void *state, const struct request *request, struct reply *re
     writer_init(&out, fd);
     for (size_t row = 0; row < height; row++)
         for (size_t column = 0; column < width; column++)
-            add_pixel(&out, &image, factor, column, row);
+            add_pixel(&out, &image, factor, column, row, on_white);
     reply_check(reply, CHECK_PREVIEW, PREVIEW_VERSION);
     reply_data(reply, "width", json_integer((json_int_t)width));
     reply_data(reply, "height", json_integer((json_int_t)height));

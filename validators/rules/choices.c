@@ -85,7 +85,7 @@ bool choices_measure(const struct evidence *evidence, struct reply *reply, struc
         const struct output *output = &evidence->policy.outputs[i];
         struct measure measure = {output, 0};
 
-        if (output->freedom.choices && !output->original &&
+        if (output->freedom.choices && output->kind == OUTPUT_TABLE && !output->original &&
             !(measure_table(evidence_output(evidence, output), &measure, err) &&
               json_put(bits, output->pattern, json_integer((json_int_t)measure.bits), err)))
             return false;

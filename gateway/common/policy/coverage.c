@@ -205,9 +205,9 @@ static void analyse(const struct policy *policy, struct output *output)
                                                : CHOICE_PRESENCE;
 
     freedom->is_fixed = !contents && !files;
-    freedom->choices = output->original               ? files | CHOICE_BYTES
-                       : output->kind == OUTPUT_TABLE ? files | contents
-                                                      : 0;
+    freedom->choices = output->original || output->included ? files | CHOICE_BYTES
+                       : output->kind == OUTPUT_TABLE       ? files | contents
+                                                            : 0;
 }
 
 bool coverage_settle(struct policy *policy, struct error *err)

@@ -25,7 +25,8 @@ void freedom_describe(const struct output *output, struct buffer *out)
         {CHOICE_PRESENCE, "whether it is there"},
         {CHOICE_NAMES, "the files' names"},
         {CHOICE_BYTES, output->freedom.is_fixed ? "the digits, spacing and order of its own bytes"
-                                                : "its bytes, which go out as they are"},
+                       : output->original       ? "its bytes, which go out as they are"
+                                                : "all that the report shows of it"},
         {CHOICE_ROWS, "which rows appear"},
         {CHOICE_VALUES, "the values of"},
     };

@@ -1,7 +1,7 @@
 /* The `outputs` section, and which output a file belongs to. */
 #include <fnmatch.h>
 
-#include "common/policy/parse.h"
+#include "common/policy/report_parse.h"
 #include "common/wire/pack.h"
 
 enum { PATTERN_MAX_BYTES = 255 };
@@ -172,7 +172,8 @@ bool outputs_parse(struct node root, struct policy *policy, struct error *err)
 {
     struct node node = node_get(root, "outputs"), tables = node_get(root, "tables");
     size_t count = json_object_size(tables.value) + json_object_size(node.value);
-    struct output *outputs = arena_alloc(&policy->arena, count, sizeof *outputs);
+    struct output *outputs = arena_alloc(&policy->arena, count + REPORT_MAX_FILES, sizeof *outputs);
+    struct included_files files = {0};
     const char *pattern;
     json_t *value;
 
@@ -180,9 +181,10 @@ bool outputs_parse(struct node root, struct policy *policy, struct error *err)
         return fail_memory(err);
     policy->outputs = outputs;
     if ((!tables.value && !node_require(node, err)) || !node_mapping(node, NULL, err) ||
-        !node_mapping(tables, NULL, err))
+        !node_mapping(tables, NULL, err) ||
+        !report_files_find(node_get(root, "text"), &policy->arena, &files, err))
         return false;
-    if (count == 0 || count > POLICY_MAX_OUTPUTS)
+    if (count == 0 || count + files.count > POLICY_MAX_OUTPUTS)
         return node_fail(node.value ? node : tables, err, "a policy has 1 to %d outputs",
                          POLICY_MAX_OUTPUTS);
     if (!tables_parse(tables, policy, outputs, err))
@@ -194,10 +196,12 @@ bool outputs_parse(struct node root, struct policy *policy, struct error *err)
                              outputs[i].name);
     json_object_foreach (node.value, pattern, value)
         outputs[policy->output_count++].pattern = pattern;
-    qsort(outputs + policy->table_count, count - policy->table_count, sizeof *outputs,
-          by_specificity);
     for (size_t i = policy->table_count; i < count; i++)
         if (!parse_output(node_get(node, outputs[i].pattern), &policy->arena, &outputs[i], err))
             return false;
+    if (!report_files_declare(root, &files, policy, outputs, err))
+        return false;
+    qsort(outputs + policy->table_count, policy->output_count - policy->table_count,
+          sizeof *outputs, by_specificity);
     return !tables.value || sql_names_check(tables, policy, err);
 }

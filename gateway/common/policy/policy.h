@@ -81,6 +81,7 @@ struct output {
     bool reads_rows; /* it is computed straight from an input that is not aggregateOnly */
 
     struct freedom freedom;
+    enum included_as included; /* in the report, whether or not it is also released itself */
 };
 
 /* Lazaret makes it, and its rows keep their order. */

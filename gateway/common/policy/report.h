@@ -20,6 +20,8 @@ enum {
     REPORT_TEXT_BYTES = 64 * 1024, /* of the text, and of each of the job's notes */
     REPORT_MAX_FIGURES = 200,
     REPORT_MAX_PLACED = 40, /* tables, pivots, charts, notes and pictures in the text */
+    REPORT_MAX_FILES = 6,   /* the notes and pictures among them */
+    REPORT_PICTURE_BYTES = 6 * 1024 * 1024,
     REPORT_MAX_SERIES = 8,
     PIVOT_MAX_KEYS = 4,
 };
@@ -96,17 +98,27 @@ struct report_figure {
     const char *row; /* the first cell of its row, or NULL for the first row */
 };
 
-enum part_kind { PART_WORDS, PART_FIGURE, PART_TABLE, PART_CHART, PART_PIVOT };
+/* How the text includes a file of the job's. */
+enum included_as { INCLUDED_NOT, INCLUDED_NOTES, INCLUDED_PICTURE };
+
+struct report_file {
+    enum included_as kind;
+    const char *name;
+    const char *title; /* or NULL */
+};
+
+enum part_kind { PART_WORDS, PART_FIGURE, PART_TABLE, PART_CHART, PART_PIVOT, PART_FILE };
 
 struct report_part {
     enum part_kind kind;
-    const struct report_table *table; /* NULL for words */
+    const struct report_table *table; /* NULL for words or a file */
     union {
         struct slice words; /* Markdown */
         struct report_figure figure;
         struct report_view view;
         struct report_chart chart;
         struct report_pivot pivot;
+        struct report_file file;
     };
 };
 

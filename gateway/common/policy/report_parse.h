@@ -1,4 +1,4 @@
-/* report_parse.h: what the files that read a report's keys share. Private to them.
+/* report_parse.h: what the files that read a report's keys share.
  *
  * A table, chart or pivot has the same keys under `report` as it has options in the text. */
 #pragma once
@@ -36,6 +36,19 @@ MUST_USE bool displays_parse(struct subject subject, struct node node, struct no
 /* Gives `report`, whose tables are read, its parts. */
 MUST_USE bool report_text_parse(struct node text, struct arena *arena, struct report *report,
                                 struct error *err);
+
+struct included_files {
+    struct report_file at[REPORT_MAX_FILES];
+    size_t count;
+};
+
+/* The files that `text` includes, for outputs_parse. Its mistakes wait for report_text_parse. */
+MUST_USE bool report_files_find(struct node text, struct arena *arena, struct included_files *out,
+                                struct error *err);
+/* Marks each among the policy's `outputs`, which have room for those that it must add. */
+MUST_USE bool report_files_declare(struct node root, const struct included_files *files,
+                                   struct policy *policy, struct output *outputs,
+                                   struct error *err);
 
 /* What `report.tables` and the text call it. */
 static inline const char *report_name(const struct output *output)

@@ -155,13 +155,11 @@ static bool take_option(struct tag *tag, json_t *options, struct error *err)
                     json_incref(json_array_size(list) == 1 ? json_array_get(list, 0) : list), err);
 }
 
-/* Reads TABLE KEY=VALUE... into `*options`, which the caller frees. */
+/* Reads KEY=VALUE... into `*options`, which the caller frees. */
 static bool take_options(struct tag *tag, json_t **options, struct error *err)
 {
     if (!(*options = json_object()))
         return fail_memory(err);
-    if (!take_table(tag, is_bare, err))
-        return false;
     while (scan_while(&tag->rest, is_space).len && tag->rest.len)
         if (!take_option(tag, *options, err))
             return false;
@@ -179,7 +177,7 @@ static bool read_table(struct tag *tag, struct error *err)
     AUTO_JSON json_t *options = NULL;
     struct report_view *view = &tag->part->view;
 
-    if (!take_options(tag, &options, err))
+    if (!take_table(tag, is_bare, err) || !take_options(tag, &options, err))
         return false;
     *view = tag->part->table->view;
     return node_mapping(node_of(tag, options), NAMES(VIEW_KEYS), err) &&
@@ -191,7 +189,7 @@ static bool read_chart(struct tag *tag, struct error *err)
 {
     AUTO_JSON json_t *options = NULL;
 
-    return take_options(tag, &options, err) &&
+    return take_table(tag, is_bare, err) && take_options(tag, &options, err) &&
            chart_parse(subject_of(tag), node_of(tag, options), &tag->part->chart, err) &&
            node_require(node_get(node_of(tag, options), "x"), err) &&
            keep_title(tag, &tag->part->chart.title, err);
@@ -201,9 +199,34 @@ static bool read_pivot(struct tag *tag, struct error *err)
 {
     AUTO_JSON json_t *options = NULL;
 
-    return take_options(tag, &options, err) &&
+    return take_table(tag, is_bare, err) && take_options(tag, &options, err) &&
            pivot_parse(subject_of(tag), node_of(tag, options), &tag->part->pivot, err) &&
            keep_title(tag, &tag->part->pivot.title, err);
+}
+
+static bool read_file(struct tag *tag, enum included_as kind, struct error *err)
+{
+    AUTO_JSON json_t *options = NULL;
+    struct report_file *file = &tag->part->file;
+
+    file->kind = kind;
+    if (!take_name(tag, is_bare, &file->name, err) || !take_options(tag, &options, err))
+        return false;
+    if (!name_is_valid(file->name))
+        return node_fail(tag->text, err, "a file's name must be " NAME_RULE);
+    return node_mapping(node_of(tag, options), NAMES("title"), err) &&
+           report_title_parse(node_get(node_of(tag, options), "title"), &file->title, err) &&
+           keep_title(tag, &file->title, err);
+}
+
+static bool read_notes(struct tag *tag, struct error *err)
+{
+    return read_file(tag, INCLUDED_NOTES, err);
+}
+
+static bool read_picture(struct tag *tag, struct error *err)
+{
+    return read_file(tag, INCLUDED_PICTURE, err);
 }
 
 static const struct verb {
@@ -211,9 +234,10 @@ static const struct verb {
     enum part_kind kind;
     bool (*read)(struct tag *tag, struct error *err);
 } verbs[] = {
-    {"table", PART_TABLE, read_table},  {"chart", PART_CHART, read_chart},
-    {"pivot", PART_PIVOT, read_pivot},  {"sum", PART_FIGURE, read_sum},
-    {"count", PART_FIGURE, read_count},
+    {"table", PART_TABLE, read_table},    {"chart", PART_CHART, read_chart},
+    {"pivot", PART_PIVOT, read_pivot},    {"sum", PART_FIGURE, read_sum},
+    {"count", PART_FIGURE, read_count},   {"notes", PART_FILE, read_notes},
+    {"picture", PART_FILE, read_picture},
 };
 
 static bool read_verb(struct tag *tag, struct error *err)
@@ -277,6 +301,37 @@ static size_t count_tags(struct slice text)
     return count;
 }
 
+/* Takes what stands before `mark`, and the mark. With none, takes all and is false. */
+static bool take_until(struct slice *text, struct slice mark, struct slice *before)
+{
+    *before = slice_head(*text, slice_find(*text, mark));
+    *text = slice_skip(*text, before->len);
+    return slice_strip_prefix(text, mark);
+}
+
+bool report_files_find(struct node text, struct arena *arena, struct included_files *out,
+                       struct error *err)
+{
+    static const struct report no_tables = {0};
+    struct slice rest = slice_head(slice_text(json_string_value(text.value)), REPORT_TEXT_BYTES);
+    struct slice inside;
+    struct error later;
+
+    while (take_until(&rest, SLICE("{{"), &inside) && take_until(&rest, SLICE("}}"), &inside)) {
+        struct report_part part = {0};
+        struct tag tag = {text, slice_trim(inside), &no_tables, arena, &part};
+
+        /* With no tables to name, only a tag that names a file can be read. */
+        if (!read_tag(&tag, &later))
+            continue;
+        if (out->count == REPORT_MAX_FILES)
+            return node_fail(text, err, "the text may include at most %d of the job's files",
+                             REPORT_MAX_FILES);
+        out->at[out->count++] = part.file;
+    }
+    return true;
+}
+
 bool report_text_parse(struct node text, struct arena *arena, struct report *report,
                        struct error *err)
 {
@@ -295,18 +350,16 @@ bool report_text_parse(struct node text, struct arena *arena, struct report *rep
     if (!(report->parts = parts))
         return fail_memory(err);
     while (rest.len) {
-        struct slice words = slice_head(rest, slice_find(rest, SLICE("{{")));
+        struct slice words, inside;
+        bool has_tag = take_until(&rest, SLICE("{{"), &words);
 
         parts[report->part_count++] = (struct report_part){PART_WORDS, .words = words};
-        rest = slice_skip(rest, words.len);
-        if (!slice_strip_prefix(&rest, SLICE("{{")))
+        if (!has_tag)
             break;
-        struct slice inside = slice_head(rest, slice_find(rest, SLICE("}}")));
+        if (!take_until(&rest, SLICE("}}"), &inside))
+            return node_fail(text, err, "a {{ has no }}. For the braces themselves, write \\{\\{");
         struct tag tag = {text, slice_trim(inside), report, arena, &parts[report->part_count++]};
 
-        rest = slice_skip(rest, inside.len);
-        if (!slice_strip_prefix(&rest, SLICE("}}")))
-            return node_fail(text, err, "a {{ has no }}. For the braces themselves, write \\{\\{");
         if (!read_tag(&tag, err))
             return fail_in_tag(inside, err);
         if (!check_counts(text, report, err))

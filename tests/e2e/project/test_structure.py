@@ -37,7 +37,7 @@ HOMES = {
     "curl/": ["gateway/common/net", "gateway/cli/client"],
     "ext2fs/": ["validators/collect"],
     "fontconfig/": ["renderer/pdf", "validators/lib/canvas"],
-    "glib.h": ["validators/lib/canvas"],
+    "glib.h": ["validators/lib/canvas", "renderer"],
     "gumbo": ["validators/content"],
     "jansson": ["gateway/common/base"],
     "jpeglib": ["validators/content"],

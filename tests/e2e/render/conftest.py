@@ -33,7 +33,7 @@ class Reports:
 def planned(tmp_path_factory):
     """The reports of a plan over LEDGER, with the files that its job wrote."""
 
-    def run(plan, written=None):
+    def run(plan, written=None, code=PASS):
         folder = write_files(tmp_path_factory.mktemp("plan"), {"plan": json.dumps(plan)})
         (folder / "ledger.csv").write_text(LEDGER)
         result = check(
@@ -42,7 +42,7 @@ def planned(tmp_path_factory):
             {"ledger": folder / "ledger.csv"},
             *("--plan", folder / "plan", "--render", folder / "reports"),
         )
-        assert result.code == PASS, result.stdout
-        return Reports(result.json, folder / "reports")
+        assert result.code == code, result.stdout
+        return Reports(result.json, folder / "reports") if code == PASS else result
 
     return run

@@ -79,6 +79,34 @@ def test_stale_or_decorated_address_still_shows_the_report(service, query):
     assert "Rows 1 to 3 of 3" in signed_in(service.reviewer).get(f"/reports/{link}?{query}").text
 
 
+CUT_NUMBERS = """[...document.querySelectorAll('.grid td.n:not(:empty)')].filter(cell => {
+    const text = document.createRange();
+    text.selectNodeContents(cell);
+    const box = text.getBoundingClientRect(), edge = cell.closest('.grid').getBoundingClientRect();
+    return box.left < edge.left - 0.5 && (ALL || box.right > edge.left + 0.5)
+        || ALL && box.right > edge.right + 0.5 && box.width;
+}).map(cell => cell.textContent)"""
+
+
+def test_no_edge_cuts_a_number_and_the_page_says_what_the_pdf_lacks(service, browser):
+    rows = "".join(f"N{n:05},210027206.48\n" for n in range(5001))
+    exports = {"ledger": "invoice_id,amount\n" + rows, "bank": "invoice_id,amount\nN00000,1\n"}
+    job = service.task(exports=exports).run()
+    browser.sign_in(service.reviewer, f"/reports/{link_of(service.reviewer, job)}")
+    assert "The PDF is cut short: it shows the first 5,000 of the 5,001 rows" in browser.text
+    for size in (360, 740), (740, 900), (1000, 900), (1280, 900):
+        browser.resize(size)
+        if size[0] == 360:
+            assert browser.evaluate(CUT_NUMBERS.replace("ALL", "true")) == []
+            assert "1,050,346,059,605.48" in browser.texts(".total td")
+        for left in 37, 170, 10000:
+            browser.evaluate(
+                f"document.querySelectorAll('.grid').forEach(g => g.scrollTo({left}, 0))"
+            )
+            assert browser.evaluate(CUT_NUMBERS.replace("ALL", "false")) == []
+    browser.audit("report-wide-numbers")
+
+
 def test_report_with_no_rows_says_so(service):
     link = link_of(
         service.reviewer,
