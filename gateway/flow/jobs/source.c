@@ -35,8 +35,9 @@ static bool check_producer(const struct policy *policy, const json_t *code, cons
                        code ? "code" : "pull");
     if (!code == !pull)
         return fail_as(err, ERROR_INVALID, "a job needs either \"code\" or \"pull\"%s",
-                       policy->plan_digest ? ", to write the plan's tables that have only fields"
-                                           : "");
+                       policy->plan_digest
+                           ? ", to write the plan's notes, pictures and tables with only fields"
+                           : "");
     if (code && json_string_length(code) == 0)
         return fail_as(err, ERROR_INVALID, "\"code\" must be the text of a Python program");
     return !code || job_inputs_check(policy, err);

@@ -141,6 +141,17 @@ def test_rehearsal_shows_failing_code_the_tables_that_it_read(task, code):
     assert rehearsal["verdict"] == "fail" and rehearsal["tables"]["answer"].startswith("payments\n")
 
 
+def test_notes_that_code_writes_are_free_and_go_out_only_inside_the_report(service, task):
+    plan = sql("SELECT 1 AS one", text="{{notes notes.md}}")
+    assert "notes" in expect(task.submit(plan=plan), 400)["detail"]
+    job = ask(task, plan, code="open('/outputs/notes.md', 'w').write('Fuel *rose* in March.')")
+    assert job["state"] == "held" and job["verdict"]["free_bits"] > 8 * 20
+    assert "in March" in signed_in(service.approver1).get(f"/approvals/{job['id']}").text
+    state_after(service.approver1, job)
+    files = download(service.reviewer, job)
+    assert "notes.md" not in files and b"in March" in files["report.html"]
+
+
 def test_code_can_be_given_24_computed_tables(task):
     def plan(count):
         tables = {f"t{number}": {"sql": "SELECT 1 AS one"} for number in range(count)}
