@@ -116,7 +116,7 @@ static void draw_names(const struct plot *plot)
         if (next == SIZE_MAX)
             break;
         draw_name(plot, layout_name(plot->layout, next).text, x_of(plot, next));
-        clear = x_of(plot, next) + plot->widest_name + 2;
+        clear = x_of(plot, next) + fmax(plot->widest_name + 2, plot->widest_name * 1.5 - 15);
     }
 }
 

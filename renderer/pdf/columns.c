@@ -5,7 +5,7 @@
 enum {
     LABEL_WIDTH = 70,         /* past this a header wraps where room is short */
     TEXT_WIDTH = 230,         /* past this any text wraps */
-    TIGHT_WIDTH = 105,        /* or past this, where room is short */
+    AFTER_NUMBER = 8,         /* keeps text clear of a number that ends just before it */
     ROW_NUMBER_WIDTH = 32,    /* with its padding */
     REPEATED_LINES = 8,       /* a taller header would leave no room for rows */
     KEPT_TOGETHER_LINES = 20, /* a taller row starts where it stands */
@@ -16,13 +16,15 @@ enum {
 static const struct size {
     enum face plain, bold;
     double pad_x, pad_y;
-} usual = {FACE_BODY, FACE_BOLD, 5, 2}, small = {FACE_SMALL, FACE_SMALL_BOLD, 2.5, 2};
+    double tight; /* past this a cell wraps where room is short */
+} usual = {FACE_BODY, FACE_BOLD, 5, 2, 105}, small = {FACE_SMALL, FACE_SMALL_BOLD, 2.2, 2, 62};
 
 struct track {
     size_t index; /* of the grid's column, or SIZE_MAX for the line's number */
     const char *label;
     bool is_numeric;
-    double width, least; /* with its padding */
+    double width, least; /* with its padding and indent */
+    double indent;
     struct lines header, cell;
 };
 
@@ -33,7 +35,7 @@ struct sheet {
     size_t line_count;
     const struct size *size;
     struct track *tracks; /* with a spare one before the first */
-    double width, least;
+    double least;         /* of all its tracks */
     struct buffer scratch;
 };
 
@@ -78,10 +80,13 @@ static void measure_track(struct sheet *sheet, struct track *track, size_t wides
         cell = text_width(sheet->fonts, text, line.role ? size->bold : size->plain,
                           TEXT_WIDTH * (track->is_numeric ? 1.3 : 1)) *
                (track->is_numeric ? 1.02 : 1.06);
-        tight = can_wrap ? fmin(cell, TIGHT_WIDTH) : cell;
+        tight = can_wrap ? fmin(cell, size->tight) : cell;
     }
-    sheet->width += track->width = fmax(header, cell) + 2 * size->pad_x + 1;
-    sheet->least += track->least = fmax(wrapped, tight) + 2 * size->pad_x + 1;
+    if (track->index && track[-1].is_numeric && !track->is_numeric)
+        track->indent = AFTER_NUMBER;
+    track->width = fmax(header, cell) + 2 * size->pad_x + track->indent + 1;
+    track->least = fmax(wrapped, tight) + 2 * size->pad_x + track->indent + 1;
+    sheet->least += track->least;
 }
 
 static void measure(struct sheet *sheet, const struct size *size)
@@ -101,7 +106,7 @@ static void measure(struct sheet *sheet, const struct size *size)
         }
     }
     sheet->size = size;
-    sheet->width = sheet->least = 0;
+    sheet->least = 0;
     for (size_t i = 0; i < grid->width; i++) {
         sheet->tracks[i] = (struct track){i, grid->columns[i].label,
                                           .is_numeric = column_is_numeric(&grid->columns[i])};
@@ -155,8 +160,8 @@ static void draw_line(const struct part *part, bool is_header, size_t line)
         x += track->width;
         if (line >= lines_count(lines))
             continue;
-        double inset =
-            track->is_numeric ? track->width - size->pad_x - lines_width(lines, line) : size->pad_x;
+        double inset = track->is_numeric ? track->width - size->pad_x - lines_width(lines, line)
+                                         : size->pad_x + track->indent;
 
         lines_draw(lines, line, pages->cairo, x - track->width + inset, pages->y);
     }
@@ -200,7 +205,7 @@ static size_t set_cell(const struct sheet *sheet, struct lines *lines, const str
 {
     lines_free(lines);
     *lines = lines_set(sheet->fonts, text, is_bold ? sheet->size->bold : sheet->size->plain,
-                       track->width - 2 * sheet->size->pad_x);
+                       track->width - track->indent - 2 * sheet->size->pad_x);
     return lines_count(lines);
 }
 
@@ -288,11 +293,15 @@ static void draw_in_parts(struct pages *pages, struct sheet *sheet, const struct
     struct track *tracks = sheet->tracks;
     const struct track lead = tracks[0];
     size_t count = sheet->grid->width;
+    double repeated = number.least + lead.least, rest = sheet->least - lead.least;
+    /* The parts are about equal, so that the last is not one lone column. */
+    double even = repeated + rest / ceil(rest / (page_width(true) - repeated));
 
     for (size_t first = 1, end; first < count; first = end) {
-        double used = number.least + lead.least + tracks[first].least;
+        double used = repeated + tracks[first].least;
 
-        for (end = first + 1; end < count && used + tracks[end].least <= page_width(true); end++)
+        for (end = first + 1;
+             end < count && used < even && used + tracks[end].least <= page_width(true); end++)
             used += tracks[end].least;
         struct part part = {pages, sheet, &tracks[first] - 2, &tracks[end], 0};
         g_autofree char *title = g_strdup_printf("%s (columns %zu to %zu of %zu)", block->title,

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 import re
 import subprocess
 
@@ -57,6 +58,14 @@ def test_notes_and_a_picture_reach_every_format_redrawn(planned):
 )
 def test_a_file_that_is_missing_or_wrong_is_rejected(planned, written, says):
     assert says in planned(PLAN, written, FAIL).messages
+
+
+def test_a_picture_too_large_once_redrawn_is_rejected(planned):
+    noise, side = io.BytesIO(), 1600
+    pixels = random.Random(1).randbytes(3 * side * side)
+    Image.frombytes("RGB", (side, side), pixels).save(noise, "JPEG", subsampling=0)
+    plan = {**PLAN, "text": "{{picture noise.jpg}}"}
+    assert "fewer pixels" in planned(plan, {"noise.jpg": noise.getvalue()}, FAIL).messages
 
 
 @pytest.mark.parametrize(

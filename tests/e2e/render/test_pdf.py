@@ -57,6 +57,14 @@ def test_a_wide_table_keeps_every_column(renderer):
     assert "to 60 of 60" in text
 
 
+def test_a_year_of_months_in_millions_fits_across_one_page(renderer):
+    fields = text_fields("area", "month") + [{"name": "n", "type": "number", "scale": 2}]
+    renderer.declare(fields, text="{{pivot data rows=area columns=month value=n}}")
+    rows = [("Leisure, Parks & Communities", f"2026-{m:02}", 1234567890) for m in range(1, 13)]
+    first = pdf_pages(renderer.load(rows).report("pdf"))[0]
+    assert re.search(r"Total( +12,345,678.90){12} +148,148,146.80", first)
+
+
 def test_a_tall_cell_runs_on_over_pages(renderer):
     words = [f"w{i}" for i in range(6000)]
     renderer.declare(text_fields("id", "note"))
