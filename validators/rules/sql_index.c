@@ -178,9 +178,9 @@ static bool build(struct index *index)
     AUTO_FREE int64_t *ids = calloc(count + 1, sizeof *ids);
     struct error err;
 
-    index->rows = sqlite3_malloc64((count + 1) * sizeof *index->rows);
+    index->rows = source_allocate(index->source, sizeof *index->rows);
     if (index->key.is_ordered)
-        index->leaders = sqlite3_malloc64((count + 1) * sizeof *index->leaders);
+        index->leaders = source_allocate(index->source, sizeof *index->leaders);
     if (!ids || !index->rows || (index->key.is_ordered && !index->leaders) ||
         !keymap_init(&index->groups, GROUP_VALUES, 0, &err))
         return false;

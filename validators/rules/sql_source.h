@@ -49,6 +49,8 @@ struct source {
 /* Makes it a table of `handle`, which must be closed first. Returns a SQLite result code. */
 int source_attach(sqlite3 *handle, struct source *source);
 void source_free(struct source *source);
+/* Room for `each` bytes a row, for sqlite3_free. It counts towards the query's memory. */
+void *source_allocate(const struct source *source, size_t each);
 
 /* For a table with no parts: lends it the row that a query meets next. False when memory runs out.
  */
