@@ -3,8 +3,6 @@
  * One rule may list the rows. Others then give further columns from a key. Any column that is left
  * is the job's, and what a rule gives from it adds no choice. Two rules that each list the rows
  * do not add up: the job would choose how their columns are paired. */
-#include <ctype.h>
-
 #include "common/policy/parse.h"
 
 /* How long a chain of queries, each over the output that the last one fixed, is followed. */
@@ -18,20 +16,6 @@ struct analysis {
     bool is_known[SCHEMA_MAX_FIELDS];
 };
 
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
-/* SQL cannot read a table without spelling its name. */
-static bool mentions(const char *query, const char *table)
-{
-    for (const char *at = query; (at = strcasestr(at, table)); at++)
-        if ((at == query || !is_word_byte(at[-1])) && !is_word_byte(at[strlen(table)]))
-            return true;
-    return false;
-}
-
 /* A result is no less the job's choice than the tables that it was worked out from. */
 static bool may_read_choices(const struct policy *policy, const struct output *self,
                              const char *query)
@@ -40,7 +24,7 @@ static bool may_read_choices(const struct policy *policy, const struct output *s
         const struct output *other = &policy->outputs[i];
 
         if (other != self && other->kind != OUTPUT_FILE && !other->freedom.is_fixed &&
-            mentions(query, other->table))
+            query_names(query, other->table))
             return true;
     }
     return false;

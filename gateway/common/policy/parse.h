@@ -83,6 +83,8 @@ MUST_USE bool input_reference_parse(struct node node, const struct policy *polic
 MUST_USE bool sql_name_parse(struct node table, struct slice name, struct arena *arena,
                              const char **out, struct error *err);
 
+/* SQL cannot read a table without spelling its name, so this errs only towards true. */
+bool query_names(const char *query, const char *table);
 MUST_USE bool sql_names_check(struct node node, const struct policy *policy, struct error *err);
 
 #define SUPPRESSION_KEYS "contributor", "minimumGroupSize", "dominance"

@@ -88,8 +88,7 @@ static bool is_word_byte(char byte)
     return isalnum((unsigned char)byte) || byte == '_';
 }
 
-/* Goes by the text, which can name too many tables but never too few. */
-static bool query_names(const char *query, const char *table)
+bool query_names(const char *query, const char *table)
 {
     for (const char *at = query; (at = strcasestr(at, table)); at++)
         if ((at == query || !is_word_byte(at[-1])) && !is_word_byte(at[strlen(table)]))
