@@ -254,11 +254,28 @@ json_t *guess_missing_values(const struct guess *guess, enum field_type type)
     return words;
 }
 
+static void offer_readings(const struct attempt *doubt, const char *name,
+                           const struct findings *findings)
+{
+    const char *pattern = json_get_text(json_array_get(doubt->column.readings, 0), "value");
+
+    if (doubt->field.type == FIELD_NUMBER)
+        reply_notice(findings->reply, findings->file,
+                     "%s is left as text, since its numbers can be read in two ways. Set "
+                     "`decimalChar` to a point or a comma.",
+                     name);
+    else
+        reply_notice(findings->reply, findings->file,
+                     "%s is left as text, since its dates can be read in two ways. Set %s%s%s.",
+                     name,
+                     doubt->field.type == FIELD_DATE ? "`dateFormat`" : "the column's `format`",
+                     pattern ? ", such as " : "", pattern ? pattern : "");
+    reply_offer(findings->reply, doubt->column.readings);
+}
+
 static void explain_doubt(const struct attempt *doubt, const char *name,
                           const struct findings *findings)
 {
-    bool is_number = doubt->field.type == FIELD_NUMBER;
-
     if (doubt->misfits.count)
         reply_notice(findings->reply, findings->file,
                      "%s is left as text, since not every value is a %s like the rest: %s. If "
@@ -271,13 +288,7 @@ static void explain_doubt(const struct attempt *doubt, const char *name,
                      ".",
                      name);
     else
-        reply_notice(findings->reply, findings->file,
-                     "%s is left as text, since its %s can be read in two ways. Set %s.", name,
-                     is_number ? "numbers" : "dates",
-                     is_number ? "`decimalChar` to a point or a comma"
-                               : "`dateFormat`, such as %d/%m/%Y or %m/%d/%Y");
-    if (!doubt->misfits.count && doubt->inference.ambiguous.count)
-        reply_offer(findings->reply, doubt->column.readings);
+        offer_readings(doubt, name, findings);
 }
 
 void guess_explain(const struct guess *guess, const struct conclusion *conclusion, const char *name,

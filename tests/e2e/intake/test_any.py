@@ -109,6 +109,7 @@ def test_header_in_two_rows_is_joined_and_a_title_is_not(intake, upper, lower, n
 
 def test_unclear_column_offers_its_readings(intake):
     notices = intake.read("Paid,Amount,n\n01.02.2026,1.250,1\n").body["notices"]
+    assert "such as %d.%m.%Y" in notices[0]["message"]
     assert [[choice["set"] for choice in n["choices"]] for n in notices if "choices" in n] == [
         [["ledger:Paid.format=%d.%m.%Y"], ["ledger:Paid.format=%m.%d.%Y"]],
         [["ledger:Amount.decimalChar=."], ["ledger:Amount.decimalChar=,"]],
