@@ -8,7 +8,7 @@
 #define VERSION_TEXT(major, minor, release) SPELL(major) "." SPELL(minor) "." SPELL(release)
 const char csv_library[] = "libcsv " VERSION_TEXT(CSV_MAJOR, CSV_MINOR, CSV_RELEASE);
 
-enum { OPTIONS = CSV_STRICT_FINI | CSV_REPALL_NL };
+enum { OPTIONS = CSV_STRICT_FINI | CSV_REPALL_NL, LONGEST_FOOTER = 16 * KIB };
 
 struct reader {
     struct csv_dialect dialect;
@@ -17,8 +17,9 @@ struct reader {
     void *context;
     struct splitter *splitter;
     struct slice *cells;
+    struct record record;
     uint64_t line;
-    bool after_cr, stopped, out_of_memory, damaged, far_from_end;
+    bool after_cr, stopped, out_of_memory;
     struct flaw flaw;
 
     /* The row that libcsv is in the middle of. */
@@ -45,19 +46,15 @@ static void stop(struct reader *reader, enum flaw_kind kind, uint64_t line)
     reader->stopped = true;
 }
 
-static void deliver(struct reader *reader, uint64_t line, size_t count)
+static inline void deliver(struct reader *reader, uint64_t line, size_t count)
 {
-    struct record record = {.line = line,
-                            .cells = reader->cells,
-                            .count = count,
-                            .damaged = reader->damaged,
-                            .far_from_end = reader->far_from_end};
+    struct record *record = &reader->record;
+    bool drops_first = reader->dialect.has_margin && count > 1 && !cell_trim(reader->cells[0]).len;
 
-    if (reader->dialect.has_margin && count > 1 && !cell_trim(record.cells[0]).len) {
-        record.cells++;
-        record.count--;
-    }
-    reader->stopped = !reader->each(reader->context, &record);
+    record->line = line;
+    record->cells = reader->cells + drops_first;
+    record->count = count - drops_first;
+    reader->stopped = !reader->each(reader->context, record);
 }
 
 static void on_cell(void *bytes, size_t len, void *context)
@@ -193,8 +190,8 @@ bool csv_read(struct text text, struct csv_dialect dialect, const struct limits 
 
         if (!text_next(&text, reader.splitter->block, &reader.splitter->len, &after, err))
             return false;
-        reader.damaged = text.damaged;
-        reader.far_from_end = text.end - text.offset > TEXT_BLOCK_BYTES;
+        reader.record.damaged = text.damaged;
+        reader.record.far_from_end = text.end - text.offset > LONGEST_FOOTER;
         read_block(&reader);
         if (after)
             stop(&reader, after, reader.line);

@@ -2,9 +2,10 @@
 
 #include <wctype.h>
 
+#include "common/base/scan.h"
 #include "common/base/utf8.h"
 
-enum { LONGEST_LABEL = 80, SHORTEST_STEM = 5 };
+enum { LONGEST_LABEL = 100, LONGEST_CHARACTER = 4, SHORTEST_STEM = 5 };
 
 /* In lower case. The longer ones also count at either end of a compound word. */
 static const char *const totals[] = {
@@ -25,20 +26,47 @@ static const char *const balances[] = {
 };
 
 /* Words in lower case, with one space between them. */
-static void fold(struct slice text, struct buffer *out)
+static struct slice fold(struct slice text, struct buffer *out)
 {
-    bool after_gap = false;
-    uint32_t code;
+    while (text.len && out->len + LONGEST_CHARACTER < out->max) {
+        uint32_t code = text.ptr[0];
 
-    while (utf8_take(&text, &code)) {
-        bool is_gap = !iswalnum(code);
-
-        if (!is_gap && after_gap && out->len)
-            buffer_add_byte(out, ' ');
-        if (!is_gap)
+        if (code <= INT8_MAX)
+            text = slice_skip(text, 1);
+        else if (!utf8_take(&text, &code))
+            break;
+        if (code > INT8_MAX && iswalnum(code))
             utf8_add(out, towlower(code));
-        after_gap = is_gap;
+        else if (code <= INT8_MAX && (is_letter((uint8_t)code) || is_digit((uint8_t)code)))
+            out->ptr[out->len++] = (uint8_t)code | 0x20;
+        else if (out->len && out->ptr[out->len - 1] != ' ')
+            out->ptr[out->len++] = ' ';
     }
+    return slice_trim(buffer_slice(out));
+}
+
+static size_t hash_start(const void *start)
+{
+    const uint8_t *bytes = start;
+
+    return ((bytes[0] * 65536U + bytes[1] * 256U + bytes[2]) * 2654435761U >> 16) %
+           sizeof(struct label_filter);
+}
+
+void label_filter_fill(struct label_filter *filter)
+{
+    for (size_t i = 0; i < COUNT(totals); i++)
+        filter->has[hash_start(totals[i])] = true;
+    for (size_t i = 0; i < COUNT(balances); i++)
+        filter->has[hash_start(balances[i])] = true;
+}
+
+static bool passes(const struct label_filter *filter, struct slice words)
+{
+    for (size_t at = 0; at + 2 < words.len; at++)
+        if (filter->has[hash_start(words.ptr + at)])
+            return true;
+    return false;
 }
 
 static bool has_word(struct slice text, struct slice word)
@@ -53,16 +81,16 @@ static bool has_word(struct slice text, struct slice word)
     return word.len >= SHORTEST_STEM ? starts || ends : starts && ends;
 }
 
-enum label label_read(struct slice text)
+enum label label_read(const struct label_filter *filter, struct slice text)
 {
-    uint8_t room[2 * LONGEST_LABEL];
+    uint8_t room[LONGEST_LABEL];
     /* Its room is its cap, so it never allocates. */
     struct buffer folded = {.ptr = room, .cap = sizeof room, .max = sizeof room};
     enum label label = LABEL_NONE;
+    struct slice words = fold(text, &folded);
 
-    fold(slice_head(text, LONGEST_LABEL), &folded);
-    struct slice words = buffer_slice(&folded);
-
+    if (!passes(filter, words))
+        return LABEL_NONE;
     for (size_t i = 0; i < COUNT(balances); i++)
         if (has_word(words, slice_text(balances[i])))
             return LABEL_BALANCE;

@@ -13,4 +13,10 @@ enum label {
     LABEL_BALANCE, /* "Opening balance", "Balance brought forward" */
 };
 
-enum label label_read(struct slice text);
+/* The first three bytes of each word, hashed, by which most cells are passed over quickly. */
+struct label_filter {
+    bool has[16384];
+};
+
+void label_filter_fill(struct label_filter *filter);
+enum label label_read(const struct label_filter *filter, struct slice text);

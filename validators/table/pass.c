@@ -38,7 +38,7 @@ static void plan_columns(struct pass *pass)
         has_number |= column->plain == CELL_INTEGER;
     }
     pass->names_rows = !row_set_is_empty(&input->skip_rows) || !row_set_is_empty(&input->keep_rows);
-    pass->may_be_plain = all && has_number && !pass->names_rows;
+    pass->may_be_plain = all && has_number;
 }
 
 bool pass_begin(struct pass *pass, const struct header *first, struct writer *rows,
@@ -73,6 +73,7 @@ bool pass_begin_sheet(struct pass *pass, const struct header *header, const unsi
 
     sheet->header = header;
     sheet->totals.width = header->record.count;
+    label_filter_fill(&sheet->totals.filter);
     for (size_t i = 0; i < pass->table.width; i++) {
         struct pass_column *column = &pass->columns[i];
 
@@ -205,7 +206,8 @@ static inline void emit(struct pass *pass, const struct record *record)
 }
 
 /* The cells are already read. */
-static inline void take_data(struct pass *pass, const struct record *record, bool lacks_key)
+__attribute__((always_inline)) static inline void
+take_data(struct pass *pass, const struct record *record, bool lacks_key)
 {
     struct table *table = &pass->table;
     bool is_merged = false;
@@ -312,9 +314,6 @@ static inline bool take_plain(struct pass *pass, const struct record *record)
     struct cell *row = pass->table.row;
     size_t width = pass->table.width;
 
-    if (!pass->may_be_plain || !sheet->totals.is_calm || !record->far_from_end ||
-        record->count != sheet->totals.width)
-        return false;
     for (size_t i = 0; i < width; i++) {
         struct slice text = record->cells[columns[i].position];
 
@@ -325,12 +324,44 @@ static inline bool take_plain(struct pass *pass, const struct record *record)
                                                                columns[i].scale, &row[i].integer))
             return false;
     }
-    if (!sums_add_unless_sum(&sheet->totals.sums, row))
+    if (!sums_add_unless_sum(&sheet->totals.sums, row, true))
         return false;
-    for (size_t i = 0; i < width; i++)
-        columns[i].inference.has_unmarked = true;
+    sheet->has_plain_rows = true;
     sheet->data_rows++;
     emit(pass, record);
+    return true;
+}
+
+/* The same for any other schema or spelling. It declines a row that has a fault, that leaves blank
+ * a field which the rows above it fill, or that is only text, as a header or a ruled line is. */
+__attribute__((noinline)) static bool take_calm(struct pass *pass, const struct record *record)
+{
+    struct totals *totals = &pass->sheet->totals;
+    bool has_figure = false;
+
+    for (size_t i = 0; i < pass->table.width; i++) {
+        struct pass_column *column = &pass->columns[i];
+        struct column *model = &pass->table.columns[i];
+        struct slice text = inference_unwrap(&column->inference, record->cells[column->position]);
+
+        column->inference.currency.text[0] = '\0';
+        column->cause = CAUSE_NONE;
+        column->text = text;
+        if (text.len && !column_is_missing(model, text)) {
+            if (inference_read(&column->inference, model, text, false, record->line,
+                               &pass->table.row[i]))
+                return false;
+            has_figure |= model->field->type != FIELD_STRING;
+        } else if (column->is_key || !column_is_missing(model, text) ||
+                   column_bit(column->position) & ~(totals->usually_blank | totals->amounts)) {
+            return false;
+        } else {
+            pass->table.row[i].kind = CELL_MISSING;
+        }
+    }
+    if (!has_figure || !sums_add_unless_sum(&totals->sums, pass->table.row, false))
+        return false;
+    take_data(pass, record, false);
     return true;
 }
 
@@ -388,7 +419,14 @@ __attribute__((noinline)) static bool take_any(struct pass *pass, const struct r
 
 bool pass_add(void *context, const struct record *record)
 {
-    return (!record->damaged && take_plain(context, record)) || take_any(context, record);
+    struct pass *pass = context;
+    const struct totals *totals = &pass->sheet->totals;
+
+    if (totals->is_calm && record->far_from_end && record->count == totals->width &&
+        !record->damaged && !pass->names_rows &&
+        ((pass->may_be_plain && take_plain(pass, record)) || take_calm(pass, record)))
+        return true;
+    return take_any(pass, record);
 }
 
 bool pass_is_stale(struct pass *pass, unsigned *readings)
@@ -396,6 +434,7 @@ bool pass_is_stale(struct pass *pass, unsigned *readings)
     bool stale = false;
 
     for (size_t i = 0; i < pass->table.width; i++) {
+        pass->columns[i].inference.has_unmarked |= pass->sheet->has_plain_rows;
         inference_end(&pass->columns[i].inference, pass->table.columns[i].field);
         readings[i] = pass->columns[i].inference.open;
         stale |= pass->columns[i].inference.stale;

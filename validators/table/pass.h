@@ -51,7 +51,7 @@ struct pass_column {
 struct pass_sheet {
     const struct header *header;
     size_t least_width; /* that reaches every declared column */
-    bool after_gap;
+    bool after_gap, has_plain_rows;
     struct flaw flaw;
     uint64_t data_rows;
     struct row_list lists[ROW_KIND_COUNT];

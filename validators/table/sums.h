@@ -45,18 +45,26 @@ static inline void sums_add(struct sums *sums, const struct cell *row, bool is_d
         sums->first = sums->now;
 }
 
-/* The short way for a row of integers, where no row is doubted. It declines one that could be the
- * sum from the top or from the latest start. */
-static inline bool sums_add_unless_sum(struct sums *sums, const struct cell *row)
+/* The short way, where no row is doubted. It declines a row with an amount that has no scale, or
+ * that is the sum from the top or from the latest start. */
+static inline bool sums_add_unless_sum(struct sums *sums, const struct cell *row, bool all_integers)
 {
-    for (size_t i = 0; i < sums->count; i++) {
-        uint64_t rest = (uint64_t)sums->now.data[i].exact - (uint64_t)row[sums->columns[i]].integer;
+    struct sum *now = sums->now.data;
+    const struct sum *start = sums->starts[sums->latest].data;
+    size_t count = sums->count;
 
-        if (rest == 0 || rest == (uint64_t)sums->starts[sums->latest].data[i].exact)
+    for (size_t i = 0; i < count; i++) {
+        const struct cell *cell = &row[sums->columns[i]];
+        uint64_t rest = (uint64_t)now[i].exact - (uint64_t)cell->integer;
+
+        if (all_integers || cell->kind == CELL_INTEGER
+                ? rest == 0 || rest == (uint64_t)start[i].exact
+                : cell->kind == CELL_TEXT)
             return false;
     }
-    for (size_t i = 0; i < sums->count; i++)
-        sums->now.data[i].exact += row[sums->columns[i]].integer;
+    for (size_t i = 0; i < count; i++)
+        if (all_integers || row[sums->columns[i]].kind == CELL_INTEGER)
+            now[i].exact += row[sums->columns[i]].integer;
     sums->now.rows++;
     return true;
 }

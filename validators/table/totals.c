@@ -67,7 +67,7 @@ static void read_labels(struct totals *totals, const struct record *record, stru
             has_digit |= is_digit(text.ptr[i]);
             has_letter |= is_letter(text.ptr[i]) || text.ptr[i] > INT8_MAX;
         }
-        enum label label = has_letter ? label_read(text) : LABEL_NONE;
+        enum label label = has_letter ? label_read(&totals->filter, text) : LABEL_NONE;
 
         shape->leads_with_total |= label == LABEL_TOTAL && !shape->labels;
         shape->labels += !(shape->label && spelling_could_be(FIELD_NUMBER, text));

@@ -46,7 +46,7 @@ struct totals_row {
     bool lacks_key;
 };
 
-/* Set the first two members and the columns of `sums`, and leave the rest zeroed. */
+/* Set the first two members, `filter` and the columns of `sums`, and leave the rest zeroed. */
 struct totals {
     uint64_t amounts; /* a mask */
     size_t width;     /* of the header */
@@ -56,6 +56,7 @@ struct totals {
 
     uint64_t usually_blank;               /* in some row of data after the first */
     uint64_t seen[TOTALS_SEEN_BITS / 64]; /* hashes of the words of the first rows */
+    struct label_filter filter;
     bool has_totals, has_prose;
     bool in_series; /* a row that was kept has equalled the sum above it */
 
