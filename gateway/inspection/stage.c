@@ -133,7 +133,34 @@ static bool begin(const struct inspector *inspector, const struct policy *policy
     return true;
 }
 
-static bool finish_file(struct stagers *stagers, json_t *notices, struct error *err)
+/* Two files may differ in an amount's currency only if another field says which each row has. */
+static bool check_currencies(const struct stager *stager, const json_t *found, json_t *earlier,
+                             struct error *err)
+{
+    const struct schema *schema = &policy_input(stager->policy, stager->file->input)->schema;
+    json_t *each, *other;
+    size_t i, j;
+
+    json_array_foreach (found, i, each) {
+        const char *name = json_get_text(each, "field");
+        size_t field = name ? schema_find(schema, name) : NO_COLUMN;
+
+        if (field == NO_COLUMN || i >= schema->field_count)
+            return fail_as(err, ERROR_UNAVAILABLE, "the table worker's reply is malformed");
+        json_array_foreach (earlier, j, other)
+            if (json_text_is(json_object_get(other, "field"), name) &&
+                !json_equal(json_object_get(each, "sign"), json_object_get(other, "sign")) &&
+                !(json_get_bool(each, "is_said") && json_get_bool(other, "is_said")))
+                return fail_as(err, ERROR_BAD_INPUT,
+                               "%s has %s in another currency than a file before it. Declare a "
+                               "field that has each row's ISO 4217 code",
+                               export_name(stager->file).text, schema->fields[field].name);
+    }
+    return !found || json_array_extend(earlier, (json_t *)found) == 0 || fail_memory(err);
+}
+
+static bool finish_file(struct stagers *stagers, json_t *notices, json_t *currencies,
+                        struct error *err)
 {
     struct stager *stager = &stagers->each[stagers->finished++];
     AUTO_REPLY struct reply reply = {0};
@@ -142,7 +169,8 @@ static bool finish_file(struct stagers *stagers, json_t *notices, struct error *
         return false;
     start_more(stagers);
     return stage_note_settings(stager->file, notices, err) &&
-           stage_take_reply(&reply, stager->file, stagers->out->findings, notices, err);
+           stage_take_reply(&reply, stager->file, stagers->out->findings, notices, err) &&
+           check_currencies(stager, json_object_get(reply.data, "currencies"), currencies, err);
 }
 
 static bool finish_input(struct stagers *stagers, const struct input *input, struct error *err)
@@ -151,10 +179,11 @@ static bool finish_input(struct stagers *stagers, const struct input *input, str
     struct stager *first = &stagers->each[stagers->finished];
     size_t count = exports_of_input(stagers->exports, stagers->finished);
     size_t findings = json_array_size(stagers->out->findings);
+    AUTO_JSON json_t *currencies = json_array();
 
     *out = (struct staged_input){.rows = -1, .csv = -1, .notices = json_array()};
     for (size_t i = 0; i < count; i++)
-        if (!finish_file(stagers, out->notices, err))
+        if (!finish_file(stagers, out->notices, currencies, err))
             return false;
     if (json_array_size(stagers->out->findings) > findings)
         return true;

@@ -1,4 +1,4 @@
-lazaret_program(table USES confine policy wire base keys safexml jsonwalk unpack csv m)
+lazaret_program(table USES confine policy wire base keys safexml jsonwalk unpack csv m PACKAGES libutf8proc)
 
 pkg_get_variable(iso_prefix iso-codes prefix)
 set(iso_4217 ${iso_prefix}/share/iso-codes/json/iso_4217.json)

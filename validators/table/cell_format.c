@@ -149,16 +149,22 @@ static bool strip_word(struct slice *words, const char *word)
 }
 
 /* In a format that divides, as 0.0,,"M" does, the words are about the display alone. */
-static void conclude(const struct reader *reader, bool is_for_negatives, struct shown *out)
+static void conclude(const struct reader *reader, const struct cell_format *format)
 {
+    struct shown *out = &reader->section->shown;
+    bool is_for_negatives =
+        reader->section->condition ? reader->section->condition & BELOW : format->count == 1;
     struct slice words = reader->is_scaled ? SLICE("") : buffer_slice(&reader->words);
 
     if (!currency_is_code(words) && strip_word(&words, "cr"))
         out->sign = SHOWN_CREDIT;
     else if (!currency_is_code(words) && strip_word(&words, "dr"))
         out->sign = SHOWN_DEBIT;
-    else if (reader->has_minus && reader->has_digits && !is_for_negatives)
+    else if (reader->has_minus && reader->has_digits && !is_for_negatives && !format->count)
         out->sign = SHOWN_MINUS;
+    else if (!reader->has_minus && format->count == 1 &&
+             format->sections[0].shown.sign == SHOWN_MINUS)
+        out->sign = SHOWN_PLUS; /* as in -0;0, which turns every sign */
     out->hides_minus = is_for_negatives && !reader->has_minus;
     words = utf8_head(words, sizeof out->currency.text - 1);
     if (!slice_to_text(words, out->currency.text, sizeof out->currency.text))
@@ -181,7 +187,7 @@ void cell_formats_define(struct cell_formats *formats, uint64_t id, struct slice
         struct reader reader = {section, buffer_new(MAX_CODE), .seen = seen};
 
         read_section(&reader, &code);
-        conclude(&reader, format.count == 1 || section->condition == BELOW, &section->shown);
+        conclude(&reader, &format);
         buffer_free(&reader.words);
     }
     format.is_date = seen['y'] || seen['d'] || (seen['m'] && !seen['h'] && !seen['s']);

@@ -3,7 +3,6 @@
 
 #include "common/base/slice.h"
 
-/* Letters outside ASCII count as letters only under a UTF-8 LC_CTYPE. */
 bool heading_matches(struct slice heading, const char *name);
 /* `names` ends with NULL, or is NULL. */
 bool heading_matches_any(struct slice heading, const char *const *names);

@@ -265,7 +265,7 @@ static const struct {
     {HABIT_DEBIT, "DR for the sign"},
     {HABIT_DASH_FOR_ZERO, "a dash for zero"},
     {HABIT_DASH_FOR_CENTS, "a dash for no cents"},
-    {HABIT_FORMAT_MINUS, "a minus sign that only the cell's format shows"},
+    {HABIT_FORMAT_MINUS, "a sign that only the cell's format shows"},
     {HABIT_EXPONENT, "exponents (a spreadsheet may have rounded these)"},
     {HABIT_DAY_FIRST, "the day first"},
     {HABIT_MONTH_FIRST, "the month first"},

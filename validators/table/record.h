@@ -9,7 +9,7 @@ struct currency {
     char text[16];
 };
 
-enum shown_sign { SHOWN_NONE, SHOWN_CREDIT, SHOWN_DEBIT, SHOWN_MINUS };
+enum shown_sign { SHOWN_NONE, SHOWN_CREDIT, SHOWN_DEBIT, SHOWN_MINUS, SHOWN_PLUS };
 
 /* What a cell's format shows beside its number. */
 struct shown {

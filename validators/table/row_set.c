@@ -39,7 +39,7 @@ bool row_set_has(const struct row_set *set, const struct record *record)
             return true;
     for (const char *const *text = set->texts; text && *text; text++)
         for (size_t at = 0; at < record->count; at++)
-            if (matches(cell_trim(record->cells[at]), *text))
+            if (!**text || matches(cell_trim(record->cells[at]), *text))
                 return true;
     return false;
 }

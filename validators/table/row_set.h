@@ -4,7 +4,8 @@
 #include "common/policy/policy.h"
 #include "validators/table/findings.h"
 
-/* A text matches a whole cell, whatever its case. A star before or after it stands for any text. */
+/* A text matches a whole cell, whatever its case. A star before or after it stands for any text.
+ * The empty text matches every row. */
 bool row_set_has(const struct row_set *set, const struct record *record);
 
 static inline bool row_set_is_empty(const struct row_set *set)

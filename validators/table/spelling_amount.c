@@ -161,7 +161,8 @@ bool respell_shown(const struct field *field, struct slice stored, const struct 
 {
     static const unsigned habits[] = {[SHOWN_CREDIT] = HABIT_CREDIT,
                                       [SHOWN_DEBIT] = HABIT_DEBIT,
-                                      [SHOWN_MINUS] = HABIT_FORMAT_MINUS};
+                                      [SHOWN_MINUS] = HABIT_FORMAT_MINUS,
+                                      [SHOWN_PLUS] = HABIT_FORMAT_MINUS};
 
     *out = (struct spelling){.habits = habits[shown->sign], .currency = shown->currency};
     out->habits |= shown->currency.text[0] ? HABIT_CURRENCY : 0;

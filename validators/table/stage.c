@@ -71,6 +71,25 @@ static bool read_sheet(struct stage *stage, struct pass *pass, const struct head
                                    name_sheet(findings->reply->notices, noticed, sheet, err));
 }
 
+/* For the gateway, which must not join files in different currencies. */
+static json_t *list_currencies(const struct pass *pass)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < pass->table.width; i++) {
+        const struct currencies *found = &pass->columns[i].currencies;
+
+        if (found->first.text[0])
+            json_array_append_new(
+                list,
+                json_pack("{ss so sb}", "field", pass->table.columns[i].field->name, "sign",
+                          found->others.count ? json_string("*")
+                                              : json_visible(slice_text(found->first.text), KIB),
+                          "is_said", !found->is_unsaid));
+    }
+    return list;
+}
+
 static bool read_sheets(struct stage *stage, struct error *err)
 {
     AUTO_PASS struct pass pass = {.input = stage->input};
@@ -92,6 +111,10 @@ static bool read_sheets(struct stage *stage, struct error *err)
     }
     rows_end(&pass.rows);
     reply_data(reply, "rows", json_integer((json_int_t)pass.rows.count));
+    AUTO_JSON json_t *currencies = list_currencies(&pass);
+
+    if (json_array_size(currencies))
+        reply_data(reply, "currencies", TAKE(currencies));
     return writer_flush(&rows, err) && (stage->csv_fd < 0 || writer_flush(&csv, err));
 }
 

@@ -64,7 +64,8 @@ static bool check_like(struct node node, struct node inputs, const struct policy
     return true;
 }
 
-/* An item is the text of a cell, or {line: N}. */
+/* An item is the text of a cell, or {line: N}. `keepRows: true` is the empty text, which every row
+ * has. */
 static bool parse_row_set(struct node node, struct arena *arena, struct row_set *out,
                           struct error *err)
 {
@@ -85,6 +86,8 @@ static bool parse_row_set(struct node node, struct arena *arena, struct row_set 
         if (line.value && json_object_size(item.value) == 1) {
             if (!node_quantity(line, UNIT_COUNT, 1, INT64_MAX, &lines[out->line_count++], err))
                 return false;
+        } else if (json_is_true(item.value) && strcmp(node.key, "keepRows") == 0) {
+            texts[text_count++] = "";
         } else if (!node_text(item, &texts[text_count], err)) {
             return false;
         } else if (!slice_trim(slice_text(texts[text_count++])).len) {

@@ -56,6 +56,14 @@ def test_same_bytes_twice_are_refused(intake, service, tmp_path, files, words):
     assert words in expect(service.requester.post("/v1/tasks", json=order), 422)["detail"]
 
 
+@pytest.mark.parametrize("sign, code", [("€", PASS), ("$", FAULT)])
+def test_files_in_different_currencies_are_not_added_up(tmp_path, sign, code):
+    files = [("ledger", "invoice_id,amount\nA,€1\n"), ("ledger", f"invoice_id,amount\nB,{sign}2\n")]
+    result = check_files(tmp_path, *files, ("bank", "invoice_id,amount\nA,1\nB,2\n"))
+    assert result.code == code
+    assert ("another currency" in result.stderr) == (code == FAULT)
+
+
 def test_key_must_be_unique_across_the_files(intake):
     profile = intake.profile({"primaryKey": ["id"], "fields": [{"name": "id"}, {"name": "v"}]})
     assert len(intake.read("id,v\na,1\n", "id,v\nb,1\n", profile=profile).rows) == 2

@@ -60,3 +60,18 @@ def test_schemas_count_towards_the_size_of_a_policy(judge, tmp_path, copies, cod
 
     assert result.code == code
     assert ("at most 2MiB" in result.stdout) == (code == cli.FAULT)
+
+
+@pytest.mark.parametrize(
+    "extra, code",
+    [
+        ({"extDtype": "Int64"}, cli.PASS),
+        ({"constraint": {}}, cli.FAULT),
+        ({"required": True}, cli.FAULT),
+    ],
+)
+def test_other_tools_properties_are_ignored_but_a_slip_is_not(judge, tmp_path, extra, code):
+    schema = {"fields": [{"name": "n", "type": "integer", **extra}], "pandas_version": "1.4.0"}
+    policy = policy_with(tmp_path, "a.csv", "schema", json.dumps(schema))
+
+    assert judge(policy, {}, {"a.csv": "n\n5\n"}).code == code

@@ -98,6 +98,20 @@ def test_unpacked_size_is_limited(table):
         table.stage(export, limits={"inputBytes": size - 1}).refused("inputBytes")
 
 
+@pytest.mark.parametrize(
+    "make, most, words",
+    [
+        (lambda n: PAGE + "<table><tr><td>x</table>" * (n - 1), 1000, "1000 sheets"),
+        (lambda n: "<table><tr><td>" * (n - 1) + PAGE + "</table>" * (n - 1), 32, "32 deep"),
+        (lambda n: "[" + RECORDS.replace("memo", "k" * n) + "]", 1024, "1024 bytes"),
+    ],
+    ids=["sheets", "tables", "key"],
+)
+def test_fixed_limits_hold_just_past_and_not_at_them(table, make, most, words):
+    assert table.stage(make(most)).rows == ROWS
+    table.stage(make(most + 1)).refused(words)
+
+
 def test_one_file_of_a_zip_can_be_named(table):
     answer = table.stage(zipped({"notes.txt": "x", "b.csv": CSV}), sheet="b.csv")
     assert answer.rows == ROWS
@@ -142,6 +156,8 @@ def test_sign_in_a_cell_format_counts(table, save):
     table.stage(export).refused("debit-negative")
     answer = table.stage(export, [ID, {**AMOUNT, "format": "credit-negative"}])
     assert [row[1] // 100 for row in answer.rows] == [1, -2, 3, -4, -5, -6, 7]
+    turned = table.stage(shown(save, [(1, "(0);0"), (-2, "(0);0"), (-4, "[<-9]-0;[<0]-0;0")]))
+    assert [row[1] // 100 for row in turned.rows] == [-1, 2, -4]
     table.stage(shown(save, [(-1, CR)])).refused("sign of its own")
 
 

@@ -54,6 +54,12 @@ def test_unclear_header_stops(table, export, fields, settings, words):
     table.stage(export, fields, **settings).refused(words)
 
 
+@pytest.mark.parametrize("heading", ["GRÖSSE", "Gro\u0308ße", "Ｇröße"])
+def test_heading_matches_in_any_case_and_form(table, heading):
+    fields = [ID, {**AMOUNT, "name": "größe"}]
+    assert table.stage(f"id,Grosse,{heading}\nA,9,1.50\n", fields).rows == ROWS[:1]
+
+
 def test_each_rival_heading_is_offered(table):
     export = "id,Amount,amount\nA,1,2\n"
     for choice, cents in zip(table.stage(export).findings[0]["choices"], [100, 200], strict=True):

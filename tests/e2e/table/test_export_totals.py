@@ -74,6 +74,10 @@ def test_chance_likeness_to_a_total_is_data(table, export, count):
     assert len(stage(table, export).rows) == count
 
 
+def test_export_can_be_said_to_have_no_totals(table):
+    assert len(stage(table, NARROW + "Total,30\n", keepRows=True).rows) == 3
+
+
 def test_subtotals_in_no_known_language_stop(table):
     export = "vendor,amount\nAsh,1\nAsh,2\nAsh yht,3\nOak,4\nOak,5\nOak yht,9\n"
     stage(table, export).refused("`skipRows`")
