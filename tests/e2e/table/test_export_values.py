@@ -132,7 +132,7 @@ def test_sample_is_described_for_a_draft(table):
     data = table.describe(export).reply["data"]
     keys = ["heading", "type", "scale", "required", "unique"]
     assert data["rows"] == 2
-    assert [[found[key] for key in keys] for found in data["columns"]] == [
+    assert [[found.get(key) for key in keys] for found in data["columns"]] == [
         ["id", "string", None, True, True],
         ["n", "integer", None, True, False],
         ["amount", "number", 2, True, True],
