@@ -1,5 +1,7 @@
 /* Publishing and listing policies and profiles. Both are read here first, so that an error names
  * the file and the line, and a policy's schema files travel with it. */
+#include <stdio.h>
+
 #include "cli/remote.h"
 #include "common/policy/policy.h"
 #include "state/catalog/profile.h"
@@ -8,19 +10,29 @@ static bool run_policy_publish(const struct arguments *args, enum exit_code *cod
                                struct error *err)
 {
     AUTO_POLICY struct policy policy = {0};
+    const char *path = args_has(args, "allow") ? "/v1/policies?allow=true" : "/v1/policies";
+    AUTO_JSON json_t *reply = NULL;
 
     (void)code;
-    return policy_load(args_operand(args, 0), &policy, err) &&
-           remote_show(args, &(struct api_call){"POST", "/v1/policies", .json = policy.document},
-                       err);
+    if (!policy_load(args_operand(args, 0), &policy, err) ||
+        !remote_change(args, &(struct api_call){"POST", path, .json = policy.document}, &reply,
+                       err))
+        return false;
+    if (json_is_false(json_object_get(reply, "allowed_on_new_uploads")) &&
+        (policy.input_count || policy.takes_any_inputs))
+        fprintf(stderr,
+                "New uploads cannot be used under it yet. To allow that, add --allow, or run:\n"
+                "  lazaret input defaults --add --policy %s\n",
+                policy.name);
+    return true;
 }
 
 const struct command command_policy_publish = {
     .name = "policy publish",
     .operands = "FILE",
     .summary = "Publish a policy's next version, as a data owner",
-    .example = "lazaret policy publish policies/grouped-spending.yaml",
-    .options = OPTIONS(REMOTE_OPTIONS),
+    .example = "lazaret policy publish --allow policies/grouped-spending.yaml",
+    .options = OPTIONS({"allow", NULL, "let new uploads be used under it", 0}, REMOTE_OPTIONS),
     .run = run_policy_publish,
 };
 

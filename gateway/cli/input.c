@@ -70,6 +70,8 @@ static const struct option_spec terms_options[] = {
     {"reader", "NAME", "who may also see its rows, as its uploader can", OPTION_REPEATS},
     {"reader-group", "NAME", "which groups may", OPTION_REPEATS},
     {"policy", "NAME", "under which policies; \"\" for none", OPTION_REPEATS},
+    {"add", NULL, "add these names to the lists, in place of replacing them", 0},
+    {"remove", NULL, "take these names out of the lists", 0},
     REMOTE_OPTIONS,
     {0},
 };
@@ -86,19 +88,27 @@ static bool change_terms(const struct arguments *args, const char *path, struct 
                  {"policy", "policies"}};
     AUTO_JSON json_t *change =
         json_pack("{ss*}", "classification", args_value(args, "classification"));
+    const char *verb = args_has(args, "add") ? "add" : args_has(args, "remove") ? "remove" : NULL;
+    AUTO_JSON json_t *edits = verb ? json_object() : json_incref(change);
+    AUTO_JSON json_t *reply = NULL;
 
     for (size_t i = 0; i < COUNT(lists); i++) {
         json_t *names = NULL;
 
         if (!args_list(args, lists[i].option, &names, err) ||
-            (names && !json_put(change, lists[i].key, names, err)))
+            (names && !json_put(edits, lists[i].key, names, err)))
             return false;
     }
+    if (verb && (!json_object_size(edits) || args_has(args, "add") == args_has(args, "remove")))
+        return fail_as(err, ERROR_INVALID,
+                       "give one of --add and --remove, with names such as --policy NAME");
+    if (verb && !json_put(change, verb, TAKE(edits), err))
+        return false;
     bool changes = json_object_size(change) > 0;
 
-    return remote_show(
+    return remote_change(
         args, &(struct api_call){changes ? "PATCH" : "GET", path, .json = changes ? change : NULL},
-        err);
+        &reply, err);
 }
 
 static bool run_terms(const struct arguments *args, enum exit_code *code, struct error *err)
@@ -110,7 +120,7 @@ static bool run_terms(const struct arguments *args, enum exit_code *code, struct
 const struct command command_input_terms = {
     .name = "input terms",
     .operands = "INPUT",
-    .summary = "Show or replace an input's classification, users, readers and policies",
+    .summary = "Show or change an input's classification, users, readers and policies",
     .example = "lazaret input terms \"$ledger\" --group accounts --policy invoice-reconciliation",
     .options = terms_options,
     .run = run_terms,
@@ -156,8 +166,8 @@ static bool run_defaults(const struct arguments *args, enum exit_code *code, str
 const struct command command_input_defaults = {
     .name = "input defaults",
     .operands = "",
-    .summary = "Show or replace the terms that the tenant's uploads start with",
-    .example = "lazaret input defaults --policy invoice-reconciliation,grouped-spending",
+    .summary = "Show or change the terms that the tenant's uploads start with",
+    .example = "lazaret input defaults --add --policy grouped-spending",
     .options = terms_options,
     .run = run_defaults,
 };

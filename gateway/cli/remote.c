@@ -77,6 +77,21 @@ bool remote_show(const struct arguments *args, const struct api_call *call, stru
     return remote_call(args, call, &reply, err) && print_reply(args, reply, err);
 }
 
+bool remote_change(const struct arguments *args, const struct api_call *call, json_t **reply,
+                   struct error *err)
+{
+    if (!remote_call(args, call, reply, err) || !print_reply(args, *reply, err))
+        return false;
+    const char *id = json_get_text(*reply, "proposal");
+
+    fflush(stdout);
+    if (name_is_valid(id))
+        fprintf(stderr,
+                "Nothing has changed yet. A second owner must run: lazaret proposal consent %s\n",
+                id);
+    return true;
+}
+
 bool remote_post(const struct arguments *args, const char *path, json_t *body,
                  const char *const *options, struct error *err)
 {

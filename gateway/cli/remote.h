@@ -43,6 +43,10 @@ MUST_USE bool remote_call(const struct arguments *args, const struct api_call *c
 MUST_USE bool remote_show(const struct arguments *args, const struct api_call *call,
                           struct error *err);
 
+/* The same for a change that may have to wait for a second owner, which it then says. */
+MUST_USE bool remote_change(const struct arguments *args, const struct api_call *call,
+                            json_t **reply, struct error *err);
+
 /* Posts `body`, which it takes over, with those of `options` that were given as further members,
  * and prints the reply. */
 MUST_USE bool remote_post(const struct arguments *args, const char *path, json_t *body,

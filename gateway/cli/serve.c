@@ -27,10 +27,10 @@ static bool run_init(const struct arguments *args, enum exit_code *code, struct 
         return false;
     printf("Made %s, with the tenant %s. Next:\n"
            "  read %s/lazaret.yaml\n"
-           "  lazaret user add --state %s --role requester --clearance confidential NAME\n"
-           "  lazaret token add --state %s NAME\n"
+           "  lazaret user add --state %s --role requester,reviewer --clearance confidential "
+           "--token NAME\n"
            "  lazaret serve --state %s\n",
-           state, tenant, state, state, state, state);
+           state, tenant, state, state, state);
     return true;
 }
 

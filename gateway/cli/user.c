@@ -9,15 +9,14 @@
 #define TOKEN_DEFAULT_MS (30 * DAY_MS)
 #define TOKEN_MAX_MS (366 * DAY_MS)
 
-static const struct option_spec account_options[] = {
-    OPTION_STATE,
-    OPTION_TENANT,
-    {"role", "ROLE", "requester, reviewer, approver, owner, auditor or admin", OPTION_REPEATS},
-    {"group", "GROUP", "a group that inputs and policies can name", OPTION_REPEATS},
-    {"clearance", "CLASS", "public, internal (the default), confidential or restricted", 0},
-    {"email", "ADDRESS", "where notifications go", 0},
-    {0},
-};
+/* clang-format off */
+#define ACCOUNT_OPTIONS                                                                            \
+    OPTION_STATE, OPTION_TENANT,                                                                   \
+    {"role", "ROLE", "requester, reviewer, approver, owner, auditor or admin", OPTION_REPEATS},    \
+    {"group", "GROUP", "a group that inputs and policies can name", OPTION_REPEATS},               \
+    {"clearance", "CLASS", "public, internal (the default), confidential or restricted", 0},       \
+    {"email", "ADDRESS", "where notifications go", 0}
+/* clang-format on */
 
 static bool change_user(const struct arguments *args,
                         bool (*apply)(struct db *, const struct user_change *, struct error *),
@@ -38,10 +37,12 @@ static bool change_user(const struct arguments *args,
     return apply(console.db, &change, err) && db_commit(console.db, err);
 }
 
+static bool run_token_add(const struct arguments *args, enum exit_code *code, struct error *err);
+
 static bool run_user_add(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    (void)code;
-    return change_user(args, user_add, err);
+    return change_user(args, user_add, err) &&
+           (!args_has(args, "token") || run_token_add(args, code, err));
 }
 
 const struct command command_user_add = {
@@ -50,7 +51,8 @@ const struct command command_user_add = {
     .summary = "Add a user",
     .example = "lazaret user add --state /var/lib/lazaret --role reviewer --clearance confidential "
                "controller",
-    .options = account_options,
+    .options =
+        OPTIONS(ACCOUNT_OPTIONS, {"token", NULL, "also print a token for them, good for 30d", 0}),
     .run = run_user_add,
 };
 
@@ -65,7 +67,7 @@ const struct command command_user_set = {
     .operands = "NAME",
     .summary = "Replace a user's roles, groups, clearance or address",
     .example = "lazaret user set --state /var/lib/lazaret --role reviewer,approver controller",
-    .options = account_options,
+    .options = OPTIONS(ACCOUNT_OPTIONS),
     .run = run_user_set,
 };
 

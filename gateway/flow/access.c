@@ -53,6 +53,12 @@ bool may_remove_input(const json_t *input, const struct principal *user)
     return user->roles & ROLE_OWNER || is_uploader(input, user);
 }
 
+bool may_consent(const struct principal *user, const struct principal *proposer)
+{
+    return user->roles & proposer->roles & ROLE_OWNER &&
+           strcmp(user->user.text, proposer->user.text) != 0;
+}
+
 bool may_use_input(const json_t *input, const struct principal *user, const char *policy,
                    struct error *err)
 {
@@ -67,8 +73,8 @@ bool may_use_input(const json_t *input, const struct principal *user, const char
     return json_array_has_text(json_object_get(terms, "policies"), policy) ||
            fail_as(err, ERROR_FORBIDDEN,
                    "its owner does not allow the policy %s. An owner can add it with `lazaret "
-                   "input terms`",
-                   policy);
+                   "input terms --add --policy %s`",
+                   policy, policy);
 }
 
 static bool is_member(const struct task *task, const struct principal *user)

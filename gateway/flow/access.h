@@ -11,6 +11,7 @@
  *   see its rows                    its reader *                                  may_read_input
  *   change its terms                an owner; its uploader, only to tighten them  may_change_terms
  *   remove it                       an owner, or its uploader                     may_remove_input
+ *   consent to a proposal           an owner, and not its proposer, who is one    may_consent
  *   see a task, cancel its jobs     its requester or its agent                    owns_task
  *   submit and rehearse jobs        its agent, while its requester may use it     may_run_jobs
  *   follow a job's states           one of those, or a user of all its inputs *   may_follow_job
@@ -37,6 +38,7 @@ bool is_cleared_for_input(const json_t *input, const struct principal *user);
 bool may_read_input(const json_t *input, const struct principal *user);
 bool may_change_terms(const json_t *input, const struct principal *user, const json_t *after);
 bool may_remove_input(const json_t *input, const struct principal *user);
+bool may_consent(const struct principal *user, const struct principal *proposer);
 /* ERROR_FORBIDDEN, with the reason. */
 MUST_USE bool may_use_input(const json_t *input, const struct principal *user, const char *policy,
                             struct error *err);

@@ -8,6 +8,7 @@
 #include "flow/tasks/terms.h"
 #include "inspection/evidence.h"
 #include "state/audit/audit.h"
+#include "state/catalog/proposal.h"
 
 enum { NAME_BYTES = 255 };
 
@@ -51,17 +52,38 @@ bool input_defaults(struct db *db, const char *tenant, json_t **terms, struct er
            fail_as(err, ERROR_FORBIDDEN, "the tenant %s holds no inputs", tenant);
 }
 
+bool input_set_defaults(struct db *db, const struct principal *owner, json_t *terms,
+                        struct error *err)
+{
+    struct audit_event event = {owner->tenant, "input-defaults-changed", owner->name, NULL};
+
+    return db_run(db, err, "UPDATE tenants SET input_defaults_json = $2 WHERE name = $1",
+                  owner->tenant, terms) &&
+           audit_record(db, &event, json_pack("{sO}", "terms", terms), err);
+}
+
+/* `*out` is NULL if the change needs nobody else. */
+static bool propose_if_looser(struct db *db, const struct principal *owner, struct proposal change,
+                              json_t **out, struct error *err)
+{
+    *out = NULL;
+    return !terms_are_looser(change.before, change.after) ||
+           proposal_make(db, owner, &change, out, err);
+}
+
 bool input_change_defaults(struct db *db, const struct principal *owner, json_t *change,
                            json_t **terms, struct error *err)
 {
-    struct audit_event event = {owner->tenant, "input-defaults-changed", owner->name, NULL};
     AUTO_JSON json_t *before = NULL;
+    AUTO_JSON json_t *after = NULL;
 
-    return input_defaults(db, owner->tenant, &before, err) &&
-           terms_apply(before, change, terms, err) &&
-           db_run(db, err, "UPDATE tenants SET input_defaults_json = $2 WHERE name = $1",
-                  owner->tenant, *terms) &&
-           audit_record(db, &event, json_pack("{sO}", "terms", *terms), err);
+    if (!input_defaults(db, owner->tenant, &before, err) ||
+        !terms_apply(before, change, &after, err) ||
+        !propose_if_looser(
+            db, owner, (struct proposal){PROPOSAL_DEFAULTS, owner->tenant, before, .after = after},
+            terms, err))
+        return false;
+    return *terms || input_set_defaults(db, owner, *terms = TAKE(after), err);
 }
 
 bool input_create(struct db *db, const struct principal *uploader, const char *name,
@@ -185,20 +207,34 @@ bool input_change_settings(struct db *db, const struct principal *caller, const 
                         err);
 }
 
+bool input_set_terms(struct db *db, const struct principal *caller, const char *id, json_t *terms,
+                     struct error *err)
+{
+    struct audit_event event = {caller->tenant, "input-terms-changed", caller->name, NULL};
+
+    return db_run(db, err, "UPDATE inputs SET terms_json = $2 WHERE id = $1", id, terms) &&
+           audit_record(db, &event, json_pack("{ss sO}", "input", id, "terms", terms), err);
+}
+
 bool input_change_terms(struct db *db, const struct principal *caller, const char *id,
                         json_t *change, json_t **row, struct error *err)
 {
-    struct audit_event event = {caller->tenant, "input-terms-changed", caller->name, NULL};
+    AUTO_JSON json_t *input = NULL;
     AUTO_JSON json_t *after = NULL;
 
-    if (!input_find(db, caller, id, row, err) ||
-        !terms_apply(json_object_get(*row, "terms"), change, &after, err))
+    if (!input_find(db, caller, id, &input, err))
         return false;
-    if (!may_change_terms(*row, caller, after))
+    json_t *before = json_object_get(input, "terms");
+
+    if (!terms_apply(before, change, &after, err))
+        return false;
+    if (!may_change_terms(input, caller, after))
         return fail_as(err, ERROR_FORBIDDEN,
                        "an input's uploader can tighten its terms, and only a data owner can "
                        "loosen them");
-    return db_run(db, err, "UPDATE inputs SET terms_json = $2 WHERE id = $1", id, after) &&
-           audit_record(db, &event, json_pack("{ss sO}", "input", id, "terms", after), err) &&
-           json_put(*row, "terms", TAKE(after), err);
+    if (!propose_if_looser(db, caller,
+                           (struct proposal){PROPOSAL_TERMS, id, before, .after = after}, row, err))
+        return false;
+    return *row || (input_set_terms(db, caller, id, after, err) &&
+                    json_put(*row = TAKE(input), "terms", TAKE(after), err));
 }

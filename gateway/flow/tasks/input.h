@@ -37,7 +37,9 @@ MUST_USE bool input_settings(struct db *db, const struct principal *caller, cons
 MUST_USE bool input_change_settings(struct db *db, const struct principal *caller, const char *id,
                                     json_t *settings, struct error *err);
 
-/* An owner may change the terms in any way, the uploader may only tighten them. */
+/* An owner may change the terms in any way, the uploader may only tighten them. Where
+ * looser terms need a second owner, this and input_change_defaults change nothing, and give a
+ * proposal: see state/catalog/proposal.h. */
 MUST_USE bool input_change_terms(struct db *db, const struct principal *caller, const char *id,
                                  json_t *change, json_t **row, struct error *err);
 
@@ -45,3 +47,9 @@ MUST_USE bool input_change_terms(struct db *db, const struct principal *caller, 
 MUST_USE bool input_defaults(struct db *db, const char *tenant, json_t **terms, struct error *err);
 MUST_USE bool input_change_defaults(struct db *db, const struct principal *owner, json_t *change,
                                     json_t **terms, struct error *err);
+
+/* For flow/owners alone: these ask for nobody's access or consent. */
+MUST_USE bool input_set_terms(struct db *db, const struct principal *caller, const char *id,
+                              json_t *terms, struct error *err);
+MUST_USE bool input_set_defaults(struct db *db, const struct principal *owner, json_t *terms,
+                                 struct error *err);

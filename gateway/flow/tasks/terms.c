@@ -1,8 +1,8 @@
 #include "flow/tasks/terms.h"
 
-const char *const terms_keys[] = {"classification", "users",    "groups", "readers",
-                                  "reader_groups",  "policies", NULL};
-static const char *const *const list_keys = terms_keys + 1;
+const char *const terms_keys[] = {"add",     "remove",        "classification", "users", "groups",
+                                  "readers", "reader_groups", "policies",       NULL};
+static const char *const *const list_keys = terms_keys + 3;
 
 enum classification terms_classification(const json_t *terms)
 {
@@ -17,6 +17,37 @@ static bool is_name_list(const json_t *list)
     return json_is_array(list);
 }
 
+static void drop_name(json_t *list, const json_t *name)
+{
+    for (size_t i = json_array_size(list); i-- > 0;)
+        if (json_equal(json_array_get(list, i), name))
+            json_array_remove(list, i);
+}
+
+static bool edit_lists(json_t *terms, const json_t *change, bool adds, struct error *err)
+{
+    const char *verb = adds ? "add" : "remove", *key;
+    json_t *edits = json_object_get(change, verb), *names, *name;
+    size_t i, sound = 0;
+
+    json_object_foreach (edits, key, names) {
+        json_t *list = json_object_get(terms, key);
+
+        if (names_find(list_keys, key) < 0 || !is_name_list(names))
+            break;
+        sound++;
+        json_array_foreach (names, i, name)
+            if (!adds)
+                drop_name(list, name);
+            else if (!json_array_has_text(list, json_string_value(name)) &&
+                     !json_push(list, json_incref(name), err))
+                return false;
+    }
+    return !edits || (json_is_object(edits) && sound == json_object_size(edits)) ||
+           fail_as(err, ERROR_INVALID, "\"%s\" takes a list of names for any of: %s", verb,
+                   names_join(list_keys).text);
+}
+
 bool terms_apply(const json_t *terms, json_t *change, json_t **out, struct error *err)
 {
     AUTO_JSON json_t *merged = json_deep_copy(terms);
@@ -29,6 +60,8 @@ bool terms_apply(const json_t *terms, json_t *change, json_t **out, struct error
     for (const char *const *key = list_keys; *key; key++)
         if (!is_name_list(json_object_get(merged, *key)))
             return fail_as(err, ERROR_INVALID, "\"%s\" must be a list of names", *key);
+    if (!edit_lists(merged, change, true, err) || !edit_lists(merged, change, false, err))
+        return false;
     *out = TAKE(merged);
     return true;
 }

@@ -4,11 +4,12 @@
 
 #include "state/users/principal.h"
 
-extern const char *const terms_keys[]; /* ends with NULL */
+extern const char *const terms_keys[]; /* of a change; ends with NULL */
 
 enum classification terms_classification(const json_t *terms);
 
-/* `terms` with the members of `change` in place of its own. */
+/* `terms` with the members of `change` in place of its own. Its `add` and `remove` each have
+ * names for some of the lists. */
 MUST_USE bool terms_apply(const json_t *terms, json_t *change, json_t **out, struct error *err);
 
 /* Whether `after` allows anything that `before` did not. */

@@ -1,4 +1,6 @@
 #include "state/catalog/catalog.h"
+#include "flow/owners/consent.h"
+#include "flow/owners/profiles.h"
 #include "inspection/inspect.h"
 #include "inspection/reading.h"
 #include "server/api/handlers.h"
@@ -33,13 +35,17 @@ bool policies_publish(struct exchange *exchange, struct error *err)
     AUTO_POLICY struct policy policy = {0};
     AUTO_JSON json_t *published = NULL;
     AUTO_DB struct db *db = NULL;
+    const char *allow = json_get_text(exchange->target.query, "allow");
 
+    if (allow && names_find(NAMES("true", "false"), allow) < 0)
+        return fail_as(err, ERROR_INVALID, "\"allow\" is true or false");
     return policies_read_body(exchange, &policy, err) &&
            check_lifetime(&policy, &gateway->config.limits, err) &&
            inspect_policy(&gateway->inspector, &policy, err) &&
            db_begin(gateway->store, &db, err) &&
-           catalog_publish_policy(db, owner->tenant, &policy, owner->name, &published, err) &&
-           db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(published), err);
+           policy_publish(db, owner, &policy, allow && strcmp(allow, "true") == 0, &published,
+                          err) &&
+           db_commit(db, err) && respond_or_propose(exchange, 201, published, err);
 }
 
 bool policies_list(struct exchange *exchange, struct error *err)
@@ -81,7 +87,8 @@ bool profiles_publish(struct exchange *exchange, struct error *err)
 
     return read_body(exchange, "profile", &document, err) &&
            profile_read(&document, &profile, err) && db_begin(exchange->gateway->store, &db, err) &&
-           catalog_publish_profile(db, &profile, exchange->caller.name, &published, err) &&
+           profile_publish(db, &exchange->gateway->config, &profile, exchange->caller.name,
+                           &published, err) &&
            db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(published), err);
 }
 

@@ -26,7 +26,13 @@ MUST_USE bool policies_read_body(const struct exchange *exchange, struct policy 
                                  struct error *err);
 
 /* users.c */
-handler_fn users_me, users_list, users_add, users_change;
+handler_fn users_me, users_list, users_add, users_change, tenant_show, tenant_tighten;
+
+/* proposals.c. proposals_decide sends no response. */
+handler_fn proposals_list, proposals_show, proposals_decide, proposals_answer;
+/* Borrows `answer`. A proposal is sent with 202. */
+MUST_USE bool respond_or_propose(struct exchange *exchange, unsigned status, json_t *answer,
+                                 struct error *err);
 
 /* Ends with a NULL method. */
 extern const struct route core_routes[];

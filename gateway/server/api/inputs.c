@@ -44,7 +44,7 @@ bool inputs_change(struct exchange *exchange, struct error *err)
     return db_begin(exchange->gateway->store, &db, err) &&
            input_change_terms(db, &exchange->caller, exchange->params[0], exchange->json, &input,
                               err) &&
-           db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(input), err);
+           db_commit(db, err) && respond_or_propose(exchange, 200, input, err);
 }
 
 bool inputs_remove(struct exchange *exchange, struct error *err)
@@ -93,5 +93,5 @@ bool defaults_change(struct exchange *exchange, struct error *err)
 
     return db_begin(exchange->gateway->store, &db, err) &&
            input_change_defaults(db, &exchange->caller, exchange->json, &terms, err) &&
-           db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(terms), err);
+           db_commit(db, err) && respond_or_propose(exchange, 200, terms, err);
 }

@@ -13,8 +13,14 @@ const struct route core_routes[] = {
     {"GET",   "/v1/users",                ROLE_ADMIN,                  users_list,        BODY_NONE,   NULL, NULL},
     {"POST",  "/v1/users",                ROLE_ADMIN,                  users_add,         BODY_JSON,   NAMES("name", USER_FIELDS), NULL},
     {"PATCH", "/v1/users/{name}",         ROLE_ADMIN,                  users_change,      BODY_JSON,   NAMES("disabled", USER_FIELDS), NULL},
+    {"GET",   "/v1/tenant",               ROLE_PERSON,                 tenant_show,       BODY_NONE,   NULL, NULL},
+    {"PATCH", "/v1/tenant",               ROLE_ADMIN,                  tenant_tighten,    BODY_JSON,   NAMES("second_owner", "token_sign_in"), NULL},
 
-    {"POST",  "/v1/policies",             ROLE_OWNER,                  policies_publish,  BODY_TEXT,   NULL, NULL},
+    {"GET",   "/v1/proposals",            ROLE_OWNER | ROLE_AUDITOR,   proposals_list,    BODY_NONE,   NULL, NULL},
+    {"GET",   "/v1/proposals/{id}",       ROLE_OWNER | ROLE_AUDITOR,   proposals_show,    BODY_NONE,   NULL, NULL},
+    {"POST",  "/v1/proposals/{id}",       ROLE_OWNER,                  proposals_answer,  BODY_JSON,   NAMES("decision"), NULL},
+
+    {"POST",  "/v1/policies",             ROLE_OWNER,                  policies_publish,  BODY_TEXT,   NULL, NAMES("allow")},
     {"GET",   "/v1/policies",             ROLE_PERSON,                 policies_list,     BODY_NONE,   NULL, NULL},
     {"GET",   "/v1/policies/{name}",      ROLE_OWNER | ROLE_AUDITOR,   policies_show,     BODY_NONE,   NULL, NULL},
     {"POST",  "/v1/profiles",             ROLE_OPERATOR,               profiles_publish,  BODY_TEXT,   NULL, NULL},

@@ -1,5 +1,6 @@
 /* An admin manages a tenant's users, but cannot issue tokens and so act as one of them. */
 #include "server/api/handlers.h"
+#include "state/users/safeguards.h"
 #include "state/users/user.h"
 
 bool users_me(struct exchange *exchange, struct error *err)
@@ -57,6 +58,7 @@ bool users_add(struct exchange *exchange, struct error *err)
 
     return read_change(exchange, json_get_text(exchange->json, "name"), &change, err) &&
            db_begin(exchange->gateway->store, &db, err) && user_add(db, &change, err) &&
+           safeguards_check_admin(db, change.tenant, change.name, &(struct principal){0}, err) &&
            db_commit(db, err) &&
            respond_json(&exchange->response, 201, json_pack("{ss}", "name", change.name), err);
 }
@@ -75,6 +77,30 @@ bool users_change(struct exchange *exchange, struct error *err)
            principal_by_name(db, change.tenant, change.name, &user, err) &&
            user_update(db, &change, err) &&
            (!disabled || user_set_disabled(db, &user, json_is_true(disabled), change.actor, err)) &&
+           safeguards_check_admin(db, change.tenant, change.name, &user, err) &&
            db_commit(db, err) &&
            respond_json(&exchange->response, 200, json_pack("{ss}", "name", change.name), err);
+}
+
+bool tenant_show(struct exchange *exchange, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+    struct safeguards safeguards;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           safeguards_load(db, exchange->caller.tenant, &safeguards, err) &&
+           respond_json(&exchange->response, 200, safeguards_describe(&safeguards), err);
+}
+
+bool tenant_tighten(struct exchange *exchange, struct error *err)
+{
+    struct safeguards_change change = {
+        exchange->caller.tenant, exchange->caller.name, exchange->json,
+        .has_provider = config_section(&exchange->gateway->config, "oidc").value != NULL};
+    AUTO_DB struct db *db = NULL;
+    struct safeguards safeguards;
+
+    return db_begin(exchange->gateway->store, &db, err) &&
+           safeguards_change(db, &change, &safeguards, err) && db_commit(db, err) &&
+           respond_json(&exchange->response, 200, safeguards_describe(&safeguards), err);
 }

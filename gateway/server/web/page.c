@@ -22,7 +22,8 @@ static const struct entry {
 } navigation[] = {
     {"/reports", "Reports", ROLE_REVIEWER}, {"/approvals", "Approvals", ROLE_APPROVER},
     {"/tasks", "Tasks", ROLE_REQUESTER},    {"/inputs", "Inputs", ROLE_REQUESTER},
-    {"/policies", "Policies", ROLE_OWNER},  {"/audit", "Audit log", ROLE_AUDITOR},
+    {"/policies", "Policies", ROLE_OWNER},  {"/proposals", "Proposals", ROLE_OWNER},
+    {"/audit", "Audit log", ROLE_AUDITOR},
 };
 
 const char *page_home(const struct principal *caller)

@@ -24,5 +24,8 @@ handler_fn web_approvals, web_approval, web_approval_vote, web_preview, web_prev
 /* policies.c */
 handler_fn web_policies, web_policy;
 
+/* proposals.c */
+handler_fn web_proposals, web_proposal, web_proposal_answer;
+
 /* audit.c */
 handler_fn web_audit, web_audit_story;

@@ -57,6 +57,9 @@ const struct route web_routes[] = {
 
     SHOW("/policies",               ROLE_OWNER,     web_policies),
     SHOW("/policies/{name}",        ROLE_OWNER,     web_policy),
+    SHOW("/proposals",              ROLE_OWNER,     web_proposals),
+    SHOW("/proposals/{id}",         ROLE_OWNER,     web_proposal),
+    FORM("/proposals/{id}",         ROLE_OWNER,     web_proposal_answer),
 
     SHOW("/audit",                  ROLE_AUDITOR,   web_audit),
     SHOW("/audit/{id}",             ROLE_AUDITOR | ROLE_OWNER, web_audit_story),

@@ -40,6 +40,21 @@ static bool publish_shipped_profiles(struct db *db, bool is_new, struct error *e
     return true;
 }
 
+bool installation_add_profile(struct db *db, const char *environment, json_t **out,
+                              struct error *err)
+{
+    const struct embedded_file *file = embedded_find(shipped_profiles, STANDARD_PROFILE ".yaml");
+    AUTO_DOCUMENT struct document document = {0};
+    AUTO_PROFILE struct profile profile = {0};
+
+    return document_parse(file->bytes, file->name, &document, err) &&
+           json_put(document.root, "name", json_string(environment), err) &&
+           json_put(json_object_get(document.root, "executor"), "environment",
+                    json_string(environment), err) &&
+           profile_read(&document, &profile, err) &&
+           catalog_publish_profile(db, &profile, ACTOR_CONSOLE, out, err);
+}
+
 bool installation_prepare(struct db *db, struct error *err)
 {
     bool is_new;

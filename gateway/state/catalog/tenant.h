@@ -10,6 +10,10 @@ MUST_USE bool installation_prepare(struct db *db, struct error *err);
  * terms, so an input can be used under such a policy only once an owner allows that. */
 MUST_USE bool installation_add_shipped(struct store *store, struct error *err);
 
+/* Publishes the shipped standard profile again, with this environment and under its name. */
+MUST_USE bool installation_add_profile(struct db *db, const char *environment, json_t **out,
+                                       struct error *err);
+
 /* The tenant starts with the shipped policies. Its uploads start as confidential, for their
  * uploader alone, under those policies. */
 MUST_USE bool tenant_add(struct db *db, const char *name, const char *actor, struct error *err);

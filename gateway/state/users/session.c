@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
 #include "state/audit/audit.h"
+#include "state/users/safeguards.h"
 
 #define LINK_LIFETIME_MS DAY_MS
 /* Use is noted this many times in an idle time, so that most requests write nothing. */
@@ -35,12 +36,17 @@ bool session_create(struct db *db, const struct limits *limits, const struct ses
                     struct slice old, struct secret *out, struct error *err)
 {
     AUTO_PRINCIPAL struct principal user = {0};
+    struct safeguards safeguards;
     struct digest_text name;
 
-    if (!principal_by_id(db, order->user, &user, err))
+    if (!principal_by_id(db, order->user, &user, err) ||
+        !safeguards_load(db, user.tenant, &safeguards, err))
         return false;
     if (!user.roles)
         return fail_as(err, ERROR_UNAUTHENTICATED, "this account is disabled");
+    if (safeguards.tokens != TOKENS_ON && strcmp(order->method, "oidc") != 0)
+        return fail_as(err, ERROR_UNAUTHENTICATED,
+                       "your tenant allows only the company account for signing in");
     return forget(db, limits, old, err) && secret_new("lzsession", out, err) &&
            stored_name(slice_text(out->text), &name, err) &&
            db_run(db, err,

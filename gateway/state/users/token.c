@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
 #include "state/audit/audit.h"
+#include "state/users/safeguards.h"
 
 bool token_issue(struct db *db, const struct token_order *order, struct token *out,
                  struct error *err)
@@ -77,6 +78,19 @@ static bool refuse(struct principal *out, struct error *err)
     return fail_as(err, ERROR_UNAUTHENTICATED, "the token is unknown, expired or disabled");
 }
 
+static bool admit_person(struct db *db, struct principal *person, struct error *err)
+{
+    struct safeguards safeguards;
+
+    if (safeguards_load(db, person->tenant, &safeguards, err) &&
+        (safeguards.tokens != TOKENS_OFF ||
+         fail_as(err, ERROR_UNAUTHENTICATED,
+                 "your tenant has turned people's tokens off. Sign in with your company account")))
+        return true;
+    principal_free(person);
+    return false;
+}
+
 bool token_identify(struct db *db, struct slice secret, struct principal *out, struct id *id,
                     struct error *err)
 {
@@ -102,8 +116,9 @@ bool token_identify(struct db *db, struct slice secret, struct principal *out, s
         out->roles = ROLE_AGENT;
         out->clearance = CLASS_PUBLIC;
         json_release(&out->groups);
+        return true;
     }
-    return true;
+    return admit_person(db, out, err);
 }
 
 bool token_authenticate(struct db *db, struct slice secret, struct principal *out,

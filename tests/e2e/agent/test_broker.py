@@ -252,9 +252,16 @@ def test_rehearsal_gets_the_example_and_calls_nothing(brokered, upstream):
     assert upstream.connections == 0
 
 
-def test_there_is_no_broker_unless_profile_and_configuration_both_name_it(brokered):
+def test_there_is_no_broker_unless_profile_and_configuration_both_name_it(brokered, new_service):
     assert "FileNotFoundError" in rehearse(brokered.task(), CLIENT + RATE)["stderr"]
-    job = broker_task(brokered, "absent").run(CLIENT + RATE)
+    with pytest.raises(AssertionError, match="the upstream absent, which is not under upstreams"):
+        broker_task(brokered, "absent")
+    service = new_service(config={"upstreams": {"rates": {"url": "https://127.0.0.1:1"}}}).start()
+    task = broker_task(service)
+    service.stop()
+    service.configure(upstreams={})
+    service.start()
+    job = task.run(CLIENT + RATE)
     assert job["code"] == "broker_unavailable" and "`upstreams`" in job["reason"]
 
 

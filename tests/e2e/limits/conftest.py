@@ -76,6 +76,7 @@ def capped(tmp_path_factory, suite_servers, request):
     folder = tmp_path_factory.mktemp("capped")
     backends = {"folder": {"type": "directory", "path": str(write_files(folder / "pulls", {}))}}
     config = {"limits": {**CAPS, "requestBytes": "4MiB"}, "backends": backends}
+    config["upstreams"] = {"any": {"url": "https://127.0.0.1:1"}}
     service = Node(folder, suite_servers, config=config).start()
     request.addfinalizer(service.stop)
     yield service

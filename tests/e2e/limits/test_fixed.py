@@ -133,7 +133,7 @@ PROFILES = {
 
 
 def new_profile():
-    return {"name": f"p{os.urandom(4).hex()}", "version": 1, "policy": "any", "executor": {}}
+    return {"name": f"p{os.urandom(4).hex()}", "version": 1, "anyPolicy": True, "executor": {}}
 
 
 @pytest.mark.parametrize("key", PROFILES)

@@ -109,8 +109,11 @@ def test_changed_environment_is_refused_until_the_same_build_restores_it(host, t
     assert host.task(profile).run()["state"] == "released"
 
 
-def test_profile_with_an_unknown_environment_runs_nothing(host):
-    job = host.task(profile_with(host, "never-built")).run()
+def test_profile_whose_environment_has_left_the_catalog_runs_nothing(host, build, pins):
+    build("lost", pins["abacus"])
+    profile = profile_with(host, "lost")
+    host.sql("DELETE FROM environments WHERE name = 'lost'")
+    job = host.task(profile).run()
     assert job["code"] == "environment_unavailable" and "lazaret env list" in job["reason"]
 
 
@@ -164,3 +167,33 @@ def test_pandas_job_is_released_from_an_imported_conda_environment(host):
     assert "A2,amount_differs,20.10,20.00,0.10" in report
     code = "print(json.dumps([sys.prefix, os.path.exists('/usr/bin')]))"
     assert observe(host, profile, code) == ["/env", False]
+
+
+def editable(site):
+    (site / "tool-1.0.dist-info").mkdir()
+    (site / "tool-1.0.dist-info/direct_url.json").write_text('{"dir_info": {"editable": true}}')
+
+
+def borrowing(site):
+    settings = site.parents[2] / "pyvenv.cfg"
+    settings.write_text(settings.read_text().replace("packages = false", "packages = true"))
+
+
+@pytest.mark.parametrize(
+    "spoil, cause",
+    [
+        (editable, "tool-1.0 is an editable install"),
+        (borrowing, "--system-site-packages"),
+        (lambda site: (site / "more.pth").write_text(f"{TOOLS}\n"), "more.pth points outside"),
+        (lambda site: (site / "tool.py").symlink_to(__file__), "tool.py is a link"),
+        (lambda site: site.parent.rename(site.parent.with_name("python3.99")), "python3.99"),
+    ],
+    ids=["editable", "system", "path", "link", "version"],
+)
+def test_import_refuses_packages_that_a_job_would_not_see(host, tmp_path, spoil, cause):
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", tmp_path], check=True)
+    site = next(tmp_path.glob("lib/*/site-packages"))
+    (site / "rates.py").write_text("VAT = 20\n")
+    spoil(site)
+    result = host.console("env", "import", "unseen", tmp_path, check=False)
+    assert result.code == FAULT and cause in result.stderr

@@ -74,8 +74,15 @@ class World:
             "recalls": self.make("/v1/recalls", input=spare),
             "legal-holds": self.make("/v1/legal-holds", subject=spare),
         }
+        self.things["proposals"] = self.propose()
         self.fields = {"reason": "x", "decision": "approve", "code": "pass"}
         self.fields["verdict"] = verdict_digest(service, held)
+
+    def propose(self):
+        self.service.add_user("owner")
+        self.service.console("tenant", "set", "--tenant", "main", "--second-owner", "on")
+        change = {"classification": "internal"}
+        return expect(self.service.owner.patch("/v1/input-defaults", json=change), 202)["proposal"]
 
     def make(self, path, **fields):
         return expect(self.service.owner.post(path, json={"reason": "x", **fields}), 201)["id"]

@@ -97,6 +97,14 @@ static bool run_script(const struct draft *draft, const char *script, struct run
     return fail_as(err, ERROR_INVALID, "%s", json_string_value(text));
 }
 
+static bool check_packages_seen(const struct draft *draft, struct error *err)
+{
+    AUTO_RUN struct run run = run_new();
+
+    return run_script(draft, "unseen.py", (struct run_order){0}, &run, err) ||
+           fail_within(err, "a job would not see the environment's packages");
+}
+
 /* Asking the environment what it holds also shows that it runs. */
 static bool finish(struct draft *draft, const char *name, const char *interpreter,
                    const char *origin, struct error *err)
@@ -117,7 +125,8 @@ static bool finish(struct draft *draft, const char *name, const char *interprete
     if (!json_get_text(description, "python") ||
         !json_is_array(json_object_get(description, "packages")))
         return fail_as(err, ERROR_INVALID, "the environment's Python does not describe itself");
-    return json_put(description, "interpreter", json_string(interpreter), err) &&
+    return check_packages_seen(draft, err) &&
+           json_put(description, "interpreter", json_string(interpreter), err) &&
            json_put(description, "origin", json_string(origin), err) &&
            environment_publish(draft->sandbox.gateway, name, draft->tree.text, description, err);
 }

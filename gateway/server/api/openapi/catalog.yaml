@@ -13,9 +13,12 @@ paths:
                 properties: {policies: {type: array, items: {$ref: "#/components/schemas/Published"}}}
     post:
       summary: Publish a policy's next version. The same document again gives the same version
+      parameters:
+        - {name: allow, in: query, description: Let new uploads be used under it, schema: {type: boolean}}
       requestBody: {content: {application/yaml: {}, application/json: {}}}
       responses:
         "201": {$ref: "#/components/responses/Published"}
+        "202": {$ref: "#/components/responses/Proposal"}
   /v1/policies/{name}:
     get:
       summary: One policy, as NAME or NAME@VERSION, with its document
@@ -54,3 +57,4 @@ components:
         published_by: {type: string}
         published_at: {$ref: "#/components/schemas/Time"}
         document: {type: object}
+        allowed_on_new_uploads: {type: boolean}

@@ -26,10 +26,11 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Input"}
     patch:
-      summary: Replace some of its terms. Only an owner can loosen them
-      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Terms"}}}}
+      summary: Change some of its terms. Only an owner can loosen them
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TermsChange"}}}}
       responses:
         "200": {$ref: "#/components/responses/Input"}
+        "202": {$ref: "#/components/responses/Proposal"}
   /v1/inputs/{id}/remove:
     post:
       summary: Destroy it, as its uploader or an owner. If a legal hold or an undecided job needs it, 409
@@ -51,10 +52,11 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Terms"}
     patch:
-      summary: Replace some of them
-      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Terms"}}}}
+      summary: Change some of them
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/TermsChange"}}}}
       responses:
         "200": {$ref: "#/components/responses/Terms"}
+        "202": {$ref: "#/components/responses/Proposal"}
 components:
   responses:
     Input:
@@ -87,6 +89,17 @@ components:
     Terms:
       type: object
       properties:
+        classification: {$ref: "#/components/schemas/Classification"}
+        users: {$ref: "#/components/schemas/Names"}
+        groups: {$ref: "#/components/schemas/Names"}
+        readers: {$ref: "#/components/schemas/Names"}
+        reader_groups: {$ref: "#/components/schemas/Names"}
+        policies: {$ref: "#/components/schemas/Names"}
+    TermsChange:
+      type: object
+      properties:
+        add: {type: object, additionalProperties: {$ref: "#/components/schemas/Names"}}
+        remove: {type: object, additionalProperties: {$ref: "#/components/schemas/Names"}}
         classification: {$ref: "#/components/schemas/Classification"}
         users: {$ref: "#/components/schemas/Names"}
         groups: {$ref: "#/components/schemas/Names"}
