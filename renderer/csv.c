@@ -100,13 +100,14 @@ bool csv_write(const struct rendering *rendering, struct error *err)
     for (size_t i = 0; i < rendering->tables.count; i++) {
         const struct table *table = &rendering->tables.at[i];
         struct short_name stem;
-        char name[sizeof stem.text + sizeof "report-.csv"] = "report.csv";
+        char ending[sizeof stem.text + sizeof "-.csv"] = ".csv";
 
         if (!naming_pick(naming_stem(table->name), &file_naming, taken, &stem, err))
             return false;
         if (several)
-            snprintf(name, sizeof name, "report-%s.csv", stem.text);
-        struct pack_mark mark = pack_begin(rendering->out, slice_text(name));
+            snprintf(ending, sizeof ending, "-%s.csv", stem.text);
+        struct pack_mark mark =
+            pack_begin(rendering->out, slice_text(naming_report(rendering->policy, ending).text));
 
         if (!write_table(rendering->out, table, err))
             return false;

@@ -100,6 +100,43 @@ static void add_figure(struct composer *composer, const struct report_part *part
                      table ? figure_text(composer, table, &part->figure) : "(no value)", mark);
 }
 
+/* The requester's text is never Markdown, and wears no figure's mark. */
+static void add_given(struct composer *composer, struct slice text)
+{
+    draft_add_figure(&composer->draft, texts_keep(composer->maker.texts, text), MARK_NONE);
+}
+
+static bool add_brief(struct composer *composer, struct error *err)
+{
+    const struct brief *brief = &composer->policy->brief;
+    const json_t *values = json_object_get(brief->written, "parameters");
+    AUTO_BUFFER struct buffer scratch = buffer_new(SPELL_MAX_BYTES);
+    struct slice rest = slice_text(brief->question), line;
+    struct block block = {BLOCK_PROSE, "What was asked", "In the requester's words", .note = ""};
+
+    while (rest.len) {
+        slice_split(&rest, '\n', &line);
+        if (line.len)
+            add_given(composer, line);
+        draft_add_words(&composer->draft, SLICE("\n\n"));
+    }
+    for (size_t i = 0; values && i < brief->parameters.field_count; i++) {
+        const struct field *field = &brief->parameters.fields[i];
+
+        draft_add_words(&composer->draft, SLICE("- "));
+        add_given(composer, spell_name(slice_text(field->title), &scratch));
+        draft_add_words(&composer->draft, SLICE(": "));
+        add_given(composer, slice_text(json_get_text(values, field->name)));
+        draft_add_words(&composer->draft, SLICE("\n"));
+    }
+    if (!buffer_ok(&scratch, err) ||
+        !draft_finish(&composer->draft, composer->maker.texts, &block.prose, err))
+        return false;
+    if (block.prose.count)
+        *next_block(composer) = block;
+    return true;
+}
+
 static bool end_prose(struct composer *composer, struct error *err)
 {
     struct prose prose;
@@ -212,6 +249,8 @@ static bool add_text(struct composer *composer, struct error *err)
          part++)
         if (part->kind == PART_WORDS)
             draft_add_words(&composer->draft, part->words);
+        else if (part->kind == PART_FIGURE && part->figure.kind == FIGURE_PARAMETER)
+            add_given(composer, slice_text(part->figure.value));
         else if (part->kind == PART_FIGURE)
             add_figure(composer, part);
         else if (!(part->kind == PART_FILE ? add_file(composer, &part->file, err)
@@ -307,7 +346,7 @@ bool document_compose(const struct policy *policy, enum classification classific
                       struct tables tables, struct texts *texts, struct report_document *out,
                       struct error *err)
 {
-    size_t room = 2 * policy->report.part_count + BLOCKS_OF_A_TABLE * tables.count;
+    size_t room = 1 + 2 * policy->report.part_count + BLOCKS_OF_A_TABLE * tables.count;
     AUTO(composer_free)
     struct composer composer = {policy,
                                 tables,
@@ -326,7 +365,7 @@ bool document_compose(const struct policy *policy, enum classification classific
     if (!composer.blocks || !composer.placings || !out->listings)
         return fail_memory(err);
     write_opening(policy, texts, out);
-    if (!add_text(&composer, err))
+    if (!add_brief(&composer, err) || !add_text(&composer, err))
         return false;
     for (size_t i = 0; i < tables.count; i++)
         if (!composer.placings[i].is_placed && !add_unplaced(&composer, &tables.at[i], err))

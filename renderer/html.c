@@ -2,6 +2,7 @@
  * common/template/report/ the document inside it. */
 #include "common/template/template.h"
 #include "renderer/format.h"
+#include "renderer/naming.h"
 #include "renderer/outline.h"
 
 extern const struct embedded_file report_templates[];
@@ -73,7 +74,8 @@ bool html_write(const struct rendering *rendering, struct error *err)
     AUTO_JSON json_t *values = outline_make(&rendering->document);
     AUTO_JSON json_t *placeholder = json_array();
     struct template_stream rows = {placeholder, next_row, &cursor};
-    struct pack_mark mark = pack_begin(rendering->out, SLICE("report.html"));
+    struct pack_mark mark =
+        pack_begin(rendering->out, slice_text(naming_report(rendering->policy, ".html").text));
 
     if (!add_listings(&rendering->document, placeholder, values, err) ||
         !templates_compile(report_templates, &templates, err) ||

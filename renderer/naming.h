@@ -1,7 +1,7 @@
 /* naming.h: names for files and sheets, made from names that the job chose and so untrusted. */
 #pragma once
 
-#include "common/base/json.h"
+#include "common/policy/policy.h"
 
 struct naming {
     size_t max_bytes;      /* at least 16, and less than a short_name holds */
@@ -19,3 +19,11 @@ MUST_USE bool naming_pick(struct slice wanted, const struct naming *naming, json
 
 /* A file's name less its extension. */
 struct slice naming_stem(struct slice file);
+
+/* The name of a report's file: "report", or the words of the task's title, then those of its
+ * parameters, and `ending`. */
+struct report_name {
+    char text[256];
+};
+
+struct report_name naming_report(const struct policy *policy, const char *ending);

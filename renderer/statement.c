@@ -196,8 +196,10 @@ static void write_unchecked(struct writing *writing, struct entries *out)
         close_entry(writing, out, "The agent's labels", ".");
         out->at[out->count++] = (struct entry){
             "Written by the agent",
-            "The title, the text, the headings and the queries. Lazaret did not check that the "
-            "queries answer the question, or that the words are true."};
+            texts_format(writing->texts,
+                         "The %stext, the headings and the queries. Lazaret did not check that the "
+                         "queries answer the question, or that the words are true.",
+                         writing->policy->brief.title ? "" : "title, the ")};
     }
     out->at[out->count++] =
         (struct entry){"Not checked", "Whether the inputs themselves are right and complete."};

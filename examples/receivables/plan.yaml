@@ -1,4 +1,4 @@
-title: What did customers owe us at 30 June 2026?
+title: What do customers owe us, and how late is it?
 
 tables:
   open_invoices:
@@ -7,10 +7,10 @@ tables:
       WITH unpaid AS (
         SELECT "Customer" AS customer, "Invoice" AS invoice,
                "Due Date" AS due,
-               CAST(julianday('2026-06-30') - julianday("Due Date")
+               CAST(julianday(as_of) - julianday("Due Date")
                     AS INTEGER) AS days_late,
                "Amount" - coalesce("Paid", 0) AS owed
-        FROM invoices
+        FROM invoices, parameters
       )
       SELECT customer, invoice, due,
              CASE WHEN days_late <= 0 THEN 'Not yet due'
@@ -27,7 +27,7 @@ tables:
       FROM open_invoices GROUP BY age ORDER BY max(due) DESC
 
 text: |
-  Customers owe **{{sum by_age.owed}}** on {{count open_invoices}} invoices.
+  As of {{parameters.as_of}}, customers owe **{{sum by_age.owed}}** on {{count open_invoices}} invoices.
 
   {{chart by_age type=bar x=age y=owed}}
 

@@ -1,4 +1,5 @@
 /* report.pdf: for reading and printing. It is cut short, and says so, where nobody would print. */
+#include "renderer/naming.h"
 #include "renderer/pdf/columns.h"
 #include "renderer/pdf/drawing.h"
 
@@ -46,7 +47,9 @@ static void draw_opening(struct pages *pages)
         if (!note)
             continue;
         draw_warning(pages, CUT_SHORT, note);
-        reply_notice(pages->rendering->reply, SLICE("report.pdf"), CUT_SHORT ": %s", note);
+        reply_notice(pages->rendering->reply,
+                     slice_text(naming_report(pages->rendering->policy, ".pdf").text),
+                     CUT_SHORT ": %s", note);
     }
     for (size_t i = 0; i < document->legend.count; i++)
         draw_panel(pages, document->legend.paragraphs[i].runs,
@@ -187,7 +190,8 @@ static void draw_ending(struct pages *pages)
 
     if (pages->fonts->missing_glyphs) {
         draw_warning(pages, "Fonts", note);
-        reply_notice(pages->rendering->reply, SLICE("report.pdf"), "%s", note);
+        reply_notice(pages->rendering->reply,
+                     slice_text(naming_report(pages->rendering->policy, ".pdf").text), "%s", note);
     }
     /* It may stand in the bottom margin, since it is not worth a page. */
     pages_color(pages, COLOR_SOFT);
@@ -233,7 +237,8 @@ bool pdf_write(const struct rendering *rendering, struct error *err)
 {
     if (!fonts_check(rendering->fonts, err))
         return false;
-    struct pack_mark mark = pack_begin(rendering->out, SLICE("report.pdf"));
+    struct pack_mark mark =
+        pack_begin(rendering->out, slice_text(naming_report(rendering->policy, ".pdf").text));
     struct pages pages = pages_open(rendering, is_landscape(rendering));
 
     draw_document(&pages);

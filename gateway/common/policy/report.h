@@ -89,13 +89,14 @@ struct report_table {
     const struct report_pivot *pivot;
 };
 
-enum figure_kind { FIGURE_CELL, FIGURE_SUM, FIGURE_COUNT };
+enum figure_kind { FIGURE_CELL, FIGURE_SUM, FIGURE_COUNT, FIGURE_PARAMETER };
 
 /* A value that is filled in among the words. */
 struct report_figure {
     enum figure_kind kind;
     size_t column;
-    const char *row; /* the first cell of its row, or NULL for the first row */
+    const char *row;   /* the first cell of its row, or NULL for the first row */
+    const char *value; /* of a parameter, once the policy holds a brief */
 };
 
 /* How the text includes a file of the job's. */

@@ -108,8 +108,21 @@ static bool take_column(struct tag *tag, struct error *err)
                   : fail_memory(err);
 }
 
+static bool read_parameter(struct tag *tag, struct error *err)
+{
+    const json_t *written;
+    const char *name;
+
+    tag->part->figure.kind = FIGURE_PARAMETER;
+    return take_name(tag, is_bare, &name, err) &&
+           parameter_find(tag->text, name, &written, &tag->part->figure.value, err);
+}
+
 static bool read_cell(struct tag *tag, struct error *err)
 {
+    if (json_array_size(json_object_get(tag->text.document->root, "parameters")) &&
+        slice_strip_prefix(&tag->rest, SLICE(PARAMETERS_TABLE ".")))
+        return read_parameter(tag, err);
     if (!take_column(tag, err))
         return false;
     return !scan_byte(&tag->rest, '[') ||
@@ -321,8 +334,8 @@ bool report_files_find(struct node text, struct arena *arena, struct included_fi
         struct report_part part = {0};
         struct tag tag = {text, slice_trim(inside), &no_tables, arena, &part};
 
-        /* With no tables to name, only a tag that names a file can be read. */
-        if (!read_tag(&tag, &later))
+        /* With no tables to name, only a tag that names a file or a parameter can be read. */
+        if (!read_tag(&tag, &later) || part.kind == PART_FIGURE)
             continue;
         if (out->count == REPORT_MAX_FILES)
             return node_fail(text, err, "the text may include at most %d of the job's files",

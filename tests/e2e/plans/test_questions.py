@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 import numpy
 import pandas
 import pytest
+import yaml
 
 from support.approvals import state_after
 from support.cli import SHARED
@@ -37,14 +38,15 @@ def ratio(part, whole, places="0.001"):
     return (Decimal(int(part)) / int(whole)).quantize(Decimal(places), ROUND_HALF_UP)
 
 
-def release(service, profile, exports, plan, **order):
+def release(service, profile, exports, plan, parameters=None, **order):
     """The files, and the words of the PDF. Only a plan that read no row goes out unapproved."""
-    job = ask(service.task(profile, exports), plan, **order)
+    job = ask(service.task(profile, exports, parameters=parameters or {}), plan, **order)
     assert job["state"] in ("held", "released"), job
     assert (job["state"] == "held") == job["verdict"]["plan"]["queries_rows"]
     assert job["state"] == "released" or state_after(service.approver1, job) == "released"
     assert (job["verdict"]["free_bits"] > 0) == ("code" in order) == (job["producer"] is not None)
-    files = download(service.reviewer, job)
+    stem = "-".join(["report", *(parameters or {}).values()])
+    files = {"report" + n.removeprefix(stem): b for n, b in download(service.reviewer, job).items()}
     assert workbook(files["report.xlsx"]).sheetnames and b"{{" not in files["report.html"]
     return files, " ".join(" ".join(pdf_pages(files["report.pdf"])).split())
 
@@ -145,7 +147,8 @@ def test_trend_fitted_by_code(ledger):
 def test_aged_receivables(service):
     folder = EXAMPLES / "receivables"
     exports, plan = {"invoices": (folder / "invoices.csv").read_text()}, folder / "plan.yaml"
-    files, words = release(service, "analysis@1", exports, plan.read_text())
+    profile = open_profile(service, yaml.safe_load((folder / "policy.yaml").read_text()))
+    files, words = release(service, profile, exports, plan.read_text(), {"as_of": "2026-06-30"})
     rows = pandas.read_csv(folder / "invoices.csv", parse_dates=["Due Date"])
     ages = ["Not yet due", "1-30 days", "31-60 days", "61-90 days", "Over 90 days"]
     late = (pandas.Timestamp("2026-06-30") - rows["Due Date"]).dt.days
@@ -153,7 +156,10 @@ def test_aged_receivables(service):
     rows["owed"] = ((rows.Amount - rows.Paid) * 100).round()
     owed = rows[rows.owed != 0].groupby("age", observed=False).owed.agg(["count", "sum"])
     assert table(files, "by_age") == [[age, str(n), money(c)] for age, n, c in owed.itertuples()]
-    assert f"Customers owe {spelt(owed['sum'].sum())}" in words and " ".join(ages) in words
+    assert (
+        f"As of 2026-06-30, customers owe {spelt(owed['sum'].sum())}" in words
+        and " ".join(ages) in words
+    )
 
 
 def test_payroll_gives_totals_of_large_departments_with_no_approval(service):

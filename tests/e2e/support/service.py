@@ -213,13 +213,15 @@ class Service:
         expect(self.operator.post("/v1/profiles", json=profile), 201)
         return f"{profile['name']}@{profile['version']}"
 
-    def task(self, profile="reconciliation@1", exports=None, recipients=None, requester=None):
+    def task(
+        self, profile="reconciliation@1", exports=None, recipients=None, requester=None, **brief
+    ):
         """Uploads {name: content}, by default a small ledger and bank, and makes a task."""
         requester = requester or self.requester
         exports = {"ledger": LEDGER, "bank": BANK} if exports is None else exports
         inputs = {name: requester.upload(content) for name, content in exports.items()}
         names = [caller.name for caller in recipients or [self.reviewer]]
-        order = {"profile": profile, "inputs": inputs, "recipients": names}
+        order = {"profile": profile, "inputs": inputs, "recipients": names, **brief}
         task = expect(requester.post("/v1/tasks", json=order), 201)
         return Task(task["id"], inputs, requester, Caller(self, task["agent_token"]))
 

@@ -37,4 +37,5 @@ def test_eight_commands_lead_from_the_package_to_a_release(tmp_path):
     finally:
         service.stop()
     (report,) = (work / "reports").glob("*.csv")
+    assert report.name == "overdue-invoices-2026-06-30.csv"
     assert len(csv_rows(report.read_bytes())) > 3

@@ -1,6 +1,8 @@
 """Values that a policy asks of each task's requester."""
 
 import json
+import re
+from html import unescape
 
 import pytest
 import yaml
@@ -8,7 +10,7 @@ import yaml
 from support.audit import facts, profile_for
 from support.cli import FAIL, FAULT, PASS, lazaret, write_files
 from support.plans import ask, download, sql
-from support.reports import csv_rows
+from support.reports import csv_rows, pdf_pages, workbook
 from support.service import Caller, Task, expect
 
 PAY = "who,day,amount\nann,2026-01-05,10.00\nbob,2026-02-05,0.25\ncy,2026-03-05,300.00\n"
@@ -191,3 +193,40 @@ def test_user_who_is_no_reader_gets_no_report_by_a_parameter_without_an_approval
     shown = expect(service.approver1.get(f"/v1/approvals/{held['id']}"), 200)
     assert shown["verdict"]["parameters_select_rows"]
     assert shown["verdict"]["brief"]["parameters"]["as_of"] == "2026-02-05"
+
+
+def test_every_format_shows_the_brief_as_text(tmp_path):
+    policy = {**FIXED, "text": "Up to {{parameters.as_of}}, but for {{parameters.but}}."}
+    policy["release"] = {"formats": ["html", "pdf", "xlsx"]}
+    question, but = "=A1 <i>why</i>?\n# {{paid.total}}", "**x** [y](z)"
+    options = ["--title", "Pay <b>run</b>", "--question", question]
+    assert check(tmp_path, policy, *options, as_of="2026-02-28", but=but).code == PASS
+    stem = tmp_path / "reports" / "pay-b-run-b-2026-02-28-0-00-x-y-z"
+    html, pdf, xlsx = (stem.with_suffix(end).read_bytes() for end in (".html", ".pdf", ".xlsx"))
+    cells = [cell for row in workbook(xlsx).worksheets[0].iter_rows() for cell in row]
+    assert b"<i>why" not in html and b"<b>run" not in html
+    assert not any(cell.data_type == "f" for cell in cells)
+    page = unescape(re.sub(r"<[^>]*>", "", html.decode()))
+    for text in (page, " ".join(pdf_pages(pdf)), " ".join(str(cell.value) for cell in cells)):
+        for words in ["Pay <b>run</b>", *question.splitlines(), "As of: 2026-02-28"]:
+            assert words in text
+        assert f"Up to 2026-02-28, but for {but}." in text
+
+
+@pytest.mark.parametrize(
+    "title, name",
+    [
+        ("", "report.csv"),
+        ("../../etc/Passwd", "etc-passwd.csv"),
+        ('-rf "a".exe', "rf-a-exe.csv"),
+        ("Créances échues 売掛金", "créances-échues-売掛金.csv"),
+        ("NUL", "nul-report.csv"),
+        ("?!", "report.csv"),
+        ("é" * 100, "é" * 30 + ".csv"),
+    ],
+    ids=range(7),
+)
+def test_file_is_named_safely_after_the_title(tmp_path, title, name):
+    policy = {**FIXED, "parameters": [], "tables": {"n": {"sql": "SELECT count(*) n FROM pay"}}}
+    assert check(tmp_path, policy, f"--title={title}").code == PASS
+    assert [path.name for path in (tmp_path / "reports").iterdir()] == [name]
