@@ -13,6 +13,7 @@
 #define CODE_CHECKS_FAILED "checks_failed"
 #define CODE_INSPECTION_UNFINISHED "inspection_unfinished"
 #define CODE_APPROVAL_NEEDED "approval_needed"
+#define CODE_APPROVAL_REFUSED "approval_refused"
 #define CODE_INTERNAL "internal_error"
 
 /* What a backend knows of one job. Start from instance_new. */

@@ -29,9 +29,10 @@ static bool print_job(const struct arguments *args, json_t *job, struct error *e
 
     if (args_has(args, "json"))
         return print_json(job, err);
-    if (!print_members(
-            args, job,
-            NAMES("id", "state", "code", "reason", "advice", "waiting", "release", "attempt"), err))
+    if (!print_members(args, job,
+                       NAMES("id", "state", "status", "code", "reason", "advice", "waiting",
+                             "release", "attempt"),
+                       err))
         return false;
     print_plan(json_object_get(job, "plan"));
     print_findings(json_is_object(verdict) ? verdict : job);

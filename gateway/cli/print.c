@@ -90,6 +90,7 @@ static void print_member(const char *key, const json_t *member, int indent, bool
 /* What names a thing comes first, then its plain members, then the nested ones. */
 static void print_outline(const json_t *value, int indent, bool is_item)
 {
+    json_t *status = json_object_get(value, "state") ? json_object_get(value, "status") : NULL;
     const char *key;
     json_t *member;
 
@@ -105,6 +106,11 @@ static void print_outline(const json_t *value, int indent, bool is_item)
         json_object_foreach ((json_t *)value, key, member) {
             bool is_name = names_find(NAMES("id", "name"), key) >= 0;
 
+            /* People are given a status in place of the state that it refines. */
+            if (status && strcmp(key, "status") == 0)
+                continue;
+            if (status && strcmp(key, "state") == 0)
+                member = status;
             if (json_is_null(member) || rank != (is_name ? 0 : is_nested(member) ? 2 : 1))
                 continue;
             print_member(key, member, indent, is_item);

@@ -4,6 +4,7 @@
 #include "compliance/receipts/receipt.h"
 #include "compliance/retention/dispose.h"
 #include "flow/jobs/statement.h"
+#include "flow/jobs/status.h"
 
 enum { STORY_MAX_EVENTS = 1000 };
 
@@ -97,6 +98,7 @@ bool story_tell(const struct gateway *gateway, const struct principal *caller,
     *out = json_copy(job_record->row);
     return add_receipt(gateway, job_record->job, *out, err) &&
            db_connect(gateway->store, &db, err) && add_facts(db, job_record->job, *out, err) &&
+           job_add_status(db, job_record->job, *out, err) &&
            add_afterlife(db, job_record, *out, err) &&
            add_events(db, caller, job_record->job, *out, err);
 }

@@ -1,12 +1,11 @@
 #include "flow/approvals/vote.h"
 
+#include "backends/instance.h"
 #include "flow/access.h"
 #include "flow/jobs/state.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 #include "state/store/row.h"
-
-#define CODE_APPROVAL_REFUSED "approval_refused"
 
 /* An approval, as it was stored. It borrows from its row. */
 struct vote {

@@ -4,7 +4,7 @@
 #include "flow/access.h"
 #include "flow/jobs/advice.h"
 #include "flow/jobs/record.h"
-#include "flow/jobs/visibility.h"
+#include "flow/jobs/status.h"
 #include "flow/releases/release.h"
 #include "flow/tasks/withhold.h"
 
@@ -114,7 +114,8 @@ static bool describe(struct db *db, const struct task *task, const struct princi
                      visible->events, "findings", failed_rules(verdict), "untrusted");
     if (!*out)
         return fail_memory(err);
-    if (!add_plan(task, caller, &job, *out, err))
+    if (!job_add_visible_status(db, id, viewer, visible, *out, err) ||
+        !add_plan(task, caller, &job, *out, err))
         return false;
     if (viewer->is_cleared)
         return add_classified(&job, json_get_text(release, "id"), *out, err);

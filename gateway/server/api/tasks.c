@@ -3,6 +3,7 @@
 #include "flow/agent/contract.h"
 #include "flow/jobs/admit.h"
 #include "flow/jobs/state.h"
+#include "flow/jobs/status.h"
 #include "flow/jobs/view.h"
 #include "flow/tasks/close.h"
 #include "flow/tasks/order.h"
@@ -43,6 +44,7 @@ bool tasks_show(struct exchange *exchange, struct error *err)
     if (!owns_task(&task, &exchange->caller))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     return task_describe(db, &task, &description, err) &&
+           task_add_status(db, &task, description, err) &&
            json_put(description, "agent_sees", contract_inputs(&task.policy), err) &&
            respond_json(&exchange->response, 200, TAKE(description), err);
 }

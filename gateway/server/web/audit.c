@@ -1,7 +1,7 @@
 /* An auditor's search, and one job's story. */
 #include "compliance/history/search.h"
 #include "compliance/history/story.h"
-#include "flow/jobs/state.h"
+#include "flow/jobs/status.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"
 
@@ -45,6 +45,18 @@ static bool flatten_details(json_t *events, struct error *err)
     return true;
 }
 
+static bool add_statuses(struct db *db, json_t *events, struct error *err)
+{
+    json_t *event;
+    size_t i;
+
+    json_array_foreach (events, i, event)
+        if (json_get_text(event, "outcome") &&
+            !job_add_status(db, json_get_text(event, "job"), event, err))
+            return false;
+    return true;
+}
+
 static json_t *list_outcomes(const char *chosen)
 {
     json_t *outcomes = json_array();
@@ -66,7 +78,7 @@ static bool add_results(struct exchange *exchange, struct search *search, json_t
     search_write_query(search, &query);
     return db_connect(exchange->gateway->store, &db, err) &&
            search_next(db, search, EVENTS_PER_PAGE, &events, err) && flatten_details(events, err) &&
-           buffer_ok(&query, err) &&
+           add_statuses(db, events, err) && buffer_ok(&query, err) &&
            json_put(values, "results",
                     json_pack("{sO ss sI sb}", "events", events, "query", buffer_text(&query),
                               "older", (json_int_t)(search->is_done ? 0 : search->before),

@@ -1,7 +1,7 @@
 /* A requester's own tasks. */
 #include "flow/access.h"
 #include "flow/agent/contract.h"
-#include "flow/jobs/visibility.h"
+#include "flow/jobs/status.h"
 #include "flow/tasks/close.h"
 #include "flow/tasks/order.h"
 #include "server/api/handlers.h"
@@ -11,7 +11,7 @@
 #include "server/web/task_brief.h"
 #include "server/web/task_form.h"
 
-/* Even a job's state is shown only as jobs/sight.h allows. */
+/* Even a job's state is shown only as flow/jobs/visibility.h allows. */
 static bool add_job(struct db *db, const struct principal *caller, const char *id, json_t *jobs,
                     struct error *err)
 {
@@ -19,19 +19,26 @@ static bool add_job(struct db *db, const struct principal *caller, const char *i
     AUTO_TASK struct task task = {0};
     struct viewer viewer;
 
-    return viewer_identify(db, caller, id, &task, &viewer, err) &&
-           visible_job_read(db, &viewer, id, &visible, err) &&
-           json_push(jobs,
-                     json_pack("{ss si ss sO}", "id", id, "number", (int)json_array_size(jobs) + 1,
-                               "state", job_state_names[visible.state], "at",
-                               json_object_get(json_array_get(visible.events, 0), "at")),
-                     err);
+    if (!viewer_identify(db, caller, id, &task, &viewer, err) ||
+        !visible_job_read(db, &viewer, id, &visible, err))
+        return false;
+    AUTO_JSON json_t *job =
+        json_pack("{ss si sO}", "id", id, "number", (int)json_array_size(jobs) + 1, "at",
+                  json_object_get(json_array_get(visible.events, 0), "at"));
+
+    return job_add_visible_status(db, id, &viewer, &visible, job, err) &&
+           json_push(jobs, TAKE(job), err);
 }
 
-static bool add_state(const struct task *task, json_t *values, struct error *err)
+static bool add_status(struct db *db, const struct task *task, json_t *values, struct error *err)
 {
-    return json_put(values, "is_open", json_boolean(strcmp(task_state(task), "open") == 0), err) &&
-           json_put(values, "task_state", json_string(task_state(task)), err) &&
+    return task_add_status(db, task, values, err) &&
+           json_put(values, "is_open",
+                    json_boolean(json_text_is(json_object_get(values, "status"), "open")), err) &&
+           json_put(values, "is_current", json_boolean(strcmp(task_state(task), "open") == 0),
+                    err) &&
+           json_put(values, "blocked_by", page_sentence(json_get_text(values, "blocked_by")),
+                    err) &&
            json_put(values, "expires_at", json_integer(task->expires_at), err);
 }
 
@@ -41,8 +48,9 @@ static bool complete_entry(struct db *db, const struct principal *caller, json_t
     const char *job = json_get_text(entry, "last_job");
     AUTO_TASK struct task task = {0};
 
-    return task_load(db, json_get_text(entry, "id"), &task, err) && add_state(&task, entry, err) &&
-           facts_add_origin(&task, entry, err) && json_put(entry, "jobs", json_array(), err) &&
+    return task_load(db, json_get_text(entry, "id"), &task, err) &&
+           add_status(db, &task, entry, err) && facts_add_origin(&task, entry, err) &&
+           json_put(entry, "jobs", json_array(), err) &&
            (!job || add_job(db, caller, job, json_object_get(entry, "jobs"), err));
 }
 
@@ -84,7 +92,7 @@ static bool describe(struct exchange *exchange, const char *id, json_t **out, st
     return json_put(*out, "used", json_integer((json_int_t)json_array_size(jobs)), err) &&
            json_put(*out, "jobs", TAKE(jobs), err) &&
            json_put(*out, "agent_sees", contract_inputs(&task.policy), err) &&
-           add_state(&task, *out, err) && task_brief_show(exchange, &task.policy, *out, err) &&
+           add_status(db, &task, *out, err) && task_brief_show(exchange, &task.policy, *out, err) &&
            facts_add_origin(&task, *out, err);
 }
 

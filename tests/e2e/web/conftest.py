@@ -1,6 +1,18 @@
 import pytest
 
 from support.browser import Browser
+from support.history import History
+from support.stores import Node
+
+
+@pytest.fixture(scope="session")
+def history(tmp_path_factory, suite_servers):
+    """Two weeks of work, made once for the run."""
+    running = Node(tmp_path_factory.mktemp("history"), suite_servers).start()
+    try:
+        yield History(running)
+    finally:
+        running.stop()
 
 
 @pytest.fixture(scope="session")

@@ -134,7 +134,7 @@ def test_approver_sees_why_a_report_is_held_and_each_of_its_tables_and_rejects(s
     assert browser.texts("#rows tbody td") == ["late"]
     browser.fill("#reason", "A4 is a known error")
     browser.follow("Reject")
-    assert browser.texts("h1 .badge") == ["rejected"] and not browser.texts("#rows")
+    assert browser.texts("h1 .badge") == ["refused"] and not browser.texts("#rows")
     assert "A4 is a known error" in signed_in(service.requester).get(f"/jobs/{job['id']}").text
 
 

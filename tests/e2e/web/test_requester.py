@@ -70,7 +70,7 @@ def test_waiting_job_says_why_and_its_page_follows_it(service, browser):
     browser.audit("job-waiting")
     browser.follow("Cancel the job")
     browser.wait_for("Sandbox and workspace removed")
-    assert browser.texts("h1 .badge") == ["rejected"]
+    assert browser.texts("h1 .badge") == ["cancelled"]
 
 
 def test_uploads_stream_past_the_request_limit_and_a_refusal_is_shown(

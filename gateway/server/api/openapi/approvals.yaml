@@ -152,6 +152,7 @@ components:
         voted: {type: boolean}
         created_at: {$ref: "#/components/schemas/Time"}
         state: {$ref: "#/components/schemas/JobState"}
+        status: {$ref: "#/components/schemas/JobStatus"}
         profile: {type: string}
         recipients: {type: array}
         source: {type: [object, "null"]}

@@ -187,6 +187,7 @@ components:
         job: {type: string}
         task: {type: string}
         state: {type: string}
+        status: {$ref: "#/components/schemas/JobStatus"}
         code: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
         release: {type: [string, "null"]}

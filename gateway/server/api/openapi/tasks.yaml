@@ -140,6 +140,8 @@ components:
               question: {type: [string, "null"]}
               parameters: {type: object, additionalProperties: {type: string}}
               state: {enum: [open, closed, expired]}
+              status: {enum: [open, closed, expired, used up, blocked], description: For people}
+              blocked_by: {type: string}
               expires_at: {$ref: "#/components/schemas/Time"}
               closed_at: {type: [string, "null"]}
               agent_token: {type: string}
@@ -166,6 +168,7 @@ components:
               task: {type: string}
               attempt: {type: integer}
               state: {$ref: "#/components/schemas/JobState"}
+              status: {$ref: "#/components/schemas/JobStatus"}
               code: {type: [string, "null"], description: A fixed word for why it is in this state}
               advice: {type: [string, "null"], description: Fixed text for the code}
               untrusted: {description: Which fields may hold what the job wrote}
@@ -200,4 +203,8 @@ components:
       description: All that the task's agent is told of the inputs
       type: array
       items: {type: object}
+    JobStatus:
+      description: The word that people are shown. Unlike the state, it tells of a revocation
+      enum: [queued, running, checking, quarantined, held, cancelling, released, revoked, recalled,
+             rejected, refused, failed, cancelled]
     JobState: {enum: [admitted, running, inspecting, quarantined, held, rejected, released]}
