@@ -22,7 +22,12 @@ static void check(const struct policy *policy, const json_t *origin, const json_
     if (!policy->require_observed)
         return;
     reply_check(&snapshot->collection, CHECK_OBSERVED, "lazaret " LAZARET_VERSION);
-    if (!was_observed(origin, producer, "stop") || !was_observed(origin, producer, "isolation"))
+    if (json_get_text(producer, "unobserved"))
+        reply_finding(&snapshot->collection, &(struct finding){.rule = CHECK_OBSERVED},
+                      "the policy has requireObserved, and %s",
+                      json_get_text(producer, "unobserved"));
+    else if (!was_observed(origin, producer, "stop") ||
+             !was_observed(origin, producer, "isolation"))
         reply_finding(&snapshot->collection, &(struct finding){.rule = CHECK_OBSERVED},
                       "the policy has requireObserved, and this backend only tells Lazaret that "
                       "the producer was isolated and stopped. Submit code, or pull from a "

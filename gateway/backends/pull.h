@@ -14,6 +14,9 @@ extern const struct backend pull_backend;
 
 /* Reads the section `backends`, so that a fault in it stops the service from starting. */
 MUST_USE bool pull_check_config(const struct config *config, struct error *err);
+/* The same, adding to `files` the paths that backends read and the configuration does not name,
+ * such as those in a kubeconfig. */
+MUST_USE bool pull_list_files(const struct config *config, json_t *files, struct error *err);
 /* Whether the job's {backend, ref} may be admitted. The agent may read the error. */
 MUST_USE bool pull_check_order(const struct assignment *job, struct error *err);
 

@@ -5,8 +5,8 @@
 
 enum { REFERENCE_MAX_BYTES = 200, DEFAULT_TRIES = 5, DEFAULT_WAIT_MS = 15 * MINUTE_MS };
 
-static const struct pull_type *const types[] = {&docker_type, &s3_type, &directory_type, &ext4_type,
-                                                &command_type};
+static const struct pull_type *const types[] = {&docker_type,    &kubernetes_type, &s3_type,
+                                                &directory_type, &ext4_type,       &command_type};
 
 static const struct setting common_settings[] = {
     {"type", SETTING_TEXT, .is_required = true},
@@ -55,7 +55,7 @@ bool pull_settings(const struct config *config, const char *backend, const struc
            (!type->check || type->check(config, node, *out, err));
 }
 
-bool pull_check_config(const struct config *config, struct error *err)
+bool pull_list_files(const struct config *config, json_t *files, struct error *err)
 {
     struct node section = config_section(config, "backends");
     const char *name;
@@ -75,8 +75,19 @@ bool pull_check_config(const struct config *config, struct error *err)
         if (!pull_type_of(config, name, &type, err) ||
             !pull_settings(config, name, type, &settings, err))
             return false;
+        json_t *more = json_object_get(settings, "files");
+
+        if (more && json_array_extend(files, more) != 0)
+            return fail_memory(err);
     }
     return true;
+}
+
+bool pull_check_config(const struct config *config, struct error *err)
+{
+    AUTO_JSON json_t *files = json_array();
+
+    return pull_list_files(config, files, err);
 }
 
 /* The keys were checked at the start. No credential is read for this. */

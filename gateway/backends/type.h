@@ -28,8 +28,8 @@ struct pull_type {
     bool (*dispose)(struct pull *pull, struct error *err);
 };
 
-extern const struct pull_type docker_type, s3_type, directory_type, ext4_type, command_type,
-    upload_type;
+extern const struct pull_type docker_type, kubernetes_type, s3_type, directory_type, ext4_type,
+    command_type, upload_type;
 
 /* ERROR_NOT_FOUND if the configuration has no backend of that name. */
 MUST_USE bool pull_type_of(const struct config *config, const char *backend,

@@ -1,9 +1,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "backends/kubernetes/kubernetes.h"
 #include "backends/sandbox/environments/catalog.h"
 #include "backends/sandbox/qualify/qualify.h"
 #include "cli/state.h"
+#include "common/base/path.h"
 #include "state/catalog/catalog.h"
 
 static bool load_profile(struct store *store, const char *text, struct profile *out,
@@ -19,10 +21,26 @@ static bool load_profile(struct store *store, const char *text, struct profile *
         return fail_as(err, err->kind == ERROR_NOT_FOUND ? ERROR_INVALID : err->kind, "%s",
                        err->text);
     return out->runtime ||
-           fail_as(err, ERROR_INVALID, "%s runs no code, so it needs no qualification", text);
+           fail_as(err, ERROR_INVALID,
+                   "%s runs no code, so it needs no qualification. For a cluster, use --backend",
+                   text);
 }
 
-static void print_evidence(const struct profile *profile, const struct qualification *qualification)
+static bool qualify_profile(const struct gateway *gateway, const char *text,
+                            struct qualification *out, struct path *name, struct error *err)
+{
+    AUTO_PROFILE struct profile profile = {0};
+    AUTO_SANDBOX struct sandbox sandbox = {0};
+
+    if (!load_profile(gateway->store, text, &profile, err))
+        return false;
+    *name = path_format("%s@%" PRIu64, profile.name, profile.version);
+    return sandbox_open(gateway, profile.runtime, profile.cgroups, &sandbox, err) &&
+           environment_attach(&sandbox, profile.environment, err) &&
+           qualify_now(&sandbox, &profile, -1, out, err);
+}
+
+static void print_evidence(const char *name, const struct qualification *qualification)
 {
     const json_t *basis = json_object_get(qualification->evidence, "basis");
     json_t *check;
@@ -32,33 +50,37 @@ static void print_evidence(const struct profile *profile, const struct qualifica
         printf("%-6s %-20s inside: %s\n%27s outside: %s\n", json_get_text(check, "result"),
                json_get_text(check, "name"), json_get_text(check, "inside"), "",
                json_get_text(check, "outside"));
-    printf("\n%s@%" PRIu64 " %s under %s, on Linux %s.\nEvidence: %s\n", profile->name,
-           profile->version, qualification_failure(qualification) ? "FAILED" : "passed",
-           json_get_text(json_object_get(basis, "runtime"), "version"),
-           json_get_text(json_object_get(basis, "host"), "kernel"), qualification->digest.text);
+    printf("\n%s %s ", name, qualification_failure(qualification) ? "FAILED" : "passed");
+    if (json_get_text(basis, "namespace"))
+        printf("in the namespace %s, on Kubernetes %s.\n", json_get_text(basis, "namespace"),
+               json_get_text(basis, "version"));
+    else
+        printf("under %s, on Linux %s.\n",
+               json_get_text(json_object_get(basis, "runtime"), "version"),
+               json_get_text(json_object_get(basis, "host"), "kernel"));
+    printf("Evidence: %s\n", qualification->digest.text);
 }
 
 static bool run_qualify(const struct arguments *args, enum exit_code *code, struct error *err)
 {
+    const char *backend = args_value(args, "backend"), *profile = args_operand(args, 0);
     AUTO_GATEWAY struct gateway gateway = {0};
-    AUTO_PROFILE struct profile profile = {0};
-    AUTO_SANDBOX struct sandbox sandbox = {0};
     AUTO_QUALIFICATION struct qualification qualification = {0};
+    struct path name = path_format("%s", backend ? backend : "");
 
+    if (!backend == !profile)
+        return fail_as(err, ERROR_INVALID, "name either a PROFILE or a --backend");
     if (!gateway_open_with_workers(args_value(args, "state"), &gateway, err) ||
-        !load_profile(gateway.store, args_operand(args, 0), &profile, err) ||
-        !sandbox_open(&gateway, profile.runtime, profile.cgroups, &sandbox, err) ||
-        !environment_attach(&sandbox, profile.environment, err) ||
-        !qualify_now(&sandbox, &profile, -1, &qualification, err))
+        !(backend ? kubernetes_qualify_backend(&gateway, backend, &qualification, err)
+                  : qualify_profile(&gateway, profile, &qualification, &name, err)))
         return false;
     *code = qualification_failure(&qualification) ? EXIT_FAIL : EXIT_PASS;
     if (!args_has(args, "json")) {
-        print_evidence(&profile, &qualification);
+        print_evidence(name.text, &qualification);
         return true;
     }
-    AUTO_JSON json_t *answer =
-        json_pack("{so ss}", "profile", json_sprintf("%s@%" PRIu64, profile.name, profile.version),
-                  "digest", qualification.digest.text);
+    AUTO_JSON json_t *answer = json_pack("{ss ss}", backend ? "backend" : "profile", name.text,
+                                         "digest", qualification.digest.text);
 
     return (json_object_update(answer, qualification.evidence) == 0 || fail_memory(err)) &&
            print_json(answer, err);
@@ -66,9 +88,11 @@ static bool run_qualify(const struct arguments *args, enum exit_code *code, stru
 
 const struct command command_qualify = {
     .name = "qualify",
-    .operands = "PROFILE",
-    .summary = "Prove that a profile's sandbox holds on this host, and store the evidence",
+    .operands = "[PROFILE]",
+    .summary = "Prove that a profile's sandbox, or a cluster, holds, and store the evidence",
     .example = "lazaret qualify --state /var/lib/lazaret reconciliation@1",
-    .options = OPTIONS(OPTION_STATE, OPTION_JSON),
+    .options =
+        OPTIONS(OPTION_STATE, {"backend", "NAME", "a kubernetes backend, in place of a profile", 0},
+                OPTION_JSON),
     .run = run_qualify,
 };

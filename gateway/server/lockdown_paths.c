@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 
+#include "backends/pull.h"
 #include "backends/sandbox/settings.h"
 #include "common/base/io.h"
 #include "common/cgroup/cgroup.h"
@@ -142,6 +143,18 @@ static bool allow_configured(const struct rules *rules, const char *section, jso
     return true;
 }
 
+static bool allow_backends(const struct rules *rules, struct error *err)
+{
+    AUTO_JSON json_t *files = json_array();
+
+    if (!pull_list_files(rules->config, files, err))
+        return false;
+    for (size_t i = 0; i < json_array_size(files); i++)
+        if (!allow_around(rules, json_string_value(json_array_get(files, i)), 1, err))
+            return false;
+    return true;
+}
+
 static bool allow_system(const struct rules *rules, struct error *err)
 {
     struct path own;
@@ -210,6 +223,6 @@ bool server_allow_paths(struct gateway *gateway, int ruleset, struct error *err)
     if (!rules.keys || !rules.config_file)
         return fail_errno(err, "find the keys and the configuration in %s", config->state);
     return allow_system(&rules, err) && allow_state(&rules, gateway->store, err) &&
-           allow_sandbox(&rules, err) &&
+           allow_sandbox(&rules, err) && allow_backends(&rules, err) &&
            allow_configured(&rules, "", node_root(&config->document).value, err);
 }

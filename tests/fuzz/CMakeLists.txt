@@ -28,6 +28,7 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(archive unpack)
+fuzz_target(cluster fetcher)
 fuzz_target(collect collect)
 fuzz_target(content content)
 fuzz_target(drive collect)

@@ -4,6 +4,7 @@
  * which has no credential and no network. */
 #include "common/net/peer.h"
 #include "helpers/fetcher/docker.h"
+#include "helpers/fetcher/kubernetes/steps.h"
 #include "helpers/fetcher/s3.h"
 
 static bool prepare(void **state, struct error *err)
@@ -18,6 +19,10 @@ int main(void)
         {"docker-stop", docker_stop},
         {"docker-read", docker_read},
         {"docker-remove", docker_remove},
+        {"kubernetes-stop", kubernetes_stop},
+        {"kubernetes-read", kubernetes_read},
+        {"kubernetes-remove", kubernetes_remove},
+        {"kubernetes-qualify", kubernetes_qualify},
         {"s3-list", s3_list},
         {"s3-read", s3_read},
         {"s3-delete", s3_delete},

@@ -54,6 +54,11 @@ format: 1
 # Sandboxes of your own, from which a profile may let jobs pull: see docs/backends.md.
 #backends:
 #  containers: {type: docker, socket: /var/run/docker.sock, allowMounts: [/srv/inputs]}
+#  pods:
+#    type: kubernetes
+#    kubeconfigFile: secrets/kubeconfig
+#    namespace: lazaret-jobs
+#    collectorImage: busybox:1.37
 #  drop: {type: directory, path: /srv/outputs}
 
 # Sign-in with the company's OpenID provider: see docs/sign-in.md.

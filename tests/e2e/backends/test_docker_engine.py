@@ -2,7 +2,8 @@
 
 import pytest
 
-from backends import test_conformance, test_docker
+from backends import test_docker
+from backends.test_conformance import PROMISES
 from backends.test_docker import WRITE
 from support.relay import Relay
 from support.sandboxes import Directory, Docker
@@ -37,7 +38,7 @@ def world(tmp_path_factory, request):
     return made
 
 
-@pytest.mark.parametrize("promise", test_conformance.PROMISES)
+@pytest.mark.parametrize("promise", PROMISES)
 def test_conformance(world, promise):
     promise(world, "docker")
 

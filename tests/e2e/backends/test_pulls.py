@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from support.cli import write_files
+from support.cluster import kubeconfig
 from support.sandboxes import Command, Link, make_drive, tar_of
 from support.service import BANK, eventually, expect
 
@@ -168,7 +169,21 @@ def test_fault_in_a_backends_settings_stops_the_start_and_names_the_fix(new_serv
     service = new_service(servers=None)
     keys = {"accessKeyFile": "lazaret.yaml", "secretKeyFile": "lazaret.yaml"}
     command = {"type": "command", "collect": ["/bin/cat", "{ref}"]}
+    pods = {"type": "kubernetes", "namespace": "jobs", "collectorImage": "busybox"}
+
+    def with_kubeconfig(user, **cluster):
+        path = service.state / f"kubeconfig-{len(list(service.state.iterdir()))}"
+        path.write_text(kubeconfig({"server": "https://127.0.0.1:1", **cluster}, user))
+        return pods | {"kubeconfigFile": path.name}
+
     for settings, text in [
+        (pods | {"server": "https://127.0.0.1:1"}, '"tokenFile" is missing'),
+        (pods | {"server": "http://cluster.invalid", "tokenFile": "lazaret.yaml"}, "https://"),
+        (with_kubeconfig({"token": "t"}) | {"context": "other"}, 'no context "other"'),
+        (with_kubeconfig({"token": "t"}, **{"insecure-skip-tls-verify": True}), "not supported"),
+        (with_kubeconfig({"token": "t", "as": "root"}), "as is not supported"),
+        (with_kubeconfig({"exec": {"command": "no-such-plugin"}}), "give its path"),
+        (with_kubeconfig({}), "no token"),
         ({"type": "dokcer"}, "docker"),
         ({"type": "directory"}, '"path" is missing'),
         ({"type": "docker", "socket": "tcp://127.0.0.1:1"}, "not a URL"),

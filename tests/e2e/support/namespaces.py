@@ -27,10 +27,11 @@ read -r _
 
 
 class Namespaces:
-    """Each program's log is in `folder`. Cgroups that are made under /NAME are removed."""
+    """Each program's log is in `folder`. Empty cgroups under `cgroup` are removed at the end."""
 
-    def __init__(self, folder):
-        self.folder, self.name, self.started = folder, f"lazaret-test-{os.urandom(4).hex()}", []
+    def __init__(self, folder, cgroup=None):
+        self.folder, self.started = folder, []
+        self.cgroup = cgroup or f"lazaret-test-{os.urandom(4).hex()}"
         self.env = {"PATH": PATH, "HOME": str(folder)}
         self.holder = subprocess.Popen(
             ["unshare", *KINDS, "--fork", "--kill-child", "--mount-proc", "bash", "-ec", HOLDER],
@@ -72,7 +73,7 @@ class Namespaces:
         for process in self.started:
             process.wait()
         root = Path("/sys/fs/cgroup")
-        for top in [root / self.name, *root.glob(f"*/{self.name}")]:
+        for top in [root / self.cgroup, *root.glob(f"*/{self.cgroup}")]:
             for group, _, _ in os.walk(top, topdown=False):
                 with suppress(OSError):
                     os.rmdir(group)

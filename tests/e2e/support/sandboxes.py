@@ -269,7 +269,7 @@ class Docker(Engine):
             "hosts": [f"unix://{self.socket}"],
             "data-root": str(self.folder / "store"),
             "deprecated-key-path": str(self.folder / "key.json"),
-            "cgroup-parent": f"/{self.host.name}",
+            "cgroup-parent": f"/{self.host.cgroup}",
             "storage-driver": "vfs",
             "bridge": "none",
             "iptables": False,

@@ -64,7 +64,7 @@ static bool digest_text_of(const json_t *value, struct digest_text *out, struct 
     return true;
 }
 
-static bool keep(struct store *store, const struct profile *profile,
+static bool keep(struct store *store, const struct qualified *subject,
                  const struct qualification *qualification, struct error *err)
 {
     struct audit_event event = {OPERATOR_TENANT, "qualification-recorded", ACTOR_GATEWAY, NULL};
@@ -80,34 +80,33 @@ static bool keep(struct store *store, const struct profile *profile,
                 " qualified_at) VALUES ($1, $2, $3, $4, $5,"
                 " COALESCE((SELECT MIN(qualified_at) FROM qualifications WHERE digest = $3), $6))"
                 " ON CONFLICT DO NOTHING RETURNING digest",
-                profile->name, (int64_t)profile->version, qualification->digest.text, basis.text,
+                subject->name, (int64_t)subject->version, qualification->digest.text, basis.text,
                 evidence, clock_now()))
         return false;
     return !added || (audit_record(db, &event,
-                                   json_pack("{ss sI ss sb}", "profile", profile->name, "version",
-                                             (json_int_t)profile->version, "digest",
+                                   json_pack("{ss sI ss sb}", "profile", subject->name, "version",
+                                             (json_int_t)subject->version, "digest",
                                              qualification->digest.text, "passed",
                                              json_get_bool(evidence, "passed")),
                                    err) &&
                       db_commit(db, err));
 }
 
-/* Leaves `out->evidence` NULL unless the newest evidence has passed and is as it was stored. */
-static bool recall(const struct sandbox *sandbox, const struct profile *profile,
-                   struct qualification *out, struct error *err)
+bool qualification_recall(struct store *store, const struct qualified *subject,
+                          struct qualification *out, struct error *err)
 {
-    AUTO_JSON json_t *basis = describe_basis(sandbox, profile);
+    const json_t *basis = subject->basis;
     AUTO_JSON json_t *row = NULL;
     AUTO_DB struct db *db = NULL;
     struct digest_text key;
 
-    if (!digest_text_of(basis, &key, err) || !db_connect(sandbox->gateway->store, &db, err) ||
+    if (!digest_text_of(basis, &key, err) || !db_connect(store, &db, err) ||
         !db_one(
             db, &row, err,
             "SELECT digest, evidence_json,"
             " CASE WHEN profile = $2 AND version = $3 THEN 1 ELSE 0 END AS own"
             " FROM qualifications WHERE basis = $1 ORDER BY qualified_at DESC, own DESC LIMIT 1",
-            key.text, profile->name, (int64_t)profile->version))
+            key.text, subject->name, (int64_t)subject->version))
         return false;
     db_release(&db);
     json_t *evidence = json_object_get(row, "evidence");
@@ -120,7 +119,27 @@ static bool recall(const struct sandbox *sandbox, const struct profile *profile,
     if (!json_text_is(json_object_get(row, "digest"), out->digest.text))
         return true;
     out->evidence = json_incref(evidence);
-    return json_get_int(row, "own") || keep(sandbox->gateway->store, profile, out, err);
+    return json_get_int(row, "own") || keep(store, subject, out, err);
+}
+
+bool qualification_record(struct store *store, const struct qualified *subject, json_t *checks,
+                          struct qualification *out, struct error *err)
+{
+    out->evidence =
+        json_pack("{si ss sO sO}", "format", EVIDENCE_FORMAT, "at", clock_format(clock_now()).text,
+                  "basis", subject->basis, "checks", checks);
+    return json_put(out->evidence, "passed", json_boolean(!qualification_failure(out)), err) &&
+           digest_text_of(out->evidence, &out->digest, err) && keep(store, subject, out, err);
+}
+
+static bool recall(const struct sandbox *sandbox, const struct profile *profile,
+                   struct qualification *out, struct error *err)
+{
+    AUTO_JSON json_t *basis = describe_basis(sandbox, profile);
+
+    return qualification_recall(sandbox->gateway->store,
+                                &(struct qualified){profile->name, profile->version, basis}, out,
+                                err);
 }
 
 static bool is_cancelled(int cancel, int wait_ms, struct error *err)
@@ -136,17 +155,13 @@ static bool is_cancelled(int cancel, int wait_ms, struct error *err)
 bool qualify_now(const struct sandbox *sandbox, const struct profile *profile, int cancel,
                  struct qualification *out, struct error *err)
 {
-    json_t *checks;
+    AUTO_JSON json_t *basis = describe_basis(sandbox, profile);
+    AUTO_JSON json_t *checks = NULL;
 
-    if (!probes_run(sandbox, profile, cancel, &checks, err))
-        return false;
-    out->evidence =
-        json_pack("{si ss so so}", "format", EVIDENCE_FORMAT, "at", clock_format(clock_now()).text,
-                  "basis", describe_basis(sandbox, profile), "checks", checks);
-    return !is_cancelled(cancel, 0, err) &&
-           json_put(out->evidence, "passed", json_boolean(!qualification_failure(out)), err) &&
-           digest_text_of(out->evidence, &out->digest, err) &&
-           keep(sandbox->gateway->store, profile, out, err);
+    return probes_run(sandbox, profile, cancel, &checks, err) && !is_cancelled(cancel, 0, err) &&
+           qualification_record(sandbox->gateway->store,
+                                &(struct qualified){profile->name, profile->version, basis}, checks,
+                                out, err);
 }
 
 /* Jobs that arrive together wait for one qualification. The lock goes with the descriptor. */

@@ -15,6 +15,21 @@ struct qualification {
 #define AUTO_QUALIFICATION AUTO(qualification_free)
 void qualification_free(struct qualification *qualification);
 
+/* What evidence is about: a profile's version, or a backend. Everything is borrowed. */
+struct qualified {
+    const char *name;
+    uint64_t version;
+    json_t *basis;
+};
+
+/* Makes the evidence from `checks`, which is borrowed, and stores it, passed or not. */
+MUST_USE bool qualification_record(struct store *store, const struct qualified *subject,
+                                   json_t *checks, struct qualification *out, struct error *err);
+/* Leaves `out->evidence` NULL unless the newest evidence with this basis has passed and is as it
+ * was stored. */
+MUST_USE bool qualification_recall(struct store *store, const struct qualified *subject,
+                                   struct qualification *out, struct error *err);
+
 /* Runs every probe, and stores the evidence with the profile's version, passed or not. `sandbox` is
  * the profile's, with its environment. If `cancel`, which may be -1, becomes readable first, that
  * is ERROR_GONE and nothing is stored. */
