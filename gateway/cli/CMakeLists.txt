@@ -1,5 +1,5 @@
 # Links every library that a command may need. None of them parses an artifact.
-lazaret_library(cli USES server)
+lazaret_library(cli USES mcp server)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_custom_command(
@@ -16,7 +16,6 @@ lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*
               ${PROJECT_SOURCE_DIR}/examples/review/*)
 lazaret_embed(cli demo_question ${PROJECT_SOURCE_DIR}/examples/analysis/ledger.csv
               ${PROJECT_SOURCE_DIR}/examples/analysis/by-month.yaml)
-lazaret_embed(cli mcp_files mcp/tools.json mcp/instructions.txt)
 lazaret_embed(cli draft_parts policy_tools/draft/*.yaml)
 set(samples ${PROJECT_SOURCE_DIR}/corpus/samples)
 lazaret_embed(cli doctor_files doctor/policy.yaml doctor/count.csv ${samples}/json/passive.json

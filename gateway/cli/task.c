@@ -3,63 +3,14 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "cli/inputs.h"
+#include "cli/order.h"
 #include "cli/remote.h"
 #include "common/base/names.h"
 
 /* clang-format off */
-#define ORDER_OPTIONS                                                                              \
-    {"profile", "NAME@VERSION", "from `lazaret profile list` (default: standard)", 0},             \
-    {"policy", "NAME", "for a profile that admits any", 0},                                        \
-    {"from", "TASK", "an earlier task, which gives whatever is left out", 0},                      \
-    {"input", "NAME=FILE", "an input: a file to upload, or an upload's id", OPTION_REPEATS},       \
-    OPTION_SET
 #define OPTION_SAVE_TOKEN                                                                          \
     {"save-token", "FILE", "write the agent's token there, and print only the task's id", 0}
 /* clang-format on */
-
-static bool is_upload_id(const char *source)
-{
-    return slice_starts_with(slice_text(source), SLICE("in_")) && name_is_valid(source) &&
-           access(source, F_OK) != 0;
-}
-
-/* `uploads` keeps the ids that the files' sources then borrow. */
-static bool upload_files(const struct arguments *args, struct exports *exports, json_t *uploads,
-                         struct error *err)
-{
-    struct export_file *end = exports->files + exports->count;
-
-    for (struct export_file *file = exports->files; file < end; file++)
-        if (!is_upload_id(file->source) && !remote_open_upload(file->source, &file->fd, err))
-            return false;
-    for (struct export_file *file = exports->files; file < end; file++) {
-        json_t *input = NULL;
-
-        if (file->fd < 0)
-            continue;
-        if (!remote_upload(args, file->fd, basename(file->source), &input, err) ||
-            !json_push(uploads, input, err))
-            return false;
-        file->source = json_get_text(input, "id");
-    }
-    return true;
-}
-
-static bool read_order(const struct arguments *args, json_t **out, struct error *err)
-{
-    AUTO_EXPORTS struct exports exports = {0};
-    AUTO_JSON json_t *uploads = json_array();
-
-    if (!args_has(args, "profile") && !args_has(args, "policy") && !args_has(args, "from"))
-        return fail_as(err, ERROR_INVALID, "--profile is missing. Give it, or --policy, or --from");
-    if (!inputs_from_args(args, &exports, err) || !upload_files(args, &exports, uploads, err))
-        return false;
-    *out = json_pack("{ss* ss* ss* so}", "profile", args_value(args, "profile"), "policy",
-                     args_value(args, "policy"), "from", args_value(args, "from"), "inputs",
-                     exports_order(&exports));
-    return *out || fail_as(err, ERROR_INVALID, "every argument must be text in UTF-8");
-}
 
 /* The file is opened first, so that a token is never issued and then lost. */
 static bool call_for_token(const struct arguments *args, const struct api_call *call,
@@ -87,13 +38,10 @@ static bool call_for_token(const struct arguments *args, const struct api_call *
 
 static bool run_create(const struct arguments *args, enum exit_code *code, struct error *err)
 {
-    AUTO_JSON json_t *recipients = NULL;
     AUTO_JSON json_t *order = NULL;
 
     (void)code;
-    return args_list(args, "recipient", &recipients, err) && read_order(args, &order, err) &&
-           brief_from_args(args, order, err) &&
-           (!recipients || json_put(order, "recipients", TAKE(recipients), err)) &&
+    return task_from_args(args, &order, err) &&
            call_for_token(args, &(struct api_call){"POST", "/v1/tasks", .json = order}, err);
 }
 
@@ -103,9 +51,8 @@ const struct command command_task_create = {
     .summary = "Order a report, and print the token to give to the agent",
     .example = "lazaret task create --profile reconciliation@1 --input ledger=ledger.csv \\\n"
                "    --input bank=bank.csv --title \"Bank, June\" --recipient reviewer",
-    .options = OPTIONS(ORDER_OPTIONS, BRIEF_OPTIONS,
-                       {"recipient", "USER", "who gets the report (default: you)", OPTION_REPEATS},
-                       OPTION_SAVE_TOKEN, REMOTE_OPTIONS),
+    .options =
+        OPTIONS(ORDER_OPTIONS, BRIEF_OPTIONS, OPTION_RECIPIENT, OPTION_SAVE_TOKEN, REMOTE_OPTIONS),
     .run = run_create,
 };
 
@@ -114,7 +61,7 @@ static bool run_preview(const struct arguments *args, enum exit_code *code, stru
     AUTO_JSON json_t *order = NULL;
 
     (void)code;
-    return read_order(args, &order, err) &&
+    return order_from_args(args, &order, err) &&
            remote_show(args, &(struct api_call){"POST", "/v1/previews", .json = order}, err);
 }
 

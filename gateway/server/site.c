@@ -5,6 +5,7 @@
 #include "server/api/handlers.h"
 #include "server/api/handover.h"
 #include "server/api/history/routes.h"
+#include "server/api/mcp.h"
 #include "server/api/monitor.h"
 #include "server/api/notifications.h"
 #include "server/oidc/oidc.h"
@@ -17,6 +18,7 @@ static const struct route *const tables[] = {
     agent_routes,
     approval_routes,
     handover_routes,
+    mcp_routes,
     monitor_routes,
     notification_routes,
     oidc_routes,

@@ -4,6 +4,7 @@ version: 1
 policy: open-analysis
 classification: confidential
 attempts: 3
+questions: 10
 executor:
   runtime: bubblewrap
 budgets:

@@ -57,5 +57,4 @@ fuzz_target(template template)
 fuzz_target(value table)
 
 target_link_options(fuzz-drive PRIVATE LINKER:--wrap=ext2fs_open)
-target_link_options(fuzz-gateway PRIVATE LINKER:--wrap=client_call)
 target_link_options(fuzz-receipt PRIVATE LINKER:--wrap=keys_sign)

@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "cli/mcp/protocol.h"
 #include "common/base/io.h"
+#include "common/mcp/protocol.h"
 #include "common/net/peer.h"
 
 #define MESSAGE_MAX_BYTES (16 * MIB)
@@ -19,7 +19,7 @@ struct running_call {
 };
 
 struct server {
-    const struct client *client;
+    struct mcp_api api;
     pthread_mutex_t output;
     struct running_call calls[MAX_CALLS];
 };
@@ -43,9 +43,9 @@ static void send_message(struct server *server, json_t *message)
 static void *run_call(void *argument)
 {
     struct running_call *call = argument;
-    AUTO_JSON json_t *response = protocol_answer(call->server->client, call->request);
+    AUTO_JSON json_t *response = protocol_answer(&call->server->api, call->request);
 
-    if (!call->is_abandoned)
+    if (response && !call->is_abandoned)
         send_message(call->server, TAKE(response));
     call->is_done = true;
     return NULL;
@@ -83,25 +83,16 @@ static void abandon(struct server *server, const json_t *id)
 /* The response, if one is due at once. */
 static json_t *handle(struct server *server, json_t *message)
 {
-    const char *method = json_get_text(message, "method");
-    json_t *id = json_object_get(message, "id");
-    bool has_id = json_is_string(id) || json_is_integer(id);
+    const json_t *method = json_object_get(message, "method");
 
-    if (!method && (json_object_get(message, "result") || json_object_get(message, "error")))
+    if (json_text_is(method, "notifications/cancelled"))
+        abandon(server, json_object_get(json_object_get(message, "params"), "requestId"));
+    if (!json_text_is(method, "tools/call") && json_array_size(message) == 0)
+        return protocol_answer(&server->api, message);
+    if (start_call(server, message))
         return NULL;
-    if (!method || !json_text_is(json_object_get(message, "jsonrpc"), "2.0") || (id && !has_id))
-        return protocol_error(has_id ? id : NULL, RPC_INVALID_REQUEST,
-                              "a message is one JSON-RPC 2.0 request or notification");
-    if (!id) {
-        if (strcmp(method, "notifications/cancelled") == 0)
-            abandon(server, json_object_get(json_object_get(message, "params"), "requestId"));
-        return NULL;
-    }
-    if (strcmp(method, "tools/call") != 0)
-        return protocol_answer(server->client, message);
-    return start_call(server, message)
-               ? NULL
-               : protocol_error(id, RPC_INTERNAL_ERROR, "too many calls are under way");
+    return protocol_error(json_object_get(message, "id"), RPC_INTERNAL_ERROR,
+                          "too many calls are under way");
 }
 
 static void take_line(struct server *server, const struct buffer *line)
@@ -121,9 +112,18 @@ static void take_line(struct server *server, const struct buffer *line)
         send_message(server, response);
 }
 
+static bool call_gateway(const void *client, const struct mcp_call *call, json_t **reply,
+                         struct error *err)
+{
+    struct api_call request = {call->method, call->path, call->json,
+                               .idempotency_key = call->idempotency_key};
+
+    return client_call(client, &request, reply, err);
+}
+
 bool mcp_serve(const struct client *client, struct error *err)
 {
-    struct server server = {client, .output = PTHREAD_MUTEX_INITIALIZER};
+    struct server server = {{call_gateway, client}, .output = PTHREAD_MUTEX_INITIALIZER};
     AUTO_BUFFER struct buffer line = buffer_new(MESSAGE_MAX_BYTES);
 
     if (!peer_prepare(err))

@@ -216,12 +216,13 @@ static json_t *describe_task(const struct task *task, const json_t *facts,
                              const struct allowance *allowance)
 {
     return json_pack(
-        "{ss sO sO ss? sO sb sI sO sI sI sI si sb s[] s[] s[]}", "task", task->id, "profile",
+        "{ss sO sO ss? sO sb sI sO sI sI sI sI si sb s[] s[] s[]}", "task", task->id, "profile",
         json_object_get(facts, "profile"), "policy", json_object_get(facts, "policy"),
         "description", task->policy.description, "classification",
         json_object_get(facts, "classification"), "cleared", viewer_agent(task).is_cleared,
         "clock_ms", (json_int_t)task->profile.clock_ms, "jobs", json_object_get(facts, "jobs"),
-        "attempts_left", (json_int_t)allowance->attempts_left, "rehearsals_left",
+        "questions_left", (json_int_t)allowance->questions_left, "attempts_left",
+        (json_int_t)allowance->attempts_left, "rehearsals_left",
         (json_int_t)allowance->rehearsals_left, "cpu_ms_left", (json_int_t)allowance->cpu_left_ms,
         "approvals", (int)task->policy.release.approvals, "plans", task->policy.takes_plans,
         "inputs", "computed", "outputs");

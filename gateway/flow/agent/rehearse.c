@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "common/base/io.h"
+#include "common/wire/pack.h"
 #include "flow/access.h"
 #include "flow/agent/booking.h"
 #include "flow/agent/sample_inputs.h"
@@ -80,6 +81,35 @@ static bool compute_what_code_read(struct rehearsal *rehearsal, struct error *er
            compute_for_job(&job->gateway->inspector, job->policy, job->staging, computed, err);
 }
 
+/* {name: text}, which the agent sent in place of code. */
+static bool collect_files(const struct inspector *inspector, json_t *files, struct snapshot *out,
+                          struct error *err)
+{
+    AUTO_CLOSE int pack = -1;
+    struct writer writer;
+    const char *name;
+    json_t *text;
+
+    if (!io_memory_file(&pack, err))
+        return false;
+    writer_init(&writer, pack);
+    json_object_foreach (files, name, text)
+        pack_add(&writer, slice_text(name),
+                 slice_of(json_string_value(text), json_string_length(text)));
+    return writer_flush(&writer, err) && snapshot_of_pack(inspector, pack, out, err);
+}
+
+static bool check_sent_files(json_t *files, struct error *err)
+{
+    bool is_sound = !files || json_is_object(files);
+    const char *name;
+    json_t *text;
+
+    json_object_foreach (files, name, text)
+        is_sound &= json_is_string(text) && name[0] && strlen(name) <= PACK_MAX_NAME;
+    return is_sound || fail_as(err, ERROR_INVALID, "\"files\" must give the text of each name");
+}
+
 static bool perform(struct rehearsal *rehearsal, const struct task *task, struct error *err)
 {
     const struct assignment *job = &rehearsal->assignment;
@@ -87,6 +117,7 @@ static bool perform(struct rehearsal *rehearsal, const struct task *task, struct
     struct instance *instance = &rehearsal->instance;
     struct inspection_order order = {&task->policy, &rehearsal->staging, &rehearsal->snapshot,
                                      task->classification, .render = false};
+    json_t *files = json_object_get(job->source, "files");
     struct error later;
 
     if (!sample_inputs_stage(inspector, &task->policy, &rehearsal->staging, &rehearsal->is_exact,
@@ -94,7 +125,9 @@ static bool perform(struct rehearsal *rehearsal, const struct task *task, struct
         return false;
     bool is_collected =
         run_code(rehearsal, err) &&
-        (instance->code || rehearsal->backend->collect(job, instance, &rehearsal->snapshot, err));
+        (instance->code ||
+         (files ? collect_files(inspector, files, &rehearsal->snapshot, err)
+                : rehearsal->backend->collect(job, instance, &rehearsal->snapshot, err)));
 
     return rehearsal->backend->dispose(job, instance, is_collected ? err : &later) &&
            is_collected &&
@@ -220,7 +253,8 @@ bool rehearse(struct gateway *gateway, const struct principal *agent, const char
 
     if (!is_agent_of(agent, task_id))
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
-    if (!source_accept(gateway, task_id, order, &source, err) || !id_new("rehearsal", &id, err))
+    if (!check_sent_files(json_object_get(order, "files"), err) ||
+        !source_accept(gateway, task_id, order, &source, err) || !id_new("rehearsal", &id, err))
         return false;
     AUTO(rehearsal_free)
     struct rehearsal rehearsal = {

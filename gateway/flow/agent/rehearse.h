@@ -10,6 +10,7 @@
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
 
-/* `order` is {plan, code}. Returns when the rehearsal is over. Every error is fit for the agent. */
+/* `order` is {plan, code, files}. Returns when the rehearsal is over. Every error is fit for the
+ * agent. */
 MUST_USE bool rehearse(struct gateway *gateway, const struct principal *agent, const char *task_id,
                        json_t *order, json_t **out, struct error *err);

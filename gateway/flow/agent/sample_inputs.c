@@ -1,6 +1,7 @@
 #include "flow/agent/sample_inputs.h"
 
 #include "common/base/io.h"
+#include "flow/access.h"
 
 struct samples {
     int files[POLICY_MAX_INPUTS];
@@ -65,4 +66,36 @@ bool sample_inputs_stage(const struct inspector *inspector, const struct policy 
     staging_free(out);
     return stage(inspector, policy, false, out, err) ||
            (err->kind == ERROR_BAD_INPUT && refuse(out->findings, err));
+}
+
+static bool add_csv(json_t *inputs, const char *name, int fd, struct error *err)
+{
+    AUTO_UNMAP struct slice csv = {0};
+
+    return fd < 0 || (io_map(fd, &csv, err) &&
+                      json_put(inputs, name, json_stringn((const char *)csv.ptr, csv.len), err));
+}
+
+bool sample_inputs_read(struct gateway *gateway, const struct principal *caller, const char *id,
+                        json_t **out, struct error *err)
+{
+    AUTO_STAGING struct staging staging = {0};
+    AUTO_JSON json_t *inputs = json_object();
+    AUTO_TASK struct task task = {0};
+    AUTO_DB struct db *db = NULL;
+    bool is_exact;
+
+    if (!db_connect(gateway->store, &db, err) || !task_load(db, id, &task, err))
+        return false;
+    db_release(&db);
+    if (!owns_task(&task, caller))
+        return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
+    if (!may_run_jobs(&task, err) ||
+        !sample_inputs_stage(&gateway->inspector, &task.policy, &staging, &is_exact, err))
+        return false;
+    for (size_t i = 0; i < task.policy.input_count; i++)
+        if (!add_csv(inputs, task.policy.inputs[i].name, staging.inputs[i].csv, err))
+            return false;
+    *out = json_pack("{sO sb}", "inputs", inputs, "inputs_meet_constraints", is_exact);
+    return *out || fail_memory(err);
 }

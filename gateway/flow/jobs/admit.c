@@ -85,8 +85,7 @@ static bool add_job(struct db *db, const struct task *task, const struct assignm
            (!json_object_get(job->source, "code") ||
             allowance_grant(&allowance, &task->profile, &cpu_ms, err)) &&
            check_queue(db, job, &allowance, err) && allowance_keep(db, task, &allowance, err) &&
-           insert(db, job, (int64_t)(task->profile.attempts - allowance.attempts_left + 1), cpu_ms,
-                  err);
+           insert(db, job, (int64_t)allowance.jobs + 1, cpu_ms, err);
 }
 
 bool job_admit(struct gateway *gateway, const struct principal *agent,

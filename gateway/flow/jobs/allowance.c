@@ -54,8 +54,21 @@ static bool add_job(void *context, const struct job *job, struct error *err)
     return true;
 }
 
-static bool read_jobs(struct db *db, const struct task *task, struct allowance *out,
-                      struct error *err)
+/* How many times over the task has the profile's budgets. */
+static bool count_budgets(struct db *db, const struct task *task, uint64_t *out, struct error *err)
+{
+    int64_t step = viewer_agent(task).step;
+    uint64_t released = 0;
+
+    if (task->profile.questions > 1 &&
+        !jobs_count_released(db, task->id, clock_now() / step * step, &released, err))
+        return false;
+    *out = MIN(1 + released, task->profile.questions);
+    return true;
+}
+
+static bool read_jobs(struct db *db, const struct task *task, uint64_t budgets,
+                      struct allowance *out, struct error *err)
 {
     out->closed_jobs = (uint64_t)json_get_int(task->row, "closed_jobs");
     out->closed_cpu_ms = (uint64_t)json_get_int(task->row, "closed_cpu_ms");
@@ -63,8 +76,9 @@ static bool read_jobs(struct db *db, const struct task *task, struct allowance *
 
     if (!jobs_of_task(db, task->id, (int64_t)out->closed_jobs, add_job, &tally, err))
         return false;
-    out->attempts_left = less(task->profile.attempts, tally.jobs);
-    out->cpu_left_ms = less(task->profile.cpu_total_ms, tally.charged_ms);
+    out->jobs = tally.jobs;
+    out->attempts_left = less(budgets * task->profile.attempts, tally.jobs);
+    out->cpu_left_ms = less(budgets * task->profile.cpu_total_ms, tally.charged_ms);
     return true;
 }
 
@@ -72,15 +86,19 @@ bool allowance_read(struct db *db, const struct task *task, struct allowance *ou
                     struct error *err)
 {
     AUTO_JSON json_t *row = NULL;
+    uint64_t budgets;
 
     *out = (struct allowance){0};
-    if (!db_one(db, &row, err,
+    if (!count_budgets(db, task, &budgets, err) ||
+        !db_one(db, &row, err,
                 "SELECT COUNT(*) AS used, MAX(ends_at) AS ends_at FROM rehearsals WHERE task = $1",
                 task->id))
         return false;
-    out->rehearsals_left = less(task->profile.rehearsals, (uint64_t)json_get_int(row, "used"));
+    out->rehearsals_left =
+        less(budgets * task->profile.rehearsals, (uint64_t)json_get_int(row, "used"));
     out->is_rehearsing = json_get_int(row, "ends_at") > clock_now();
-    return read_jobs(db, task, out, err);
+    out->questions_left = task->profile.questions - budgets;
+    return read_jobs(db, task, budgets, out, err);
 }
 
 bool allowance_keep(struct db *db, const struct task *task, const struct allowance *allowance,

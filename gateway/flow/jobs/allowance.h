@@ -2,12 +2,17 @@
  *
  * The agent reads these figures, and is refused by them, so they follow from what it sees of each
  * job. A job holds its whole grant until it is seen to have stopped. It is then charged for its
- * vCPUs over every step of the clock in which it ran, which the agent knows already. */
+ * vCPUs over every step of the clock in which it ran, which the agent knows already.
+ *
+ * A task may ask several questions. Each release that the agent has seen adds the profile's budgets
+ * once more, so the agent cannot get itself more tries without a report going out. */
 #pragma once
 
 #include "flow/jobs/visibility.h"
 
 struct allowance {
+    uint64_t questions_left; /* after the present one */
+    uint64_t jobs;
     uint64_t attempts_left, rehearsals_left;
     uint64_t cpu_left_ms;      /* neither spent nor held */
     uint64_t jobs_under_way;   /* not yet seen to have stopped */

@@ -47,6 +47,7 @@ bool source_accept(const struct gateway *gateway, const char *task_id, json_t *o
                    json_t **source, struct error *err)
 {
     json_t *code = json_object_get(order, "code"), *pull = json_object_get(order, "pull");
+    json_t *files = json_object_get(order, "files");
     AUTO_TASK struct task task = {0};
     AUTO_JSON json_t *plan = NULL;
     AUTO_DB struct db *db = NULL;
@@ -56,9 +57,10 @@ bool source_accept(const struct gateway *gateway, const char *task_id, json_t *o
         return false;
     db_release(&db);
     if (!accept_plan(gateway, json_object_get(order, "plan"), &task.policy, &plan, err) ||
-        !check_producer(&task.policy, code, pull, err))
+        !check_producer(&task.policy, code, pull ? pull : files, err))
         return false;
-    *source = json_pack("{sO* sO* sO*}", "plan", plan, "code", code, "pull", pull);
+    *source =
+        json_pack("{sO* sO* sO* sO*}", "plan", plan, "code", code, "pull", pull, "files", files);
     return *source || fail_memory(err);
 }
 

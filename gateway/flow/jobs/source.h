@@ -1,6 +1,7 @@
-/* source.h: what an agent sends for a job or a rehearsal: {plan, code, pull}.
+/* source.h: what an agent sends for a job or a rehearsal: {plan, code, pull, files}.
  *
  * It has a plan if the policy takes one, and code or a pull if some output is the job's to write.
+ * A rehearsal cannot pull, since that sandbox may have had the real inputs: it takes `files`.
  * Every error is fit for the agent to read. */
 #pragma once
 

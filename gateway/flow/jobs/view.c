@@ -173,7 +173,9 @@ bool job_view(struct gateway *gateway, const struct principal *caller, const cha
             !look(db, caller, id, &task, &viewer, &visible, err))
             return false;
     }
-    if (!describe(db, &task, caller, &viewer, id, &visible, &view, err))
+    if (!describe(db, &task, caller, &viewer, id, &visible, &view, err) ||
+        (visible.state == JOB_RELEASED &&
+         !json_put(view, "report_url", json_sprintf("%s/jobs/%s/report", gateway->url, id), err)))
         return false;
     db_release(&db);
     if (viewer.is_cleared && json_array_size(json_object_get(view, "findings")) &&

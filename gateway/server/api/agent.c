@@ -2,6 +2,7 @@
 
 #include "flow/agent/contract.h"
 #include "flow/agent/rehearse.h"
+#include "flow/agent/sample_inputs.h"
 #include "flow/jobs/cancel.h"
 #include "flow/jobs/record.h"
 #include "flow/jobs/view.h"
@@ -17,6 +18,11 @@ static bool show(struct exchange *exchange, job_reader *read, struct error *err)
 static bool show_contract(struct exchange *exchange, struct error *err)
 {
     return show(exchange, contract_read, err);
+}
+
+static bool show_samples(struct exchange *exchange, struct error *err)
+{
+    return show(exchange, sample_inputs_read, err);
 }
 
 static bool show_code(struct exchange *exchange, struct error *err)
@@ -55,7 +61,8 @@ static bool cancel(struct exchange *exchange, struct error *err)
 /* clang-format off */
 const struct route agent_routes[] = {
     {"GET",  "/v1/tasks/{id}/contract",   ROLE_AGENT | ROLE_REQUESTER, show_contract, BODY_NONE, NULL, NULL},
-    {"POST", "/v1/tasks/{id}/rehearsals", ROLE_AGENT,                  run_rehearsal, BODY_JSON, NAMES("plan", "code"), NULL},
+    {"POST", "/v1/tasks/{id}/rehearsals", ROLE_AGENT,                  run_rehearsal, BODY_JSON, NAMES("plan", "code", "files"), NULL},
+    {"GET",  "/v1/tasks/{id}/samples",    ROLE_AGENT | ROLE_REQUESTER, show_samples,  BODY_NONE, NULL, NULL},
     {"POST", "/v1/jobs/{id}/cancel",      ROLE_AGENT | ROLE_REQUESTER, cancel,        BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/code",        ROLE_AGENT | ROLE_PERSON,    show_code,     BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/logs",        ROLE_AGENT | ROLE_PERSON,    show_logs,     BODY_NONE, NULL, NULL},

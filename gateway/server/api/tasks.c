@@ -81,7 +81,9 @@ bool tasks_replace_token(struct exchange *exchange, struct error *err)
 bool jobs_submit(struct exchange *exchange, struct error *err)
 {
     struct submission submission = {exchange->params[0], exchange->json,
-                                    exchange_header(exchange, "Idempotency-Key")};
+                                    exchange->idempotency_key
+                                        ? exchange->idempotency_key
+                                        : exchange_header(exchange, "Idempotency-Key")};
     struct admission admission;
 
     if (!job_admit(exchange->gateway, &exchange->caller, &submission, &admission, err))

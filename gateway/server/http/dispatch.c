@@ -106,6 +106,7 @@ static bool check_quota(struct exchange *exchange, uint64_t size, bool is_final,
 bool dispatch_begin(const struct site *site, struct exchange *exchange, const char *method,
                     struct slice raw_target, uint64_t declared, struct error *err)
 {
+    exchange->site = site;
     exchange->is_head = strcmp(method, "HEAD") == 0;
     exchange->text = buffer_new(exchange->gateway->config.limits.request_bytes);
     if (!target_parse(raw_target, &exchange->target, err) ||

@@ -24,11 +24,13 @@ struct front {
 struct exchange {
     struct gateway *gateway;
     struct front *front;
+    const struct site *site;
     const struct route *route;
     struct id id; /* in the log and in the response */
     bool is_head; /* the response's body will not be sent */
     /* The route is VIA_SESSION, and no Authorization header was sent. */
     bool is_browser;
+    const char *idempotency_key; /* of a call that is made within another, in place of the header */
     struct principal caller;
     struct target target;
     const char *params[ROUTE_MAX_PARAMS]; /* the pattern's {parts}, in order */

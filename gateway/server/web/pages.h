@@ -4,7 +4,7 @@
 #include "server/http/exchange.h"
 
 /* reports.c */
-handler_fn web_inbox, web_report, web_report_renew;
+handler_fn web_inbox, web_report, web_report_of_job, web_report_renew;
 
 /* inputs.c */
 handler_fn web_inputs, web_input_remove;

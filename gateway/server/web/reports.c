@@ -4,6 +4,7 @@
 #include "flow/jobs/source.h"
 #include "flow/releases/downloads.h"
 #include "flow/releases/link.h"
+#include "flow/releases/release.h"
 #include "flow/releases/renew.h"
 #include "flow/tasks/withhold.h"
 #include "server/web/facts.h"
@@ -142,4 +143,21 @@ bool web_report_renew(struct exchange *exchange, struct error *err)
 
     return link_renew(exchange->gateway, &exchange->caller, exchange->params[0], &renewed, err) &&
            page_redirect(exchange, "/reports/%s", json_get_text(renewed, "link"));
+}
+
+/* One address for every recipient, which leads each to their own link. */
+bool web_report_of_job(struct exchange *exchange, struct error *err)
+{
+    struct store *store = exchange->gateway->store;
+    AUTO_JSON json_t *release = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct id link;
+
+    if (!db_connect(store, &db, err) || !release_of_job(db, exchange->params[0], &release, err))
+        return false;
+    db_release(&db);
+    if (!link_find(store, &exchange->caller, json_get_text(release, "id"), &link, err))
+        return false;
+    return link.text[0] ? page_redirect(exchange, "/reports/%s", link.text)
+                        : fail_as(err, ERROR_NOT_FOUND, "no such report was released to you");
 }

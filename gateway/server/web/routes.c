@@ -45,6 +45,7 @@ const struct route web_routes[] = {
     FORM("/tasks/{id}/token",       ROLE_REQUESTER, web_task_token),
     FORM("/tasks/{id}/again",       ROLE_REQUESTER | STORES, web_task_again),
     SHOW("/jobs/{id}",              ROLE_REQUESTER, web_job),
+    SHOW("/jobs/{id}/report",       ROLE_REVIEWER,  web_report_of_job),
     SHOW("/jobs/{id}/progress",     ROLE_REQUESTER, web_job_progress),
     FORM("/jobs/{id}/cancel",       ROLE_REQUESTER, web_job_cancel),
     FORM("/jobs/{id}/revoke",       ROLE_REQUESTER, web_job_revoke),

@@ -3,7 +3,7 @@
 #include "common/base/clock.h"
 #include "common/broker/operations.h"
 
-enum { MAX_VERSION = 1000000000, MAX_ATTEMPTS = 100000, MAX_CPUS = 1024 };
+enum { MAX_VERSION = 1000000000, MAX_ATTEMPTS = 100000, MAX_QUESTIONS = 100, MAX_CPUS = 1024 };
 enum { MAX_PROCESSES = 30000, MAX_INODES = 10000000 };
 #define MAX_CPU_MS (MAX_CPUS * DAY_MS)
 #define MAX_BYTES (1024 * GIB)
@@ -149,6 +149,8 @@ static bool read_terms(struct node root, struct profile *out, struct error *err)
            node_texts(node_get(root, "backends"), &out->arena, &out->backends, err) &&
            node_quantity(node_get(root, "attempts"), UNIT_COUNT, 1, MAX_ATTEMPTS, &out->attempts,
                          err) &&
+           node_quantity(node_get(root, "questions"), UNIT_COUNT, 1, MAX_QUESTIONS, &out->questions,
+                         err) &&
            node_quantity(node_get(root, "rehearsals"), UNIT_COUNT, 0, MAX_ATTEMPTS,
                          &out->rehearsals, err) &&
            node_quantity(node_get(root, "clock"), UNIT_MILLISECONDS, 1, HOUR_MS, &out->clock_ms,
@@ -167,10 +169,9 @@ static bool check_broker(struct node node, struct error *err)
 bool profile_read(const struct document *document, struct profile *out, struct error *err)
 {
     static const char *const keys[] = {
-        "name",           "version", "description", "policy",     "classification",
-        "agentClearance", "tenants", "attempts",    "clock",      "taskLifetime",
-        "executor",       "budgets", "backends",    "rehearsals", "broker",
-        "anyPolicy",      NULL};
+        "name",     "version",    "description", "policy",       "classification", "agentClearance",
+        "tenants",  "attempts",   "clock",       "taskLifetime", "executor",       "budgets",
+        "backends", "rehearsals", "broker",      "questions",    "anyPolicy",      NULL};
     static const char *const no_backends[] = {NULL};
     struct node root = node_root(document), version = node_get(root, "version");
     const char *description;
@@ -181,6 +182,7 @@ bool profile_read(const struct document *document, struct profile *out, struct e
         .backends = no_backends,
         .attempts = 3,
         .rehearsals = 10,
+        .questions = 1,
         .broker = node_get(root, "broker").value,
         .clock_ms = SECOND_MS,
         .task_lifetime_ms = DAY_MS,

@@ -20,6 +20,7 @@ struct profile {
     const char *const *tenants;  /* who may use it; NULL for all */
     const char *const *backends; /* that a job may pull from; never NULL */
     uint64_t attempts, rehearsals, clock_ms, task_lifetime_ms;
+    uint64_t questions;    /* each release but the last brings the task's budgets anew */
     uint64_t cpu_total_ms; /* of all a task's jobs; by default, attempts times cpu_ms */
     json_t *broker;        /* that section as it was written, or NULL */
 

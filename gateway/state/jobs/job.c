@@ -200,6 +200,20 @@ bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_
     return row_finish(&reader, "the queue", err);
 }
 
+bool jobs_count_released(struct db *db, const char *task, int64_t until, uint64_t *out,
+                         struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    if (!db_one(db, &row, err,
+                "SELECT COUNT(*) AS count FROM jobs JOIN job_events ON job = jobs.id"
+                " WHERE task = $1 AND type = 'released' AND at <= $2",
+                task, until))
+        return false;
+    *out = (uint64_t)json_get_int(row, "count");
+    return true;
+}
+
 bool jobs_of_task(struct db *db, const char *task, int64_t after, job_visitor *visit, void *context,
                   struct error *err)
 {

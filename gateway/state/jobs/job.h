@@ -102,6 +102,10 @@ MUST_USE bool job_drop(struct db *db, const char *id, enum job_part part, struct
 MUST_USE bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_t *own,
                                 struct error *err);
 
+/* How many of the task's jobs had been released by `until`. */
+MUST_USE bool jobs_count_released(struct db *db, const char *task, int64_t until, uint64_t *out,
+                                  struct error *err);
+
 /* Calls `visit` for each of the task's jobs after attempt `after`, in order, without documents. */
 typedef bool job_visitor(void *context, const struct job *job, struct error *err);
 MUST_USE bool jobs_of_task(struct db *db, const char *task, int64_t after, job_visitor *visit,

@@ -19,7 +19,7 @@ LAYERS = "common inspection state backends flow compliance server cli".split()
 
 # The same holds for the folders of each layer.
 FOLDERS = {
-    "common": "base crypto net cgroup template wire confine spawn policy broker".split(),
+    "common": "base crypto net cgroup template wire confine spawn policy broker mcp".split(),
     "state": "store audit users catalog node jobs".split(),
     "compliance": "receipts retention history".split(),
     "server": "http api web oidc".split(),

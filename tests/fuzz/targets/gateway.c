@@ -2,10 +2,10 @@
  * input. */
 #include <cjose/cjose.h>
 
-#include "cli/mcp/protocol.h"
 #include "cli/saved.h"
 #include "common/base/utf8.h"
 #include "common/broker/operations.h"
+#include "common/mcp/protocol.h"
 #include "common/policy/settings.h"
 #include "compliance/history/search.h"
 #include "flow/jobs/idempotency.h"
@@ -112,13 +112,10 @@ static void check_id_token(struct slice input)
     cjose_jws_release(jws);
 }
 
-/* The linker puts this in place of the call to a gateway. */
-__typeof__(client_call) answer_call __asm__("__wrap_client_call");
-
-bool answer_call(const struct client *client, const struct api_call *call, json_t **reply,
-                 struct error *err)
+static bool answer_call(const void *context, const struct mcp_call *call, json_t **reply,
+                        struct error *err)
 {
-    (void)client, (void)err;
+    (void)context, (void)err;
     HOLDS(slice_starts_with(slice_text(call->path), SLICE("/v1/")) && !strstr(call->path, "/../") &&
           !strpbrk(call->path, " #\r\n"));
     *reply = json_pack("{ss ss ss s[s]}", "task", "t", "id", "j", "log", "", "untrusted", "log");
@@ -134,9 +131,10 @@ static void check_mcp(struct slice message)
     if (!json_parse(message, &request, &err) || !json_get_text(request, "method") ||
         !json_object_get(request, "id"))
         return;
-    AUTO_JSON json_t *response = protocol_answer(&(struct client){0}, request);
+    AUTO_JSON json_t *response = protocol_answer(&(struct mcp_api){answer_call, NULL}, request);
 
-    HOLDS(json_equal(json_object_get(response, "id"), json_object_get(request, "id")));
+    HOLDS(json_equal(json_object_get(response, "id"), json_object_get(request, "id")) ||
+          json_get_int(json_object_get(response, "error"), "code") == RPC_INVALID_REQUEST);
     HOLDS(!json_object_get(response, "result") != !json_object_get(response, "error"));
 }
 

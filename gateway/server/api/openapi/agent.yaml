@@ -12,9 +12,29 @@ paths:
           application/json:
             schema:
               type: object
-              properties: {plan: {$ref: "#/components/schemas/Plan"}, code: {type: string}}
+              properties:
+                plan: {$ref: "#/components/schemas/Plan"}
+                code: {type: string}
+                files:
+                  description: In place of code, the text of each output that was made from the samples
+                  type: object
+                  additionalProperties: {type: string}
       responses:
         "200": {$ref: "#/components/responses/Rehearsal"}
+  /v1/tasks/{id}/samples:
+    get:
+      summary: The made-up inputs that rehearsals use
+      responses:
+        "200":
+          description: Each input as CSV
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [inputs, inputs_meet_constraints]
+                properties:
+                  inputs: {type: object, additionalProperties: {type: string}}
+                  inputs_meet_constraints: {type: boolean}
   /v1/jobs/{id}/cancel:
     post:
       summary: Call a job off. If the caller can see that it has ended, 409
@@ -91,6 +111,7 @@ components:
               clock_ms: {type: integer}
               approvals: {type: integer}
               jobs: {type: array, items: {type: string}}
+              questions_left: {type: integer}
               attempts_left: {type: integer}
               rehearsals_left: {type: integer}
               cpu_ms_left: {type: integer}

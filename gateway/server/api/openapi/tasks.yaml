@@ -167,6 +167,7 @@ components:
               id: {type: string}
               task: {type: string}
               attempt: {type: integer}
+              report_url: {type: string, description: Once it is released. It opens for a recipient alone}
               state: {$ref: "#/components/schemas/JobState"}
               status: {$ref: "#/components/schemas/JobStatus"}
               code: {type: [string, "null"], description: A fixed word for why it is in this state}

@@ -1,12 +1,11 @@
-#include "cli/mcp/protocol.h"
+#include "common/mcp/protocol.h"
 
-#include "cli/mcp/tools.h"
 #include "common/base/embed.h"
 #include "common/base/names.h"
 
 #define STATELESS_VERSION "2026-07-28"
 #define META "io.modelcontextprotocol/"
-enum { CACHE_MS = 3600 * 1000 };
+enum { MAX_BATCH = 32, CACHE_MS = 3600 * 1000 };
 
 extern const struct embedded_file mcp_files[];
 
@@ -15,7 +14,7 @@ static const char *const handshake_versions[] = {"2025-11-25", "2025-06-18", "20
                                                  "2024-11-05", NULL};
 
 struct question {
-    const struct client *client;
+    const struct mcp_api *api;
     const json_t *params;
     const char *refusal; /* set with a NULL result, if the parameters are at fault */
 };
@@ -81,7 +80,7 @@ static json_t *call_tool(struct question *question)
         question->refusal = "there is no such tool";
     else if (arguments && !json_is_object(arguments))
         question->refusal = "arguments must be an object";
-    return question->refusal ? NULL : tool_call(question->client, tool, arguments);
+    return question->refusal ? NULL : tool_call(question->api, tool, arguments);
 }
 
 static const struct method {
@@ -115,9 +114,9 @@ static bool add_stateless_members(json_t *result, const struct method *method)
                 result, json_pack("{si ss}", "ttlMs", CACHE_MS, "cacheScope", "public")) == 0);
 }
 
-json_t *protocol_answer(const struct client *client, const json_t *request)
+static json_t *answer_request(const struct mcp_api *api, const json_t *request)
 {
-    struct question question = {client, json_object_get(request, "params"), NULL};
+    struct question question = {api, json_object_get(request, "params"), NULL};
     json_t *version =
         json_object_get(json_object_get(question.params, "_meta"), META "protocolVersion");
     json_t *id = json_object_get(request, "id");
@@ -136,4 +135,49 @@ json_t *protocol_answer(const struct client *client, const json_t *request)
         ((version || method->answer == discover) && !add_stateless_members(result, method)))
         return protocol_error(id, RPC_INTERNAL_ERROR, "out of memory");
     return json_pack("{ss sO sO}", "jsonrpc", "2.0", "id", id, "result", result);
+}
+
+bool protocol_speaks(const char *version)
+{
+    return strcmp(version, STATELESS_VERSION) == 0 || names_find(handshake_versions, version) >= 0;
+}
+
+const char *protocol_claimed_version(const json_t *message)
+{
+    return json_get_text(json_object_get(json_object_get(message, "params"), "_meta"),
+                         META "protocolVersion");
+}
+
+/* Notifications, and a client's own responses, get none. */
+static json_t *answer_one(const struct mcp_api *api, json_t *message)
+{
+    const char *method = json_get_text(message, "method");
+    json_t *id = json_object_get(message, "id");
+    bool has_id = json_is_string(id) || json_is_integer(id);
+
+    if (!method && (json_object_get(message, "result") || json_object_get(message, "error")))
+        return NULL;
+    if (!method || !json_text_is(json_object_get(message, "jsonrpc"), "2.0") || (id && !has_id))
+        return protocol_error(has_id ? id : NULL, RPC_INVALID_REQUEST,
+                              "a message is a JSON-RPC 2.0 request or notification");
+    return id ? answer_request(api, message) : NULL;
+}
+
+/* Only revision 2025-03-26 sends batches, and it names no revision in them. */
+json_t *protocol_answer(const struct mcp_api *api, json_t *message)
+{
+    AUTO_JSON json_t *answers = json_array();
+    json_t *each;
+    size_t i;
+
+    if (json_array_size(message) == 0)
+        return answer_one(api, message);
+    if (json_array_size(message) > MAX_BATCH)
+        return protocol_error(NULL, RPC_INVALID_REQUEST, "a batch has at most 32 messages");
+    json_array_foreach (message, i, each)
+        if (protocol_claimed_version(each))
+            return protocol_error(NULL, RPC_INVALID_REQUEST, "this revision has no batches");
+    json_array_foreach (message, i, each)
+        json_array_append_new(answers, answer_one(api, each));
+    return json_array_size(answers) ? TAKE(answers) : NULL;
 }
