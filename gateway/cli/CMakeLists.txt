@@ -1,5 +1,5 @@
 # Links every library that a command may need. None of them parses an artifact.
-lazaret_library(cli USES mcp server)
+lazaret_library(cli USES server)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_custom_command(

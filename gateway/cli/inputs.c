@@ -12,6 +12,7 @@ bool inputs_from_args(const struct arguments *args, struct exports *out, struct 
             !exports_add(out, slice_to_text(key, name, sizeof name) ? name : "", &file, err))
             return false;
         file->source = source;
+        file->file_name = basename(source);
     }
     for (size_t i = 0; args_nth(args, "set", i); i++)
         if (!exports_set(out, args_nth(args, "set", i), err))

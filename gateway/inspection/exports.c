@@ -1,6 +1,7 @@
 #include "inspection/exports.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "common/base/io.h"
 #include "common/crypto/digest.h"
@@ -160,6 +161,16 @@ static bool hash_once(int fd, struct print *print, struct error *err)
            (print->is_hashed = digest_range(fd, 0, print->size, &print->digest, err));
 }
 
+static bool may_be_one_file(const struct export_file *a, const struct export_file *b)
+{
+    struct stat first, second;
+
+    return strcmp(a->input, b->input) == 0 ||
+           slice_equal(slice_text(a->file_name), slice_text(b->file_name)) ||
+           (a->source && fstat(a->fd, &first) == 0 && fstat(b->fd, &second) == 0 &&
+            first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 /* Only files of one size are hashed, so the usual case reads nothing. */
 bool exports_check_distinct(const struct exports *exports, struct error *err)
 {
@@ -170,7 +181,8 @@ bool exports_check_distinct(const struct exports *exports, struct error *err)
         if (!io_size(files[i].fd, &prints[i].size, err))
             return false;
         for (size_t j = 0; j < i; j++) {
-            if (prints[j].size != prints[i].size || prints[i].size == 0)
+            if (prints[j].size != prints[i].size || prints[i].size == 0 ||
+                !may_be_one_file(&files[j], &files[i]))
                 continue;
             if (!hash_once(files[j].fd, &prints[j], err) ||
                 !hash_once(files[i].fd, &prints[i], err))

@@ -9,9 +9,10 @@ enum { EXPORTS_MAX = 100 };
 
 struct export_file {
     char input[NAME_MAX_BYTES + 1];
-    int fd;             /* -1 until it is opened */
-    const char *source; /* borrowed: the path or the upload's id that a person typed; or NULL */
-    bool is_readable;   /* whoever orders the report may see its rows */
+    int fd;                /* -1 until it is opened */
+    const char *source;    /* borrowed: the path or the upload's id that a person typed; or NULL */
+    const char *file_name; /* borrowed: what it is called, without its folder */
+    bool is_readable;      /* whoever orders the report may see its rows */
     bool is_settled_by_holder; /* whoever gave the settings uploaded it, or has it on their disk */
     json_t *settings;          /* a person's, or NULL: see common/policy/settings.h */
     json_t *layout;            /* the same keys, as found under `inputs: any`; or NULL */
@@ -49,8 +50,9 @@ size_t exports_of_input(const struct exports *exports, size_t first);
 MUST_USE bool exports_check_names(const struct exports *exports, const struct policy *policy,
                                   struct error *err);
 
-/* ERROR_BAD_INPUT if two files have the same bytes: every amount would count twice, or a table be
- * compared with itself. */
+/* ERROR_BAD_INPUT if one input has the same bytes twice, so that every amount would count twice, or
+ * if one file is given as two inputs, and would be compared with itself. Two sides may agree to the
+ * byte, so across inputs the files must also be one by their name or on the disk. */
 MUST_USE bool exports_check_distinct(const struct exports *exports, struct error *err);
 
 /* "ledger", or "ledger#2": how settings and messages name the file. */

@@ -218,6 +218,7 @@ bool files_open(struct store *store, const json_t *upload, const char *digest,
         return false;
     struct export_file *file = *out;
 
+    file->file_name = json_get_text(upload, "file");
     file->is_readable = json_get_bool(upload, "may_read");
     file->is_settled_by_holder =
         json_equal(member(upload, "settings_by"), json_object_get(upload, "uploader"));

@@ -110,8 +110,7 @@ static json_t *without_cells(const char *message)
 
     if (!first || (last == first + 2 && strchr(",;|", first[1])))
         return json_string(message);
-    return json_sprintf("%.*s(withheld)%s", (int)(first - message), message,
-                        is_whole ? last + 1 : "");
+    return json_sprintf("%.*s\"…\"%s", (int)(first - message), message, is_whole ? last + 1 : "");
 }
 
 json_t *input_notices_for(const struct task *task, const struct principal *user)

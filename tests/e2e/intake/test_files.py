@@ -39,21 +39,37 @@ def test_check_reads_each_file_by_its_own_conventions(tmp_path):
     assert {notice["file"] for notice in result.json["notices"]} >= {"ledger#2"}
 
 
-@pytest.mark.parametrize(
-    "files, words",
-    [
-        ([("ledger", FIRST), ("ledger", FIRST), ("bank", BANK)], "every row would count twice"),
-        ([("ledger", FIRST), ("bank", FIRST)], "compared with itself"),
-    ],
-)
-def test_same_bytes_twice_are_refused(intake, service, tmp_path, files, words):
-    result = check_files(tmp_path, *files)
-    assert result.code == FAULT and words in result.json["error"]
-    inputs = {}
-    for name, text in files:
-        inputs.setdefault(name, []).append(intake.upload(text))
-    order = {"profile": "reconciliation@1", "inputs": inputs, "recipients": [service.reviewer.name]}
-    assert words in expect(service.requester.post("/v1/tasks", json=order), 422)["detail"]
+def test_same_bytes_twice_in_one_input_are_refused(intake, tmp_path):
+    result = check_files(tmp_path, ("ledger", FIRST), ("ledger", FIRST), ("bank", SECOND))
+    assert result.code == FAULT and "count twice" in result.json["error"]
+    intake.read(FIRST, FIRST).refused(422, "count twice")
+
+
+def test_one_file_as_both_sides_is_refused_and_two_that_agree_are_not(service, tmp_path):
+    files = {name: FIRST for name in ("ledger.csv", "bank.csv", "copy/ledger.csv")}
+    write_files(tmp_path, {**files, "out/mismatches.csv": NO_MISMATCH})
+    (tmp_path / "link.csv").symlink_to("ledger.csv")
+
+    def against(bank):
+        sides = {"ledger": tmp_path / "ledger.csv", "bank": tmp_path / bank}
+        return check(RECONCILIATION, tmp_path / "out", sides)
+
+    for bank in "ledger.csv", "link.csv", "copy/ledger.csv":
+        assert "compared with itself" in against(bank).json["error"]
+    assert against("bank.csv").code == PASS
+
+    def order(*uploads):
+        inputs = dict(zip(("ledger", "bank"), uploads))
+        return service.requester.post(
+            "/v1/tasks",
+            json={"profile": "reconciliation@1", "inputs": inputs, "recipients": ["reviewer"]},
+        )
+
+    assert service.reviewer.name == "reviewer"
+    ledger, again, bank = (service.requester.upload(FIRST, f"{n}.csv") for n in "aab")
+    for other in ledger, again:
+        assert "compared with itself" in expect(order(ledger, other), 422)["detail"]
+    assert order(ledger, bank).status_code == 201
 
 
 @pytest.mark.parametrize("sign, code", [("€", PASS), ("$", FAULT)])

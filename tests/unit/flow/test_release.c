@@ -34,7 +34,8 @@ static void make_job(struct fixture *f, const char *state, json_t *verdict)
     assert_true(
         digest_json(owned, &digest, &f->err) && db_begin(f->store, &f->db, &f->err) &&
         db_script(f->db,
-                  "INSERT INTO tenants VALUES ('t', '{}', 0);"
+                  "INSERT INTO tenants (name, input_defaults_json, created_at)"
+                  " VALUES ('t', '{}', 0);"
                   "INSERT INTO users (id, tenant, name, roles_json, groups_json, clearance,"
                   " created_at) VALUES ('u', 't', 'u', '[]', '[]', 'public', 0);"
                   "INSERT INTO policies VALUES ('t', 'p', 1, 'd', '{}', 'u', 0);"
@@ -97,9 +98,9 @@ static void test_release_needs_its_own_unchanged_pass_and_every_approval(void **
     static const char *const faults[][3] = {
         {"verdict", "\"fail\"", "no passing verdict"},
         {"verdict", "\"error\"", "no passing verdict"},
-        {"deliverables", "[]", "no passing verdict"},
+        {"deliverables", "[]", "nothing to deliver"},
         {"approvals_needed", "2", "without its approvals"},
-        {"approvals_needed", "null", "without its approvals"},
+        {"approvals_needed", "null", "approvals_needed cannot be read"},
     };
     struct fixture *f = *state;
 

@@ -176,7 +176,9 @@ static void test_coverage_counts_only_what_rejects(void **state)
     } cases[] = {
         {"", "", "free"},
         {"{name: note}", "{name: note, constraints: {enum: [a, b]}}", "constrained"},
-        {"sql: SELECT 1, onFailure: hold", "sql: {equals: q, columns: note}", "recomputed"},
+        {"sql: SELECT 1, onFailure: hold", "sql: {equals: q, columns: [id, note]}", "recomputed"},
+        /* Without the key, the job chooses which row gets which note. */
+        {"sql: SELECT 1, onFailure: hold", "sql: {equals: q, columns: note}", "constrained"},
         {"sql: SELECT 1", "sql: {equals: q, columns: note}", "free"},
         {"sql: SELECT 1, onFailure: hold", "copy: {from: bank, fields: {note: id}}", "constrained"},
     };
