@@ -241,7 +241,9 @@ def test_http_endpoint_is_the_agents_alone_and_checks_its_headers(service):
 def test_only_a_release_brings_a_new_budget_and_only_for_the_profiles_questions(service):
     task = service.task(quick_profile(service, attempts=1, questions=2))
     for _ in range(2):
-        assert agent_view(task, expect(task.submit(code=RECONCILE), 202)["id"])["state"] == "released"
+        assert (
+            agent_view(task, expect(task.submit(code=RECONCILE), 202)["id"])["state"] == "released"
+        )
     assert task.submit(code=RECONCILE).status_code == 409
     task = service.task(quick_profile(service, attempts=1, questions=2))
     assert task.run("pass")["state"] == "rejected"

@@ -5,7 +5,7 @@ import hashlib
 import json
 
 import pytest
-from support.cli import FAULT, PASS, RECONCILIATION, lazaret, write_files
+from support.cli import FAULT, PASS, RECONCILIATION, check, lazaret, write_files
 from support.service import BANK, LEDGER, expect
 
 FIRST = "invoice_id,amount\nA1,1500.00\nA2,20.10\n"
