@@ -22,6 +22,7 @@ struct composer {
     struct placing *placings;
     struct draft draft;
     bool has_mark[MARK_JOBS + 1];
+    bool has_brief; /* as its first block */
 };
 
 static void composer_free(struct composer *composer)
@@ -132,19 +133,26 @@ static bool add_brief(struct composer *composer, struct error *err)
     if (!buffer_ok(&scratch, err) ||
         !draft_finish(&composer->draft, composer->maker.texts, &block.prose, err))
         return false;
-    if (block.prose.count)
+    composer->has_brief = block.prose.count > 0;
+    if (composer->has_brief)
         *next_block(composer) = block;
     return true;
 }
 
 static bool end_prose(struct composer *composer, struct error *err)
 {
-    struct prose prose;
+    struct block block = {BLOCK_PROSE, .note = ""};
 
-    if (!draft_finish(&composer->draft, composer->maker.texts, &prose, err))
+    if (!draft_finish(&composer->draft, composer->maker.texts, &block.prose, err))
         return false;
-    if (prose.count)
-        *next_block(composer) = (struct block){BLOCK_PROSE, .note = "", .prose = prose};
+    /* With no heading of its own, it would pass for more of the requester's words. */
+    if (composer->has_brief && composer->document->block_count == 1) {
+        block.title = "The answer";
+        block.origin =
+            composer->policy->plan_digest ? "In the agent's words" : "In the policy's words";
+    }
+    if (block.prose.count)
+        *next_block(composer) = block;
     return true;
 }
 

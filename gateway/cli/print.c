@@ -204,6 +204,10 @@ void print_findings(const json_t *verdict)
     if (json_get_bool(json_object_get(verdict, "plan"), "queries_rows"))
         print_finding("plan", NULL,
                       "it queries the inputs' rows, and a query can reveal any of them.", NULL);
+    if (json_get_bool(verdict, "parameters_select_rows"))
+        print_finding("free", NULL,
+                      "the parameters pick the rows, and two such reports can give one away.",
+                      NULL);
     json_array_foreach (json_object_get(verdict, "freedom"), i, item)
         print_finding("free", item, json_get_text(item, "message"), NULL);
     json_array_foreach (json_object_get(verdict, "notices"), i, item) {

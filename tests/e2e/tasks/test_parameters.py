@@ -9,6 +9,7 @@ import yaml
 
 from support.audit import facts, profile_for
 from support.cli import FAIL, FAULT, PASS, lazaret, write_files
+from support.pages import signed_in
 from support.plans import ask, download, sql
 from support.reports import csv_rows, pdf_pages, workbook
 from support.service import Caller, Task, expect
@@ -192,6 +193,8 @@ def test_user_who_is_no_reader_gets_no_report_by_a_parameter_without_an_approval
     assert held["state"] == "held"
     shown = expect(service.approver1.get(f"/v1/approvals/{held['id']}"), 200)
     assert shown["verdict"]["parameters_select_rows"]
+    page = signed_in(service.approver1).get(f"/approvals/{held['id']}").text
+    assert "The requester chose the parameters" in page and "<bdi>2026-02-05</bdi>" in page
     assert shown["verdict"]["brief"]["parameters"]["as_of"] == "2026-02-05"
 
 
@@ -210,7 +213,7 @@ def test_every_format_shows_the_brief_as_text(tmp_path):
     for text in (page, " ".join(pdf_pages(pdf)), " ".join(str(cell.value) for cell in cells)):
         for words in ["Pay <b>run</b>", *question.splitlines(), "As of: 2026-02-28"]:
             assert words in text
-        assert f"Up to 2026-02-28, but for {but}." in text
+        assert f"Up to 2026-02-28, but for {but}." in text.partition("In the policy's words")[2]
 
 
 @pytest.mark.parametrize(
