@@ -79,7 +79,8 @@ static bool add_progress(struct exchange *exchange, json_t *values, struct error
            json_put(values, "classification",
                     json_string(classification_names[task.classification]), err) &&
            (!release || release_of_job(db, exchange->params[0], &row, err)) &&
-           (!row || json_put(values, "delivery", TAKE(row), err));
+           (!row || (json_put(row, "job", json_string(exchange->params[0]), err) &&
+                     json_put(values, "delivery", TAKE(row), err)));
 }
 
 bool web_job(struct exchange *exchange, struct error *err)
