@@ -49,6 +49,7 @@ KUBELET = {
     "failCgroupV1": False,
     "makeIPTablesUtilChains": False,
     "resolvConf": "",
+    "volumePluginDir": "/run/volume-plugins",
     "oomScoreAdj": 0,
     "evictionHard": {"memory.available": "0%"},
     "imageGCHighThresholdPercent": 100,
