@@ -5,6 +5,6 @@
 
 enum { PAGE_DEFAULT_ROWS = 100, PAGE_MAX_ROWS = 1000 };
 
-/* Sets `rows` and `total` in the reply's data. docs/reports.md has the arguments. */
+/* Sets `rows` and `total` in the reply's data. docs/reviewers/reports.md has the arguments. */
 MUST_USE bool page_answer(struct tables tables, const json_t *args, struct reply *reply,
                           struct error *err);

@@ -4,7 +4,7 @@
 #include "inspection/evidence.h"
 #include "inspection/free_bits.h"
 
-/* The files that pass between workers. docs/workers.md says what each holds. */
+/* The files that pass between workers. docs/contributors/workers.md says what each holds. */
 enum file {
     SNAPSHOT,
     TABLES,

@@ -1,7 +1,7 @@
 /* verdict.h: the result of every check, bound to the digests of what was checked.
  *
- * docs/verdicts.md describes the document. It holds file names and values, so it has the job's
- * classification. */
+ * docs/owners/verdicts.md describes the document. It holds file names and values, so it has the
+ * job's classification. */
 #pragma once
 
 #include "inspection/call.h"

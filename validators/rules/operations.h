@@ -1,4 +1,5 @@
-/* operations.h: the two operations of the rules worker, as docs/workers.md describes them. */
+/* operations.h: the two operations of the rules worker, as docs/contributors/workers.md describes
+ * them. */
 #pragma once
 
 #include "common/confine/worker.h"

@@ -1,7 +1,8 @@
 /* engine.h: libclamav, held to one promise: "clean" means scanned to the end.
  *
  * Left alone, the library answers clean when it has no signatures or no temporary folder, when a
- * file passes one of its limits, and when a file is encrypted. docs/malware.md lists each case. */
+ * file passes one of its limits, and when a file is encrypted. docs/operators/malware.md lists each
+ * case. */
 #pragma once
 
 #include "common/base/limits.h"

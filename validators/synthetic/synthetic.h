@@ -1,7 +1,7 @@
 /* synthetic.h: exports for a rehearsal, made from a policy and nothing else.
  *
  * Nothing here can reach a real input, so whatever code does with these may be shown to an agent.
- * One policy always gives the same exports. docs/agents.md says what they hold. */
+ * One policy always gives the same exports. docs/agents/agents.md says what they hold. */
 #pragma once
 
 #include "common/policy/policy.h"

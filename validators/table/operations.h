@@ -1,4 +1,5 @@
-/* operations.h: what the table worker can be asked to do. docs/workers.md has the contract. */
+/* operations.h: what the table worker can be asked to do. docs/contributors/workers.md has the
+ * contract. */
 #pragma once
 
 #include "common/confine/worker.h"

@@ -1,7 +1,7 @@
 /* operations.h: the `broker` section of a profile: the only calls that a job can have made for it.
  *
  * The section is the operator's, and is trusted. A call comes from the job, and is not. The broker
- * and the gateway each check a call against this. docs/broker.md has the keys. */
+ * and the gateway each check a call against this. docs/agents/broker.md has the keys. */
 #pragma once
 
 #include "common/policy/node.h"

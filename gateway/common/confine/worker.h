@@ -2,7 +2,7 @@
  *
  * The launcher starts a worker program once, as a template. The template loads what is slow to
  * load and never sees data. For each use it forks a child, which locks itself down, receives one
- * request, sends one reply and exits. docs/workers.md lists the operations. */
+ * request, sends one reply and exits. docs/contributors/workers.md lists the operations. */
 #pragma once
 
 #include "common/confine/confine.h"

@@ -1,5 +1,5 @@
 /* features.h: the types of file that Lazaret knows, what can be active in them, and what a policy
- * says about both. docs/content.md explains each word. */
+ * says about both. docs/owners/content.md explains each word. */
 #pragma once
 
 #include "common/policy/node.h"

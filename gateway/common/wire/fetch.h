@@ -7,7 +7,7 @@
 #include "common/wire/reply.h"
 #include "common/wire/request.h"
 
-/* Why a pull was rejected. docs/backends.md lists them. */
+/* Why a pull was rejected. docs/operators/backends.md lists them. */
 #define CODE_NO_REFERENCE "reference_not_found"
 #define CODE_PRODUCER_REFUSED "producer_refused"
 #define CODE_OUTPUTS_CHANGED "outputs_changed"

@@ -48,7 +48,7 @@ struct reply {
     json_t *checks;   /* {name: version} */
     json_t *findings; /* [{rule, action, file, row, column, count, message, choices?}] */
     json_t *notices;  /* [{file, message, choices?}] */
-    json_t *data;     /* what else the operation returns: see docs/workers.md */
+    json_t *data;     /* what else the operation returns: see docs/contributors/workers.md */
     bool failed;
 };
 

@@ -1,4 +1,5 @@
-/* statement.h: what a decision rests on, as an in-toto Statement. docs/receipts.md has its members.
+/* statement.h: what a decision rests on, as an in-toto Statement. docs/auditors/receipts.md has its
+ * members.
  *
  * It is written in the transaction that decides, and the event's leaf holds its digest. It names
  * checks and files, and quotes no finding, so an auditor can read it without seeing the data. */

@@ -3,5 +3,5 @@
 
 #include "server/http/exchange.h"
 
-/* Ends with a NULL method. docs/agents.md describes each. */
+/* Ends with a NULL method. docs/agents/agents.md describes each. */
 extern const struct route agent_routes[];

@@ -1,4 +1,5 @@
-/* approvals.h: approval, previews and renewal in the API. docs/approvals.md describes each route.
+/* approvals.h: approval, previews and renewal in the API. docs/reviewers/approvals.md describes
+ * each route.
  */
 #pragma once
 

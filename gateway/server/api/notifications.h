@@ -1,4 +1,5 @@
-/* notifications.h: the outbox, for a tenant's admins. docs/notifications.md describes the route. */
+/* notifications.h: the outbox, for a tenant's admins. docs/operators/notifications.md describes the
+ * route. */
 #pragma once
 
 #include "server/http/exchange.h"

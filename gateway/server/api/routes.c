@@ -1,4 +1,4 @@
-/* The routes from an upload to a download. docs/api.md describes each. */
+/* The routes from an upload to a download. docs/agents/api.md describes each. */
 #include "common/policy/settings.h"
 #include "flow/tasks/order.h"
 #include "flow/tasks/terms.h"

@@ -1,4 +1,4 @@
-/* settings.h: the configuration's `oidc` section. docs/sign-in.md describes each key. */
+/* settings.h: the configuration's `oidc` section. docs/operators/sign-in.md describes each key. */
 #pragma once
 
 #include "common/policy/classification.h"

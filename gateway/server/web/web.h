@@ -1,4 +1,4 @@
-/* web.h: the web interface, as the service wires it in. docs/web.md lists its pages. */
+/* web.h: the web interface, as the service wires it in. docs/reviewers/web.md lists its pages. */
 #pragma once
 
 #include "server/http/dispatch.h"

@@ -1,4 +1,5 @@
-/* export.h: a stored log as a run of entries, a batch at a time. docs/audit.md has the format.
+/* export.h: a stored log as a run of entries, a batch at a time. docs/auditors/audit.md has the
+ * format.
  *
  * It copies what the database holds, right or wrong, so that check.h can say where it is wrong. */
 #pragma once

@@ -1,4 +1,4 @@
-"""The recipe for SSH, as docs/backends.md gives it, against a real sshd."""
+"""The recipe for SSH, as docs/operators/backends.md gives it, against a real sshd."""
 
 import re
 import subprocess
@@ -16,9 +16,9 @@ from support.world import World
 
 pytestmark = pytest.mark.peers
 
-RECIPE = re.search(r"```yaml\n(build-host:.*?)```", (ROOT / "docs/backends.md").read_text(), re.S)[
-    1
-]
+RECIPE = re.search(
+    r"```yaml\n(build-host:.*?)```", (ROOT / "docs/operators/backends.md").read_text(), re.S
+)[1]
 USERS = "root:*:0:0::/:/bin/sh\nsshd:*:101:101::/:/bin/false\njobs:*:1000:1000::/:/bin/sh\n"
 SSHD = """
 ListenAddress 127.0.0.1

@@ -12,7 +12,9 @@ BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL
 def test_tutorial_runs_as_written(tmp_path):
     env = environment({"PATH": f"{LAZARET.parent}{os.pathsep}{os.environ['PATH']}"})
     printed, compared = "", 0
-    for language, file, text in BLOCK.findall((ROOT / "docs/policy-tutorial.md").read_text()):
+    for language, file, text in BLOCK.findall(
+        (ROOT / "docs/owners/policy-tutorial.md").read_text()
+    ):
         if file:
             (tmp_path / file).write_text(text)
         elif language == "sh" and "policy publish" not in text:  # that one needs a server

@@ -1,11 +1,11 @@
-"""The examples in docs/policy-reference.md: a policy, a table of files, and the finding."""
+"""The examples in docs/owners/policy-reference.md: a policy, a table of files, and the finding."""
 
 import re
 
 import pytest
 from support import cli
 
-PAGE = (cli.ROOT / "docs" / "policy-reference.md").read_text()
+PAGE = (cli.ROOT / "docs/owners/policy-reference.md").read_text()
 EXAMPLES = re.findall(r"```yaml\n([^`]*)```\n\n((?:\|.*\n)+)\n((?:> .*\n)+)", PAGE)
 
 

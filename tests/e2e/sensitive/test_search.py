@@ -150,7 +150,9 @@ def test_pattern_that_gives_up_is_no_pass(tmp_path):
 
 
 def test_example_in_the_manual_does_what_it_says(tmp_path):
-    policy = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/sensitive-data.md").read_text(), re.S)
+    policy = re.search(
+        r"```yaml\n(.*?)```", (ROOT / "docs/owners/sensitive-data.md").read_text(), re.S
+    )
     table = f"tracking,note\n{CARD},signed by S123456\n"
     write_files(
         tmp_path, {"p.yaml": policy[1], "in.csv": "customer\nAda\n", "o/parcels.csv": table}

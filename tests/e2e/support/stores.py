@@ -205,7 +205,7 @@ class Node(Service):
         return other
 
     def peer(self, folder, **config):
-        """Another node on the same shared store, set up as docs/cluster.md says."""
+        """Another node on the same shared store, set up as docs/operators/cluster.md says."""
         other = self.sibling(folder)
         other.state.mkdir(mode=0o700)
         (other.state / "keys").symlink_to(self.state / "keys")

@@ -14,7 +14,7 @@ from support.service import Service
 
 @pytest.mark.peers
 def test_eight_commands_lead_from_the_package_to_a_release(tmp_path):
-    page = (ROOT / "docs/operations.md").read_text().partition("## A first release")[2]
+    page = (ROOT / "docs/operators/operations.md").read_text().partition("## A first release")[2]
     commands = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].replace("\\\n", "").splitlines()
     assert len(commands) <= 8
     start, conda, *rest = commands

@@ -1,4 +1,4 @@
-/* fuzz.h: what every fuzz target shares. docs/fuzzing.md lists the targets. */
+/* fuzz.h: what every fuzz target shares. docs/contributors/fuzzing.md lists the targets. */
 #pragma once
 
 #include "common/base/buffer.h"

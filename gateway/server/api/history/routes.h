@@ -1,5 +1,5 @@
 /* routes.h: the records over HTTP. Every route that needs a caller answers for that caller's tenant
- * alone, and no parameter names another. docs/audit.md describes each. */
+ * alone, and no parameter names another. docs/auditors/audit.md describes each. */
 #pragma once
 
 #include "server/http/exchange.h"
