@@ -1,1 +1,1 @@
-lazaret_library(net USES base PACKAGES libcurl)
+lazaret_library(net USES base crypto PACKAGES libcurl)

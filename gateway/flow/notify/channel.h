@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/net/outbound.h"
+#include "flow/notify/oauth.h"
 #include "flow/notify/topic.h"
 #include "state/node/config.h"
 
@@ -21,6 +22,7 @@ struct channel {
     bool (*send)(const struct channel *channel, const struct message *message, struct error *err);
     struct outbound server;
     struct envelope envelope; /* e-mail only */
+    struct oauth *oauth;      /* e-mail only, or NULL */
     struct slice key;         /* a webhook only */
 };
 

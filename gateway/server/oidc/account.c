@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "server/oidc/claims.h"
 #include "state/users/identity.h"
 #include "state/users/user.h"
 
@@ -13,9 +14,7 @@ struct person {
 
 static bool is_member(const struct person *person, const struct grant_rule *rule)
 {
-    const json_t *groups = json_object_get(person->claims, person->settings->groups_claim);
-
-    return json_array_has_text(groups, rule->group) || json_text_is(groups, rule->group);
+    return claims_meet(person->settings, person->claims, rule);
 }
 
 /* The one tenant in which the person has a role, or else why there is none. */
@@ -51,19 +50,12 @@ static bool add_names(json_t *list, const char *const *names, struct error *err)
     return true;
 }
 
-static const char *verified_email(const json_t *claims)
-{
-    const char *email = json_get_text(claims, "email");
-
-    return json_get_bool(claims, "email_verified") && email_is_valid(email) ? email : NULL;
-}
-
 /* `user` is {tenant, name, email, roles, groups, clearance}. No change leaves no audit event. */
 static bool set_permissions(struct db *db, const struct person *person, const json_t *user,
                             struct error *err)
 {
     const struct oidc_settings *settings = person->settings;
-    const char *tenant = json_get_text(user, "tenant"), *email = verified_email(person->claims);
+    const char *tenant = json_get_text(user, "tenant"), *email = claims_email(person->claims);
     enum classification clearance = CLASS_PUBLIC;
     AUTO_JSON json_t *roles = json_array();
     AUTO_JSON json_t *groups = json_array();
@@ -108,17 +100,37 @@ struct user_name account_plain_name(const char *claimed)
     return len ? name : (struct user_name){"user"};
 }
 
+/* A name is for good, so no user is made while the claim that gives it may be missing. */
+static bool check_is_known(struct db *db, struct identity identity, const char *tenant,
+                           struct error *err)
+{
+    AUTO_JSON json_t *users = NULL;
+    json_t *user;
+    size_t i;
+
+    if (!identity_list_users(db, identity, &users, err))
+        return false;
+    json_array_foreach (users, i, user)
+        if (json_text_is(json_object_get(user, "tenant"), tenant))
+            return true;
+    return fail_as(err, ERROR_UNAVAILABLE,
+                   "the sign-in provider's userinfo endpoint did not give your name. Try again");
+}
+
 bool account_admit(struct db *db, const struct oidc_settings *settings, const json_t *claims,
-                   struct admission *out, struct error *err)
+                   bool is_partial, struct admission *out, struct error *err)
 {
     struct person person = {settings, claims};
     struct identity identity = {settings->issuer, json_get_text(claims, "sub")};
-    struct user_name name = account_plain_name(json_get_text(claims, settings->name_claim));
+    const char *claimed = claims_name(settings, claims);
+    struct user_name name = account_plain_name(claimed);
     const char *tenant = choose_tenant(&person, &out->refusal);
     AUTO_JSON json_t *users = NULL;
     json_t *user;
     size_t i;
 
+    if (tenant && is_partial && !claimed && !check_is_known(db, identity, tenant, err))
+        return false;
     if ((tenant && !identity_enrol(db, identity, tenant, name.text, err)) ||
         !identity_list_users(db, identity, &users, err))
         return false;

@@ -12,9 +12,10 @@ struct admission {
 };
 
 /* Commit whatever the admission says: someone who is refused may just have lost their permissions.
- */
+ * `is_partial` is provider_redeem's. */
 MUST_USE bool account_admit(struct db *db, const struct oidc_settings *settings,
-                            const json_t *claims, struct admission *out, struct error *err);
+                            const json_t *claims, bool is_partial, struct admission *out,
+                            struct error *err);
 
 struct user_name {
     char text[NAME_MAX_BYTES + 1];

@@ -4,6 +4,7 @@
 
 #include "common/crypto/encoding.h"
 #include "common/crypto/hmac.h"
+#include "common/net/outbound.h"
 #include "server/oidc/account.h"
 #include "server/oidc/provider.h"
 #include "server/web/cookie.h"
@@ -130,7 +131,7 @@ static bool check_answer(const json_t *query, const struct oidc_settings *settin
 }
 
 static bool learn_claims(const struct exchange *exchange, struct slice secret, json_t **claims,
-                         struct error *err)
+                         bool *is_partial, struct error *err)
 {
     const json_t *query = exchange->target.query;
     struct oidc *oidc = exchange->front->oidc;
@@ -148,7 +149,7 @@ static bool learn_claims(const struct exchange *exchange, struct slice secret, j
 
     return provider_metadata(oidc, &metadata, err) &&
            check_answer(query, &oidc->settings, metadata, err) &&
-           provider_redeem(&oidc->settings, metadata, &redemption, claims, err);
+           provider_redeem(&oidc->settings, metadata, &redemption, claims, is_partial, err);
 }
 
 static bool sign_in_finish(struct exchange *exchange, struct error *err)
@@ -158,11 +159,12 @@ static bool sign_in_finish(struct exchange *exchange, struct error *err)
     struct admission admission = {0};
     AUTO_JSON json_t *claims = NULL;
     AUTO_DB struct db *db = NULL;
+    bool is_partial = false;
 
     slice_split(&rest, '.', &secret);
-    if (!learn_claims(exchange, secret, &claims, err) ||
+    if (!learn_claims(exchange, secret, &claims, &is_partial, err) ||
         !db_begin(exchange->gateway->store, &db, err) ||
-        !account_admit(db, &exchange->front->oidc->settings, claims, &admission, err))
+        !account_admit(db, &exchange->front->oidc->settings, claims, is_partial, &admission, err))
         return false;
     if (admission.refusal)
         return db_commit(db, err) && fail_as(err, ERROR_FORBIDDEN, "%s", admission.refusal);

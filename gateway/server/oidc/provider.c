@@ -2,17 +2,14 @@
 
 #include "common/crypto/encoding.h"
 #include "common/net/outbound.h"
+#include "server/oidc/claims.h"
 #include "server/oidc/id_token.h"
+#include "state/node/log.h"
 
 #define METADATA_LIFETIME_MS (5 * MINUTE_MS)
+#define OPTIONAL_USERINFO_MS (3 * SECOND_MS)
 #define REPLY_MAX_BYTES MIB
 #define ACCEPT_JSON "Accept: application/json"
-
-void form_add(struct buffer *form, const char *name, const char *value)
-{
-    buffer_printf(form, "%s%s=", form->len ? "&" : "", name);
-    percent_encode(form, slice_text(value), "");
-}
 
 /* An OAuth error code, if it is one plain word. */
 static const char *error_word(const json_t *reply)
@@ -124,7 +121,11 @@ static bool add_userinfo(const struct oidc_settings *settings, const json_t *met
                          const char *access_token, json_t *claims, struct error *err)
 {
     struct outbound order = {.url = json_get_text(metadata, "userinfo_endpoint"),
-                             .ca_file = settings->ca_file};
+                             .ca_file = settings->ca_file,
+                             .time_ms = claims_settle_grants(settings, claims) &&
+                                                claims_name(settings, claims)
+                                            ? OPTIONAL_USERINFO_MS
+                                            : 0};
     AUTO_JSON json_t *header = json_sprintf("Authorization: Bearer %s", access_token);
     AUTO_JSON json_t *more = NULL;
 
@@ -135,18 +136,22 @@ static bool add_userinfo(const struct oidc_settings *settings, const json_t *met
         return fail_as(err, ERROR_FORBIDDEN, "the sign-in provider described someone else");
     /* That one address was verified says nothing of another. */
     if (!json_equal(json_object_get(claims, "email"), json_object_get(more, "email")))
-        json_object_del(json_object_get(claims, "email") ? more : claims, "email_verified");
+        for (const char *const *proof = EMAIL_PROOFS; *proof; proof++)
+            json_object_del(json_object_get(claims, "email") ? more : claims, *proof);
     return json_object_update_missing(claims, more) == 0 || fail_memory(err);
 }
 
 static bool lacks_claims(const struct oidc_settings *settings, const json_t *claims)
 {
-    return !json_object_get(claims, settings->groups_claim) ||
-           !json_object_get(claims, settings->name_claim) || !json_object_get(claims, "email");
+    const char *name = settings->name_claim ? settings->name_claim : "preferred_username";
+
+    return !claims_settle_grants(settings, claims) || !claims_find(claims, name) ||
+           !json_object_get(claims, "email") || !claims_email_proof(claims);
 }
 
 bool provider_redeem(const struct oidc_settings *settings, const json_t *metadata,
-                     const struct redemption *redemption, json_t **claims, struct error *err)
+                     const struct redemption *redemption, json_t **claims, bool *is_partial,
+                     struct error *err)
 {
     struct outbound key_order = {.url = json_get_text(metadata, "jwks_uri"),
                                  .ca_file = settings->ca_file};
@@ -160,7 +165,14 @@ bool provider_redeem(const struct oidc_settings *settings, const json_t *metadat
         return false;
     const char *access_token = json_get_text(tokens, "access_token");
 
-    return !access_token || !json_get_text(metadata, "userinfo_endpoint") ||
-           !lacks_claims(settings, *claims) ||
-           add_userinfo(settings, metadata, access_token, *claims, err);
+    if (!access_token || !json_get_text(metadata, "userinfo_endpoint") ||
+        !lacks_claims(settings, *claims) ||
+        add_userinfo(settings, metadata, access_token, *claims, err))
+        return true;
+    /* An outage must never pass for the loss of someone's groups. */
+    if (err->kind != ERROR_UNAVAILABLE || !claims_settle_grants(settings, *claims))
+        return false;
+    log_error("userinfo-failed", err, NULL);
+    *is_partial = true;
+    return true;
 }

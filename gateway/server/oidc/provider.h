@@ -24,10 +24,8 @@ struct redemption {
 
 /* Trades a code for the person's claims: a verified ID token's, and then any more that the userinfo
  * endpoint has for the same subject. The keys are fetched each time, so a new one works at once and
- * a withdrawn one stops at once. */
+ * a withdrawn one stops at once. `*is_partial` says that userinfo failed, and no grant needed it.
+ */
 MUST_USE bool provider_redeem(const struct oidc_settings *settings, const json_t *metadata,
                               const struct redemption *redemption, json_t **claims,
-                              struct error *err);
-
-/* Appends "name=value", encoded, after an '&' unless it is the first. */
-void form_add(struct buffer *form, const char *name, const char *value);
+                              bool *is_partial, struct error *err);

@@ -19,14 +19,31 @@ static bool check_names(struct node node, const struct grant_rule *rule, struct 
     return true;
 }
 
+static bool read_conditions(struct node node, struct arena *arena, struct grant_rule *out,
+                            struct error *err)
+{
+    struct node emails = node_get(node, "emails");
+
+    if (!node_text(node_get(node, "group"), &out->group, err) ||
+        !node_text(node_get(node, "domain"), &out->domain, err) ||
+        !node_texts(emails, arena, &out->emails, err))
+        return false;
+    if (emails.value && !(out->emails && out->emails[0]))
+        return node_fail(emails, err, "emails must list at least one address");
+    return out->group || out->domain ||
+           node_fail(node, err, "a grant needs a group, or a Google Workspace domain");
+}
+
 static bool read_rule(struct node node, struct arena *arena, struct grant_rule *out,
                       struct error *err)
 {
     struct node tenant = node_get(node, "tenant");
     unsigned clearance = CLASS_PUBLIC;
 
-    if (!node_mapping(node, NAMES("group", "tenant", "roles", "clearance", "groups"), err) ||
-        !required_text(node_get(node, "group"), &out->group, err) || !node_require(tenant, err) ||
+    if (!node_mapping(node,
+                      NAMES("group", "domain", "emails", "tenant", "roles", "clearance", "groups"),
+                      err) ||
+        !read_conditions(node, arena, out, err) || !node_require(tenant, err) ||
         !node_name(tenant, &out->tenant, err) ||
         !node_texts(node_get(node, "roles"), arena, &out->roles, err) ||
         !node_texts(node_get(node, "groups"), arena, &out->groups, err) ||
@@ -56,7 +73,6 @@ bool oidc_settings_read(const struct config *config, struct oidc_settings *out, 
 
     out->scopes = default_scopes;
     out->groups_claim = "groups";
-    out->name_claim = "preferred_username";
     if (!node.value)
         return true;
     return node_mapping(node,

@@ -4,9 +4,11 @@
 #include "common/policy/classification.h"
 #include "state/node/config.h"
 
-/* What membership of one of the provider's groups gives. */
+/* What someone gets who meets every condition that is not NULL. */
 struct grant_rule {
-    const char *group, *tenant;
+    const char *group, *domain; /* at least one */
+    const char *const *emails;
+    const char *tenant;
     const char *const *roles;
     const char *const *groups; /* of the gateway's own, which policies and inputs name */
     enum classification clearance;
@@ -17,7 +19,8 @@ struct oidc_settings {
     const char *issuer; /* NULL if there is no such section */
     const char *client_id, *client_secret, *ca_file;
     const char *const *scopes;
-    const char *groups_claim, *name_claim;
+    const char *groups_claim;
+    const char *name_claim; /* or NULL */
     struct grant_rule *rules;
     size_t rule_count;
     struct arena arena;

@@ -1,3 +1,4 @@
+import base64
 import signal
 import ssl
 import subprocess
@@ -7,10 +8,13 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 
 from support.approvals import held_job, run_job, state_after
-from support.notifications import MailServer, Webhook
+from support.notifications import MailServer, TokenEndpoint, Webhook
 from support.service import eventually, expect
 
+pytestmark = pytest.mark.filterwarnings("ignore:Requiring AUTH while not requiring TLS")
+
 SECRET_FILES = {"takeover-plan.txt": "buy Initech"}
+SIGN_IN_FIRST = {"auth_required": True, "auth_require_tls": False}
 
 
 @pytest.fixture
@@ -175,6 +179,90 @@ def test_a_password_goes_only_over_tls_to_a_server_that_proves_its_name(new_serv
     assert logins == [(b"lazaret", b"open sesame")] and len(secure.received) == 1
 
 
+class Exchange(MailServer):
+    async def auth_GSSAPI(self, server, args):
+        return AuthResult(success=False)
+
+    async def auth_NTLM(self, server, args):
+        return AuthResult(success=False)
+
+
+def test_a_password_works_where_gssapi_is_offered_first(new_service, keep):
+    def authenticate(server, session, envelope, mechanism, login):
+        return AuthResult(success=tuple(login) == (b"lazaret@example.com", b"sesame"))
+
+    mail = keep(Exchange(authenticator=authenticate, **SIGN_IN_FIRST).start())
+    service = new_service()
+    (service.state / "password").write_text("sesame\n")
+    account = {"username": "lazaret@example.com", "passwordFile": "password"}
+    rejected_job(start(service, email=mail.config | account))
+    assert settled(service, 1)[0]["state"] == "delivered" and len(mail.received) == 1
+
+
+@pytest.mark.parametrize("step", ["RCPT", "DATA"])
+def test_only_a_passing_refusal_is_retried_and_the_words_are_kept(new_service, keep, step):
+    answers = ["451 4.7.1 Greylisted", "550-5.1.1 No such\x1b user\r\n550 5.1.1 Check the address"]
+
+    async def refuse(*_):
+        return answers.pop(0)
+
+    mail, service = keep(MailServer()), new_service()
+    setattr(mail, f"handle_{step}", refuse)
+    rejected_job(start(service, email=mail.start().config))
+    (message,) = settled(service, 1)
+    assert (message["state"], message["attempts"]) == ("failed", 2)
+    assert message["problem"].startswith("the mail server answered 550-5.1.1 No such")
+    assert message["problem"].endswith("Check the address") and "\x1b" not in message["problem"]
+    assert "451 4.7.1 Greylisted" in service.log.read_text()
+
+
+class OAuthMailServer(MailServer):
+    """Takes `token` alone. Gmail explains a refusal in a challenge; Microsoft 365 does not."""
+
+    token, challenge = "access-1", None
+
+    async def auth_XOAUTH2(self, server, args):
+        said = await server.challenge_auth("")
+        if said == f"user=lazaret@example.com\1auth=Bearer {self.token}\1\1".encode():
+            return AuthResult(success=True)
+        refusal = "535 5.7.3 Authentication unsuccessful"
+        if self.challenge:
+            refusal = f"334 {base64.b64encode(self.challenge).decode()}"
+        return AuthResult(success=False, handled=False, message=refusal)
+
+
+@pytest.mark.parametrize("is_gmail", [False, True])
+def test_an_oauth_token_is_kept_until_it_is_refused(new_service, keep, is_gmail):
+    mail, tokens = keep(OAuthMailServer(**SIGN_IN_FIRST).start()), keep(TokenEndpoint())
+    service = new_service()
+    (service.state / "client").write_text("a+b&c\n")
+    (service.state / "refresh").write_text("refresh-0\n")
+    oauth = {"tokenUrl": tokens.url, "clientId": "lazaret", "clientSecretFile": "client"}
+    form = {"client_id": "lazaret", "client_secret": "a+b&c"}
+    if is_gmail:
+        mail.challenge, oauth["refreshTokenFile"] = b'{"status":"401"}', "refresh"
+        form |= {"grant_type": "refresh_token", "refresh_token": "refresh-0"}
+    else:
+        oauth["scope"] = "https://outlook.office365.com/.default"
+        form |= {"grant_type": "client_credentials", "scope": oauth["scope"]}
+    start(service, email=mail.config | {"oauth": oauth})
+
+    tokens.refusal = {"error": "invalid_client", "error_description": "The secret has expired"}
+    rejected_job(service)
+    problem = eventually(lambda: outbox(service) and outbox(service)[0]["problem"])
+    assert "(invalid_client) The secret has expired" in problem
+    tokens.refusal = None
+    rejected_job(service)
+    settled(service, 2)
+    assert tokens.granted == [form] and len(mail.received) == 2
+
+    mail.token = "access-2"
+    rejected_job(service)
+    assert {message["state"] for message in settled(service, 3)} == {"delivered"}
+    assert tokens.granted[1].get("refresh_token") == ("refresh-1" if is_gmail else None)
+    assert "access-1" not in service.log.read_text()
+
+
 def test_an_event_is_in_the_outbox_as_soon_as_it_has_happened(service):
     job = run_job(service, "review@1")
     assert service.sql("SELECT state FROM outbox_events WHERE job = $1", job["id"]) == [("held",)]
@@ -185,10 +273,15 @@ def test_a_faulty_section_stops_the_service_from_starting(new_service, keep):
     hook, email = keep(Webhook()).config(service), keep(MailServer()).config
     (service.state / "weak").write_text("c2hvcnQ=")
     exposed = {"url": "smtp://mail.invalid", "username": "a", "passwordFile": "weak"}
+    oauth = {"tokenUrl": "https://127.0.0.1:1", "clientId": "a", "clientSecretFile": "weak"}
+    in_clear = {"url": "smtp://mail.invalid", "startTls": False}
     for section, message in [
         ({"webhooks": [hook | {"url": "http://hooks.invalid/"}]}, "must start with https://"),
         ({"webhooks": [hook | {"secretFile": "weak"}]}, "openssl rand"),
         ({"webhooks": [hook, {**hook}]}, "is taken"),
+        ({"email": email | {"oauth": oauth | {"tokenUrl": "http://a.invalid"}}}, "https://"),
+        ({"email": email | exposed | {"oauth": oauth}}, "not both"),
+        ({"email": email | in_clear | {"oauth": oauth}}, "never sent without TLS"),
         ({"email": email | {"from": "Lazaret"}}, "name@example.com"),
         ({"email": email | {"url": "mail.invalid"}}, "smtp://"),
         ({"email": email | exposed | {"startTls": False}}, "never sent without TLS"),

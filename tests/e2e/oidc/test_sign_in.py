@@ -38,7 +38,7 @@ def gateway(provider, tmp_path_factory):
 @pytest.fixture
 def subject(provider):
     yield provider.add_person(f"s{os.urandom(4).hex()}", ["reviewers"])
-    provider.update(overrides={}, claimsInIdToken=False)
+    provider.update(overrides={}, claimsInIdToken=False, down=None)
 
 
 def user(gateway, name, admin=None):
@@ -125,7 +125,14 @@ def test_a_name_or_an_address_never_makes_someone_an_existing_user(gateway, prov
 
 @pytest.mark.parametrize(
     "claims",
-    [{"email_verified": False}, {"email_verified": "false"}, {"email": "a@b\r\nBcc: c@d"}],
+    [
+        {"email_verified": False},
+        {"email_verified": "false"},
+        {"email_verified": None},
+        {"email_verified": None, "xms_edov": False},
+        {"email_verified": False, "xms_edov": True},
+        {"email": "a@b\r\nBcc: c@d"},
+    ],
 )
 def test_an_unverified_or_unsafe_address_is_not_kept(gateway, provider, subject, claims):
     provider.add_person(subject, ["reviewers"], **claims)
@@ -222,6 +229,70 @@ def test_an_address_is_not_verified_by_a_word_about_another(gateway, provider, s
     assert user(gateway, subject)["email"] is None
 
 
+def thin_token(subject, **more):
+    """Okta's, in the code flow: an address, and no word on whether it is verified."""
+    email = f"{subject}@example.com"
+    return {"preferred_username": subject, "email": email, "groups": ["reviewers"], **more}
+
+
+def test_okta_vouches_for_an_address_only_in_userinfo(gateway, provider, subject):
+    assert_signed_in(sign_in_with_token(gateway, provider, subject, thin_token(subject)))
+    assert user(gateway, subject)["email"] == f"{subject}@example.com"
+
+
+def test_entra_vouches_for_an_address_with_xms_edov(gateway, provider, subject):
+    provider.add_person(subject, None, email_verified=None)
+    about_no_address = thin_token(subject, xms_edov=True, email=None)
+    assert_signed_in(sign_in_with_token(gateway, provider, subject, about_no_address))
+    assert user(gateway, subject)["email"] is None
+    token = thin_token(subject, xms_edov=True)
+    assert_signed_in(sign_in_with_token(gateway, provider, subject, token))
+    assert user(gateway, subject)["email"] == f"{subject}@example.com"
+
+
+def test_an_outage_of_userinfo_stops_only_a_sign_in_that_needs_it(gateway, provider, subject):
+    def attempt(**changes):
+        return sign_in_with_token(gateway, provider, subject, thin_token(subject, **changes))
+
+    provider.update(down="/me")
+    assert_refused(attempt(preferred_username=None), "did not give your name", 503)
+    assert_signed_in(attempt())
+    assert_signed_in(attempt(preferred_username=None))
+    assert_refused(attempt(groups=None), "userinfo endpoint answered 503", 503)
+    assert user(gateway, subject)["roles"] == ["reviewer"]
+
+
+def test_google_needs_no_groups_and_names_people_by_address(provider, new_service, subject):
+    staff = {"domain": "example.com", "tenant": "main", "roles": ["reviewer"]}
+    chief = staff | {"emails": ["Chief@example.com"], "roles": ["approver"]}
+    service = provider.serve(new_service(), clientId="google", grants=[staff, chief])
+    provider.update(claimsInIdToken=True)
+
+    def attempt(number, name, **claims):
+        email = f"{name}@example.com"
+        provider.add_person(number, None, preferred_username=None, email=email, **claims)
+        return Browser().sign_in(service, number)
+
+    assert_refused(attempt("101", "chief"), "none of your groups")
+    assert_refused(attempt("101", "chief", hd="example.org"), "none of your groups")
+    provider.update(down="/me")
+    assert_signed_in(attempt("102", "chief", hd="example.com"))
+    assert_signed_in(attempt("103", "clerk", hd="example.com"))
+    assert user(service, "chief")["roles"] == ["reviewer", "approver"]
+    assert user(service, "clerk")["roles"] == ["reviewer"]
+    assert_signed_in(attempt("102", "chief", hd="example.com", email_verified=False))
+    assert user(service, "chief")["roles"] == ["reviewer"]
+
+
+def test_keycloaks_roles_are_a_nested_claim(provider, new_service, subject):
+    claim = "resource_access.lazaret.example.roles"
+    service = provider.serve(new_service(), clientId="keycloak", groupsClaim=claim)
+    roles = {"lazaret.example": {"roles": ["auditors"]}, "lazaret": {"roles": ["admins"]}}
+    provider.add_person(subject, ["reviewers"], resource_access=roles)
+    assert_signed_in(Browser().sign_in(service, subject))
+    assert user(service, subject)["roles"] == ["auditor"]
+
+
 def test_a_client_with_no_secret_relies_on_pkce(provider, new_service, subject):
     service = provider.serve(new_service(), clientId="public", clientSecretFile=None)
     assert_signed_in(Browser().sign_in(service, subject))
@@ -243,6 +314,8 @@ def test_a_faulty_section_stops_the_service_from_starting(new_service):
         ({"issuer": "http://login.invalid"}, "must start with https://"),
         ({"grants": []}, "nobody could sign in"),
         ({"grants": [{**GRANTS[0], "roles": ["reviwer"]}]}, '"reviewer"'),
+        ({"grants": [{"emails": ["a@example.com"], "tenant": "main"}]}, "needs a group"),
+        ({"grants": [{**GRANTS[0], "emails": []}]}, "emails"),
         ({"clientSecret": "x"}, "clientSecretFile"),
     ]:
         service.configure(oidc=good | change)

@@ -1,4 +1,4 @@
-"""A real SMTP server and a webhook receiver, both on loopback."""
+"""A real SMTP server, a webhook receiver and a mock token endpoint, all on loopback."""
 
 import base64
 import email
@@ -9,6 +9,7 @@ import os
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 from aiosmtpd.controller import Controller
 
@@ -45,34 +46,63 @@ class MailServer:
         return [message for recipients, message in self.received if recipients == [address]]
 
 
-class Webhook:
-    """Records each call, and answers with what `answer` returns."""
+class Receiver:
+    """Has `respond(headers, body)` give the status and the body for each POST."""
 
-    def __init__(self, answer=lambda: 204):
-        self.key, self.calls, self.answer = os.urandom(32), [], answer
+    def __init__(self):
         receiver = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
-                receiver.calls.append((self.headers, body))
-                self.send_response(receiver.answer())
+                status, reply = receiver.respond(self.headers, body)
+                self.send_response(status)
                 self.send_header("Location", "/elsewhere")
                 self.end_headers()
+                self.wfile.write(reply)
 
             def log_message(self, *_):
                 pass
 
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_port}/hook"
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
     def stop(self):
         self.server.shutdown()
 
+
+class TokenEndpoint(Receiver):
+    """Gives access-1, access-2 and so on, and replaces a refresh token each time."""
+
+    def __init__(self):
+        self.granted, self.refusal = [], None
+        super().__init__()
+
+    def respond(self, headers, body):
+        if self.refusal:
+            return 401, json.dumps(self.refusal).encode()
+        self.granted.append(form := dict(parse_qsl(body.decode())))
+        reply = {"access_token": f"access-{len(self.granted)}", "expires_in": 3599}
+        if "refresh_token" in form:
+            reply["refresh_token"] = f"refresh-{len(self.granted)}"
+        return 200, json.dumps(reply).encode()
+
+
+class Webhook(Receiver):
+    """Records each call, and answers with what `answer` returns."""
+
+    def __init__(self, answer=lambda: 204):
+        self.key, self.calls, self.answer = os.urandom(32), [], answer
+        super().__init__()
+
+    def respond(self, headers, body):
+        self.calls.append((headers, body))
+        return self.answer(), b""
+
     def config(self, service, name="chat", **keys):
         (service.state / name).write_bytes(b"whsec_" + base64.b64encode(self.key) + b"\n")
-        url = f"http://127.0.0.1:{self.server.server_port}/hook"
-        return {"name": name, "url": url, "secretFile": name, **keys}
+        return {"name": name, "url": self.url, "secretFile": name, **keys}
 
     def is_signed(self, headers, body):
         content = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body

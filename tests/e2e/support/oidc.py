@@ -124,12 +124,8 @@ class Provider:
     def add_person(self, subject, groups, **claims):
         """Adds or replaces them. Their user gets the subject as its name, unless claims differ."""
         usual = {"preferred_username": subject, "email": f"{subject}@example.com"}
-        self.settings["people"][subject] = {
-            **usual,
-            "email_verified": True,
-            "groups": groups,
-            **claims,
-        }
+        claims = {**usual, "email_verified": True, "groups": groups, **claims}
+        self.settings["people"][subject] = {k: v for k, v in claims.items() if v is not None}
         self.update()
         return subject
 

@@ -22,7 +22,10 @@ function build({ clients, keys, claimsInIdToken }) {
     pkce: { required: () => true },
     conformIdTokenClaims: !claimsInIdToken,
     features: { devInteractions: { enabled: false } },
-    claims: { email: ["email", "email_verified"], profile: ["preferred_username", "groups"] },
+    claims: {
+      email: ["email", "email_verified", "xms_edov", "hd"],
+      profile: ["preferred_username", "groups", "resource_access"],
+    },
     findAccount: (_, sub) => ({
       accountId: sub,
       claims: () => ({ ...settings().people[sub], sub }),
@@ -54,7 +57,8 @@ async function interact(provider, request, response) {
 
 let current = {};
 const server = createServer((request, response) => {
-  const { people, overrides, ...fixed } = settings();
+  const { people, overrides, down, ...fixed } = settings();
+  if (request.url === down) return response.writeHead(503).end();
   const from = JSON.stringify(fixed);
   if (current.from !== from) current = { from, provider: build(fixed) };
   if (request.url.startsWith("/interaction/")) interact(current.provider, request, response);
