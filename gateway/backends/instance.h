@@ -5,7 +5,7 @@
 #include "common/base/json.h"
 
 /* The fixed codes that say why a job is where it is. They are all that an agent learns, so none
- * may depend on more than the kind of fault. docs/api.md lists them. */
+ * may depend on more than the kind of fault. docs/agents/agents.md lists them. */
 #define CODE_JOB_FAILED "job_failed"
 #define CODE_DEADLINE "deadline_exceeded"
 #define CODE_RUNTIME_UNAVAILABLE "runtime_unavailable"

@@ -1,4 +1,5 @@
-/* pull.h: jobs whose files come from a sandbox that is not ours. docs/backends.md describes them.
+/* pull.h: jobs whose files come from a sandbox that is not ours. docs/operators/backends.md
+ * describes them.
  *
  * The agent chooses only a backend's name and a reference, and is not trusted with either: where
  * the backend is comes from the operator, and the reference must be the task's own. */

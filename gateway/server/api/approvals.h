@@ -1,4 +1,4 @@
-/* approvals.h: approval, previews and renewal in the API. docs/reviewers/approvals.md describes
+/* approvals.h: approval, previews and renewal in the API. docs/agents/api.md lists
  * each route.
  */
 #pragma once

@@ -1,4 +1,4 @@
-/* notifications.h: the outbox, for a tenant's admins. docs/operators/notifications.md describes the
+/* notifications.h: the outbox, for a tenant's admins. docs/agents/api.md lists the
  * route. */
 #pragma once
 

@@ -1,6 +1,6 @@
 /* page.h: answering with a page: one of templates/, inside layout.html.
  *
- * A page's values may be hostile. The templates escape them all, and web/dress.h says how they are
+ * A page's values may be hostile. The templates escape them all, and display.h says how they are
  * made fit to read. Every template also sees {{me.name}}, {{me.tenant}} and {{me.roles.ROLE}}. A
  * form that posts needs {{>csrf.html}}, and a route with BODY_FORM. */
 #pragma once

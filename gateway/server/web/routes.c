@@ -1,4 +1,4 @@
-/* The pages. docs/web.md describes each. */
+/* The pages. docs/reviewers/web.md describes each. */
 #include "server/api/history/routes.h"
 #include "server/api/handlers.h"
 #include "server/web/assets.h"

@@ -1,5 +1,5 @@
 /* profile.h: an operator's choice of where a job's files may come from, with what budgets, and
- * under which policy. docs/profiles.md has the keys. */
+ * under which policy. docs/operators/profiles.md has the keys. */
 #pragma once
 
 #include "common/policy/classification.h"

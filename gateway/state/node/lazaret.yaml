@@ -24,7 +24,8 @@ format: 1
 # How many jobs run at once. By default, the number of processors plus 2.
 #slots: 4
 
-# Where the programs that run jobs are, and what else a job must fail to reach: docs/containment.md.
+# Where the programs that run jobs are, and what else a job must fail to reach: see
+# docs/operators/containment.md.
 #executor:
 #  bubblewrap: /usr/bin/bwrap
 #  gvisor: /usr/bin/runsc
@@ -37,7 +38,7 @@ format: 1
 # Serves /metrics with no token. An agent that can read it learns exactly when jobs end, and how.
 #publicMetrics: false
 
-# The servers that a profile's broker may call for a job. See docs/broker.md.
+# The servers that a profile's broker may call for a job. See docs/agents/broker.md.
 #upstreams:
 #  rates:
 #    url: https://rates.example.com
@@ -51,7 +52,7 @@ format: 1
 #limits:
 #  inputBytes: 2GiB
 
-# Sandboxes of your own, from which a profile may let jobs pull: see docs/backends.md.
+# Sandboxes of your own, from which a profile may let jobs pull: see docs/operators/backends.md.
 #backends:
 #  containers: {type: docker, socket: /var/run/docker.sock, allowMounts: [/srv/inputs]}
 #  pods:
@@ -61,7 +62,7 @@ format: 1
 #    collectorImage: busybox:1.37
 #  drop: {type: directory, path: /srv/outputs}
 
-# Sign-in with the company's OpenID provider: see docs/sign-in.md.
+# Sign-in with the company's OpenID provider: see docs/operators/sign-in.md.
 #oidc:
 #  issuer: https://login.example.com
 #  clientId: lazaret
@@ -69,13 +70,13 @@ format: 1
 #  grants:
 #    - {group: finance, tenant: main, roles: [reviewer], clearance: confidential}
 
-# How people are told of reports and approvals: see docs/notifications.md.
+# How people are told of reports and approvals: see docs/operators/notifications.md.
 #notifications:
 #  email: {url: "smtp://mail.example.com:587", from: lazaret@example.com}
 #  webhooks:
 #    - {name: chat, url: "https://hooks.example.com/lazaret", secretFile: secrets/chat}
 
-# PostgreSQL and S3 in place of the embedded store, for several nodes: docs/cluster.md.
+# PostgreSQL and S3 in place of the embedded store, for several nodes: docs/operators/cluster.md.
 # After setting both, run `lazaret migrate`.
 #database:
 #  url: postgresql://lazaret@db.example.com/lazaret?sslrootcert=/etc/lazaret/db-ca.pem

@@ -1,7 +1,8 @@
 /* qualify.h: evidence that a sandbox holds on this host, and the gate that asks for it.
  *
  * Evidence rests on a basis: the host, the runtime, the executor, the environment and how budgets
- * are enforced. It stands until one of those changes. docs/containment.md has its format. */
+ * are enforced. It stands until one of those changes. docs/operators/containment.md has its format.
+ */
 #pragma once
 
 #include "backends/sandbox/sandbox.h"
