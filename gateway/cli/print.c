@@ -78,6 +78,14 @@ static void print_member(const char *key, const json_t *member, int indent, bool
 {
     printf("%*s%s", indent - (starts_item ? 2 : 0), "", starts_item ? "- " : "");
     print_text(key);
+    if (json_is_string(member) && strchr(json_string_value(member), '\n')) {
+        char margin[64];
+
+        snprintf(margin, sizeof margin, "%*s| ", indent < 40 ? indent + 2 : 40, "");
+        fputs(":\n", stdout);
+        print_lines(margin, json_string_value(member));
+        return;
+    }
     fputs(is_nested(member) ? ":\n" : ": ", stdout);
     if (is_nested(member)) {
         print_outline(member, indent + 2, false);

@@ -1,5 +1,6 @@
 #include "inspection/brief.h"
 
+#include "common/base/lines.h"
 #include "common/base/utf8.h"
 
 /* The table worker judges each value as it would a cell, and gives its standard spelling. */
@@ -18,7 +19,8 @@ static bool spell_values(const struct inspector *inspector, const struct policy 
     for (const char *const *name = policy->brief.parameters.names; *name; name++) {
         const char *text = json_get_text(reply.data, *name);
 
-        if (!text || strlen(text) > BRIEF_VALUE_BYTES || !utf8_is_plain_line(slice_text(text)))
+        if (!text || text_characters(slice_text(text)) > BRIEF_VALUE_CHARACTERS ||
+            !utf8_is_plain_line(slice_text(text)))
             return fail_as(err, ERROR_INVALID, "the parameter %s cannot be written out", *name);
         if (!json_put(values, *name, json_string(text), err))
             return false;

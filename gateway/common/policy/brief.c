@@ -1,4 +1,5 @@
 #include "common/base/decimal.h"
+#include "common/base/lines.h"
 #include "common/base/utf8.h"
 #include "common/policy/parse.h"
 #include "common/policy/plan.h"
@@ -180,7 +181,7 @@ static bool gather_words(const json_t *order, const char *key, size_t most, bool
                          json_t *brief, struct error *err)
 {
     const json_t *given = json_object_get(order, key);
-    AUTO_BUFFER struct buffer text = buffer_new(most + 1);
+    AUTO_BUFFER struct buffer text = buffer_new(4 * most + 1);
     struct slice rest = slice_trim(slice_of(json_string_value(given), json_string_length(given)));
 
     for (struct slice line; rest.len;) {
@@ -191,10 +192,11 @@ static bool gather_words(const json_t *order, const char *key, size_t most, bool
         buffer_add_text(&text, has_end ? "\n" : "");
     }
     if ((given && !json_is_string(given) && !json_is_null(given)) || text.failed ||
-        text.len > most || !(is_line ? utf8_is_plain_line : is_plain_text)(buffer_slice(&text)))
+        text_characters(buffer_slice(&text)) > most ||
+        !(is_line ? utf8_is_plain_line : is_plain_text)(buffer_slice(&text)))
         return fail_as(err, ERROR_INVALID,
-                       "the %s must be %s of at most %zu bytes, with no control character", key,
-                       is_line ? "one line" : "text", most);
+                       "the %s must be %s of at most %zu characters, with no control character",
+                       key, is_line ? "one line" : "text", most);
     return !text.len || json_put(brief, key, json_string(buffer_text(&text)), err);
 }
 
@@ -230,11 +232,12 @@ static bool gather_value(const struct policy *policy, size_t at, const json_t *g
     bool is_scalar = scalar_of(value, &arena, &text, err);
     struct slice typed = slice_trim(slice_text(text));
 
-    if (!is_scalar || !typed.len || typed.len > BRIEF_VALUE_BYTES || !utf8_is_plain_line(typed))
+    if (!is_scalar || !typed.len || text_characters(typed) > BRIEF_VALUE_CHARACTERS ||
+        !utf8_is_plain_line(typed))
         return fail_as(err, ERROR_INVALID,
-                       "the parameter %s must be one value of 1 to %d bytes, with no control "
+                       "the parameter %s must be one value of 1 to %d characters, with no control "
                        "character",
-                       field->name, BRIEF_VALUE_BYTES);
+                       field->name, BRIEF_VALUE_CHARACTERS);
     return json_put(out, field->name, json_stringn((const char *)typed.ptr, typed.len), err);
 }
 
@@ -263,8 +266,8 @@ bool brief_gather(const struct policy *policy, const json_t *order, json_t **out
 {
     AUTO_JSON json_t *brief = json_object();
 
-    if (!gather_words(order, "title", BRIEF_TITLE_BYTES, true, brief, err) ||
-        !gather_words(order, "question", BRIEF_QUESTION_BYTES, false, brief, err) ||
+    if (!gather_words(order, "title", BRIEF_TITLE_CHARACTERS, true, brief, err) ||
+        !gather_words(order, "question", BRIEF_QUESTION_CHARACTERS, false, brief, err) ||
         !gather_values(policy, json_object_get(order, "parameters"), brief, err))
         return false;
     *out = json_object_size(brief) ? TAKE(brief) : NULL;

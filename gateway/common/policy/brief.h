@@ -12,8 +12,8 @@
 #define BRIEF_KEY "brief"
 #define PARAMETERS_TABLE "parameters" /* one row, in SQL and for code */
 
-enum { BRIEF_TITLE_BYTES = 200, BRIEF_QUESTION_BYTES = 4000 };
-enum { BRIEF_MAX_PARAMETERS = 32, BRIEF_VALUE_BYTES = 200 };
+enum { BRIEF_TITLE_CHARACTERS = 200, BRIEF_QUESTION_CHARACTERS = 4000 };
+enum { BRIEF_MAX_PARAMETERS = 32, BRIEF_VALUE_CHARACTERS = 200 };
 
 struct policy;
 

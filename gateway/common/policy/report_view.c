@@ -1,14 +1,15 @@
 /* The three ways to show a table: its rows, a chart and a pivot. */
+#include "common/base/lines.h"
 #include "common/policy/report_parse.h"
 
-enum { TITLE_MAX_BYTES = 200, SORT_MAX_KEYS = 8, LIMIT_MAX_ROWS = 2000 };
+enum { TITLE_MAX_CHARACTERS = 200, SORT_MAX_KEYS = 8, LIMIT_MAX_ROWS = 2000 };
 
 bool report_title_parse(struct node node, const char **out, struct error *err)
 {
     if (!node_text(node, out, err))
         return false;
-    return !node.value || (**out && strlen(*out) <= TITLE_MAX_BYTES) ||
-           node_fail(node, err, "a title must have 1 to %d bytes", TITLE_MAX_BYTES);
+    return !node.value || (**out && text_characters(slice_text(*out)) <= TITLE_MAX_CHARACTERS) ||
+           node_fail(node, err, "a title must have 1 to %d characters", TITLE_MAX_CHARACTERS);
 }
 
 bool subject_column(struct subject subject, struct node node, size_t *out, struct error *err)

@@ -4,6 +4,7 @@
 #include "flow/approvals/compared.h"
 #include "flow/approvals/pictures.h"
 #include "flow/approvals/preview.h"
+#include "flow/approvals/refusals.h"
 #include "flow/jobs/source.h"
 #include "flow/jobs/status.h"
 #include "flow/tasks/withhold.h"
@@ -178,7 +179,9 @@ static bool describe(struct db *db, const struct principal *caller,
         json_array_clear(notices);
     return withhold_input_notices(&found->task, caller, notices, err) &&
            (json_object_update(view, job) == 0 || fail_memory(err)) &&
-           job_add_status(db, found->job, view, err) &&
+           job_add_status(db, found->job, view, err) && task_add_brief(&found->task, view, err) &&
+           refusals_add(db, caller, found, view, err) &&
+           json_put(view, "attempts", json_incref(json_object_get(task, "attempts")), err) &&
            json_put(view, "profile", json_incref(json_object_get(task, "profile")), err) &&
            json_put(view, "recipients", json_incref(json_object_get(task, "recipients")), err) &&
            json_put(view, "votes", TAKE(votes), err) &&

@@ -56,11 +56,17 @@ static bool record(struct db *db, enum job_event kind, const struct audit_event 
            dependencies_note(db, event->job, err);
 }
 
+/* A person's has passed reason_check, and stays as typed. The gateway's may quote any bytes. */
+static json_t *stored_reason(const struct job_change *change)
+{
+    return change->actor ? json_string(change->reason)
+                         : json_visible(slice_text(change->reason), REASON_MAX_BYTES);
+}
+
 bool job_advance(struct db *db, const char *job, const struct job_change *change, struct error *err)
 {
     const struct transition *transition = &transitions[change->event];
-    AUTO_JSON json_t *reason =
-        change->reason ? json_visible(slice_text(change->reason), REASON_MAX_BYTES) : NULL;
+    AUTO_JSON json_t *reason = change->reason ? stored_reason(change) : NULL;
     AUTO_JOB struct job before = {0};
 
     if (change->reason && !reason)

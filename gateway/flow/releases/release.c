@@ -1,5 +1,6 @@
 #include "flow/releases/release.h"
 
+#include "common/base/lines.h"
 #include "flow/access.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/state.h"
@@ -8,7 +9,7 @@
 #include "state/audit/audit.h"
 #include "state/jobs/job.h"
 
-enum { REASON_MAX_BYTES = 2000 };
+enum { REASON_MAX_CHARACTERS = 2000 };
 
 /* The files are taken from the verdict, so a link can serve nothing that it does not name. */
 static bool add_files(struct db *db, const char *release, const json_t *files, struct error *err)
@@ -133,9 +134,10 @@ bool release_stop(struct db *db, const char *job, const char *actor, const char 
 
 bool reason_check(const char *reason, struct error *err)
 {
-    return (slice_trim(slice_text(reason)).len && strlen(reason) <= REASON_MAX_BYTES) ||
-           fail_as(err, ERROR_INVALID, "\"reason\" must say why, in at most %d bytes",
-                   REASON_MAX_BYTES);
+    return (slice_trim(slice_text(reason)).len &&
+            text_characters(slice_text(reason)) <= REASON_MAX_CHARACTERS) ||
+           fail_as(err, ERROR_INVALID, "\"reason\" must say why, in at most %d characters",
+                   REASON_MAX_CHARACTERS);
 }
 
 bool release_revoke(struct db *db, const struct principal *caller, const char *id,

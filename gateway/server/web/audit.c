@@ -13,7 +13,7 @@ static json_t *as_text(const json_t *value)
     struct error ignored; /* NULL tells */
 
     if (json_is_string(value))
-        return json_visible(slice_text(json_string_value(value)), DETAIL_MAX_BYTES);
+        return json_string(json_string_value(value));
     return json_write(value, &text, &ignored) ? json_visible(buffer_slice(&text), DETAIL_MAX_BYTES)
                                               : NULL;
 }

@@ -22,6 +22,7 @@ static const struct {
     {"inspected", "Files checked"},
     {"held", "Held for approval"},
     {"released", "Released to the recipients"},
+    {"rejected", "Ended, with nothing released"},
     {"disposed", "Sandbox and workspace removed"},
 };
 
@@ -65,11 +66,15 @@ static bool add_progress(struct exchange *exchange, json_t *values, struct error
     const char *release = json_get_text(values, "release");
     AUTO_TASK struct task task = {0};
     AUTO_JSON json_t *row = NULL;
+    AUTO_JOB struct job job = {0};
     AUTO_DB struct db *db = NULL;
     struct viewer viewer;
 
     return db_connect(exchange->gateway->store, &db, err) &&
            viewer_identify(db, &exchange->caller, exchange->params[0], &task, &viewer, err) &&
+           job_peek(db, exchange->params[0], &job, err) &&
+           json_put(values, "has_log",
+                    json_boolean(viewer.is_cleared && (job.stdout_blob || job.stderr_blob)), err) &&
            plan_apply(&task.policy, json_object_get(values, "plan"), err) &&
            facts_add_origin(&task, values, err) &&
            facts_add_plan(json_object_get(values, "plan"), values, err) &&
@@ -93,6 +98,7 @@ bool web_job(struct exchange *exchange, struct error *err)
     const char *reason = json_get_text(values, "reason");
 
     return add_progress(exchange, values, err) && add_record(exchange, values, err) &&
+           json_put(values, "is", json_pack("{sb}", json_get_text(values, "status"), true), err) &&
            label_events(events, err) &&
            facts_label_checks(json_object_get(values, "findings"), "rule", err) &&
            facts_add_checks(json_object_get(values, "verdict"), values, err) &&

@@ -40,6 +40,21 @@ static void add_target(struct buffer *out, const struct target *target)
     }
 }
 
+static bool is_evidence(const struct route *route)
+{
+    return slice_ends_with(slice_text(route->pattern), SLICE("/receipt")) ||
+           slice_starts_with(slice_text(route->pattern), SLICE("/audit/save/"));
+}
+
+/* The path of the page that holds the link, if that is one of ours. */
+static const char *linking_page(const struct exchange *exchange)
+{
+    struct slice page = slice_text(exchange_header(exchange, "Referer"));
+
+    return slice_strip_prefix(&page, slice_text(exchange->gateway->url)) ? (const char *)page.ptr
+                                                                         : "/";
+}
+
 /* A GET is a 200, because Word and mail scanners give up on a link that answers anything else. */
 bool sign_in_instead(struct exchange *exchange, struct error *err)
 {
@@ -47,6 +62,12 @@ bool sign_in_instead(struct exchange *exchange, struct error *err)
 
     if (strcmp(exchange->route->method, "GET") != 0)
         return show(exchange, 403, "/", "you were signed out, so nothing was changed", err);
+
+    /* Nobody mails these, and with a 200 the page could be saved as the file. */
+    if (is_evidence(exchange->route))
+        return show(exchange, 403, linking_page(exchange),
+                    "you were signed out, so nothing was saved. Sign in, and ask for it again",
+                    err);
     if (slice_starts_with(slice_text(exchange->route->pattern), SLICE("/v1/links/"))) {
         buffer_add_text(&next, "/reports/"); /* a page, where a download would leave this one up */
         percent_encode(&next, slice_text(exchange->params[0]), "");

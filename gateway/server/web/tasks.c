@@ -27,6 +27,7 @@ static bool add_job(struct db *db, const struct principal *caller, const char *i
                   json_object_get(json_array_get(visible.events, 0), "at"));
 
     return job_add_visible_status(db, id, &viewer, &visible, job, err) &&
+           json_put(job, "is_undecided", json_boolean(visible.state < JOB_REJECTED), err) &&
            json_push(jobs, TAKE(job), err);
 }
 

@@ -57,11 +57,11 @@ def test_title_and_question_reach_the_agent_and_the_receipt_but_not_the_lasting_
 @pytest.mark.parametrize(
     "key, good, bad",
     [
-        ("title", "x" * 200, "x" * 201),
+        ("title", "é" * 200, "x" * 201),
         ("title", "two words", "two\nlines"),
         ("title", "שלום", "a\u202eb"),
         ("title", "7", 7),
-        ("question", "x" * 4000, "x" * 4001),
+        ("question", "語" * 4000, "x" * 4001),
         ("question", "a\tb", "a\x1b[2Jb"),
     ],
     ids=range(6),

@@ -93,7 +93,7 @@ def test_query_reads_parameters_as_values(tmp_path, values, total):
         ({"as_of": "2025-12-31"}, '"minimum": "2026-01-01"'),
         ({"as_of": "2026-06-30", "least": "0.001"}, "at most 2 decimals"),
         ({"as_of": "2026-06-30", "but": "r2d2"}, "pattern"),
-        ({"as_of": "2026-06-30", "but": "x" * 201}, "1 to 200 bytes"),
+        ({"as_of": "2026-06-30", "but": "x" * 201}, "1 to 200 characters"),
         ({"as_of": "2026-06-30", "asof": "x"}, "It has: as_of, least, but"),
     ],
 )

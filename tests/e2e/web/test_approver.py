@@ -61,8 +61,9 @@ def test_two_approvers_judge_apart_and_then_the_reviewer_gets_the_files(service,
     browser.follow(browser.find(f'[href="{page}"]'))
     assert browser.texts("pre") == [WRITE_FILES.strip()]
     browser.audit("approval")
-    look_at_the_files(browser)
     browser.fill("#reason", "Totals only, no names")
+    look_at_the_files(browser)
+    assert browser.find("#reason").get_attribute("value") == "Totals only, no names"
     browser.follow("Approve")
     assert "waits for another approver" in browser.text and not browser.texts("#reason")
 

@@ -27,6 +27,9 @@ bool log_checkpoint(struct exchange *exchange, struct error *err)
 {
     AUTO_SEALED_LOG struct sealed_log log = log_of(exchange);
 
+    if (exchange->is_browser)
+        response_header(&exchange->response, "Content-Disposition",
+                        "attachment; filename=\"checkpoint.txt\"");
     return log_seal(&log, LOG_WHOLE, err) &&
            respond_bytes(&exchange->response, 200, TEXT_TYPE, buffer_slice(&log.note), err);
 }

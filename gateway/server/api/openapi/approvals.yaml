@@ -180,3 +180,15 @@ components:
               file: {type: string}
               what: {type: array, items: {type: string}}
         votes: {type: array, items: {type: object}}
+        title: {type: [string, "null"]}
+        question: {type: [string, "null"]}
+        parameters: {type: object}
+        attempts: {type: integer}
+        refusals:
+          description: Of this task, or of the same question about the same bytes. Newest first
+          type: array
+          items: {type: object, required: [job, attempt, is_same_task, approver, reason, created_at]}
+        changes:
+          description: Since the newest refusal. Lines are {change, text}, and files {name, change}
+          type: object
+          required: [job, plan, code, files]

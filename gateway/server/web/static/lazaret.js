@@ -10,11 +10,12 @@ const timeParts = {
 };
 const toTheMinute = new Intl.DateTimeFormat(undefined, timeParts);
 const toTheSecond = new Intl.DateTimeFormat(undefined, { ...timeParts, second: "2-digit" });
-each("time[datetime]", (time) => {
+const localize = (part) => part.querySelectorAll("time[datetime]").forEach((time) => {
   const format = time.closest(".timeline") ? toTheSecond : toTheMinute;
   time.title = time.textContent;
   time.textContent = format.format(new Date(time.dateTime));
 });
+localize(document);
 
 // A page that answered a form takes its own address, so that a reload does not send the form again.
 each("[data-address]", (part) => history.replaceState(null, "", part.dataset.address));
@@ -36,17 +37,47 @@ each("form[method=post]", (form) => {
   });
 });
 
-// Reloads a job's page once the job has moved on.
-each("[data-follow]", async (part) => {
-  // It slows down, and gives up within an hour, so that a forgotten tab lets its session end.
+// It slows down, and gives up within an hour, so that a forgotten tab lets its session end.
+async function keepAsking(isDone) {
   for (let pause = 500; pause < 60000; pause *= 1.02) {
     await new Promise((resolve) => setTimeout(resolve, pause));
-    const progress = await fetch(part.dataset.follow).then((reply) => reply.json()).catch(() => null);
-    if (progress && progress.events !== Number(part.dataset.seen)) {
-      location.reload();
-      return;
-    }
+    if (await isDone().catch(() => false)) return;
   }
+}
+
+// Reloads a job's page once the job has moved on.
+each("[data-follow]", (part) => keepAsking(async () => {
+  const progress = await (await fetch(part.dataset.follow)).json();
+  if (progress.events === Number(part.dataset.seen)) return false;
+  location.reload();
+  return true;
+}));
+
+// A task's page renews only its live parts: a reload would lose the token, and what was typed.
+const readAgain = () => new Promise((resolve, reject) => {
+  const request = Object.assign(new XMLHttpRequest(), { onerror: reject });
+  request.open("GET", location.pathname);
+  request.responseType = "document";
+  request.onload = () => resolve(request.response);
+  request.send();
+});
+if (document.querySelector("[data-may-change]")) keepAsking(async () => {
+  const fresh = await readAgain();
+  localize(fresh);
+  each("[data-live]", (part) => {
+    const now = fresh.getElementById(part.id);
+    if (now && !now.isEqualNode(part)) part.replaceChildren(...now.childNodes);
+  });
+  return !document.querySelector("[data-may-change]");
+});
+
+// A draft outlives a look at another page. It stays in this tab, and goes with its form or session.
+if (!document.querySelector(".account")) sessionStorage.clear();
+each("[data-draft]", (field) => {
+  const key = field.form.elements.csrf.value + field.form.getAttribute("action");
+  field.value ||= sessionStorage.getItem(key) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  field.form.addEventListener("submit", () => sessionStorage.removeItem(key));
 });
 
 // The file is the request's whole body, so the browser streams it from the disk.
