@@ -273,10 +273,10 @@ static bool add_unplaced(struct composer *composer, const struct table *table, s
     const struct report_table *layout = table->layout;
     const struct report_view *view = &layout->view;
     bool is_summarised = !composer->policy->report.part_count && !layout->output->name;
-    bool is_dressed = view->subtotal_by != NO_COLUMN || view->shares.count || view->limit;
+    bool has_options = view->subtotal_by != NO_COLUMN || view->shares.count || view->limit;
 
     return add_extras(composer, table, is_summarised, err) &&
-           (((is_summarised || layout->pivot) && !is_dressed) ||
+           (((is_summarised || layout->pivot) && !has_options) ||
             add_view(composer, table, view, err));
 }
 

@@ -41,10 +41,10 @@ static bool add_row(void *context, const struct row *row, struct error *err)
     return true;
 }
 
-static enum standing standing(const void *context, const struct entry *entry)
+static enum presence presence(const void *context, const struct entry *entry)
 {
     (void)context;
-    return entry->marks & MARK_AMBIGUOUS ? STANDING_BARRED : STANDING_OPTIONAL;
+    return entry->marks & MARK_AMBIGUOUS ? PRESENCE_BARRED : PRESENCE_OPTIONAL;
 }
 
 static void expect(const void *context, const struct entry *entry, struct cell *row)
@@ -72,7 +72,7 @@ bool copy_check(const struct rule_check *check, const struct rule *rule, struct 
         .keys_repeat = true,
         .allows_strays = copy->empty_if_absent,
         .context = &originals,
-        .standing = standing,
+        .presence = presence,
         .bars = {{.what = "whose key has several different rows in the input",
                   .advice = "Correct the export, or give the rule a key that picks one row."}},
         .expect = expect,

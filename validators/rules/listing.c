@@ -24,10 +24,10 @@ static void audit_free(struct audit *audit)
     keymap_free(&audit->strays);
 }
 
-static enum standing standing_of(const struct listing *listing, const struct entry *entry)
+static enum presence presence_of(const struct listing *listing, const struct entry *entry)
 {
-    return listing->standing && entry ? listing->standing(listing->context, entry)
-                                      : STANDING_OPTIONAL;
+    return listing->presence && entry ? listing->presence(listing->context, entry)
+                                      : PRESENCE_OPTIONAL;
 }
 
 static void note_wrong_cell(struct audit *audit, const struct row *row, size_t column)
@@ -74,14 +74,14 @@ static bool audit_row(void *context, const struct row *row, struct error *err)
     struct audit *audit = context;
     const struct listing *listing = audit->listing;
     struct entry *entry = keymap_find(listing->map, row->key);
-    enum standing standing = standing_of(listing, entry);
+    enum presence presence = presence_of(listing, entry);
 
     if (listing->allows_empty_keys && has_empty_key(row, listing->listed.key))
         return true;
     if (!entry && !listing->allows_strays)
         return strays_add(&audit->strays, listing, row, err);
-    if (standing >= STANDING_BARRED)
-        fault_count_key(&audit->barred[standing - STANDING_BARRED], listing->check, listing->listed,
+    if (presence >= PRESENCE_BARRED)
+        fault_count_key(&audit->barred[presence - PRESENCE_BARRED], listing->check, listing->listed,
                         row);
     else if (entry && entry->marks & MARK_LISTED && !listing->keys_repeat)
         fault_count_key(&audit->repeated, listing->check, listing->listed, row);
@@ -135,7 +135,7 @@ static bool report_omitted(const struct listing *listing, struct error *err)
     struct fault omitted = {0};
 
     for (const struct entry *entry = NULL; (entry = keymap_next(map, entry));)
-        if (!(entry->marks & MARK_LISTED) && standing_of(listing, entry) == STANDING_REQUIRED &&
+        if (!(entry->marks & MARK_LISTED) && presence_of(listing, entry) == PRESENCE_REQUIRED &&
             fault_count(&omitted, slice_text(listing->listed.table->name), 0) &&
             !describe_omitted(listing, keymap_key(map, entry), &omitted.example, err))
             return false;

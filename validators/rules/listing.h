@@ -11,8 +11,9 @@
 
 enum { LISTING_MAX_BARS = 2 };
 
-/* STANDING_BARRED + i is barred for the reason `bars[i]`. */
-enum standing { STANDING_REQUIRED, STANDING_OPTIONAL, STANDING_BARRED };
+/* Whether a key must, may or must not have a row. PRESENCE_BARRED + i is barred for the reason
+ * `bars[i]`. */
+enum presence { PRESENCE_REQUIRED, PRESENCE_OPTIONAL, PRESENCE_BARRED };
 
 struct listing {
     const struct rule_check *check;
@@ -26,7 +27,7 @@ struct listing {
 
     const void *context;
     /* With NULL, every key is optional. */
-    enum standing (*standing)(const void *context, const struct entry *entry);
+    enum presence (*presence)(const void *context, const struct entry *entry);
     struct wording bars[LISTING_MAX_BARS];
     /* Overwrites the cells of `row` that the rule decides. May be NULL. */
     void (*expect)(const void *context, const struct entry *entry, struct cell *row);

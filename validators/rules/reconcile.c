@@ -132,12 +132,12 @@ static enum match match_of(const struct reconcile_rule *rule, const struct entry
     return MATCH_EQUAL;
 }
 
-static enum standing standing(const void *context, const struct entry *entry)
+static enum presence presence(const void *context, const struct entry *entry)
 {
     const struct reconcile_rule *rule = ((const struct join *)context)->rule;
 
-    return rule->lists_matches || match_of(rule, entry) != MATCH_EQUAL ? STANDING_REQUIRED
-                                                                       : STANDING_BARRED;
+    return rule->lists_matches || match_of(rule, entry) != MATCH_EQUAL ? PRESENCE_REQUIRED
+                                                                       : PRESENCE_BARRED;
 }
 
 static struct cell value_cell(const struct join *join, const struct entry *entry, size_t compared,
@@ -194,7 +194,7 @@ bool reconcile_check(const struct rule_check *check, const struct rule *rule, st
         .sources = {source_of(&join, SIDE_LEFT), source_of(&join, SIDE_RIGHT)},
         .map = &join.map,
         .context = &join,
-        .standing = standing,
+        .presence = presence,
         .bars = {{.what = "on which the inputs agree",
                   .advice = "List only mismatches, and add and compare amounts as exact decimals, "
                             "never as floats."}},

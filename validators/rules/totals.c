@@ -126,15 +126,15 @@ static bool is_dominated(const struct totals_rule *rule, const struct entry *gro
     return top * 100 > (__int128)group->values[GROUP_MAGNITUDE] * rule->dominance.max_percent;
 }
 
-static enum standing standing(const void *context, const struct entry *group)
+static enum presence presence(const void *context, const struct entry *group)
 {
     const struct totals_rule *rule = ((const struct grouping *)context)->rule;
 
     if ((uint64_t)group->values[GROUP_CONTRIBUTORS] < rule->minimum_size)
-        return STANDING_BARRED + BAR_SMALL;
+        return PRESENCE_BARRED + BAR_SMALL;
     if (is_dominated(rule, group))
-        return STANDING_BARRED + BAR_DOMINATED;
-    return rule->complete ? STANDING_REQUIRED : STANDING_OPTIONAL;
+        return PRESENCE_BARRED + BAR_DOMINATED;
+    return rule->complete ? PRESENCE_REQUIRED : PRESENCE_OPTIONAL;
 }
 
 static void expect(const void *context, const struct entry *group, struct cell *row)
@@ -161,7 +161,7 @@ static bool note_withheld(const struct grouping *grouping, const struct output *
     bool is_any = json_get_bool(withheld, output->pattern);
 
     for (const struct entry *group = NULL; !is_any && (group = keymap_next(groups, group));)
-        is_any = !(group->marks & MARK_LISTED) && standing(grouping, group) >= STANDING_BARRED;
+        is_any = !(group->marks & MARK_LISTED) && presence(grouping, group) >= PRESENCE_BARRED;
     return json_put(withheld, output->pattern, json_boolean(is_any), err);
 }
 
@@ -181,7 +181,7 @@ bool totals_check(const struct rule_check *check, const struct rule *rule, struc
         .sources = {{evidence_input(check->evidence, totals->from), totals->group.input}},
         .map = &grouping.groups,
         .context = &grouping,
-        .standing = standing,
+        .presence = presence,
         .bars = {[BAR_SMALL] = {.what = small.text, .advice = "Leave such groups out."},
                  [BAR_DOMINATED] = {.what = dominated.text, .advice = "Leave such groups out."}},
         .expect = expect,
@@ -222,7 +222,7 @@ static bool write_groups(struct grouping *grouping, struct rows_writer *out, str
     if (!shown || !row)
         return fail_memory(err);
     for (const struct entry *group = NULL; (group = keymap_next(groups, group));)
-        if (standing(grouping, group) < STANDING_BARRED)
+        if (presence(grouping, group) < PRESENCE_BARRED)
             shown[count++] = keymap_id(groups, group);
     qsort_r(shown, count, sizeof *shown, by_key, grouping);
     for (size_t i = 0; i < count; i++) {

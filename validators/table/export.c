@@ -50,10 +50,10 @@ bool export_settings_read(const struct input *input, struct export_settings *out
 {
     const char *delimiter = input->delimiter;
 
-    AUTO(text_close) struct text trial = {0};
+    AUTO(text_close) struct text probe = {0};
 
     *out = (struct export_settings){.input = input};
-    if (input->encoding && !text_set_encoding(&trial, input->encoding))
+    if (input->encoding && !text_set_encoding(&probe, input->encoding))
         return fail_as(err, ERROR_INVALID,
                        "the encoding \"%s\" is not one that `iconv --list` gives, such as "
                        "Windows-1252",

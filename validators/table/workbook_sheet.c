@@ -215,27 +215,27 @@ static bool on_merge(void *merges, const struct xml_element *element, struct err
 }
 
 /* The end of one piece of a part, and the next piece. */
-struct glance {
+struct merge_search {
     struct buffer window;
     bool may_have_merges;
 };
 
-static bool glance_at(void *context, struct slice piece, struct error *err)
+static bool search_for_merges(void *context, struct slice piece, struct error *err)
 {
     enum { OVERLAP = 8 };
-    struct glance *glance = context;
-    struct buffer *window = &glance->window;
+    struct merge_search *search = context;
+    struct buffer *window = &search->window;
 
     buffer_add(window, slice_head(piece, OVERLAP));
-    glance->may_have_merges =
-        glance->may_have_merges || slice_find(piece, SLICE("mergeCell")) != SLICE_NOWHERE ||
+    search->may_have_merges =
+        search->may_have_merges || slice_find(piece, SLICE("mergeCell")) != SLICE_NOWHERE ||
         slice_find(buffer_slice(window), SLICE("mergeCell")) != SLICE_NOWHERE ||
         (piece.len && memchr(piece.ptr, 0, piece.len)); /* UTF-16 */
     if (piece.len >= OVERLAP) {
         buffer_clear(window);
         buffer_add(window, slice_skip(piece, piece.len - OVERLAP));
     }
-    glance->may_have_merges |= window->failed;
+    search->may_have_merges |= window->failed;
     (void)err;
     return true;
 }
@@ -245,12 +245,12 @@ static bool glance_at(void *context, struct slice piece, struct error *err)
 static bool load_merges(const struct workbook *workbook, struct worksheet *sheet, struct error *err)
 {
     static const struct xml_handlers handlers = {.start = on_merge};
-    struct glance glance = {.window = buffer_new(KIB)};
-    bool is_read = zip_extract(sheet->part, glance_at, &glance, err);
+    struct merge_search search = {.window = buffer_new(KIB)};
+    bool is_read = zip_extract(sheet->part, search_for_merges, &search, err);
 
-    buffer_free(&glance.window);
+    buffer_free(&search.window);
     sheet->has_merges_loaded = true;
-    return is_read && (!glance.may_have_merges ||
+    return is_read && (!search.may_have_merges ||
                        workbook_parse(workbook, sheet->part, &handlers, &sheet->merges, err));
 }
 

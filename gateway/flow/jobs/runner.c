@@ -12,9 +12,9 @@ enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200 };
 
 /* A job that this node holds: in a slot while a thread works on it, or else parked, with its
  * outputs kept in memory until a collector works again. */
-struct berth {
+struct job_place {
     struct runner *runner;
-    struct lease lease;       /* its job is empty if the berth is free */
+    struct lease lease;       /* its job is empty if the place is free */
     int cancel;               /* a slot's timer, which goes off when its lease runs out */
     bool is_given_up;         /* a slot's: the timer has gone off, and stays so */
     pthread_t thread;         /* a slot's */
@@ -29,22 +29,22 @@ struct runner {
     struct wakeup keeper_wakeup;
     pthread_t keeper;
     bool has_keeper;
-    pthread_mutex_t lock; /* over all that changes in a berth */
-    size_t thread_count, berth_count;
-    struct berth berths[]; /* the parking, then the slots */
+    pthread_mutex_t lock; /* over all that changes in a place */
+    size_t thread_count, place_count;
+    struct job_place places[]; /* the parking, then the slots */
 };
 
-/* Exchanges `*instance` with that of the parked job `from`, whose berth goes to `to`. */
+/* Exchanges `*instance` with that of the parked job `from`, whose place goes to `to`. */
 static void swap_parked(struct runner *runner, const struct lease *from, const struct lease *to,
                         struct instance *instance)
 {
-    for (struct berth *berth = runner->berths; berth < runner->berths + MAX_PARKED; berth++) {
-        if (strcmp(berth->lease.job.text, from->job.text) != 0)
+    for (struct job_place *place = runner->places; place < runner->places + MAX_PARKED; place++) {
+        if (strcmp(place->lease.job.text, from->job.text) != 0)
             continue;
-        struct instance other = berth->instance;
+        struct instance other = place->instance;
 
-        berth->lease = (struct lease){.job = to->job, .expires = to->expires};
-        berth->instance = *instance;
+        place->lease = (struct lease){.job = to->job, .expires = to->expires};
+        place->instance = *instance;
         *instance = other;
         return;
     }
@@ -52,7 +52,7 @@ static void swap_parked(struct runner *runner, const struct lease *from, const s
 
 /* A job whose lease has run out may be another node's by now, so it must stop here. The kernel
  * keeps that time, since the keeper may be waiting for the database. Zero is at once. */
-static void give_up_at(struct berth *slot, int64_t when)
+static void give_up_at(struct job_place *slot, int64_t when)
 {
     struct itimerspec timer = {.it_value = {when / SECOND_MS, when % SECOND_MS * 1000000 + 1}};
 
@@ -61,7 +61,7 @@ static void give_up_at(struct berth *slot, int64_t when)
     slot->is_given_up |= when <= clock_monotonic();
 }
 
-static void occupy(struct berth *slot, const struct lease *lease, struct instance *instance)
+static void occupy(struct job_place *slot, const struct lease *lease, struct instance *instance)
 {
     struct runner *runner = slot->runner;
 
@@ -73,7 +73,7 @@ static void occupy(struct berth *slot, const struct lease *lease, struct instanc
     pthread_mutex_unlock(&runner->lock);
 }
 
-static void vacate(struct berth *slot, struct instance *instance)
+static void vacate(struct job_place *slot, struct instance *instance)
 {
     pthread_mutex_lock(&slot->runner->lock);
     if (instance->outputs >= 0)
@@ -93,7 +93,7 @@ static bool work_or_cancel(struct work *work, const struct lease *lease, struct 
     return work_on(work, err);
 }
 
-static void run_claimed(struct berth *slot, const struct lease *lease)
+static void run_claimed(struct job_place *slot, const struct lease *lease)
 {
     struct runner *runner = slot->runner;
     struct work work = {.gateway = runner->gateway,
@@ -118,7 +118,7 @@ static void run_claimed(struct berth *slot, const struct lease *lease)
 
 static void *run_slot(void *argument)
 {
-    struct berth *slot = argument;
+    struct job_place *slot = argument;
     struct runner *runner = slot->runner;
     struct wakeup *wakeup = &runner->gateway->jobs_changed;
 
@@ -139,35 +139,35 @@ static void *run_slot(void *argument)
     return NULL;
 }
 
-static void enforce(struct berth *berth, const struct lease *kept)
+static void enforce(struct job_place *place, const struct lease *kept)
 {
-    if (!kept->job.text[0] || strcmp(kept->job.text, berth->lease.job.text) != 0 ||
-        strcmp(kept->claim.text, berth->lease.claim.text) != 0)
+    if (!kept->job.text[0] || strcmp(kept->job.text, place->lease.job.text) != 0 ||
+        strcmp(kept->claim.text, place->lease.claim.text) != 0)
         return;
-    berth->is_given_up |= berth->lease.expires < clock_monotonic();
-    berth->lease = *kept;
-    if (berth->cancel >= 0) {
-        give_up_at(berth, kept->is_cancelled ? 0 : kept->expires);
+    place->is_given_up |= place->lease.expires < clock_monotonic();
+    place->lease = *kept;
+    if (place->cancel >= 0) {
+        give_up_at(place, kept->is_cancelled ? 0 : kept->expires);
     } else if (kept->expires <= clock_monotonic()) {
-        instance_free(&berth->instance);
-        berth->instance = instance_new();
-        berth->lease = (struct lease){0};
+        instance_free(&place->instance);
+        place->instance = instance_new();
+        place->lease = (struct lease){0};
     }
 }
 
-static bool keep_berth(struct berth *berth, struct error *err)
+static bool keep_place(struct job_place *place, struct error *err)
 {
-    struct runner *runner = berth->runner;
+    struct runner *runner = place->runner;
 
     pthread_mutex_lock(&runner->lock);
-    struct lease lease = berth->lease;
+    struct lease lease = place->lease;
 
     pthread_mutex_unlock(&runner->lock);
     bool kept =
         !lease.job.text[0] || lease_keep(runner->gateway->store, &runner->node, &lease, err);
 
     pthread_mutex_lock(&runner->lock);
-    enforce(berth, &lease);
+    enforce(place, &lease);
     pthread_mutex_unlock(&runner->lock);
     return kept;
 }
@@ -181,8 +181,8 @@ static void *run_keeper(void *argument)
         bool is_well = true;
         struct error err;
 
-        for (size_t i = 0; i < runner->berth_count; i++)
-            is_well &= keep_berth(&runner->berths[i], &err);
+        for (size_t i = 0; i < runner->place_count; i++)
+            is_well &= keep_place(&runner->places[i], &err);
         if (was_well && !is_well)
             log_error("lease-not-kept", &err, NULL);
         was_well = is_well;
@@ -192,8 +192,8 @@ static void *run_keeper(void *argument)
 
 static bool start_threads(struct runner *runner, struct error *err)
 {
-    for (size_t i = MAX_PARKED; i < runner->berth_count; i++) {
-        struct berth *slot = &runner->berths[i];
+    for (size_t i = MAX_PARKED; i < runner->place_count; i++) {
+        struct job_place *slot = &runner->places[i];
 
         if ((slot->cancel = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) < 0)
             return fail_errno(err, "make a timer");
@@ -219,15 +219,15 @@ bool runner_start(struct gateway *gateway, struct runner **out, struct error *er
     if (!member_read(&gateway->config, &node, err) || !leases_abandon(gateway->store, &node, err))
         return false;
     size_t count = MAX_PARKED + (node.runs_jobs ? gateway->config.slots : 0);
-    struct runner *runner = *out = calloc(1, sizeof *runner + count * sizeof(struct berth));
+    struct runner *runner = *out = calloc(1, sizeof *runner + count * sizeof(struct job_place));
 
     if (!runner)
         return fail_memory(err);
     runner->gateway = gateway;
     runner->node = node;
-    runner->berth_count = count;
+    runner->place_count = count;
     for (size_t i = 0; i < count; i++)
-        runner->berths[i] = (struct berth){runner, .cancel = -1, .instance = instance_new()};
+        runner->places[i] = (struct job_place){runner, .cancel = -1, .instance = instance_new()};
     return store_watch(gateway->store, ring, &gateway->jobs_changed, &runner->watch, err) &&
            start_threads(runner, err);
 }
@@ -237,7 +237,7 @@ static void cancel_all(struct runner *runner)
     pthread_mutex_lock(&runner->lock);
     runner->drained = true;
     for (size_t i = 0; i < runner->thread_count; i++)
-        give_up_at(&runner->berths[MAX_PARKED + i], 0);
+        give_up_at(&runner->places[MAX_PARKED + i], 0);
     pthread_mutex_unlock(&runner->lock);
 }
 
@@ -249,7 +249,7 @@ static void drain(struct runner *runner, int64_t grace_ms)
     runner->stopping = true;
     wakeup_signal(&runner->gateway->jobs_changed);
     for (size_t i = 0; i < runner->thread_count; i++) {
-        pthread_t thread = runner->berths[MAX_PARKED + i].thread;
+        pthread_t thread = runner->places[MAX_PARKED + i].thread;
 
         if (pthread_timedjoin_np(thread, NULL, &until) == 0)
             continue;
@@ -267,9 +267,9 @@ void runner_stop(struct runner *runner, int64_t grace_ms)
     wakeup_close(&runner->keeper_wakeup);
     if (runner->has_keeper)
         pthread_join(runner->keeper, NULL);
-    for (size_t i = 0; i < runner->berth_count; i++) {
-        instance_free(&runner->berths[i].instance);
-        close_fd(&runner->berths[i].cancel);
+    for (size_t i = 0; i < runner->place_count; i++) {
+        instance_free(&runner->places[i].instance);
+        close_fd(&runner->places[i].cancel);
     }
     free(runner);
 }

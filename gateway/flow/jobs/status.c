@@ -28,20 +28,20 @@ static const struct {
 };
 
 /* It borrows from `row`. */
-struct standing {
+struct status_facts {
     enum job_state state;
     const char *code;
     bool is_called_off, was_asked_to_stop, is_revoked, is_recalled;
     json_t *row;
 };
 
-static void standing_free(struct standing *standing)
+static void facts_free(struct status_facts *facts)
 {
-    json_release(&standing->row);
+    json_release(&facts->row);
 }
 
 /* A recall puts its id at the end of the reason for each release that it stops. */
-static bool read_standing(struct db *db, const char *job, struct standing *out, struct error *err)
+static bool read_facts(struct db *db, const char *job, struct status_facts *out, struct error *err)
 {
     if (!db_one(db, &out->row, err,
                 "SELECT state, code, cancelled_at, revoked_at, (SELECT COUNT(*) FROM audit_details"
@@ -61,7 +61,7 @@ static bool read_standing(struct db *db, const char *job, struct standing *out, 
     return row_finish(&reader, "a job", err);
 }
 
-static const char *status_of(const struct standing *job)
+static const char *status_of(const struct status_facts *job)
 {
     if (job->state == JOB_RELEASED)
         return job->is_recalled ? "recalled" : job->is_revoked ? "revoked" : "released";
@@ -75,25 +75,25 @@ static const char *status_of(const struct standing *job)
 
 bool job_add_status(struct db *db, const char *job, json_t *out, struct error *err)
 {
-    AUTO(standing_free) struct standing standing = {0};
+    AUTO(facts_free) struct status_facts facts = {0};
 
-    return read_standing(db, job, &standing, err) &&
-           json_put(out, "status", json_string(status_of(&standing)), err);
+    return read_facts(db, job, &facts, err) &&
+           json_put(out, "status", json_string(status_of(&facts)), err);
 }
 
 bool job_add_visible_status(struct db *db, const char *job, const struct viewer *viewer,
                             const struct visible_job *visible, json_t *out, struct error *err)
 {
-    AUTO(standing_free) struct standing standing = {0};
+    AUTO(facts_free) struct status_facts facts = {0};
 
-    if (!read_standing(db, job, &standing, err))
+    if (!read_facts(db, job, &facts, err))
         return false;
-    standing.state = visible->state;
+    facts.state = visible->state;
 
     /* Only a job that has not ended can be called off, so that would tell when it ended. */
     if (!viewer->is_cleared)
-        standing.is_called_off = standing.was_asked_to_stop;
-    return json_put(out, "status", json_string(status_of(&standing)), err);
+        facts.is_called_off = facts.was_asked_to_stop;
+    return json_put(out, "status", json_string(status_of(&facts)), err);
 }
 
 /* ERROR_CONFLICT or ERROR_FORBIDDEN says what stands in the agent's way. */

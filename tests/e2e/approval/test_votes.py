@@ -165,7 +165,7 @@ def test_no_vote_overrides_a_rejection_or_an_unfinished_inspection(service):
 
 
 @pytest.mark.parametrize("loss", [{"disabled": True}, {"roles": []}, {"clearance": "internal"}])
-def test_an_approval_lapses_with_its_approvers_standing(service, loss):
+def test_an_approval_lapses_with_its_approvers_permissions(service, loss):
     job, leaver = held_job(service), service.add_user("approver")
     state_after(leaver, job)
     change_user(service, leaver, **loss)

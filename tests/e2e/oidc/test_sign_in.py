@@ -84,7 +84,7 @@ def test_sign_in_never_leads_to_another_site(gateway, subject, next):
     assert reply.headers["Location"] in ("/", gateway.url + "/")
 
 
-def test_standing_follows_the_groups_at_each_sign_in(gateway, provider, subject):
+def test_permissions_follow_the_groups_at_each_sign_in(gateway, provider, subject):
     assert_signed_in(Browser().sign_in(gateway, subject))
     provider.add_person(subject, ["auditors"], preferred_username="renamed")
     assert_signed_in(Browser().sign_in(gateway, subject))

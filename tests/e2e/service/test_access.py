@@ -149,7 +149,7 @@ def test_disabling_a_requester_stops_their_agent(service):
     assert task.submit(code=RECONCILE).status_code == 202
 
 
-def test_admin_manages_the_own_tenants_users_but_not_their_own_standing(service):
+def test_admin_manages_the_own_tenants_users_but_not_their_own_permissions(service):
     user = service.add_user("reviewer")
     path = f"/v1/users/{user.name}"
     assert service.stranger.patch(path, json={"disabled": True}).status_code == 404

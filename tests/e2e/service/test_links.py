@@ -103,7 +103,7 @@ def test_name_that_is_not_ascii_survives(service, tmp_path):
 @pytest.mark.parametrize(
     "change", [["disable"], ["set", "--clearance=internal"], ["set", "--role=auditor"]]
 )
-def test_link_stops_working_when_the_recipient_loses_their_standing(service, change):
+def test_link_stops_working_when_the_recipient_loses_their_permissions(service, change):
     recipient = service.add_user("reviewer")
     file = recipient.files(service.task(recipients=[recipient]).run())["report.csv"]
     assert recipient.get(file["url"]).status_code == 200

@@ -177,8 +177,8 @@ class Service:
 
     def add_user(self, roles, name=None, tenant="main", clearance="confidential", options=()):
         name = name or f"user-{os.urandom(4).hex()}"
-        standing = ["--role", roles, "--clearance", clearance, *options]
-        self.console("user", "add", "--tenant", tenant, *standing, name)
+        permissions = ["--role", roles, "--clearance", clearance, *options]
+        self.console("user", "add", "--tenant", tenant, *permissions, name)
         token = self.console("token", "add", "--tenant", tenant, name).stdout.strip()
         self.callers[name] = Caller(self, token, name)
         return self.callers[name]
