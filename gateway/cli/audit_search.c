@@ -67,6 +67,8 @@ static bool run_search(const struct arguments *args, enum exit_code *code, struc
         return false;
     if (args_has(args, "json"))
         return print_json(page, err);
+    json_array_foreach (json_object_get(page, "notices"), i, event)
+        print_lines("note: ", json_string_value(event));
     json_array_foreach (json_object_get(page, "events"), i, event)
         print_event(event);
     const char *next = json_get_text(page, "next"), *last = next ? strrchr(next, '=') : NULL;
@@ -85,11 +87,12 @@ const struct command command_audit_search = {
     .example = "lazaret audit search --type downloaded --from 2026-03-01 --format csv > march.csv",
     .options = OPTIONS(
         {"person", "NAME", "done by this user", 0},
-        {"input", "ID", "about this input, or a job that used it", 0},
+        {"input", "ID|NAME", "about this input, or a job that used it", 0},
         {"digest", "SHA256", "about this input, report, code or policy", 0},
         {"job", "ID", "about this job or release", 0},
         {"outcome", "STATE", "about jobs that are released, rejected, held...", 0},
-        {"type", "TYPE", "of this type, such as downloaded", 0},
+        {"status", "WORD", "about jobs that are revoked, refused, failed...", 0},
+        {"type", "TYPE,...", "of these types, such as viewed,downloaded", 0},
         {"from", "DATE", "on or after this day (UTC) or time", 0},
         {"to", "DATE", "on or before it", 0}, {"limit", "N", "events in a page (default: 100)", 0},
         {"cursor", "N", "go on from an earlier page", 0},

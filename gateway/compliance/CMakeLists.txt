@@ -1,1 +1,1 @@
-lazaret_library(compliance USES flow)
+lazaret_library(compliance USES flow PACKAGES libutf8proc)

@@ -25,12 +25,19 @@ MUST_USE bool job_record_open(struct store *store, const struct principal *calle
 
 /* Replaces each row's "task" with "access": the task's "classification" now, which an owner may
  * have raised since, and what the two functions below need. An event that names an upload goes by
- * that input's classification, and any other row gets none. */
+ * that input's classification, and any other row gets one only to guard its reason. */
 MUST_USE bool rows_add_access(struct db *db, const struct principal *caller, json_t *rows,
                               struct error *err);
 
 bool is_above_clearance(const json_t *row);
 
 /* The member of an event's details that a job filled in, if the caller may not read that job's
- * rows; or NULL. `row` has the event's "type". */
+ * rows; or a reason that reason_withhold would take; or NULL. `row` has the event's "type". */
 const char *detail_withheld(const json_t *row);
+
+/* The "reason" for a recall or a hold may quote any report that rests on what the member `subject`
+ * names. These replace it, in one row or in each, unless the caller is cleared for them all. */
+MUST_USE bool reason_withhold(struct db *db, const struct principal *caller, json_t *row,
+                              const char *subject, struct error *err);
+MUST_USE bool reasons_withhold(struct db *db, const struct principal *caller, json_t *rows,
+                               const char *subject, struct error *err);

@@ -7,23 +7,27 @@
 #include "common/crypto/digest.h"
 #include "common/crypto/encoding.h"
 #include "compliance/history/access.h"
-#include "flow/jobs/state.h"
+#include "compliance/history/filters.h"
+#include "flow/jobs/status.h"
 
-#define ABOUT(name)                                                                                \
-    "d.position IN (SELECT position FROM audit_mentions WHERE log = $1 AND name = " name           \
+#define ABOUT(names)                                                                               \
+    "d.position IN (SELECT position FROM audit_mentions WHERE log = $1 AND name IN " names         \
     " UNION ALL SELECT position FROM job_dependencies JOIN audit_details USING (job)"              \
-    " WHERE name = " name " AND log || '' = $1)"
-#define OF_JOB "d.job = COALESCE((SELECT job FROM releases WHERE id = $4), $4)"
+    " WHERE name IN " names " AND log || '' = $1)"
+#define OF_INPUTS ABOUT("(SELECT RTRIM(SUBSTR($5, start, " SEARCH_NAME_WIDTH ")) FROM starts)")
+#define OF_DIGEST ABOUT("($6)")
 
 /* `first` is one of the filters again, without its "or not given", so that an index serves it. */
 /* clang-format off */
 #define SELECT_EVENTS(first)                                                                       \
-    "SELECT d.position, d.at, d.type, d.actor, d.job, state AS outcome, task,"           \
-    " opening_json FROM audit_details d"                                                           \
-    " LEFT JOIN jobs ON jobs.id = d.job"                   \
-    " WHERE " first " AND d.position < $2"                                                         \
-    " AND ($4 = '' OR " OF_JOB ") AND ($5 = '' OR " ABOUT("$5") ") AND ($6 = '' OR " ABOUT("$6") ")" \
-    " AND ($7 = '' OR d.actor = $7) AND ($8 = '' OR state = $8) AND ($9 = '' OR d.type = $9)"      \
+    "WITH RECURSIVE starts (start) AS (SELECT 1 UNION ALL SELECT start + " SEARCH_NAME_WIDTH       \
+    " FROM starts WHERE start + " SEARCH_NAME_WIDTH " <= LENGTH($5))"                              \
+    " SELECT d.position, d.at, d.type, d.actor, d.job, state AS outcome, task, opening_json"       \
+    " FROM audit_details d LEFT JOIN jobs ON jobs.id = d.job"                                      \
+    " WHERE " first " AND d.position < $2 AND ($4 = '' OR d.job = $4)"                             \
+    " AND ($5 = '' OR " OF_INPUTS ") AND ($6 = '' OR " OF_DIGEST ")"                               \
+    " AND ($7 = '' OR d.actor = $7) AND ($8 = '' OR state = $8)"                                   \
+    " AND ($9 = '' OR REPLACE($9, ',' || d.type || ',', '') <> $9)"                                \
     " AND d.at >= $10 AND d.at < $11 ORDER BY d.position DESC LIMIT $3"
 /* clang-format on */
 
@@ -31,9 +35,9 @@
 static const struct plan {
     const char *filter, *sql;
 } plans[] = {
-    {"job", SELECT_EVENTS("d.log || '' = $1 AND " OF_JOB)},
-    {"digest", SELECT_EVENTS("d.log = $1 AND " ABOUT("$6"))},
-    {"input", SELECT_EVENTS("d.log = $1 AND " ABOUT("$5"))},
+    {"job", SELECT_EVENTS("d.log || '' = $1 AND d.job = $4")},
+    {"digest", SELECT_EVENTS("d.log = $1 AND " OF_DIGEST)},
+    {"input", SELECT_EVENTS("d.log = $1 AND " OF_INPUTS)},
     {"person", SELECT_EVENTS("d.log = $1 AND d.actor = $7")},
     {NULL, SELECT_EVENTS("d.log = $1")},
 };
@@ -42,13 +46,9 @@ void search_free(struct search *search)
 {
     principal_free(&search->caller);
     json_release(&search->filters);
-}
-
-static const char *filter(const struct search *search, const char *name)
-{
-    const char *text = json_get_text(search->filters, name);
-
-    return text ? text : "";
+    json_release(&search->resolved);
+    json_release(&search->exports);
+    json_release(&search->notices);
 }
 
 /* Gives the start of what `text` names, and its length: a day, a second or a millisecond. */
@@ -73,27 +73,40 @@ static bool parse_time(const char *text, int64_t *start, int64_t *length)
     return rest && !*rest && parts.tm_mday == day && *start >= 0;
 }
 
+static bool read_zone(const char *text, int64_t *out)
+{
+    struct slice digits = slice_text(text);
+    bool is_west = slice_strip_prefix(&digits, SLICE("-"));
+    uint64_t minutes = 0;
+
+    if (text[0] && (!slice_to_u64(digits, &minutes) || minutes > DAY_MS / MINUTE_MS))
+        return false;
+    *out = (is_west ? -MINUTE_MS : MINUTE_MS) * (int64_t)minutes;
+    return true;
+}
+
 /* Both ends count: to=2026-03-31 takes in that whole day. */
 static bool read_time(const struct search *search, const char *name, bool is_end, int64_t *out,
                       struct error *err)
 {
-    int64_t start, length;
+    int64_t start, length, zone;
 
-    if (!filter(search, name)[0])
+    if (!filter_text(search, name)[0])
         return true;
-    if (!parse_time(filter(search, name), &start, &length))
+    if (!parse_time(filter_text(search, name), &start, &length) ||
+        !read_zone(filter_text(search, is_end ? "to_zone" : "from_zone"), &zone))
         return fail_as(err, ERROR_INVALID,
                        "\"%s\" must be a day in UTC, as 2026-03-31, or a time, as "
                        "2026-03-31T09:30:00Z",
                        name);
-    *out = is_end ? start + length : start;
+    *out = (is_end ? start + length : start) - (length == DAY_MS ? zone : 0);
     return true;
 }
 
 /* As sha256sum or Get-FileHash prints it, too. */
 static bool read_digest(struct search *search, struct error *err)
 {
-    struct slice hex = slice_text(filter(search, "digest"));
+    struct slice hex = slice_text(filter_text(search, "digest"));
     struct digest_text text = {"sha256:"};
     size_t prefix = strlen(text.text);
     struct digest digest;
@@ -121,18 +134,30 @@ bool search_begin(const struct principal *caller, const json_t *query, struct se
     *out = (struct search){
         .caller = *caller, .filters = json_object(), .until = INT64_MAX, .before = (int64_t)before};
     json_incref(out->caller.groups);
-    for (const char *const *name = NAMES(SEARCH_FILTERS); *name; name++) {
+    for (const char *const *name = NAMES(SEARCH_FILTERS, "from_zone", "to_zone"); *name; name++) {
         struct slice text = slice_trim(slice_text(json_get_text(query, *name)));
 
         if (text.len &&
             !json_put(out->filters, *name, json_stringn((const char *)text.ptr, text.len), err))
             return false;
     }
-    if (filter(out, "outcome")[0] && names_find(job_state_names, filter(out, "outcome")) < 0)
+    if (filter_text(out, "outcome")[0] &&
+        names_find(job_state_names, filter_text(out, "outcome")) < 0)
         return fail_as(err, ERROR_INVALID, "\"outcome\" must be one of: %s",
                        names_join(job_state_names).text);
+    if (filter_text(out, "status")[0] && !job_status_find(filter_text(out, "status")))
+        return fail_as(err, ERROR_INVALID,
+                       "\"status\" must be a job's, such as released, revoked, refused or failed");
     return read_digest(out, err) && read_time(out, "from", false, &out->from, err) &&
-           read_time(out, "to", true, &out->until, err);
+           read_time(out, "to", true, &out->until, err) &&
+           (out->from < out->until ||
+            fail_as(err, ERROR_INVALID, "\"from\" is later than \"to\". Swap them"));
+}
+
+bool search_open(struct db *db, const struct principal *caller, const json_t *query,
+                 struct search *out, struct error *err)
+{
+    return search_begin(caller, query, out, err) && filters_resolve(db, out, err);
 }
 
 /* Approvers judge apart, and while a job is held any vote on it is one in favour. */
@@ -144,23 +169,17 @@ static bool is_sealed_vote(const struct search *search, const json_t *row)
            !json_text_is(json_object_get(row, "actor"), search->caller.name);
 }
 
-/* A match on anything but an input's id would itself tell what is withheld. */
-static bool tests_a_guess(const struct search *search)
-{
-    struct slice input = slice_text(filter(search, "input"));
-
-    return filter(search, "digest")[0] || (input.len && !slice_starts_with(input, SLICE("in_")));
-}
-
 static bool add_event(const struct search *search, json_t *row, json_t *events, struct error *err)
 {
     bool is_withheld = is_above_clearance(row);
     json_t *details = json_object_get(json_object_get(row, "opening"), "details");
 
-    if ((is_withheld && tests_a_guess(search)) || is_sealed_vote(search, row))
+    if ((is_withheld && filters_test_a_guess(search)) || is_sealed_vote(search, row))
         return true;
-    if (detail_withheld(row))
-        json_object_del(details, detail_withheld(row));
+    if (!is_withheld && detail_withheld(row) &&
+        json_object_del(details, detail_withheld(row)) == 0 &&
+        !json_put(row, "detail_withheld", json_string(detail_withheld(row)), err))
+        return false;
     if (!(is_withheld || !details
               ? json_put(row, is_withheld ? "withheld" : "erased", json_true(), err)
               : json_put(row, "details", json_incref(details), err)))
@@ -168,6 +187,46 @@ static bool add_event(const struct search *search, json_t *row, json_t *events, 
     json_object_del(row, "opening");
     json_object_del(row, "access");
     return json_push(events, json_incref(row), err);
+}
+
+static struct db_value resolved(const struct search *search, const char *name)
+{
+    const char *text = json_get_text(search->resolved, name);
+
+    return db_text(text ? text : "");
+}
+
+static const char *state_sought(const struct search *search)
+{
+    const struct job_status *status = job_status_find(filter_text(search, "status"));
+    const char *outcome = filter_text(search, "outcome");
+
+    return !outcome[0] && status && status->state ? status->state : outcome;
+}
+
+/* Gives each of `rows` its job's status, and puts those in `kept` that have the one sought. */
+static bool sift_by_status(struct db *db, const struct search *search, const json_t *rows,
+                           json_t *kept, struct error *err)
+{
+    const struct job_status *sought = job_status_find(filter_text(search, "status"));
+    AUTO_JSON json_t *known = json_object();
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row) {
+        const char *job = json_get_text(row, "outcome") ? json_get_text(row, "job") : NULL;
+        json_t *status = job ? json_object_get(known, job) : NULL;
+
+        if (job && !(status ? json_put(row, "status", json_incref(status), err)
+                            : job_add_status(db, job, row, err)))
+            return false;
+        status = json_object_get(row, "status");
+        if ((job && !json_put(known, job, json_incref(status), err)) ||
+            ((!sought || json_text_is(status, sought->name)) &&
+             !json_push(kept, json_incref(row), err)))
+            return false;
+    }
+    return true;
 }
 
 /* Adds what the caller may see of the next `limit` matches. */
@@ -178,29 +237,31 @@ static bool add_matches(struct db *db, struct search *search, int64_t limit, jso
         db_text(search->caller.tenant),
         db_integer(search->before),
         db_integer(limit),
-        db_text(filter(search, "job")),
-        db_text(filter(search, "input")),
-        db_text(filter(search, "digest")),
-        db_text(filter(search, "person")),
-        db_text(filter(search, "outcome")),
-        db_text(filter(search, "type")),
+        resolved(search, "job"),
+        resolved(search, "inputs"),
+        db_text(filter_text(search, "digest")),
+        resolved(search, "person"),
+        db_text(state_sought(search)),
+        resolved(search, "types"),
         db_integer(search->from),
         db_integer(search->until),
     };
     const struct plan *plan = plans;
+    AUTO_JSON json_t *kept = json_array();
     AUTO_JSON json_t *rows = NULL;
 
-    while (plan->filter && !filter(search, plan->filter)[0])
+    while (plan->filter && !filter_text(search, plan->filter)[0])
         plan++;
     if (!db_query(db, &rows, err, plan->sql, args, COUNT(args)) ||
-        !rows_add_access(db, &search->caller, rows, err))
+        !sift_by_status(db, search, rows, kept, err) ||
+        !rows_add_access(db, &search->caller, kept, err))
         return false;
     search->is_done = json_array_size(rows) < (size_t)limit;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        search->before = json_get_int(json_array_get(rows, i), "position");
-        if (!add_event(search, json_array_get(rows, i), events, err))
+    if (json_array_size(rows))
+        search->before = json_get_int(json_array_get(rows, json_array_size(rows) - 1), "position");
+    for (size_t i = 0; i < json_array_size(kept); i++)
+        if (!add_event(search, json_array_get(kept, i), events, err))
             return false;
-    }
     return true;
 }
 
@@ -211,10 +272,9 @@ bool search_next(struct db *db, struct search *search, int64_t limit, json_t **o
     size_t wanted = (size_t)limit;
 
     *out = json_array();
-    do {
+    while (!search->is_done && json_array_size(*out) <= wanted)
         if (!add_matches(db, search, limit + 1, *out, err))
             return false;
-    } while (!search->is_done && json_array_size(*out) <= wanted);
     if (json_array_size(*out) <= wanted)
         return true;
     while (json_array_size(*out) > wanted)

@@ -59,7 +59,7 @@ static bool add_events(struct db *db, const struct principal *caller, const char
 
     if (!query)
         return fail_memory(err);
-    if (!search_begin(caller, query, &search, err) ||
+    if (!search_open(db, caller, query, &search, err) ||
         !search_next(db, &search, STORY_MAX_EVENTS, &newest_first, err))
         return false;
     for (size_t i = json_array_size(newest_first); i-- > 0;)
@@ -90,6 +90,21 @@ static bool add_afterlife(struct db *db, const struct job_record *job_record, js
            json_put(story, "retention", retention, err);
 }
 
+/* Who was meant to get it, and the uploads as people know them. */
+static bool add_order(struct db *db, const struct task *task, json_t *story, struct error *err)
+{
+    json_t *inputs, *recipients;
+
+    return db_all(db, &inputs, err,
+                  "SELECT task_inputs.name, inputs.id, inputs.name AS file, digest,"
+                  " users.name AS uploader, inputs.created_at FROM task_inputs"
+                  " JOIN inputs ON inputs.id = input JOIN users ON users.id = uploader"
+                  " WHERE task = $1 ORDER BY task_inputs.name, file_number",
+                  task->id) &&
+           json_put(story, "inputs", inputs, err) && task_recipients(db, task, &recipients, err) &&
+           json_put(story, "recipients", recipients, err);
+}
+
 bool story_tell(const struct gateway *gateway, const struct principal *caller,
                 const struct job_record *job_record, json_t **out, struct error *err)
 {
@@ -99,6 +114,8 @@ bool story_tell(const struct gateway *gateway, const struct principal *caller,
     return add_receipt(gateway, job_record->job, *out, err) &&
            db_connect(gateway->store, &db, err) && add_facts(db, job_record->job, *out, err) &&
            job_add_status(db, job_record->job, *out, err) &&
+           add_order(db, &job_record->task, *out, err) &&
            add_afterlife(db, job_record, *out, err) &&
+           reasons_withhold(db, caller, json_object_get(*out, "holds"), "subject", err) &&
            add_events(db, caller, job_record->job, *out, err);
 }

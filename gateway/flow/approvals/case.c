@@ -181,7 +181,6 @@ static bool describe(struct db *db, const struct principal *caller,
            (json_object_update(view, job) == 0 || fail_memory(err)) &&
            job_add_status(db, found->job, view, err) && task_add_brief(&found->task, view, err) &&
            refusals_add(db, caller, found, view, err) &&
-           json_put(view, "attempts", json_incref(json_object_get(task, "attempts")), err) &&
            json_put(view, "profile", json_incref(json_object_get(task, "profile")), err) &&
            json_put(view, "recipients", json_incref(json_object_get(task, "recipients")), err) &&
            json_put(view, "votes", TAKE(votes), err) &&

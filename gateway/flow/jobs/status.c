@@ -3,14 +3,35 @@
 #include "backends/instance.h"
 #include "common/base/clock.h"
 #include "flow/access.h"
+#include "flow/jobs/allowance.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/settle.h"
 #include "state/store/row.h"
 
-const char *const job_status_names[] = {
-    "queued",  "running",  "checking", "quarantined", "held",   "cancelling", "released",
-    "revoked", "recalled", "rejected", "refused",     "failed", "cancelled",  NULL,
+const struct job_status job_statuses[] = {
+    {"queued", "admitted", "It waits for a slot."},
+    {"running", "running", "It is running, or its files are being pulled."},
+    {"checking", "inspecting", "Its files are being checked."},
+    {"quarantined", "quarantined", "A check could not finish, and is tried again."},
+    {"held", "held", "It waits for approval. Nothing has been released."},
+    {"cancelling", NULL, "It was told to stop."},
+    {"released", "released", "It was sent to its recipients."},
+    {"revoked", "released", "It was released, and its links have since been stopped."},
+    {"recalled", NULL, "Something that it rests on was recalled, so nobody can open it."},
+    {"rejected", "rejected", "Its files broke the policy, so nothing was released."},
+    {"refused", "rejected", "An approver said no, so nothing was released."},
+    {"failed", "rejected", "It left nothing fit to check, so nothing was released."},
+    {"cancelled", "rejected", "It was called off, so nothing was released."},
+    {0},
 };
+
+const struct job_status *job_status_find(const char *name)
+{
+    for (const struct job_status *status = job_statuses; status->name; status++)
+        if (slice_equal_nocase(slice_text(name), slice_text(status->name)))
+            return status;
+    return NULL;
+}
 
 static const char *const undecided[] = {
     [JOB_ADMITTED] = "queued",         [JOB_RUNNING] = "running", [JOB_INSPECTING] = "checking",
@@ -114,16 +135,18 @@ static bool check_usable(struct db *db, const struct task *task, bool has_token,
 bool task_add_status(struct db *db, const struct task *task, json_t *out, struct error *err)
 {
     AUTO_JSON json_t *counts = NULL;
+    struct allowance allowance;
     struct error cause;
 
     if (strcmp(task_state(task), "open") != 0)
         return json_put(out, "status", json_string(task_state(task)), err);
-    if (!db_one(db, &counts, err,
-                "SELECT (SELECT COUNT(*) FROM jobs WHERE task = $1) AS jobs, (SELECT COUNT(*) FROM"
-                " tokens WHERE task = $1 AND disabled_at IS NULL AND expires_at > $2) AS tokens",
+    if (!allowance_read(db, task, &allowance, err) ||
+        !db_one(db, &counts, err,
+                "SELECT COUNT(*) AS tokens FROM tokens"
+                " WHERE task = $1 AND disabled_at IS NULL AND expires_at > $2",
                 task->id, clock_now()))
         return false;
-    if ((uint64_t)json_get_int(counts, "jobs") >= task->profile.attempts)
+    if (!allowance.attempts_left)
         return json_put(out, "status", json_string("used up"), err);
     if (check_usable(db, task, json_get_int(counts, "tokens") > 0, &cause))
         return json_put(out, "status", json_string("open"), err);

@@ -8,7 +8,15 @@
 
 #include "flow/jobs/visibility.h"
 
-extern const char *const job_status_names[]; /* ends with NULL */
+struct job_status {
+    const char *name;
+    const char *state;   /* that every such job is in, or NULL */
+    const char *meaning; /* a sentence */
+};
+extern const struct job_status job_statuses[]; /* ends with a zeroed one */
+
+/* In any capitals. NULL if there is none. */
+const struct job_status *job_status_find(const char *name);
 
 /* Puts "status" into the object `out`. */
 MUST_USE bool job_add_status(struct db *db, const char *job, json_t *out, struct error *err);

@@ -1,9 +1,13 @@
-/* An auditor's search, and one job's story. */
-#include "compliance/history/search.h"
+/* An auditor's search, one export's lineage, and one job's story. */
+#include "compliance/history/filters.h"
+#include "compliance/history/lineage.h"
 #include "compliance/history/story.h"
 #include "flow/jobs/status.h"
-#include "server/web/page.h"
+#include "server/api/paging.h"
+#include "server/web/facts.h"
+#include "server/web/listing.h"
 #include "server/web/pages.h"
+#include "state/catalog/catalog.h"
 
 enum { EVENTS_PER_PAGE = 50, DETAIL_MAX_BYTES = 2000 };
 
@@ -45,44 +49,74 @@ static bool flatten_details(json_t *events, struct error *err)
     return true;
 }
 
-static bool add_statuses(struct db *db, json_t *events, struct error *err)
+static json_t *list_statuses(const char *chosen)
 {
-    json_t *event;
+    json_t *choices = json_array();
+
+    for (const struct job_status *status = job_statuses; status->name; status++)
+        if (json_array_append_new(choices, json_pack("{ss sb}", "name", status->name, "is_chosen",
+                                                     status == job_status_find(chosen))))
+            json_release(&choices);
+    return choices;
+}
+
+/* The form has a box "type.NAME" for each type, and the search takes them as one list. */
+static bool gather_types(const struct exchange *exchange, json_t *query, struct error *err)
+{
+    AUTO_BUFFER struct buffer list = buffer_new(2 * (size_t)TARGET_MAX_BYTES);
+    const char *key;
+    json_t *value;
+
+    buffer_add_text(&list, page_query(exchange, "type"));
+    json_object_foreach (exchange->target.query, key, value) {
+        struct slice type = slice_text(key);
+
+        if (slice_strip_prefix(&type, SLICE("type.")))
+            buffer_printf(&list, "%s%.*s", list.len ? "," : "", SLICE_ARGS(type));
+    }
+    return buffer_ok(&list, err) && json_put(query, "type", json_string(buffer_text(&list)), err);
+}
+
+static bool add_types(struct db *db, const char *tenant, const char *chosen, json_t *values,
+                      struct error *err)
+{
+    AUTO_JSON json_t *choices = json_array();
+    AUTO_JSON json_t *types = NULL;
+    json_t *type;
     size_t i;
 
-    json_array_foreach (events, i, event)
-        if (json_get_text(event, "outcome") &&
-            !job_add_status(db, json_get_text(event, "job"), event, err))
+    if (!filters_list_types(db, tenant, &types, err))
+        return false;
+    json_array_foreach (types, i, type) {
+        bool is_chosen = false;
+
+        for (struct slice rest = slice_text(chosen), one; rest.len && !is_chosen;) {
+            slice_split(&rest, ',', &one);
+            is_chosen = slice_equal_nocase(slice_trim(one), slice_text(json_string_value(type)));
+        }
+        if (!json_push(choices, json_pack("{sO sb}", "name", type, "is_chosen", is_chosen), err))
             return false;
-    return true;
+    }
+    return json_put(values, "types", TAKE(choices), err);
 }
 
-static json_t *list_outcomes(const char *chosen)
-{
-    json_t *outcomes = json_array();
-
-    for (const char *const *name = job_state_names; *name; name++)
-        if (json_array_append_new(
-                outcomes, json_pack("{ss sb}", "name", *name, "is_chosen", !strcmp(*name, chosen))))
-            json_release(&outcomes);
-    return outcomes;
-}
-
-static bool add_results(struct exchange *exchange, struct search *search, json_t *values,
-                        struct error *err)
+static bool add_results(struct exchange *exchange, struct db *db, struct search *search,
+                        json_t *values, struct error *err)
 {
     AUTO_BUFFER struct buffer query = buffer_new(4 * (size_t)TARGET_MAX_BYTES);
     AUTO_JSON json_t *events = NULL;
-    AUTO_DB struct db *db = NULL;
 
     search_write_query(search, &query);
-    return db_connect(exchange->gateway->store, &db, err) &&
-           search_next(db, search, EVENTS_PER_PAGE, &events, err) && flatten_details(events, err) &&
-           add_statuses(db, events, err) && buffer_ok(&query, err) &&
+    return search_next(db, search, EVENTS_PER_PAGE, &events, err) && flatten_details(events, err) &&
+           buffer_ok(&query, err) &&
            json_put(values, "results",
-                    json_pack("{sO ss sI sb}", "events", events, "query", buffer_text(&query),
-                              "older", (json_int_t)(search->is_done ? 0 : search->before),
-                              "has_newer", page_query(exchange, "cursor")[0] != '\0'),
+                    json_pack("{sO sO sO ss sI sb so* so*}", "events", events, "exports",
+                              search->exports, "notices", search->notices, "query",
+                              buffer_text(&query), "older",
+                              (json_int_t)(search->is_done ? 0 : search->before), "has_newer",
+                              page_query(exchange, "cursor")[0] != '\0', "first_at",
+                              search->from > 0 ? json_integer(search->from) : NULL, "last_at",
+                              search->until < INT64_MAX ? json_integer(search->until - 1) : NULL),
                     err);
 }
 
@@ -90,17 +124,80 @@ static bool add_results(struct exchange *exchange, struct search *search, json_t
 bool web_audit(struct exchange *exchange, struct error *err)
 {
     struct view view = {"audit.html", "Audit log", "/audit", 0};
-    AUTO_JSON json_t *values = json_pack("{sO so}", "typed", exchange->target.query, "outcomes",
-                                         list_outcomes(page_query(exchange, "outcome")));
+    AUTO_JSON json_t *query = json_copy(exchange->target.query);
+    AUTO_JSON json_t *values = json_pack("{sO so}", "typed", query, "statuses",
+                                         list_statuses(page_query(exchange, "status")));
     AUTO_SEARCH struct search search = {0};
+    AUTO_DB struct db *db = NULL;
 
-    if (search_begin(&exchange->caller, exchange->target.query, &search, err))
-        return add_results(exchange, &search, values, err) &&
+    if (!gather_types(exchange, query, err) || !db_connect(exchange->gateway->store, &db, err) ||
+        !add_types(db, exchange->caller.tenant, json_get_text(query, "type"), values, err))
+        return false;
+    if (search_open(db, &exchange->caller, query, &search, err))
+        return add_results(exchange, db, &search, values, err) &&
                page_respond(exchange, &view, TAKE(values), err);
     view.status = status_for(err->kind);
     return err->kind == ERROR_INVALID &&
            json_put(values, "problem", page_sentence(err->text), err) &&
            page_respond(exchange, &view, TAKE(values), err);
+}
+
+bool web_audit_export(struct exchange *exchange, struct error *err)
+{
+    AUTO_JSON json_t *export = NULL;
+    AUTO_JSON json_t *rows = NULL;
+    AUTO_DB struct db *db = NULL;
+    struct page page;
+
+    if (!listing_begin(exchange, &page, err) || !db_connect(exchange->gateway->store, &db, err) ||
+        !lineage_open(db, &exchange->caller, exchange->params[0], &export, err) ||
+        !lineage_list(db, &exchange->caller, export, &page, &rows, err))
+        return false;
+    json_t *listing = json_pack("{so ss? sb}", "path",
+                                json_sprintf("/audit/inputs/%s", json_get_text(export, "id")),
+                                "older", page.has_next ? paging_cursor(&page).text : NULL,
+                                "has_newer", page_query(exchange, "cursor")[0] != '\0');
+
+    return page_respond(
+        exchange, &(struct view){"audit-export.html", "Made from an export", "/audit", 0},
+        json_pack("{sO sO so}", "export", export, "rows", rows, "listing", listing), err);
+}
+
+bool web_audit_policy(struct exchange *exchange, struct error *err)
+{
+    AUTO_POLICY struct policy policy = {0};
+    AUTO_DB struct db *db = NULL;
+    struct reference asked;
+
+    if (!reference_parse(exchange->params[0], &asked))
+        return fail_as(err, ERROR_NOT_FOUND, "a policy is named NAME@VERSION");
+    if (!db_connect(exchange->gateway->store, &db, err) ||
+        !catalog_policy(db, exchange->caller.tenant, asked.name, &asked.version, &policy, err))
+        return false;
+    AUTO_FREE char *text = json_dumps(policy.document, JSON_INDENT(2));
+
+    return page_respond(exchange, &(struct view){"audit-policy.html", "Policy", "/audit", 0},
+                        json_pack("{ss sI ss? ss}", "name", policy.name, "version",
+                                  (json_int_t)asked.version, "description", policy.description,
+                                  "text", text),
+                        err);
+}
+
+/* The gateway's own reasons may quote the job's files, so only a person's is in the log. */
+static bool add_outcome(json_t *story, struct error *err)
+{
+    const struct job_status *status = job_status_find(json_get_text(story, "status"));
+    const char *reason = json_get_text(story, "revoked_reason");
+    json_t *event;
+    size_t i;
+
+    json_array_foreach (json_object_get(story, "events"), i, event)
+        if (json_text_is(json_object_get(event, "type"), "rejected"))
+            reason = json_get_text(json_object_get(event, "details"), "reason");
+    return json_put(
+        story, "outcome",
+        json_pack("{ss ss? sb}", "meaning", status->meaning, "reason", reason, status->name, true),
+        err);
 }
 
 bool web_audit_story(struct exchange *exchange, struct error *err)
@@ -115,7 +212,9 @@ bool web_audit_story(struct exchange *exchange, struct error *err)
     json_t *receipt = json_object_get(story, "receipt");
     const char *class = classification_names[job_record.task.classification];
 
-    return flatten_details(json_object_get(story, "events"), err) &&
+    return add_outcome(story, err) && flatten_details(json_object_get(story, "events"), err) &&
+           facts_add_origin(&job_record.task, story, err) &&
+           facts_add_checks(json_object_get(story, "facts"), story, err) &&
            json_put(receipt, json_get_text(receipt, "status"), json_true(), err) &&
            json_put(story, "classification", json_string(class), err) &&
            page_respond(exchange, &(struct view){"audit-story.html", "Story of a job", "/audit", 0},

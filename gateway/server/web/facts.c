@@ -37,7 +37,7 @@ static const struct label check_labels[] = {
 static const struct label result_labels[] = {
     {"pass", "Passed"},
     {"reject", "Failed"},
-    {"hold", "Flagged"},
+    {"hold", "Asked for approval"},
     {"warn", "Warning"},
     {"error", "Unfinished"},
     {"skipped", "Not run"},
@@ -162,10 +162,12 @@ bool facts_add_checks(const json_t *verdict, json_t *values, struct error *err)
 
         passed += json_text_is(json_object_get(check, "outcome"), "pass");
         if (!json_push(list,
-                       json_pack("{ss ss ss ss?}", "name",
+                       json_pack("{sb ss ss ss ss? ss?}", "is_failed",
+                                 slice_is(slice_text(action), "reject"), "name",
                                  label_for(check_labels, json_get_text(check, "name")), "outcome",
                                  outcome, "word", label_for(result_labels, outcome), "reason",
-                                 json_get_text(check, "reason")),
+                                 json_get_text(check, "reason"), "version",
+                                 json_get_text(check, "version")),
                        err))
             return false;
     }

@@ -28,4 +28,4 @@ handler_fn web_policies, web_policy;
 handler_fn web_proposals, web_proposal, web_proposal_answer;
 
 /* audit.c */
-handler_fn web_audit, web_audit_story;
+handler_fn web_audit, web_audit_export, web_audit_policy, web_audit_story;

@@ -64,6 +64,9 @@ const struct route web_routes[] = {
 
     SHOW("/audit",                  ROLE_AUDITOR,   web_audit),
     SHOW("/audit/{id}",             ROLE_AUDITOR | ROLE_OWNER, web_audit_story),
+    SHOW("/audit/inputs/{id}",      ROLE_AUDITOR,   web_audit_export),
+    SHOW("/audit/policies/{name}",  ROLE_AUDITOR,   web_audit_policy),
+    SHOW("/audit/save/inputs/{id}", ROLE_AUDITOR,   lineage_download),
     SHOW("/audit/save/checkpoint",  ROLE_AUDITOR,   log_checkpoint),
     SHOW("/audit/save/log",         ROLE_AUDITOR,   log_download),
     SHOW("/audit/save/events.csv",  ROLE_AUDITOR,   events_download_csv),

@@ -139,7 +139,7 @@ def test_an_auditor_sees_no_contents_and_no_names_above_their_clearance(service,
         guess = {name: file["digest"], "limit": 1}
         assert len(events(service.auditor, **guess)) == 1
         page = expect(junior.get("/v1/audit/events", params=guess), 200)
-        assert page == {"events": [], "next": None}
+        assert (page["events"], page["next"]) == ([], None) and "internal" in page["notices"][-1]
     for path in ("log", "events.csv", f"jobs/{job['id']}"):
         assert "merger-with-acme" not in junior.get(f"/v1/audit/{path}").text
     result = verify_log(junior, tmp_path)

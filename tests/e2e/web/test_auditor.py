@@ -27,7 +27,8 @@ def test_an_auditor_goes_from_a_digest_to_the_story(service, browser):
     browser.audit("audit")
     browser.fill("[name=digest]", report["digest"])
     browser.fill("[name=person]", reviewer.name)
-    browser.fill("[name=type]", "downloaded")
+    browser.control("Event types").click()
+    browser.find("[name='type.downloaded']").click()
     browser.follow("Search")
     assert browser.texts("tbody b") == ["downloaded"]
     browser.audit("audit-found")

@@ -62,7 +62,7 @@ def test_the_next_approver_knows_what_was_refused_and_what_changed(history, brow
     state_after(service.approver1, first, "reject", reason=REFUSAL)
     second = task.wait(submit(task, sql("SELECT sum(amount) AS total FROM spending")))
     browser.sign_in(service.approver2, f"/approvals/{second['id']}")
-    for words in (question, "Attempt 2 of 20", "approver1 refused attempt 1"):
+    for words in (question, "Attempt 2, submitted", "approver1 refused attempt 1"):
         assert words in browser.text
     assert REFUSAL.replace("\r", "") in browser.text
     (removed,), (added,) = browser.texts(".changed .removed"), browser.texts(".changed .added")

@@ -1,8 +1,6 @@
 /* Searching events, saving what was found, and one job's story. */
-#include <ctype.h>
 #include <inttypes.h>
 
-#include "common/base/utf8.h"
 #include "compliance/history/search.h"
 #include "compliance/history/story.h"
 #include "server/api/history/feed.h"
@@ -32,13 +30,13 @@ bool events_search(struct exchange *exchange, struct error *err)
 
     if (wanted && !(slice_to_u64(slice_text(wanted), &limit) && limit >= 1 && limit <= PAGE_MAX))
         return fail_as(err, ERROR_INVALID, "\"limit\" must be from 1 to %d", PAGE_MAX);
-    return search_begin(&exchange->caller, exchange->target.query, &search, err) &&
-           db_connect(exchange->gateway->store, &db, err) &&
+    return db_connect(exchange->gateway->store, &db, err) &&
+           search_open(db, &exchange->caller, exchange->target.query, &search, err) &&
            search_next(db, &search, (int64_t)limit, &events, err) &&
-           respond_json(
-               &exchange->response, 200,
-               json_pack("{sO so}", "events", events, "next", next_page(exchange, &search, limit)),
-               err);
+           respond_json(&exchange->response, 200,
+                        json_pack("{sO sO so}", "events", events, "notices", search.notices, "next",
+                                  next_page(exchange, &search, limit)),
+                        err);
 }
 
 struct event_feed {
@@ -47,31 +45,6 @@ struct event_feed {
     bool is_csv, has_begun;
 };
 
-static bool starts_harmlessly(struct slice text)
-{
-    return text.len == 0 || isalnum(text.ptr[0]) || text.ptr[0] == '(' || text.ptr[0] == '{';
-}
-
-/* A spreadsheet that splits at semicolons would start a cell at one, quoted or not, so those are
- * written as JSON's escape. */
-static void add_cell(struct buffer *out, struct slice text)
-{
-    AUTO_BUFFER struct buffer visible = buffer_new(out->max);
-
-    utf8_add_visible(&visible, text);
-    buffer_add_text(out, starts_harmlessly(text) ? ",\"" : ",\"'");
-    for (size_t i = 0; i < visible.len; i++) {
-        uint8_t byte = visible.ptr[i];
-
-        if (byte == '"' || byte == ';')
-            buffer_add_text(out, byte == '"' ? "\"\"" : "\\u003b");
-        else
-            buffer_add_byte(out, byte);
-    }
-    buffer_add_byte(out, '"');
-    out->failed |= visible.failed;
-}
-
 static bool add_row(struct buffer *out, const json_t *event, struct error *err)
 {
     const json_t *details = json_object_get(event, "details");
@@ -79,12 +52,13 @@ static bool add_row(struct buffer *out, const json_t *event, struct error *err)
 
     buffer_printf(out, "%" PRId64, json_get_int(event, "position"));
     for (const char *const *key = NAMES("at", "type", "actor", "job", "outcome"); *key; key++)
-        add_cell(out, slice_text(json_get_text(event, *key)));
+        feed_add_cell(out, slice_text(json_get_text(event, *key)));
     if (!details)
         buffer_add_text(&text, json_get_bool(event, "withheld") ? "withheld" : "erased");
     else if (!json_write(details, &text, err))
         return false;
-    add_cell(out, buffer_slice(&text));
+    feed_add_cell(out, buffer_slice(&text));
+    feed_add_cell(out, slice_text(json_get_text(event, "status")));
     buffer_add_text(out, "\r\n");
     return true;
 }
@@ -101,7 +75,8 @@ static bool fill(struct feed *feed, struct db *db, struct error *err)
     if (!source->is_csv)
         return feed_add_lines(feed, events, err);
     if (!source->has_begun)
-        buffer_add_text(&feed->out, "\xEF\xBB\xBFposition,at,type,actor,job,outcome,details\r\n");
+        buffer_add_text(&feed->out,
+                        "\xEF\xBB\xBFposition,at,type,actor,job,outcome,details,status\r\n");
     source->has_begun = true;
     for (size_t i = 0; i < json_array_size(events); i++)
         if (!add_row(&feed->out, json_array_get(events, i), err))
@@ -117,15 +92,17 @@ static void close_search(struct feed *feed)
 static bool download(struct exchange *exchange, bool is_csv, struct error *err)
 {
     AUTO_SEARCH struct search search = {0};
+    AUTO_DB struct db *db = NULL;
 
-    if (!search_begin(&exchange->caller, exchange->target.query, &search, err))
+    if (!db_connect(exchange->gateway->store, &db, err) ||
+        !search_open(db, &exchange->caller, exchange->target.query, &search, err))
         return false;
     struct event_feed *source = malloc(sizeof *source);
 
     if (!source)
         return fail_memory(err);
     *source = (struct event_feed){{.fill = fill, .close = close_search}, search, is_csv, false};
-    json_incref(search.filters);
+    search = (struct search){0};
     feed_respond(exchange, &source->feed, is_csv ? "text/csv; charset=utf-8" : "application/jsonl",
                  is_csv ? "events.csv" : "events.jsonl");
     return true;

@@ -1,5 +1,9 @@
 #include "server/api/history/feed.h"
 
+#include <ctype.h>
+
+#include "common/base/utf8.h"
+
 #define BATCH_MAX_BYTES (256 * MIB)
 
 static bool feed_read(void *source, uint64_t position, size_t max, struct slice *out,
@@ -42,6 +46,31 @@ void feed_respond(struct exchange *exchange, struct feed *feed, const char *type
     response->stream = (struct stream){feed, feed_read, feed_close, STREAM_SIZE_UNKNOWN};
     response_header(response, "Content-Type", "%s", type);
     response_header(response, "Content-Disposition", "attachment; filename=\"%s\"", name);
+}
+
+static bool starts_harmlessly(struct slice text)
+{
+    return text.len == 0 || isalnum(text.ptr[0]) || text.ptr[0] == '(' || text.ptr[0] == '{';
+}
+
+/* A spreadsheet that splits at semicolons would start a cell at one, quoted or not, so those are
+ * written as JSON's escape. */
+void feed_add_cell(struct buffer *out, struct slice text)
+{
+    AUTO_BUFFER struct buffer visible = buffer_new(out->max);
+
+    utf8_add_visible(&visible, text);
+    buffer_add_text(out, starts_harmlessly(text) ? ",\"" : ",\"'");
+    for (size_t i = 0; i < visible.len; i++) {
+        uint8_t byte = visible.ptr[i];
+
+        if (byte == '"' || byte == ';')
+            buffer_add_text(out, byte == '"' ? "\"\"" : "\\u003b");
+        else
+            buffer_add_byte(out, byte);
+    }
+    buffer_add_byte(out, '"');
+    out->failed |= visible.failed;
 }
 
 bool feed_add_lines(struct feed *feed, const json_t *items, struct error *err)

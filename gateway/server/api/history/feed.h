@@ -18,5 +18,8 @@ struct feed {
 /* Takes the struct over, and answers with it as a file to save. */
 void feed_respond(struct exchange *exchange, struct feed *feed, const char *type, const char *name);
 
+/* Appends a comma and a CSV cell that no spreadsheet takes for a formula. */
+void feed_add_cell(struct buffer *out, struct slice text);
+
 /* Appends each item of the array as one line of JSON. */
 MUST_USE bool feed_add_lines(struct feed *feed, const json_t *items, struct error *err);

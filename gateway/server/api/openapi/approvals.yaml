@@ -183,7 +183,6 @@ components:
         title: {type: [string, "null"]}
         question: {type: [string, "null"]}
         parameters: {type: object}
-        attempts: {type: integer}
         refusals:
           description: Of this task, or of the same question about the same bytes. Newest first
           type: array

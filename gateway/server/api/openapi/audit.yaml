@@ -66,6 +66,7 @@ paths:
         - {$ref: "#/components/parameters/digest"}
         - {$ref: "#/components/parameters/job"}
         - {$ref: "#/components/parameters/outcome"}
+        - {$ref: "#/components/parameters/status"}
         - {$ref: "#/components/parameters/type"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
@@ -81,6 +82,7 @@ paths:
                 required: [events, next]
                 properties:
                   events: {type: array, items: {$ref: "#/components/schemas/AuditEvent"}}
+                  notices: {type: array, items: {type: string}, description: What it cannot find}
                   next: {$ref: "#/components/schemas/Next"}
   /v1/audit/events.jsonl:
     get:
@@ -91,6 +93,7 @@ paths:
         - {$ref: "#/components/parameters/digest"}
         - {$ref: "#/components/parameters/job"}
         - {$ref: "#/components/parameters/outcome"}
+        - {$ref: "#/components/parameters/status"}
         - {$ref: "#/components/parameters/type"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
@@ -105,6 +108,7 @@ paths:
         - {$ref: "#/components/parameters/digest"}
         - {$ref: "#/components/parameters/job"}
         - {$ref: "#/components/parameters/outcome"}
+        - {$ref: "#/components/parameters/status"}
         - {$ref: "#/components/parameters/type"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
@@ -147,11 +151,12 @@ paths:
 components:
   parameters:
     person: {name: person, in: query, description: Who acted, schema: {type: string}}
-    input: {name: input, in: query, description: An input's id, schema: {type: string}}
+    input: {name: input, in: query, description: An input's id or part of its name, schema: {type: string}}
     digest: {name: digest, in: query, description: A SHA-256, schema: {type: string}}
     job: {name: job, in: query, description: A job's or a release's id, schema: {type: string}}
     outcome: {name: outcome, in: query, description: The job's state now, schema: {type: string}}
-    type: {name: type, in: query, description: The event's type, schema: {type: string}}
+    status: {name: status, in: query, description: The job's status now, schema: {type: string}}
+    type: {name: type, in: query, description: Event types with commas between, schema: {type: string}}
     from: {name: from, in: query, description: The first day or time, schema: {type: string}}
     to: {name: to, in: query, description: The last day or time, schema: {type: string}}
   responses:
@@ -178,6 +183,8 @@ components:
         job: {type: [string, "null"]}
         outcome: {type: [string, "null"]}
         details: {type: object}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        detail_withheld: {type: string, description: A member that was left out of details}
         withheld: {const: true}
         erased: {const: true}
     Story:
@@ -206,6 +213,8 @@ components:
         holds: {type: array, items: {$ref: "#/components/schemas/LegalHold"}}
         retention: {type: array, items: {$ref: "#/components/schemas/RetainedPart"}}
         events: {type: array, items: {$ref: "#/components/schemas/AuditEvent"}}
+        inputs: {type: array, items: {type: object, required: [name, id, file, uploader, created_at]}}
+        recipients: {type: array, items: {type: object, required: [name]}}
         more_events: {type: boolean}
     Replay:
       type: object

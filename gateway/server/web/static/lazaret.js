@@ -37,6 +37,14 @@ each("form[method=post]", (form) => {
   });
 });
 
+// A date means that day in the reader's zone, whose distance from UTC depends on the date.
+each("input[data-day]", (field) => field.form.addEventListener("formdata", ({ formData }) => {
+  if (!field.value) return;
+  const midnight = new Date(`${field.value}T00:00`);
+  if (field.dataset.day === "end") midnight.setDate(midnight.getDate() + 1);
+  formData.set(`${field.name}_zone`, -midnight.getTimezoneOffset());
+}));
+
 // It slows down, and gives up within an hour, so that a forgotten tab lets its session end.
 async function keepAsking(isDone) {
   for (let pause = 500; pause < 60000; pause *= 1.02) {
