@@ -1,5 +1,6 @@
-/* The gateway's side of a pull through an operator's program (program.h). */
-#include "backends/program.h"
+/* The gateway's side of a pull through an operator's program (state/node/program.h). */
+#include "backends/type.h"
+#include "state/node/program.h"
 
 #define PLACEHOLDER "{ref}"
 
@@ -54,7 +55,7 @@ static bool run(struct pull *pull, const char *step, struct snapshot *out, struc
 
     if (!written)
         return true;
-    if (!program_open_log(pull, &errors, err))
+    if (!program_open_log(pull->settings, &errors, err))
         return false;
     json_t *argv = json_array();
     struct order order = {"invoker", "invoke",

@@ -8,20 +8,16 @@
 #include "common/base/io.h"
 #include "common/wire/pack.h"
 #include "inspection/manifest.h"
+#include "state/node/s3_access.h"
 
 enum { VERSION_MAX_BYTES = 256 }; /* of an ETag and a time together */
 
 static const struct setting settings[] = {
     {"url", SETTING_TEXT, .is_required = true},
-    {"allowHttp", .kind = SETTING_BOOL},
-    {"region", SETTING_TEXT, .fallback = "us-east-1"},
     {"prefix", SETTING_TEXT, .fallback = ""},
     {"marker", SETTING_TEXT, .fallback = "_SUCCESS"},
     {"wait", .kind = SETTING_DURATION},
-    {"accessKeyFile", SETTING_FILE, true, .name = "accessKey"},
-    {"secretKeyFile", SETTING_FILE, true, .name = "secretKey"},
-    {"sessionTokenFile", SETTING_FILE, .name = "sessionToken"},
-    {"caFile", SETTING_FILE, .name = "ca"},
+    S3_ACCESS_SETTINGS,
     {0},
 };
 
@@ -31,7 +27,6 @@ static bool check(const struct config *config, struct node node, json_t *values,
     struct slice prefix = slice_text(json_get_text(values, "prefix"));
     const char *scheme = json_get_bool(values, "allowHttp") ? "http://" : "https://";
 
-    (void)config;
     slice_strip_suffix(&url, SLICE("/"));
     slice_strip_suffix(&prefix, SLICE("/"));
     if ((!slice_starts_with(url, slice_text(scheme)) &&
@@ -40,15 +35,31 @@ static bool check(const struct config *config, struct node node, json_t *values,
         return node_fail(node_get(node, "url"), err,
                          "url must be the bucket's, such as https://s3.example.com/bucket. For "
                          "plain HTTP, set allowHttp: true");
-    if (!name_is_valid(json_get_text(values, "region")))
-        return node_fail(node_get(node, "region"), err, "region must be " NAME_RULE);
     if (prefix.len && !path_is_plain(prefix))
         return node_fail(node_get(node, "prefix"), err, "prefix must be a path such as jobs/out");
     if (!path_is_plain(slice_text(json_get_text(values, "marker"))))
         return node_fail(node_get(node, "marker"), err, "marker must be a name such as _SUCCESS");
-    return json_put(values, "url", json_sprintf("%.*s", SLICE_ARGS(url)), err) &&
+    return s3_access_check(config, node, values, err) &&
+           json_put(values, "url", json_sprintf("%.*s", SLICE_ARGS(url)), err) &&
            json_put(values, "prefix",
                     json_sprintf("%.*s%s", SLICE_ARGS(prefix), prefix.len ? "/" : ""), err);
+}
+
+/* Puts this step's keys in the place of their source, which the fetcher has no need to see. */
+static bool authorize(struct pull *pull, struct error *err)
+{
+    json_t *values = pull->settings;
+    struct s3_keys keys;
+
+    if (!s3_access_keys(values, pull->inspector, &keys, err))
+        return false;
+    for (const char *const *key = NAMES("credentialCommand", "webIdentityToken", "secrets",
+                                        "secretFiles", "environment");
+         *key; key++)
+        json_object_del(values, *key);
+    return json_put(values, "accessKey", json_string(keys.access), err) &&
+           json_put(values, "secretKey", json_string(keys.secret), err) &&
+           json_put(values, "sessionToken", json_string(keys.token), err);
 }
 
 /* `*page` stays NULL if the store refuses. */
@@ -138,7 +149,7 @@ static bool stop(struct pull *pull, struct error *err)
     const char *marker = json_get_text(pull->settings, "marker");
     AUTO_JSON json_t *objects = NULL;
 
-    if (!list(pull, marker, &objects, err))
+    if (!authorize(pull, err) || !list(pull, marker, &objects, err))
         return false;
     if (pull->instance->code)
         return true;
@@ -218,7 +229,7 @@ static bool collect(struct pull *pull, struct snapshot *out, struct error *err)
     AUTO_JSON json_t *files = json_array();
     AUTO_JSON json_t *objects = NULL;
 
-    if (!list(pull, "", &objects, err) ||
+    if (!authorize(pull, err) || !list(pull, "", &objects, err) ||
         (!pull->instance->code && !choose_files(pull, objects, files, out, err)))
         return false;
     if (pull->instance->code || json_array_size(out->collection.findings))
@@ -232,6 +243,8 @@ static bool dispose(struct pull *pull, struct error *err)
 {
     int64_t deadline = clock_monotonic() + json_get_int(pull->settings, "timeout");
 
+    if (!authorize(pull, err))
+        return false;
     for (bool more = true; more && !pull->instance->code;) {
         AUTO_JSON json_t *objects = NULL;
 

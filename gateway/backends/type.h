@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/pull.h"
-#include "backends/settings.h"
+#include "state/node/settings.h"
 
 /* One step of one job. */
 struct pull {

@@ -2,7 +2,7 @@
  * operator's, and are trusted as the configuration is. */
 #pragma once
 
-#include "backends/settings.h"
+#include "state/node/settings.h"
 
 /* `node` is the backend, and `values` its settings so far. Adds `server`, and what there is of
  * `ca`, `token`, `clientCertificateData`, `clientKeyData` and `plugin`, {argv, environment}. Each

@@ -1,9 +1,10 @@
 #include "backends/kubernetes/kubernetes.h"
 
 #include "backends/kubernetes/connection.h"
-#include "backends/program.h"
+#include "backends/type.h"
 #include "common/base/io.h"
 #include "common/base/path.h"
+#include "state/node/program.h"
 
 static const struct setting settings[] = {
     {"namespace", SETTING_TEXT, .is_required = true},
@@ -38,7 +39,7 @@ static bool run_plugin(struct pull *pull, int *printed, struct error *err)
 
     if (!plugin)
         return true;
-    if (!io_memory_file(printed, err) || !program_open_log(pull, &errors, err))
+    if (!io_memory_file(printed, err) || !program_open_log(pull->settings, &errors, err))
         return false;
     struct order order = {"invoker", "invoke", .args = plugin,
                           .writes =

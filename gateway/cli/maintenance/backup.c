@@ -143,7 +143,7 @@ static bool restore_store(const char *folder, const json_t *manifest, const char
     AUTO_STORE struct store *store = NULL;
     struct shared_store shared;
 
-    if (!config_load(state, &config, err) || !storage_read(&config, &shared, err) ||
+    if (!config_load(state, &config, err) || !storage_read(&config, NULL, &shared, err) ||
         !open_saved(folder, manifest, work.text, &saved, err) ||
         !store_open_at(state, &shared, &store, err) || !store_copy(saved, store, true, out, err))
         return false;

@@ -41,7 +41,7 @@ bool migrate_to_shared(const char *state, json_t **out, struct error *err)
     struct shared_store shared;
 
     umask(077);
-    if (!config_load(state, &config, err) || !storage_read(&config, &shared, err))
+    if (!config_load(state, &config, err) || !storage_read(&config, NULL, &shared, err))
         return false;
     if (!shared.database_url)
         return fail_as(err, ERROR_INVALID, "first say where to: add `database` and `blobs` to %s",

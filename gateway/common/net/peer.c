@@ -2,11 +2,11 @@
 
 #include <curl/curl.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <sys/socket.h>
 
 #include "common/base/clock.h"
 
-enum { CONNECT_SECONDS = 15, RECEIVE_BYTES = 512 * 1024 };
+enum { CONNECT_SECONDS = 15, RECEIVE_BYTES = 512 * 1024, HEADER_MAX_BYTES = 16 * 1024 };
 
 struct peer {
     struct peer_options options;
@@ -148,14 +148,13 @@ static bool use_address_check(struct peer *peer)
            !curl_easy_setopt(peer->curl, CURLOPT_OPENSOCKETDATA, &peer->options);
 }
 
-static bool use_signing(CURL *curl, const struct peer_options *options)
+/* The environment has no say, either way. */
+static bool use_proxy(CURL *curl, const struct peer_options *options)
 {
-    char scope[128];
-
-    snprintf(scope, sizeof scope, "aws:amz:%s:s3", options->region);
-    return !curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, scope) &&
-           !curl_easy_setopt(curl, CURLOPT_USERNAME, options->access_key) &&
-           !curl_easy_setopt(curl, CURLOPT_PASSWORD, options->secret_key);
+    return !curl_easy_setopt(curl, CURLOPT_PROXY, options->proxy ? options->proxy : "") &&
+           !curl_easy_setopt(curl, CURLOPT_NOPROXY, "") &&
+           (!options->proxy_login ||
+            !curl_easy_setopt(curl, CURLOPT_PROXYUSERPWD, options->proxy_login));
 }
 
 static bool use_authorities(CURL *curl, const char *pem)
@@ -188,8 +187,8 @@ bool peer_open(const struct peer_options *options, struct peer **out, struct err
     CURL *curl = peer->curl;
 
     peer->options = *options;
-    if (curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") ||
-        curl_easy_setopt(curl, CURLOPT_PROXY, "") || curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
+    if (curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https") || !use_proxy(curl, options) ||
+        curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L) ||
         curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L) ||
         curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) ||
         curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES) ||
@@ -200,7 +199,6 @@ bool peer_open(const struct peer_options *options, struct peer **out, struct err
         curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body) ||
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, peer) ||
         (options->ca_pem && !use_authorities(curl, options->ca_pem)) ||
-        (options->region && !use_signing(curl, options)) ||
         (options->certificate_pem && !use_certificate(curl, options)) ||
         (options->may_connect && !use_address_check(peer)) ||
         (options->socket_count && !use_sockets(peer)))
@@ -213,32 +211,18 @@ static void headers_free(struct curl_slist **headers)
     curl_slist_free_all(*headers);
 }
 
-static bool add_header(struct curl_slist **headers, const char *start, const char *rest,
-                       struct error *err)
+static bool list_headers(const char *const *lines, struct curl_slist **out, struct error *err)
 {
-    AUTO_BUFFER struct buffer line = buffer_new(16 * KIB);
+    for (; lines && *lines; lines++) {
+        if (strlen(*lines) > HEADER_MAX_BYTES || strpbrk(*lines, "\r\n"))
+            return fail_as(err, ERROR_INVALID, "a header is too long, or holds a line break");
+        struct curl_slist *longer = curl_slist_append(*out, *lines);
 
-    buffer_printf(&line, "%s%s", start, rest);
-    if (!buffer_ok(&line, err) || strpbrk(buffer_text(&line), "\r\n"))
-        return fail_as(err, ERROR_INVALID, "a header is too long, or holds a line break");
-    struct curl_slist *longer = curl_slist_append(*headers, buffer_text(&line));
-
-    if (longer)
-        *headers = longer;
-    return longer || fail_memory(err);
-}
-
-static bool list_headers(const struct peer_options *options, const struct peer_request *request,
-                         struct curl_slist **out, struct error *err)
-{
-    for (const char *const *own = request->headers; own && *own; own++)
-        if (!add_header(out, *own, "", err))
-            return false;
-    return (!options->region ||
-            add_header(out, "x-amz-content-sha256: ",
-                       request->body ? request->body->sha256 : "UNSIGNED-PAYLOAD", err)) &&
-           (!options->session_token ||
-            add_header(out, "x-amz-security-token: ", options->session_token, err));
+        if (!longer)
+            return fail_memory(err);
+        *out = longer;
+    }
+    return true;
 }
 
 bool peer_call(struct peer *peer, const struct peer_request *request, long *status,
@@ -249,7 +233,7 @@ bool peer_call(struct peer *peer, const struct peer_request *request, long *stat
     CURL *curl = peer->curl;
 
     buffer_printf(&url, "%s%s", peer->options.url, request->target);
-    if (!buffer_ok(&url, err) || !list_headers(&peer->options, request, &headers, err))
+    if (!buffer_ok(&url, err) || !list_headers(request->headers, &headers, err))
         return false;
     if (curl_easy_setopt(curl, CURLOPT_URL, buffer_text(&url)) || !use_body(peer, request->body) ||
         curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0)) ||

@@ -1,19 +1,18 @@
 /* peer.h: HTTP requests to one server that an operator named, with connections kept between them.
  *
- * The server is not trusted: no redirect is followed, no proxy is used, and a reply that stalls
- * is given up. A peer belongs to one thread at a time. */
+ * The server is not trusted: no redirect is followed, no proxy is used unless one is named, and a
+ * reply that stalls is given up. A peer belongs to one thread at a time. */
 #pragma once
-
-#include <sys/socket.h>
 
 #include "common/base/buffer.h"
 
+struct sockaddr;
+
 /* Everything is borrowed for the peer's life, and only `url` is needed. */
 struct peer_options {
-    const char *url;    /* http:// or https://, with no slash at the end */
-    const char *ca_pem; /* the text of the CAs to trust, or NULL for the system's */
-    /* With a region, requests are signed for S3 (SigV4, with an unsigned payload). */
-    const char *region, *access_key, *secret_key, *session_token;
+    const char *url;                 /* http:// or https://, with no slash at the end */
+    const char *ca_pem;              /* the text of the CAs to trust, or NULL for the system's */
+    const char *proxy, *proxy_login; /* a URL, and USER:PASSWORD; either may be NULL */
     /* Connected, non-blocking sockets, each used once, in place of any connection of the peer's
      * own. `url` is then http://127.0.0.1, to which nothing is sent. */
     const int *sockets;
@@ -30,14 +29,13 @@ struct peer_options {
 struct peer_body {
     int fd;
     uint64_t size;
-    char sha256[65];    /* in hex; a signature covers it */
+    char sha256[65];    /* in hex; for s3_call, whose signature covers it */
     struct slice bytes; /* if it has a pointer, in place of `fd` */
 };
 
 struct peer_request {
     const char *method;
-    /* "/path?query", encoded with percent_encode. To be signed, the query must be sorted by name,
-     * and every name must have its '='. */
+    /* "/path?query", encoded with percent_encode. */
     const char *target;
     const char *const *headers; /* "Name: value", ending with NULL; or NULL */
     /* The body of a 2xx reply goes to `sink` if there is one, and otherwise to `reply`, within its

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/crypto/encoding.h"
-#include "common/net/peer.h"
+#include "common/net/s3.h"
 #include "common/wire/fetch.h"
 #include "common/wire/pack.h"
 
@@ -12,7 +12,9 @@
 struct bucket {
     const json_t *args;
     struct reply *reply;
-    struct peer *peer;
+    struct s3_client client;
+    struct s3_keys keys;
+    struct s3_answer answer; /* the last */
     struct buffer target;
     struct spool spool;
     bool is_refused;
@@ -22,7 +24,7 @@ struct bucket {
 
 static void bucket_free(struct bucket *bucket)
 {
-    peer_free(&bucket->peer);
+    peer_free(&bucket->client.peer);
     buffer_free(&bucket->target);
 }
 
@@ -33,14 +35,19 @@ static bool bucket_open(const struct request *request, struct reply *reply, stru
     struct peer_options options = {
         .url = json_get_text(args, "url"),
         .ca_pem = json_get_text(args, "ca"),
-        .region = json_get_text(args, "region"),
-        .access_key = json_get_text(args, "accessKey"),
-        .secret_key = json_get_text(args, "secretKey"),
-        .session_token = json_get_text(args, "sessionToken"),
+        .proxy = json_get_text(args, "proxy"),
+        .proxy_login = json_get_text(args, "proxyLogin"),
     };
 
-    *out = (struct bucket){args, reply, .target = buffer_new(32 * KIB)};
-    return peer_open(&options, &out->peer, err);
+    *out = (struct bucket){args,
+                           reply,
+                           {NULL, options.url, json_get_text(args, "region"), &out->keys},
+                           .target = buffer_new(32 * KIB)};
+    return (s3_keys_set(&out->keys, slice_text(json_get_text(args, "accessKey")),
+                        slice_text(json_get_text(args, "secretKey")),
+                        slice_text(json_get_text(args, "sessionToken"))) ||
+            fail(err, "the backend has no keys")) &&
+           peer_open(&options, &out->client.peer, err);
 }
 
 static void add_argument(struct bucket *bucket, const char *name, const char *kept)
@@ -67,19 +74,26 @@ static bool send_request(struct bucket *bucket, struct peer_request request, lon
 {
     request.target = buffer_text(&bucket->target);
     request.context = &bucket->spool;
-    return buffer_ok(&bucket->target, err) &&
-           (peer_call(bucket->peer, &request, status, err) || fail_within(err, "the store"));
+    bool ok =
+        buffer_ok(&bucket->target, err) &&
+        (s3_call(&bucket->client, request, &bucket->answer, err) || fail_within(err, "the store"));
+
+    *status = bucket->answer.status;
+    return ok;
 }
 
-static bool explain_status(struct bucket *bucket, long status, struct error *err)
+/* A step that fails is tried again, with keys that are fetched anew. */
+static bool explain_answer(struct bucket *bucket, struct error *err)
 {
-    if (status >= 500 || status == 408 || status == 429)
-        return fail(err, "the store answered %ld", status);
+    const struct s3_answer *answer = &bucket->answer;
+
+    if (s3_is_busy(answer) || (bucket->keys.token[0] && s3_wants_new_keys(answer)))
+        return fail(err, "the store answered %ld %s", answer->status, answer->code);
     bucket->is_refused = true;
     return fetch_refuse(bucket->reply, CODE_BACKEND_UNAVAILABLE,
-                        "the store answered %ld. Its operator should check the backend's url, "
+                        "the store answered %ld %s. Its operator should check the backend's url, "
                         "region and keys, and what those keys may do",
-                        status);
+                        answer->status, answer->code);
 }
 
 bool s3_list(void *state, const struct request *request, struct reply *reply, struct error *err)
@@ -101,7 +115,7 @@ bool s3_list(void *state, const struct request *request, struct reply *reply, st
     add_argument(&bucket, "folder", "");
     add_argument(&bucket, "start", "");
     return send_request(&bucket, (struct peer_request){"GET", .sink = spool_add}, &status, err) &&
-           (status == 200 || explain_status(&bucket, status, err));
+           (status == 200 || explain_answer(&bucket, err));
 }
 
 static bool read_object(struct bucket *bucket, const json_t *object, struct error *err)
@@ -121,11 +135,11 @@ static bool read_object(struct bucket *bucket, const json_t *object, struct erro
     if (!writer_flush(&header, err) || !aim_at(bucket, object, err) ||
         (!send_request(bucket, get, &status, err) && !bucket->spool.overflowed))
         return false;
-    if (status != 200 && status != 404 && status != 412)
-        return explain_status(bucket, status, err);
+    if (status != 200 && !s3_is_missing(&bucket->answer) && status != 412)
+        return explain_answer(bucket, err);
     /* Not every store honours If-Match, so its own word is checked too. */
     bucket->is_refused = status != 200 || bucket->spool.overflowed ||
-                         !slice_is(slice_text(peer_header(bucket->peer, "ETag")), etag);
+                         !slice_is(slice_text(peer_header(bucket->client.peer, "ETag")), etag);
     if (bucket->is_refused)
         return fetch_refuse(bucket->reply, CODE_OUTPUTS_CHANGED,
                             "an object changed between its listing and its reading");
@@ -138,7 +152,7 @@ static bool delete_object(struct bucket *bucket, const json_t *object, struct er
 
     return aim_at(bucket, object, err) &&
            send_request(bucket, (struct peer_request){.method = "DELETE"}, &status, err) &&
-           (status / 100 == 2 || status == 404 || explain_status(bucket, status, err));
+           (status / 100 == 2 || status == 404 || explain_answer(bucket, err));
 }
 
 static bool for_each_object(struct bucket *bucket,

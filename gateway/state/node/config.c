@@ -52,7 +52,7 @@ bool config_path(const struct config *config, struct node node, struct arena *ar
 bool config_secret(const struct config *config, struct node node, struct arena *arena,
                    const char **out, struct error *err)
 {
-    AUTO_BUFFER struct buffer text = buffer_new(64 * KIB);
+    AUTO_BUFFER struct buffer text = buffer_new(4 * MIB); /* a bundle of authorities, at most */
     const char *path = NULL;
 
     if (!config_path(config, node, arena, &path, err))

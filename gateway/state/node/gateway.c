@@ -34,7 +34,7 @@ static bool open_store(struct gateway *gateway, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     umask(077);
-    if (!storage_open(&gateway->config, &gateway->store, err))
+    if (!storage_open(&gateway->config, &gateway->inspector, &gateway->store, err))
         return false;
     gateway->inspector.limits = gateway->config.limits;
     gateway->inspector.scratch = store_scratch(gateway->store);

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <sys/file.h>
 
-#include "common/base/io.h"
 #include "common/base/path.h"
+#include "state/node/s3_access.h"
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 enum { PREFIX_MAX_BYTES = 256 };
@@ -74,41 +74,85 @@ static bool read_prefix(struct config *config, struct node node, struct shared_s
     return (out->prefix = arena_copy(&config->arena, slice_text(prefix))) || fail_memory(err);
 }
 
-static bool read_authorities(struct config *config, struct node node, struct shared_store *out,
-                             struct error *err)
+static bool read_settings(const struct config *config, json_t **out, struct error *err)
 {
-    AUTO_BUFFER struct buffer pem = buffer_new(4 * MIB);
-    const char *path = NULL;
+    static const struct setting table[] = {
+        {"endpoint", .kind = SETTING_TEXT},
+        {"bucket", .kind = SETTING_TEXT},
+        {"prefix", .kind = SETTING_TEXT},
+        {"encryption", .kind = SETTING_TEXT},
+        {"kmsKeyId", .kind = SETTING_TEXT},
+        S3_ACCESS_SETTINGS,
+        {0},
+    };
+    struct node section = config_section(config, "blobs");
 
-    if (!config_path(config, node, &config->arena, &path, err))
+    return settings_read(config, section, (const struct setting *[]){table, NULL}, out, err) &&
+           s3_access_check(config, section, *out, err);
+}
+
+struct key_context {
+    const struct config *config;
+    const struct inspector *inspector; /* or NULL */
+};
+
+/* The files are read again each time, since whatever renews them replaces them. */
+static bool fetch_keys(const void *opaque, struct s3_keys *out, struct error *err)
+{
+    const struct key_context *context = opaque;
+    AUTO_INSPECTOR struct inspector own = {.limits = context->config->limits};
+    AUTO_JSON json_t *settings = NULL;
+
+    if (!read_settings(context->config, &settings, err))
         return false;
-    return !path ||
-           ((io_read_path(path, &pem, err) || node_fail(node, err, "%s", err->text)) &&
-            ((out->ca_pem = arena_copy(&config->arena, buffer_slice(&pem))) || fail_memory(err)));
+    if (context->inspector && context->inspector->launcher)
+        return s3_access_keys(settings, context->inspector, out, err);
+    return (!json_object_get(settings, "credentialCommand") ||
+            launcher_start("test", &own.launcher, err)) &&
+           s3_access_keys(settings, &own, out, err);
 }
 
-static bool read_blobs(struct config *config, struct node section, struct shared_store *out,
-                       struct error *err)
+static bool read_encryption(struct node section, struct shared_store *out, struct error *err)
 {
-    struct node bucket = node_get(section, "bucket"), key = node_get(section, "accessKeyFile");
-    struct node secret = node_get(section, "secretKeyFile");
+    struct node kind = node_get(section, "encryption"), key = node_get(section, "kmsKeyId");
+    unsigned choice = 0;
 
-    out->region = "us-east-1";
-    return node_mapping(section,
-                        NAMES("endpoint", "bucket", "prefix", "region", "accessKeyFile",
-                              "secretKeyFile", "caFile", "allowHttp"),
-                        err) &&
-           read_endpoint(config, section, out, err) && node_require(bucket, err) &&
-           node_name(bucket, &out->bucket, err) &&
-           read_prefix(config, node_get(section, "prefix"), out, err) &&
-           node_name(node_get(section, "region"), &out->region, err) && node_require(key, err) &&
-           config_secret(config, key, &config->arena, &out->access_key, err) &&
-           node_require(secret, err) &&
-           config_secret(config, secret, &config->arena, &out->secret_key, err) &&
-           read_authorities(config, node_get(section, "caFile"), out, err);
+    return node_choice(kind, NAMES("AES256", "aws:kms", "aws:kms:dsse"), &choice, err) &&
+           node_text(kind, &out->encryption, err) && node_text(key, &out->kms_key, err) &&
+           (!key.value || choice > 0 || node_fail(key, err, "kmsKeyId needs encryption: aws:kms"));
 }
 
-bool storage_read(struct config *config, struct shared_store *out, struct error *err)
+static bool keep(struct config *config, const json_t *settings, const char *key, const char **out,
+                 struct error *err)
+{
+    const char *text = json_get_text(settings, key);
+
+    return !text || (*out = arena_copy(&config->arena, slice_text(text))) || fail_memory(err);
+}
+
+static bool read_blobs(struct config *config, const struct inspector *inspector,
+                       struct shared_store *out, struct error *err)
+{
+    struct node section = config_section(config, "blobs"), bucket = node_get(section, "bucket");
+    struct key_context *context = arena_alloc(&config->arena, 1, sizeof *context);
+    AUTO_JSON json_t *settings = NULL;
+
+    if (!context)
+        return fail_memory(err);
+    *context = (struct key_context){config, inspector};
+    out->keys = (struct key_source){fetch_keys, context};
+    return read_settings(config, &settings, err) && read_endpoint(config, section, out, err) &&
+           node_require(bucket, err) && node_name(bucket, &out->bucket, err) &&
+           read_prefix(config, node_get(section, "prefix"), out, err) &&
+           read_encryption(section, out, err) &&
+           keep(config, settings, "region", &out->region, err) &&
+           keep(config, settings, "ca", &out->ca_pem, err) &&
+           keep(config, settings, "proxy", &out->proxy, err) &&
+           keep(config, settings, "proxyLogin", &out->proxy_login, err);
+}
+
+bool storage_read(struct config *config, const struct inspector *inspector,
+                  struct shared_store *out, struct error *err)
 {
     struct node database = config_section(config, "database");
     struct node blobs = config_section(config, "blobs");
@@ -118,7 +162,7 @@ bool storage_read(struct config *config, struct shared_store *out, struct error 
         return node_fail(database.value ? database : blobs, err,
                          "`database` and `blobs` go together: nodes must share both");
     return !database.value ||
-           (read_database(config, database, out, err) && read_blobs(config, blobs, out, err));
+           (read_database(config, database, out, err) && read_blobs(config, inspector, out, err));
 }
 
 static bool has_file(const struct config *config, const char *name)
@@ -131,7 +175,8 @@ bool storage_has_embedded(const struct config *config)
     return has_file(config, STORE_DATABASE_FILE);
 }
 
-bool storage_open(struct config *config, struct store **out, struct error *err)
+bool storage_open(struct config *config, const struct inspector *inspector, struct store **out,
+                  struct error *err)
 {
     struct shared_store shared;
 
@@ -140,7 +185,7 @@ bool storage_open(struct config *config, struct store **out, struct error *err)
                        "a restore into %s has not finished. If it was cut off, empty the folder "
                        "and restore again",
                        config->state);
-    if (!storage_read(config, &shared, err))
+    if (!storage_read(config, inspector, &shared, err))
         return false;
     if (shared.database_url && storage_has_embedded(config))
         return fail_as(err, ERROR_INVALID,

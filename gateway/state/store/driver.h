@@ -6,6 +6,7 @@
 
 #include "common/base/path.h"
 #include "state/store/blob.h"
+#include "state/store/keyring.h"
 
 enum { DB_MAX_COLUMNS = 64 };
 
@@ -102,6 +103,8 @@ struct store {
     size_t idle_count;
     struct peer *idle_peers[MAX_IDLE_PEERS];
     size_t idle_peer_count;
+    struct keyring keyring;
+    atomic_bool takes_uploads;  /* the bucket took the last one */
     pthread_mutex_t write_lock; /* this process's writers queue here, and not on a busy timer */
     struct cache cache;
     atomic_bool is_shelf_synced[UINT8_MAX + 1]; /* each subfolder of blob_folder */

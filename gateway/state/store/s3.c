@@ -1,19 +1,18 @@
 /* The shared blob store: ENDPOINT/BUCKET/PREFIXab/abcdef..., as in folder.c. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "common/base/clock.h"
 #include "common/base/io.h"
-#include "common/base/names.h"
 #include "common/crypto/encoding.h"
-#include "common/net/peer.h"
+#include "common/net/s3.h"
 #include "state/store/driver.h"
 
 #define PUT_MAX_BYTES (5 * GIB)
 #define LISTING_MAX_BYTES (4 * MIB)
+#define PROBE "write-probe"
 #define SILENCE_MS (30 * SECOND_MS)
-enum { TRIES = 3, RETRY_PAUSE_MS = 100, KEY_MAX_BYTES = 1024 };
+enum { TRIES = 3, KEY_MAX_BYTES = 1024 };
 
 struct loan {
     struct store *store;
@@ -35,8 +34,8 @@ static bool borrow(struct loan *loan, struct error *err)
 {
     struct store *store = loan->store;
     const struct shared_store *s3 = &store->shared;
-    struct peer_options options = {s3->endpoint,   s3->ca_pem,     s3->region,
-                                   s3->access_key, s3->secret_key, .silence_ms = SILENCE_MS};
+    struct peer_options options = {s3->endpoint, s3->ca_pem, .proxy = s3->proxy,
+                                   .proxy_login = s3->proxy_login, .silence_ms = SILENCE_MS};
 
     pthread_mutex_lock(&store->pool_lock);
     if (store->idle_peer_count)
@@ -48,54 +47,43 @@ static bool borrow(struct loan *loan, struct error *err)
     return false;
 }
 
-/* The text of the next <TAG> in `*xml`, which moves past it. Nothing that is read needs
- * unescaping, so no XML parser has to be in this process. */
-static bool take_element(struct slice *xml, const char *tag, struct slice *text)
-{
-    size_t at = slice_find(*xml, slice_text(tag));
-
-    if (at == SLICE_NOWHERE)
-        return false;
-    *xml = slice_skip(*xml, at + strlen(tag));
-    return slice_split(xml, '<', text);
-}
-
 /* A refusal may be mended while the service runs, so it is worth trying again. */
-static bool fail_status(long status, struct slice reply, struct error *err)
+static bool fail_answer(const char *method, const struct s3_answer *answer, struct error *err)
 {
-    char code[NAME_MAX_BYTES + 1];
-    struct slice text;
-
-    if (!take_element(&reply, "<Code>", &text) || !slice_to_text(text, code, sizeof code) ||
-        !name_is_valid(code))
-        code[0] = '\0';
-    if (status == 404 && strcmp(code, "NoSuchBucket") != 0)
+    if (strcmp(method, "PUT") != 0 && s3_is_missing(answer))
         return fail_as(err, ERROR_NOT_FOUND, "a stored blob is missing");
-    return fail_as(err, ERROR_UNAVAILABLE, "the blob store answered %ld %s%s", status, code,
-                   status < 500 ? ". Check `blobs` in the configuration" : "");
+    return fail_as(err, ERROR_UNAVAILABLE, "the blob store answered %ld %s%s", answer->status,
+                   answer->code, s3_is_busy(answer) ? "" : ". Check `blobs` in the configuration");
 }
 
-/* `download` is where a sink writes, to be emptied before another try; or -1. */
+/* Tries again after a fault on the way, and with new keys after the store has refused the old.
+ * `download` is where a sink writes, to be emptied before another try; or -1. */
 static bool call(struct loan *loan, struct peer_request request, int download, struct error *err)
 {
-    AUTO_BUFFER struct buffer problem = buffer_new(4 * KIB);
+    struct store *store = loan->store;
+    struct s3_answer answer;
+    struct s3_keys keys;
 
-    if (!request.reply)
-        request.reply = &problem;
     if (!loan->peer && !borrow(loan, err))
         return false;
-    for (unsigned try = 1;; try++) {
-        long status = 0;
+    struct s3_client client = {loan->peer, store->shared.endpoint, store->shared.region, &keys};
 
-        if (!peer_call(loan->peer, &request, &status, err))
+    for (unsigned try = 1;; try++) {
+        if (!keyring_get(&store->keyring, &keys, err))
+            return false;
+        if (!s3_call(&client, request, &answer, err))
             error_prefix(err, "the blob store");
-        else if (status / 100 == 2 || fail_status(status, buffer_slice(request.reply), err))
+        else if (answer.status / 100 == 2 || fail_answer(request.method, &answer, err))
             return true;
-        if (err->kind != ERROR_UNAVAILABLE || status / 100 == 4 || try == TRIES)
+        else if (s3_wants_new_keys(&answer))
+            keyring_drop(&store->keyring, &keys);
+        else
+            return false;
+        if (err->kind != ERROR_UNAVAILABLE || try == TRIES)
             return false;
         if (download >= 0 && (ftruncate(download, 0) < 0 || lseek(download, 0, SEEK_SET) < 0))
             return fail_errno(err, "empty a scratch file");
-        usleep(try * RETRY_PAUSE_MS * 1000);
+        s3_back_off(try);
     }
 }
 
@@ -113,7 +101,34 @@ static struct s3_path path_of(const struct store *store, const struct object *ob
     return path;
 }
 
-/* The request is signed with the digest, so the store refuses bytes that changed on the way. */
+/* The request carries the digest, so the store refuses bytes that changed on the way. A bucket with
+ * Object Lock wants it as a checksum too. */
+static bool upload(struct loan *loan, const char *path, const struct peer_body *body,
+                   struct error *err)
+{
+    const struct shared_store *s3 = &loan->store->shared;
+    AUTO_BUFFER struct buffer checksum = buffer_new(KIB);
+    AUTO_BUFFER struct buffer cipher = buffer_new(KIB);
+    AUTO_BUFFER struct buffer key = buffer_new(4 * KIB);
+    struct digest digest;
+
+    if (!hex_decode(slice_text(body->sha256), digest.bytes, sizeof digest.bytes))
+        return fail(err, "a blob's name is no digest");
+    buffer_add_text(&checksum, "x-amz-checksum-sha256: ");
+    base64_encode(slice_of(digest.bytes, sizeof digest.bytes), &checksum);
+    if (s3->encryption)
+        buffer_printf(&cipher, "x-amz-server-side-encryption: %s", s3->encryption);
+    if (s3->kms_key)
+        buffer_printf(&key, "x-amz-server-side-encryption-aws-kms-key-id: %s", s3->kms_key);
+    const char *headers[] = {buffer_text(&checksum), s3->encryption ? buffer_text(&cipher) : NULL,
+                             s3->kms_key ? buffer_text(&key) : NULL, NULL};
+    bool ok = buffer_ok(&checksum, err) && buffer_ok(&cipher, err) && buffer_ok(&key, err) &&
+              call(loan, (struct peer_request){"PUT", path, headers, .body = body}, -1, err);
+
+    atomic_store(&loan->store->takes_uploads, ok);
+    return ok;
+}
+
 static bool put(struct store *store, const struct object *object, int fd, struct error *err)
 {
     AUTO(give_back) struct loan loan = {store, NULL};
@@ -125,7 +140,7 @@ static bool put(struct store *store, const struct object *object, int fd, struct
         return false;
     if (body.size > PUT_MAX_BYTES)
         return fail_as(err, ERROR_TOO_LARGE, "a file in S3 can be at most 5GiB");
-    return call(&loan, (struct peer_request){"PUT", path.text, .body = &body}, -1, err);
+    return upload(&loan, path.text, &body, err);
 }
 
 static bool write_to(void *fd, struct slice bytes, struct error *err)
@@ -197,12 +212,9 @@ static bool fetch_page(struct loan *loan, unsigned most, const char *after, stru
 /* A time that cannot be read counts as now, which keeps the object from being pruned. */
 static int64_t time_of(struct slice stamp)
 {
-    struct tm parts = {0};
-    char text[64];
+    int64_t when;
 
-    return slice_to_text(stamp, text, sizeof text) && strptime(text, "%Y-%m-%dT%H:%M:%S", &parts)
-               ? timegm(&parts) * SECOND_MS
-               : clock_now();
+    return s3_parse_time(stamp, &when) ? when : clock_now();
 }
 
 static bool visit_page(const struct store *store, struct slice xml, struct s3_path *last,
@@ -211,7 +223,8 @@ static bool visit_page(const struct store *store, struct slice xml, struct s3_pa
     size_t shelved = strlen(store->shared.prefix) + strlen("ab/");
     struct slice key, stamp;
 
-    while (take_element(&xml, "<Key>", &key) && take_element(&xml, "<LastModified>", &stamp)) {
+    while (s3_take_element(&xml, "<Key>", &key) &&
+           s3_take_element(&xml, "<LastModified>", &stamp)) {
         if (!slice_to_text(key, last->text, sizeof last->text))
             return fail(err, "the blob store listed a malformed key");
         if (key.len > shelved && last->text[shelved - 1] == '/' &&
@@ -238,12 +251,32 @@ static bool list(struct store *store, const struct object_visitor *visitor, stru
     }
 }
 
+/* Its name is on no shelf, so one that is left behind is never taken for a blob. */
+static bool try_upload(struct loan *loan, struct error *err)
+{
+    const struct shared_store *s3 = &loan->store->shared;
+    struct peer_body body = {.size = strlen(PROBE), .bytes = SLICE(PROBE)};
+    struct error ignored;
+    struct digest digest;
+    struct s3_path path;
+
+    snprintf(path.text, sizeof path.text, "/%s/%s" PROBE, s3->bucket, s3->prefix);
+    if (!digest_bytes(body.bytes, &digest, err))
+        return false;
+    hex_encode(slice_of(digest.bytes, sizeof digest.bytes), body.sha256);
+    if (!upload(loan, path.text, &body, err))
+        return fail_within(err, "a trial upload");
+    call(loan, (struct peer_request){"DELETE", .target = path.text}, -1, &ignored);
+    return true;
+}
+
 static bool ping(struct store *store, struct error *err)
 {
     AUTO_BUFFER struct buffer page = buffer_new(LISTING_MAX_BYTES);
     AUTO(give_back) struct loan loan = {store, NULL};
 
-    return fetch_page(&loan, 1, "", &page, err);
+    return fetch_page(&loan, 1, "", &page, err) &&
+           (atomic_load(&store->takes_uploads) || try_upload(&loan, err));
 }
 
 const struct blob_driver s3_driver = {put,           open_object, size_of, read_range,

@@ -58,6 +58,7 @@ static bool open_parts(const char *folder, const char *blobs_of, const struct sh
         .scratch = path_join(folder, "scratch"),
         .pool_lock = PTHREAD_MUTEX_INITIALIZER,
         .write_lock = PTHREAD_MUTEX_INITIALIZER,
+        .keyring = {shared->keys, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
         .cache.lock = PTHREAD_MUTEX_INITIALIZER,
     };
     if (!(shared->database_url ? peer_prepare(err)

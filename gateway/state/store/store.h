@@ -6,6 +6,13 @@
 #include "common/base/json.h"
 
 struct store;
+struct s3_keys;
+
+/* Where the blob store's keys come from. It is asked by one thread at a time. */
+struct key_source {
+    bool (*fetch)(const void *context, struct s3_keys *out, struct error *err);
+    const void *context;
+};
 
 /* The embedded store's two parts, within its folder. */
 #define STORE_DATABASE_FILE "lazaret.db"
@@ -15,8 +22,9 @@ struct store;
 struct shared_store {
     const char *database_url; /* NULL for the embedded store, with all the rest */
     const char *password;     /* or NULL */
-    const char *endpoint, *bucket, *prefix, *region, *access_key, *secret_key;
-    const char *ca_pem; /* or NULL */
+    const char *endpoint, *bucket, *prefix, *region;
+    const char *ca_pem, *proxy, *proxy_login, *encryption, *kms_key; /* each may be NULL */
+    struct key_source keys;
 };
 
 /* Opens the embedded store in a state folder, and brings its schema up to date. */
@@ -34,7 +42,8 @@ void store_close(struct store **store);
 /* Whether other nodes may be using it too. */
 bool store_is_shared(const struct store *store);
 
-/* Whether the database and the blobs both answer. */
+/* Whether the database and the blobs both answer. A bucket must also have taken an upload since
+ * it last refused one. */
 MUST_USE bool store_ping(struct store *store, struct error *err);
 
 /* A folder on this node's disk, for files with no name. */

@@ -66,6 +66,6 @@ def test_object_written_after_the_marker_is_rejected(world):
 def test_wrong_key_is_the_operators_fault_and_no_key_shows(world):
     task, s3 = world.task(), world.s3
     job = s3.pull(task, s3.place(task, FILES), "s3-denied")
-    world.assert_rejected(task, job, "backend_unavailable", "answered 403")
+    world.assert_rejected(task, job, "backend_unavailable", "answered 403 SignatureDoesNotMatch")
     seen = str(job) + world.service.log.read_text()
     assert not any(key in seen for key in (s3.store.access_key, s3.store.secret_key, "not-the"))

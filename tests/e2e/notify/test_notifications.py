@@ -1,4 +1,5 @@
 import base64
+import hmac
 import signal
 import ssl
 import subprocess
@@ -196,6 +197,22 @@ def test_a_password_works_where_gssapi_is_offered_first(new_service, keep):
     (service.state / "password").write_text("sesame\n")
     account = {"username": "lazaret@example.com", "passwordFile": "password"}
     rejected_job(start(service, email=mail.config | account))
+    assert settled(service, 1)[0]["state"] == "delivered" and len(mail.received) == 1
+
+
+class ChallengeOnlyServer(MailServer):
+    async def auth_CRAM__MD5(self, server, args):
+        proof = hmac.new(b"sesame", b"<1@mail>", "md5").hexdigest()
+        said = await server.challenge_auth("<1@mail>")
+        return AuthResult(success=said == f"lazaret {proof}".encode())
+
+
+def test_a_server_with_no_plain_sign_in_still_takes_a_password(new_service, keep):
+    mail = keep(ChallengeOnlyServer(auth_exclude_mechanism=["PLAIN", "LOGIN"], **SIGN_IN_FIRST))
+    service = new_service()
+    (service.state / "password").write_text("sesame\n")
+    account = {"username": "lazaret", "passwordFile": "password"}
+    rejected_job(start(service, email=mail.start().config | account))
     assert settled(service, 1)[0]["state"] == "delivered" and len(mail.received) == 1
 
 

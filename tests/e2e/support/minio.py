@@ -26,8 +26,8 @@ def free_port():
 class Minio:
     """Keeps its data in `folder`. A restart keeps the data and the address."""
 
-    def __init__(self, folder):
-        self.folder, self.process = folder, None
+    def __init__(self, folder, **environment):
+        self.folder, self.environment, self.process = folder, environment, None
         self.access_key, self.secret_key = "lazaret-tests", os.urandom(20).hex()
         self.host = f"127.0.0.1:{free_port()}"
         self.url = f"http://{self.host}"
@@ -49,6 +49,7 @@ class Minio:
                     "MINIO_API_ODIRECT": "off",
                     "MINIO_CI_CD": "on",
                     "_MINIO_DRIVE_SYNC": "off",
+                    **self.environment,
                 },
                 stdout=log,
                 stderr=log,
@@ -85,10 +86,11 @@ class Minio:
             f"Signature={key.hex()}"
         )
 
-    def request(self, method, path, params=None, data=None):
+    def request(self, method, path, params=None, data=None, headers=None):
         path = quote(path)
         query = "&".join(f"{k}={quote(v, safe='')}" for k, v in sorted((params or {}).items()))
         headers = {
+            **(headers or {}),
             "host": self.host,
             "x-amz-content-sha256": "UNSIGNED-PAYLOAD",
             "x-amz-date": time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()),

@@ -1,4 +1,4 @@
-#include "backends/program.h"
+#include "state/node/program.h"
 
 #include <fcntl.h>
 
@@ -50,10 +50,10 @@ bool program_check(const struct config *config, struct node node, json_t *values
     return true;
 }
 
-bool program_open_log(const struct pull *pull, int *fd, struct error *err)
+bool program_open_log(const json_t *settings, int *fd, struct error *err)
 {
-    const char *path = json_get_text(pull->settings, "stderrFile");
+    const char *path = json_get_text(settings, "stderrFile");
 
     return !path || (*fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600)) >= 0 ||
-           fail_errno(err, "open the backend's stderrFile");
+           fail_errno(err, "open the command's stderrFile");
 }

@@ -1,8 +1,8 @@
-#include "backends/settings.h"
+#include "state/node/settings.h"
 
 #include "common/base/clock.h"
 
-enum { MAX_SETTINGS = 24, MAX_COUNT = 100 };
+enum { MAX_SETTINGS = 40, MAX_COUNT = 100 };
 
 struct reading {
     const struct config *config;

@@ -1,7 +1,7 @@
-/* settings.h: one backend's keys in the configuration, read by a table.
+/* settings.h: the keys of one backend, or of the blob store, in the configuration, read by a table.
  *
- * They are read again for each step of a pull, so a credential's file can be replaced while the
- * service runs, and the gateway keeps none of them for longer than the step. */
+ * A backend's are read again for each step of a pull, so a credential's file can be replaced while
+ * the service runs, and the gateway keeps none of them for longer than the step. */
 #pragma once
 
 #include "state/node/config.h"
