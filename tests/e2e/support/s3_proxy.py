@@ -1,4 +1,4 @@
-"""An HTTP proxy in front of the tests' MinIO, which can also answer with AWS's documented errors."""
+"""An HTTP proxy in front of the tests' MinIO, which can also give AWS's documented errors."""
 
 import threading
 import time
