@@ -23,7 +23,8 @@ open('/outputs/mismatches.csv', 'w').write(
 def test_contract_describes_the_work_and_nothing_of_the_inputs(service):
     task, other = service.task(), service.task(exports=EXPORTS)
     told = contract(task)
-    assert {**told, "task": None} == {**contract(other), "task": None}
+    own = {"task": None, "expires_at": None}
+    assert told | own == contract(other) | own
     bank = told["inputs"][0]
     assert bank["path"] == "/inputs/bank.csv" and bank["key"] == ["invoice_id"]
     assert [(c["name"], c.get("scale")) for c in bank["columns"]] == [
@@ -57,7 +58,7 @@ def test_marker_reaches_neither_the_agent_nor_the_log_nor_the_metrics(new_servic
         seen = agent_view(task, job)
         assert (seen["code"], [finding["rule"] for finding in seen["findings"]]) == (code, rules)
         assert all(finding.keys() == {"rule"} for finding in seen["findings"])
-        fixed = "id task attempt state code advice waiting events findings untrusted"
+        fixed = "id task attempt state status code advice waiting events findings untrusted"
         assert seen.keys() == set(fixed.split()) and MARKER not in json.dumps(seen)
         for part in ("code", "logs", "findings"):
             expect(task.agent.get(f"/v1/jobs/{job}/{part}"), 404)
@@ -126,8 +127,9 @@ def test_no_reply_shows_a_job_ending_before_the_next_step_of_the_clock(service):
     assert job["state"] == "released"
     seen = expect(task.agent.get(f"/v1/jobs/{job['id']}"), 200)
     assert seen["state"] == "admitted" and len(seen["events"]) == 1
+    cancelling = {"status": "cancelling"}  # as a job that was still queued would say
     assert contract(task)["cpu_ms_left"] == 5000
     assert "held by its jobs" in expect(task.submit(code="pass"), 409)["detail"]
     assert "under way" in expect(try_rehearsal(task, "pass"), 409)["detail"]
-    assert expect(task.agent.post(f"/v1/jobs/{job['id']}/cancel"), 202) == seen
+    assert expect(task.agent.post(f"/v1/jobs/{job['id']}/cancel"), 202) == seen | cancelling
     assert task.wait(job["id"])["state"] == "released"

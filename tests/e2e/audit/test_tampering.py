@@ -10,11 +10,11 @@ from support.service import expect
 
 
 class Log:
-    """A tenant's log of 12 events, with checkpoints kept at 6 and at 12."""
+    """A tenant's log of 12 events, with checkpoints kept at 7 and at 12."""
 
     def __init__(self, lab, folder):
         self.lab, self.folder, self.user = lab, folder, new_tenant(lab)
-        self.kept = [self.grow(6), self.grow(12)]
+        self.kept = [self.grow(7), self.grow(12)]
 
     def grow(self, size):
         while len(self.leaves()) < size:
@@ -128,7 +128,7 @@ def test_an_edit_with_fresh_hashes_is_never_signed_for(log):
     log.user.upload("later")
     assert "damaged" in expect(log.user.get("/v1/audit/checkpoint"), 409)["detail"]
     first, last = log.caught("history was rewritten")
-    assert 6 <= first <= 8 <= last <= 11
+    assert 7 <= first <= 8 <= last <= 11
 
 
 def test_a_history_rewritten_and_signed_anew_takes_a_kept_checkpoint(log):
@@ -137,7 +137,7 @@ def test_a_history_rewritten_and_signed_anew_takes_a_kept_checkpoint(log):
     log.forget_checkpoints()
     log.grow(15)
     assert log.verify().code == PASS
-    assert log.caught("the checkpoint that you kept", *log.kept) == (6, 11)
+    assert log.caught("the checkpoint that you kept", *log.kept) == (7, 11)
     assert log.since(log.kept[0]).code == PASS
     refused = log.since(log.kept[1])
     assert (refused.code, refused.stdout) == (FAIL, "") and "rewritten" in refused.stderr

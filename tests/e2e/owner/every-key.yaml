@@ -11,6 +11,11 @@ inputs:
     schema:
       fieldsMatch: exact
       fields: [{name: id}, {name: amount, type: number, scale: 2}]
+  staff:
+    fields: [{name: team}]
+    aggregateOnly: {groupBy: [team], minimumGroupSize: 5}
+tables:
+  teams: {totals: {from: staff, groupBy: [team], count: people}}
 outputs:
   rows.csv:
     fields: [{name: id}, {name: status}, {name: amount, type: number, scale: 2}]
