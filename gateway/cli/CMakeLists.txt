@@ -16,7 +16,6 @@ lazaret_embed(cli demo_files ${PROJECT_SOURCE_DIR}/examples/reconciliation/*
               ${PROJECT_SOURCE_DIR}/examples/review/*)
 lazaret_embed(cli demo_question ${PROJECT_SOURCE_DIR}/examples/analysis/ledger.csv
               ${PROJECT_SOURCE_DIR}/examples/analysis/by-month.yaml)
-lazaret_embed(cli draft_parts policy_tools/draft/*.yaml)
 set(samples ${PROJECT_SOURCE_DIR}/corpus/samples)
 lazaret_embed(cli doctor_files doctor/policy.yaml doctor/count.csv ${samples}/json/passive.json
               ${samples}/pdf/passive.pdf ${samples}/png/passive.png ${samples}/svg/passive.svg)

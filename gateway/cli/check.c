@@ -5,10 +5,10 @@
 #include "cli/client/progress.h"
 #include "cli/inputs.h"
 #include "cli/local.h"
-#include "cli/policy_tools/lint.h"
 #include "cli/source.h"
 #include "common/base/io.h"
 #include "common/base/path.h"
+#include "flow/authoring/lint.h"
 #include "inspection/brief.h"
 #include "inspection/plan.h"
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/local.h"
-#include "cli/policy_tools/draft.h"
-#include "cli/policy_tools/sample.h"
+#include "flow/authoring/draft.h"
+#include "flow/authoring/sample.h"
 
 static bool sample_inputs(const struct arguments *args, const struct inspector *inspector,
                           json_t *inputs, struct error *err)
@@ -25,6 +25,7 @@ static bool run_init(const struct arguments *args, enum exit_code *code, struct 
     AUTO_JSON json_t *inputs = json_array();
     AUTO_JSON json_t *outputs = json_array();
     AUTO_BUFFER struct buffer draft = buffer_new(DOCUMENT_MAX_BYTES);
+    AUTO_POLICY struct policy policy = {0};
 
     (void)code;
     if (!name_is_valid(name))
@@ -36,6 +37,8 @@ static bool run_init(const struct arguments *args, enum exit_code *code, struct 
             return false;
     if (!draft_policy(name, inputs, outputs, &draft, err))
         return false;
+    if (!policy_parse(buffer_slice(&draft), "draft", &policy, err))
+        return fail_within(err, "these samples give no valid policy");
     fputs(buffer_text(&draft), stdout);
     return true;
 }

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "cli/local.h"
-#include "cli/policy_tools/lint.h"
 #include "common/base/utf8.h"
+#include "flow/authoring/lint.h"
 
 static void describe_freedom(const json_t *result, struct buffer *text)
 {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "cli/local.h"
-#include "cli/policy_tools/lint.h"
 #include "cli/policy_tools/mutate.h"
+#include "flow/authoring/lint.h"
 
 struct test {
     const struct arguments *args;

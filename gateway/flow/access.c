@@ -247,6 +247,11 @@ bool may_audit(const struct task *task, const struct principal *caller)
                                          : is_cleared_for(caller, task);
 }
 
+bool may_try_draft(const struct task *task, const struct principal *owner, bool needs_consent)
+{
+    return !needs_consent || is_reader_of(owner, task);
+}
+
 bool may_read_history(const struct task *task, const struct principal *caller, unsigned roles,
                       bool has_link)
 {

@@ -24,6 +24,7 @@
  *   revoke it, or close its task    its requester, or an owner                    may_revoke
  *   read receipts and history       an auditor *, an owner * or a recipient *;    may_read_history
  *                                   its requester only as a reader or recipient
+ *   try a draft policy on a job     an owner *; with a second owner, a reader     may_try_draft
  *
  *   * and cleared for its classification. Everyone must be an active user of its tenant.
  *
@@ -88,6 +89,10 @@ bool may_revoke(const struct task *task, const struct principal *caller);
 /* A requester can have the job write rows into names, digests and times. So no other role of theirs
  * opens its records, unless they may read the rows. */
 bool may_audit(const struct task *task, const struct principal *caller);
+
+/* For an owner who may read the job's history. One who could not become a reader alone, since that
+ * `needs_consent`, must not get at the rows by questioning them either. */
+bool may_try_draft(const struct task *task, const struct principal *owner, bool needs_consent);
 
 /* `roles` are those in which the caller may ask. `has_link` is whether the job was released to
  * them. */

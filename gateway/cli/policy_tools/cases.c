@@ -3,9 +3,9 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "cli/policy_tools/paths.h"
 #include "common/base/path.h"
 #include "common/policy/node.h"
+#include "flow/authoring/paths.h"
 
 #define CASE_FILE "case.yaml"
 #define PLAN_FILE "plan.yaml"

@@ -1,5 +1,7 @@
 #include "compliance/history/copies.h"
 
+#include <sys/param.h>
+
 /* `seen` finds the entry of `downloads` for one person, way and file. */
 static bool count_download(const json_t *event, bool with_names, json_t *seen, json_t *downloads,
                            struct error *err)
@@ -58,4 +60,47 @@ bool copies_of_input(struct db *db, const char *tenant, const char *input, json_
                   " AND type = 'input-downloaded' ORDER BY position",
                   tenant, input) &&
            count_downloads(events, true, out, err);
+}
+
+/* `seen` finds a person's entry of `people`. */
+static bool add_to_person(const json_t *copy, json_t *seen, json_t *people, struct error *err)
+{
+    const char *name = json_get_text(copy, "person");
+    bool is_view = slice_ends_with(slice_text(json_get_text(copy, "how")), SLICE("viewed"));
+    const char *count = is_view ? "views" : "downloads";
+
+    if (!json_object_get(seen, name) &&
+        !(json_put(seen, name, json_pack("{ss si si}", "person", name, "downloads", 0, "views", 0),
+                   err) &&
+          json_push(people, json_incref(json_object_get(seen, name)), err)))
+        return false;
+    json_t *person = json_object_get(seen, name);
+    int64_t last = MAX(json_get_int(person, "last_at"), json_get_int(copy, "last_at"));
+
+    return json_put(person, "last_at", json_integer(last), err) &&
+           json_put(person, count,
+                    json_integer(json_get_int(person, count) + json_get_int(copy, "times")), err);
+}
+
+static bool add_to_people(const json_t *items, json_t *seen, json_t *people, struct error *err)
+{
+    const json_t *item, *copy;
+    size_t i, j;
+
+    json_array_foreach (items, i, item)
+        json_array_foreach (json_object_get(item, "downloads"), j, copy)
+            if (!add_to_person(copy, seen, people, err))
+                return false;
+    return true;
+}
+
+bool copies_by_person(const json_t *jobs, const json_t *uploads, json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *people = json_array();
+    AUTO_JSON json_t *seen = json_object();
+
+    if (!add_to_people(jobs, seen, people, err) || !add_to_people(uploads, seen, people, err))
+        return false;
+    *out = TAKE(people);
+    return true;
 }

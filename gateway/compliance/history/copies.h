@@ -13,3 +13,8 @@ MUST_USE bool copies_of_job(struct db *db, const char *job, bool with_names, jso
 /* Of the staged copies of one upload. */
 MUST_USE bool copies_of_input(struct db *db, const char *tenant, const char *input, json_t **out,
                               struct error *err);
+
+/* Sums up the "downloads" of each of `jobs` and `uploads`, either of which may be NULL, as
+ * [{person, downloads, views, last_at}]. */
+MUST_USE bool copies_by_person(const json_t *jobs, const json_t *uploads, json_t **out,
+                               struct error *err);

@@ -8,6 +8,7 @@
 #include "flow/jobs/cancel.h"
 #include "flow/jobs/dependencies.h"
 #include "flow/jobs/state.h"
+#include "flow/jobs/status.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 
@@ -72,6 +73,16 @@ static bool stop(struct db *db, const char *id, const char *actor, const char *r
                                       : job_call_off(db, &job, &rejection, err));
 }
 
+/* [{job}] of those that are not stopped yet. */
+static bool list_live(struct db *db, const json_t *recall, json_t **out, struct error *err)
+{
+    return db_all(db, out, err,
+                  "SELECT d.job" DEPENDENT_JOBS " AND $3 IN (jobs.tenant, $4)"
+                  " AND state <> 'rejected' AND revoked_at IS NULL",
+                  json_get_text(recall, "name"), json_get_text(recall, "kind"),
+                  json_get_text(recall, "tenant"), OPERATOR_TENANT);
+}
+
 static bool stop_dependents(struct db *db, const json_t *recall, int64_t *stopped,
                             struct error *err)
 {
@@ -85,11 +96,7 @@ static bool stop_dependents(struct db *db, const json_t *recall, int64_t *stoppe
 
     snprintf(reason, sizeof reason, "its %s was recalled (%s)", json_get_text(recall, "kind"),
              json_get_text(recall, "id"));
-    if (!db_all(db, &jobs, err,
-                "SELECT d.job" DEPENDENT_JOBS " AND $3 IN (jobs.tenant, $4)"
-                " AND state <> 'rejected' AND revoked_at IS NULL",
-                json_get_text(recall, "name"), json_get_text(recall, "kind"), tenant,
-                OPERATOR_TENANT))
+    if (!list_live(db, recall, &jobs, err))
         return false;
     json_array_foreach (jobs, i, row)
         if (!stop(db, json_get_text(row, "job"), actor, reason, err))
@@ -108,22 +115,56 @@ static bool record(struct db *db, const struct principal *caller, const char *ty
                         err);
 }
 
+/* `*out` is {tenant, kind, name}, with the "id" of the recall that has withdrawn it, if one
+ * stands. */
+static bool read_order(struct db *db, const struct principal *caller, const json_t *order,
+                       json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *standing = NULL;
+    const struct kind *kind = NULL;
+
+    if (!check_authority(caller, err) || !choose_kind(db, caller->tenant, order, &kind, err))
+        return false;
+    const char *name = json_get_text(order, kind->name);
+
+    if (!db_one(db, &standing, err,
+                "SELECT id FROM recalls WHERE tenant = $1 AND kind = $2 AND lifted_at IS NULL"
+                " AND " RECALLED_NAME("recalls.name") " = " RECALLED_NAME(
+                    "$3") " ORDER BY created_at LIMIT 1",
+                caller->tenant, kind->name, name))
+        return false;
+    *out = json_pack("{ss ss ss ss*}", "tenant", caller->tenant, "kind", kind->name, "name", name,
+                     "id", json_get_text(standing, "id"));
+    return *out || fail_memory(err);
+}
+
+static bool show_repeated(struct db *db, const struct principal *caller, const json_t *asked,
+                          json_t **out, struct error *err)
+{
+    return recall_show(db, caller, json_get_text(asked, "id"), out, err) &&
+           json_put(*out, "stopped", json_integer(0), err) &&
+           json_put(*out, "repeated", json_true(), err);
+}
+
 bool recall_create(struct db *db, const struct principal *caller, const json_t *order, json_t **out,
                    struct error *err)
 {
     const char *reason = json_get_text(order, "reason");
     AUTO_JSON json_t *recall = NULL;
-    const struct kind *kind = NULL;
+    AUTO_JSON json_t *asked = NULL;
     int64_t stopped;
     struct id id;
 
-    return check_authority(caller, err) && choose_kind(db, caller->tenant, order, &kind, err) &&
-           reason_check(reason, err) && id_new("recall", &id, err) &&
+    if (!read_order(db, caller, order, &asked, err) || !reason_check(reason, err))
+        return false;
+    if (json_get_text(asked, "id"))
+        return show_repeated(db, caller, asked, out, err);
+    return id_new("recall", &id, err) &&
            db_one(db, &recall, err,
                   "INSERT INTO recalls (id, tenant, kind, name, reason, created_by, created_at)"
                   " VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING " COLUMNS,
-                  id.text, caller->tenant, kind->name, json_get_text(order, kind->name), reason,
-                  caller->name, clock_now()) &&
+                  id.text, caller->tenant, json_get_text(asked, "kind"),
+                  json_get_text(asked, "name"), reason, caller->name, clock_now()) &&
            record(db, caller, "recalled", recall, reason, err) &&
            stop_dependents(db, recall, &stopped, err) &&
            recall_show(db, caller, id.text, out, err) &&
@@ -136,6 +177,7 @@ static bool describe_job(struct db *db, json_t *job, struct error *err)
 
     if (!copies_of_job(db, json_get_text(job, "job"), !is_above_clearance(job), &downloads, err) ||
         !json_put(job, "downloads", downloads, err) ||
+        !job_add_status(db, json_get_text(job, "job"), job, err) ||
         !json_put(job, "classification", json_incref(class), err))
         return false;
     json_object_del(job, "access");
@@ -184,6 +226,32 @@ static bool add_uploads(struct db *db, const char *tenant, json_t *recall, struc
     return json_put(recall, "uploads", TAKE(uploads), err);
 }
 
+static bool add_reach(struct db *db, const struct principal *caller, json_t *recall,
+                      struct error *err)
+{
+    json_t *people;
+
+    return add_jobs(db, caller, recall, err) && add_uploads(db, caller->tenant, recall, err) &&
+           copies_by_person(json_object_get(recall, "jobs"), json_object_get(recall, "uploads"),
+                            &people, err) &&
+           json_put(recall, "people", people, err);
+}
+
+bool recall_foresee(struct db *db, const struct principal *caller, const json_t *order,
+                    json_t **out, struct error *err)
+{
+    AUTO_JSON json_t *asked = NULL;
+    AUTO_JSON json_t *live = NULL;
+
+    if (!read_order(db, caller, order, &asked, err))
+        return false;
+    if (json_get_text(asked, "id"))
+        return show_repeated(db, caller, asked, out, err);
+    *out = TAKE(asked);
+    return add_reach(db, caller, *out, err) && list_live(db, *out, &live, err) &&
+           json_put(*out, "stopped", json_integer((json_int_t)json_array_size(live)), err);
+}
+
 bool recall_show(struct db *db, const struct principal *caller, const char *id, json_t **out,
                  struct error *err)
 {
@@ -193,7 +261,7 @@ bool recall_show(struct db *db, const struct principal *caller, const char *id, 
         return false;
     if (!*out)
         return fail_as(err, ERROR_NOT_FOUND, "there is no such recall");
-    return add_jobs(db, caller, *out, err) && add_uploads(db, caller->tenant, *out, err);
+    return add_reach(db, caller, *out, err);
 }
 
 bool recall_list(struct db *db, const struct principal *caller, json_t **out, struct error *err)

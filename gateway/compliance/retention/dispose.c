@@ -6,6 +6,7 @@
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 #include "state/jobs/job.h"
+#include "state/store/blob.h"
 
 /* Each of these lets go of one part, and gives the blobs that it named, as [{digest}]. */
 
@@ -145,6 +146,18 @@ bool dispose(struct db *db, const struct disposal *disposal, struct error *err)
                                "needed for an input");
 }
 
+bool dispose_now(struct store *store, struct disposal disposal, struct error *err)
+{
+    AUTO_DB struct db *db = NULL;
+
+    if (!db_begin(store, &db, err) ||
+        !subject_find(db, disposal.subject.tenant, disposal.subject.id, &disposal.subject, err) ||
+        !dispose(db, &disposal, err) || !db_commit(db, err))
+        return false;
+    db_release(&db);
+    return blob_sweep(store, err);
+}
+
 bool dispose_of_details(struct db *db, const struct disposal *disposal, int64_t *erased,
                         struct error *err)
 {
@@ -197,4 +210,17 @@ bool disposals_of(struct db *db, const char *subject, json_t **out, struct error
         db, out, err,
         "SELECT part, due_at, disposed_at FROM disposals WHERE subject = $1 ORDER BY part",
         subject);
+}
+
+bool disposals_coming(struct db *db, const char *tenant, int64_t limit, json_t **out,
+                      struct error *err)
+{
+    return db_all(
+        db, out, err,
+        "SELECT subject, part, due_at, (SELECT COUNT(*) FROM legal_holds h WHERE" HOLD_COVERS(
+            "d.subject") ") AS is_held FROM disposals d WHERE tenant = $1"
+                         " AND disposed_at IS NULL AND due_at IS NOT NULL ORDER BY due_at, "
+                         "subject, part"
+                         " LIMIT $2",
+        tenant, limit);
 }

@@ -29,5 +29,12 @@ MUST_USE bool dispose_of_details(struct db *db, const struct disposal *disposal,
 /* Lets go of an agent's archive, unless a job has it. */
 MUST_USE bool dispose_of_upload(struct db *db, const char *id, struct error *err);
 
+/* dispose, in a transaction of its own, and then the sweep. It finds out what the subject is. */
+MUST_USE bool dispose_now(struct store *store, struct disposal disposal, struct error *err);
+
+/* [{subject, part, due_at, is_held}] of the tenant's data that is due soonest. */
+MUST_USE bool disposals_coming(struct db *db, const char *tenant, int64_t limit, json_t **out,
+                               struct error *err);
+
 /* [{part, due_at, disposed_at}]. A part with neither time is kept. */
 MUST_USE bool disposals_of(struct db *db, const char *subject, json_t **out, struct error *err);

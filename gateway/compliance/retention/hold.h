@@ -21,11 +21,16 @@ struct subject {
 /* ERROR_NOT_FOUND unless the tenant has such an input or job. */
 MUST_USE bool subject_find(struct db *db, const char *tenant, const char *id, struct subject *out,
                            struct error *err);
+/* Puts a "label" into `out`: the file's name if `id` is an input's id or digest and the caller is
+ * cleared for it, and otherwise `id`. */
+MUST_USE bool subject_name(struct db *db, const struct principal *caller, const char *id,
+                           json_t *out, struct error *err);
 /* An event about the subject. Takes `details` over. */
 MUST_USE bool subject_record(struct db *db, const struct subject *subject, const char *type,
                              const char *actor, json_t *details, struct error *err);
 
-/* A hold is {id, subject, reason, created_by, created_at, lifted_at}. */
+/* A hold is {id, subject, reason, created_by, created_at, lifted_at, warning}. The last is null,
+ * or a sentence on what was already gone when it was placed. */
 MUST_USE bool hold_place(struct db *db, const struct principal *caller, const char *subject,
                          const char *reason, json_t **out, struct error *err);
 MUST_USE bool hold_lift(struct db *db, const struct principal *caller, const char *id,

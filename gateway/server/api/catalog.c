@@ -1,32 +1,9 @@
 #include "state/catalog/catalog.h"
+#include "flow/authoring/lint.h"
 #include "flow/owners/consent.h"
 #include "flow/owners/profiles.h"
-#include "inspection/inspect.h"
 #include "inspection/reading.h"
 #include "server/api/handlers.h"
-
-static bool read_body(const struct exchange *exchange, const char *what, struct document *out,
-                      struct error *err)
-{
-    struct sent_text sent = {buffer_slice(&exchange->text), .file = what};
-
-    return read_in_worker(&exchange->gateway->inspector, &sent, out, err);
-}
-
-bool policies_read_body(const struct exchange *exchange, struct policy *out, struct error *err)
-{
-    AUTO_DOCUMENT struct document document = {0};
-
-    return read_body(exchange, "policy", &document, err) && policy_read(&document, out, err);
-}
-
-static bool check_lifetime(const struct policy *policy, const struct limits *limits,
-                           struct error *err)
-{
-    return policy->release.link_lifetime_ms <= limits->link_lifetime ||
-           fail_as(err, ERROR_INVALID, "linkLifetime is longer than %s (the limit linkLifetime)",
-                   units_format(UNIT_MILLISECONDS, limits->link_lifetime).text);
-}
 
 bool policies_publish(struct exchange *exchange, struct error *err)
 {
@@ -39,9 +16,7 @@ bool policies_publish(struct exchange *exchange, struct error *err)
 
     if (allow && names_find(NAMES("true", "false"), allow) < 0)
         return fail_as(err, ERROR_INVALID, "\"allow\" is true or false");
-    return policies_read_body(exchange, &policy, err) &&
-           check_lifetime(&policy, &gateway->config.limits, err) &&
-           inspect_policy(&gateway->inspector, &policy, err) &&
+    return lint_text(&gateway->inspector, buffer_slice(&exchange->text), &policy, err) &&
            db_begin(gateway->store, &db, err) &&
            policy_publish(db, owner, &policy, allow && strcmp(allow, "true") == 0, &published,
                           err) &&
@@ -80,12 +55,13 @@ bool policies_show(struct exchange *exchange, struct error *err)
 
 bool profiles_publish(struct exchange *exchange, struct error *err)
 {
+    struct sent_text sent = {buffer_slice(&exchange->text), .file = "profile"};
     AUTO_DOCUMENT struct document document = {0};
     AUTO_PROFILE struct profile profile = {0};
     AUTO_JSON json_t *published = NULL;
     AUTO_DB struct db *db = NULL;
 
-    return read_body(exchange, "profile", &document, err) &&
+    return read_in_worker(&exchange->gateway->inspector, &sent, &document, err) &&
            profile_read(&document, &profile, err) && db_begin(exchange->gateway->store, &db, err) &&
            profile_publish(db, &exchange->gateway->config, &profile, exchange->caller.name,
                            &published, err) &&

@@ -21,9 +21,6 @@ handler_fn links_download;
 
 /* catalog.c */
 handler_fn policies_publish, policies_list, policies_show, profiles_publish, profiles_list;
-/* YAML as its owner wrote it, or the JSON document that `lazaret policy publish` sends. */
-MUST_USE bool policies_read_body(const struct exchange *exchange, struct policy *out,
-                                 struct error *err);
 
 /* users.c */
 handler_fn users_me, users_list, users_add, users_change, tenant_show, tenant_tighten;

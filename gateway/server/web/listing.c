@@ -12,14 +12,19 @@ bool listing_begin(const struct exchange *exchange, struct page *out, struct err
     return true;
 }
 
-bool listing_respond(struct exchange *exchange, const struct view *view, const struct page *page,
-                     json_t *rows, struct error *err)
+json_t *listing_links(const struct exchange *exchange, const char *path, const struct page *page)
 {
     json_t *older = page->has_next ? json_string(paging_cursor(page).text) : json_null();
 
-    return page_respond(exchange, view,
-                        json_pack("{sO s{ss so sb}}", "rows", rows, "listing", "path",
-                                  view->section, "older", older, "has_newer",
-                                  page_query(exchange, "cursor")[0] != '\0'),
-                        err);
+    return json_pack("{ss so sb}", "path", path, "older", older, "has_newer",
+                     page_query(exchange, "cursor")[0] != '\0');
+}
+
+bool listing_respond(struct exchange *exchange, const struct view *view, const struct page *page,
+                     json_t *rows, struct error *err)
+{
+    return page_respond(
+        exchange, view,
+        json_pack("{sO so}", "rows", rows, "listing", listing_links(exchange, view->section, page)),
+        err);
 }

@@ -6,6 +6,9 @@
 
 MUST_USE bool listing_begin(const struct exchange *exchange, struct page *out, struct error *err);
 
+/* What older.html wants as `listing`, on a page that holds more than the list. */
+json_t *listing_links(const struct exchange *exchange, const char *path, const struct page *page);
+
 /* The template sees `rows`, which this borrows. */
 MUST_USE bool listing_respond(struct exchange *exchange, const struct view *view,
                               const struct page *page, json_t *rows, struct error *err);

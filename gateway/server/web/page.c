@@ -20,10 +20,15 @@ static const struct entry {
     const char *path, *label;
     unsigned roles;
 } navigation[] = {
-    {"/reports", "Reports", ROLE_REVIEWER}, {"/approvals", "Approvals", ROLE_APPROVER},
-    {"/tasks", "Tasks", ROLE_REQUESTER},    {"/inputs", "Inputs", ROLE_REQUESTER},
-    {"/policies", "Policies", ROLE_OWNER},  {"/proposals", "Proposals", ROLE_OWNER},
+    {"/reports", "Reports", ROLE_REVIEWER},
+    {"/approvals", "Approvals", ROLE_APPROVER},
+    {"/tasks", "Tasks", ROLE_REQUESTER},
+    {"/policies", "Policies", ROLE_OWNER},
+    {"/inputs", "Inputs", ROLE_REQUESTER | ROLE_OWNER},
+    {"/proposals", "Proposals", ROLE_OWNER},
     {"/audit", "Audit log", ROLE_AUDITOR},
+    {"/recalls", "Recalls", ROLE_OWNER | ROLE_AUDITOR},
+    {"/retention", "Retention", ROLE_OWNER | ROLE_AUDITOR},
 };
 
 const char *page_home(const struct principal *caller)

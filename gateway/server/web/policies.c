@@ -1,7 +1,12 @@
 /* A data owner's policies: their versions, and what they have been refusing. */
+#include "compliance/history/uses.h"
+#include "flow/authoring/changes.h"
+#include "flow/authoring/spell.h"
+#include "flow/tasks/input.h"
 #include "server/web/facts.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"
+#include "server/web/policy_brief.h"
 #include "server/web/rejections.h"
 #include "state/catalog/catalog.h"
 
@@ -16,18 +21,16 @@ bool web_policies(struct exchange *exchange, struct error *err)
                         json_pack("{sO}", "rows", rows), err);
 }
 
-static json_t *describe(const struct policy *policy, uint64_t version)
+/* The row of `versions` that the page is about. */
+static json_t *find_version(const json_t *versions, uint64_t version)
 {
-    const struct release_rules *release = &policy->release;
-    AUTO_FREE char *text = json_dumps(policy->document, JSON_INDENT(2));
+    json_t *row;
+    size_t i;
 
-    return json_pack("{ss ss? sI ss so si ss ss so ss}", "name", policy->name, "description",
-                     policy->description, "version", (json_int_t)version, "class",
-                     classification_names[policy->classification], "rules",
-                     json_array_of_texts(policy->rule_names), "approvals", (int)release->approvals,
-                     "link_lifetime",
-                     units_format(UNIT_MILLISECONDS, release->link_lifetime_ms).text, "text", text,
-                     "freedom", policy_freedom(policy), "consequence", freedom_consequence(policy));
+    json_array_foreach (versions, i, row)
+        if ((uint64_t)json_get_int(row, "version") == version)
+            return row;
+    return NULL;
 }
 
 /* NAME shows the newest version and counts the jobs of all. NAME@VERSION is about that one. */
@@ -36,6 +39,7 @@ bool web_policy(struct exchange *exchange, struct error *err)
     const char *tenant = exchange->caller.tenant;
     AUTO_POLICY struct policy policy = {0};
     AUTO_JSON json_t *versions = NULL;
+    AUTO_JSON json_t *defaults = NULL;
     AUTO_JSON json_t *tally = NULL;
     AUTO_DB struct db *db = NULL;
     struct reference asked;
@@ -48,9 +52,36 @@ bool web_policy(struct exchange *exchange, struct error *err)
            catalog_policy(db, tenant, asked.name, &version, &policy, err) &&
            rejections_count(db, tenant, asked.name, (int64_t)asked.version, &tally, err) &&
            facts_label_checks(json_object_get(tally, "rules"), "name", err) &&
-           catalog_list_versions(db, tenant, asked.name, &versions, err) &&
+           uses_of_policy(db, tenant, asked.name, &versions, err) &&
+           input_defaults(db, tenant, &defaults, err) &&
            page_respond(exchange, &(struct view){"policy.html", "Policy", "/policies", 0},
-                        json_pack("{so sO sO sb}", "policy", describe(&policy, version), "versions",
-                                  versions, "tally", tally, "is_one_version", asked.version != 0),
+                        json_pack("{so so sO sO sO sb sb}", "policy",
+                                  policy_brief(&policy, defaults), "yaml",
+                                  spell_value(policy.document), "shown",
+                                  find_version(versions, version), "versions", versions, "tally",
+                                  tally, "is_one_version", asked.version != 0, "has_several",
+                                  json_array_size(versions) > 1),
+                        err);
+}
+
+bool web_policy_changes(struct exchange *exchange, struct error *err)
+{
+    const char *tenant = exchange->caller.tenant, *name = exchange->params[0];
+    AUTO_POLICY struct policy before = {0};
+    AUTO_POLICY struct policy after = {0};
+    AUTO_JSON json_t *changes = NULL;
+    AUTO_DB struct db *db = NULL;
+    uint64_t from, to;
+
+    if (!slice_to_u64(slice_text(page_query(exchange, "to")), &to) ||
+        !slice_to_u64(slice_text(page_query(exchange, "from")), &from))
+        return fail_as(err, ERROR_INVALID, "\"from\" and \"to\" are the numbers of versions");
+    return db_connect(exchange->gateway->store, &db, err) &&
+           catalog_policy(db, tenant, name, &from, &before, err) &&
+           catalog_policy(db, tenant, name, &to, &after, err) &&
+           changes_between(before.document, after.document, &changes, err) &&
+           page_respond(exchange, &(struct view){"policy-changes.html", "Policy", "/policies", 0},
+                        json_pack("{ss sI sI sO}", "name", name, "from", (json_int_t)from, "to",
+                                  (json_int_t)to, "changes", changes),
                         err);
 }

@@ -1,4 +1,5 @@
 /* Changes that wait for a second owner. */
+#include "flow/authoring/changes.h"
 #include "flow/tasks/input.h"
 #include "server/api/handlers.h"
 #include "server/web/page.h"
@@ -40,38 +41,10 @@ bool web_proposals(struct exchange *exchange, struct error *err)
                         err);
 }
 
-static json_t *spell(const json_t *value)
-{
-    AUTO_FREE char *text = json_dumps(value, JSON_INDENT(2) | JSON_SORT_KEYS | JSON_ENCODE_ANY);
-
-    return json_string(text ? text : "(none)");
-}
-
-/* Each top-level key that differs, whole. */
-static bool list_changes(json_t *before, json_t *after, json_t *changes, struct error *err)
-{
-    AUTO_JSON json_t *keys = json_copy(after);
-    const char *key;
-    json_t *value;
-
-    if (!keys || (before && json_object_update_missing(keys, before) != 0))
-        return fail_memory(err);
-    json_object_foreach (keys, key, value) {
-        const json_t *now = json_object_get(before, key), *then = json_object_get(after, key);
-
-        if (!json_equal(now, then) &&
-            !json_push(changes,
-                       json_pack("{ss so so}", "key", key, "now", spell(now), "then", spell(then)),
-                       err))
-            return false;
-    }
-    return true;
-}
-
 bool web_proposal(struct exchange *exchange, struct error *err)
 {
     AUTO_PROPOSAL struct proposal proposal = {0};
-    AUTO_JSON json_t *changes = json_array();
+    AUTO_JSON json_t *changes = NULL;
     AUTO_DB struct db *db = NULL;
 
     if (!db_connect(exchange->gateway->store, &db, err) ||
@@ -79,8 +52,9 @@ bool web_proposal(struct exchange *exchange, struct error *err)
         return false;
     json_t *document = json_object_get(proposal.after, "document");
 
-    return list_changes(document ? json_object_get(proposal.before, "document") : proposal.before,
-                        document ? document : proposal.after, changes, err) &&
+    return changes_between(document ? json_object_get(proposal.before, "document")
+                                    : proposal.before,
+                           document ? document : proposal.after, &changes, err) &&
            add_heading(db, &exchange->caller, proposal.row, err) &&
            json_put(proposal.row, "changes", TAKE(changes), err) &&
            json_put(proposal.row, "is_own",

@@ -1,26 +1,33 @@
 #include "server/web/rejections.h"
 
+#include "common/wire/reply.h"
+#include "flow/jobs/status.h"
 #include "state/jobs/job.h"
 
 enum { BATCH_JOBS = 50 }; /* a verdict can be large */
 
 struct tally {
-    json_t *rules; /* {name: {name, rejects, holds}} */
-    int64_t jobs, rejected;
+    json_t *rules;    /* {name: {name, rejects, holds}} */
+    json_t *statuses; /* {status: count} */
+    int64_t jobs;
 };
 
 static void tally_free(struct tally *tally)
 {
     json_release(&tally->rules);
+    json_release(&tally->statuses);
 }
 
-static bool count_check(struct tally *tally, const json_t *check, struct error *err)
+/* A check that asks for an approval holds nothing in a job that does not pass. */
+static bool count_check(struct tally *tally, const json_t *check, bool has_passed,
+                        struct error *err)
 {
     const json_t *action = json_object_get(check, "action");
     const char *name = json_get_text(check, "name");
     const char *column = json_text_is(action, "reject") ? "rejects" : "holds";
 
-    if (!name || !action || json_text_is(action, "warn"))
+    if (!name || !action || json_text_is(action, "warn") ||
+        (!has_passed && !json_text_is(action, "reject")))
         return true;
     if (!json_object_get(tally->rules, name) &&
         !json_put(tally->rules, name,
@@ -31,17 +38,37 @@ static bool count_check(struct tally *tally, const json_t *check, struct error *
     return json_put(rule, column, json_integer(json_get_int(rule, column) + 1), err);
 }
 
-static bool count_verdict(struct tally *tally, const json_t *verdict, struct error *err)
+static bool count_job(struct db *db, struct tally *tally, json_t *job, struct error *err)
 {
-    const json_t *check;
+    const json_t *verdict = json_object_get(job, "verdict"), *check;
+    bool has_passed =
+        json_text_is(json_object_get(verdict, "verdict"), outcome_names[OUTCOME_PASS]);
     size_t i;
 
+    if (!job_add_status(db, json_get_text(job, "id"), job, err))
+        return false;
+    const char *status = json_get_text(job, "status");
+
     tally->jobs++;
-    tally->rejected += json_text_is(json_object_get(verdict, "verdict"), "fail");
     json_array_foreach (json_object_get(verdict, "checks"), i, check)
-        if (!count_check(tally, check, err))
+        if (!count_check(tally, check, has_passed, err))
             return false;
-    return true;
+    return json_put(tally->statuses, status,
+                    json_integer(json_get_int(tally->statuses, status) + 1), err);
+}
+
+static json_t *statuses_of(const struct tally *tally)
+{
+    AUTO_JSON json_t *list = json_array();
+
+    for (const char *const *status = job_status_names; *status; status++) {
+        json_t *count = json_object_get(tally->statuses, *status);
+
+        if (count && json_array_append_new(
+                         list, json_pack("{ss sO}", "status", *status, "count", count)) < 0)
+            return NULL;
+    }
+    return TAKE(list);
 }
 
 static bool ranks_before(const json_t *a, const json_t *b)
@@ -73,7 +100,7 @@ static json_t *ranking_of(const struct tally *tally)
 bool rejections_count(struct db *db, const char *tenant, const char *policy, int64_t version,
                       json_t **out, struct error *err)
 {
-    AUTO(tally_free) struct tally tally = {.rules = json_object()};
+    AUTO(tally_free) struct tally tally = {json_object(), json_object(), 0};
     struct page scan = {.before = INT64_MAX, .limit = BATCH_JOBS, .has_next = true};
     json_t *row;
     size_t i;
@@ -84,10 +111,15 @@ bool rejections_count(struct db *db, const char *tenant, const char *policy, int
         if (!jobs_list_verdicts(db, tenant, policy, version, &scan, &batch, err))
             return false;
         json_array_foreach (batch, i, row)
-            if (!count_verdict(&tally, json_object_get(row, "verdict"), err))
+            if (!count_job(db, &tally, row, err))
                 return false;
     }
-    *out = json_pack("{sI sI so}", "jobs", (json_int_t)tally.jobs, "rejected",
-                     (json_int_t)tally.rejected, "rules", ranking_of(&tally));
+    int64_t failures = json_get_int(tally.statuses, "rejected") +
+                       json_get_int(tally.statuses, "refused") +
+                       json_get_int(tally.statuses, "failed");
+
+    *out =
+        json_pack("{sI sI so so}", "jobs", (json_int_t)tally.jobs, "failures", (json_int_t)failures,
+                  "statuses", statuses_of(&tally), "rules", ranking_of(&tally));
     return *out || fail_memory(err);
 }

@@ -6,6 +6,11 @@
 #include "state/audit/audit.h"
 
 #define LISTED "name, version, digest, published_by, published_at"
+/* Of a row `p` of policies. */
+#define RECALLED_AT                                                                                \
+    "(SELECT MIN(r.created_at) FROM recalls r WHERE r.tenant = p.tenant AND r.kind = 'policy'"     \
+    " AND r.name = p.name || '@' || p.version AND r.lifted_at IS NULL) AS recalled_at"
+#define STANDING LISTED ", " RECALLED_AT
 
 static bool has_digest(const json_t *row, const struct digest *digest)
 {
@@ -73,7 +78,7 @@ bool catalog_publish_profile(struct db *db, const struct profile *profile, const
 bool catalog_list_policies(struct db *db, const char *tenant, json_t **out, struct error *err)
 {
     return db_all(db, out, err,
-                  "SELECT " LISTED " FROM policies WHERE tenant = $1 ORDER BY name, version",
+                  "SELECT " STANDING " FROM policies p WHERE tenant = $1 ORDER BY name, version",
                   tenant);
 }
 
@@ -81,9 +86,9 @@ bool catalog_list_newest_policies(struct db *db, const char *tenant, json_t **ou
                                   struct error *err)
 {
     return db_all(db, out, err,
-                  "SELECT " LISTED ", document_json FROM policies AS newest WHERE tenant = $1 AND"
+                  "SELECT " STANDING ", document_json FROM policies p WHERE tenant = $1 AND"
                   " version = (SELECT MAX(version) FROM policies WHERE tenant = $1"
-                  " AND name = newest.name) ORDER BY name",
+                  " AND name = p.name) ORDER BY name",
                   tenant);
 }
 
@@ -91,7 +96,7 @@ bool catalog_list_versions(struct db *db, const char *tenant, const char *name, 
                            struct error *err)
 {
     return db_all(db, out, err,
-                  "SELECT " LISTED " FROM policies WHERE tenant = $1 AND name = $2"
+                  "SELECT " STANDING " FROM policies p WHERE tenant = $1 AND name = $2"
                   " ORDER BY version DESC",
                   tenant, name);
 }

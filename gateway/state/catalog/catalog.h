@@ -23,6 +23,7 @@ MUST_USE bool catalog_policy(struct db *db, const char *tenant, const char *name
 MUST_USE bool catalog_profile(struct db *db, const char *name, uint64_t version,
                               struct profile *out, struct error *err);
 
+/* A listed policy also has `recalled_at`, which is null unless a recall of it stands. */
 MUST_USE bool catalog_list_policies(struct db *db, const char *tenant, json_t **out,
                                     struct error *err);
 /* The newest version of each, with its document. */

@@ -261,7 +261,7 @@ bool jobs_list_verdicts(struct db *db, const char *tenant, const char *policy, i
     if (!db_all(db, out, err,
                 "SELECT jobs.id, jobs.created_at, verdict_json FROM jobs"
                 " JOIN tasks ON tasks.id = task WHERE jobs.tenant = $1 AND policy_name = $2"
-                " AND policy_version BETWEEN $3 AND $4 AND verdict_json IS NOT NULL"
+                " AND policy_version BETWEEN $3 AND $4"
                 " AND (jobs.created_at, jobs.id) < ($5, $6)"
                 " ORDER BY jobs.created_at DESC, jobs.id DESC LIMIT $7",
                 tenant, policy, version, version ? version : INT64_MAX, page->before,

@@ -119,8 +119,8 @@ struct job_census {
 
 MUST_USE bool jobs_count(struct db *db, struct job_census *out, struct error *err);
 
-/* [{id, created_at, verdict}] of the tenant's inspected jobs under a policy, newest first. A
- * `version` of zero stands for all. */
+/* [{id, created_at, verdict}] of the tenant's jobs under a policy, newest first. The verdict
+ * is null for one that was not inspected. A `version` of zero stands for all. */
 MUST_USE bool jobs_list_verdicts(struct db *db, const char *tenant, const char *policy,
                                  int64_t version, struct page *page, json_t **out,
                                  struct error *err);

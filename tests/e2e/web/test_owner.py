@@ -25,9 +25,14 @@ def test_owner_sees_versions_and_which_rules_reject_most(service, browser):
     assert "3 in 4 failed" in browser.text
     assert browser.texts("#versions a") == ["Version 2", "Version 1"]
     browser.audit("policy")
+    browser.follow("Compare")
+    assert browser.texts("#changes :is(h3, pre)") == ["release › linkLifetime", '"24h"', '"48h"']
+    browser.audit("policy-changes")
+    browser.follow("web-counted")
+    assert browser.texts("#versions .badge") == ["In force", "In force"]
     browser.follow("Version 1")
     assert browser.texts("#rejections td:first-child") == ["Only the expected files"]
-    assert '"linkLifetime": "24h"' in browser.text
+    assert 'linkLifetime: "24h"' in browser.text
     assert signed_in(service.stranger).get("/policies/web-counted").status_code == 404
 
 

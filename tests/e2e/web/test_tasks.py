@@ -57,8 +57,8 @@ def test_second_owner_sees_what_would_change_and_consents(service, browser):
     browser.sign_in(second, "/proposals")
     browser.audit("proposals")
     browser.follow("Publish the policy invoice-reconciliation")
-    assert browser.texts("h2") == ["release", "Your decision"]
-    assert '"approvals": 0' in browser.text
+    assert browser.texts("#changes h3")[0] == "release › approvals"
+    assert browser.texts("#changes .added")[0] == "0"
     browser.audit("proposal")
     browser.follow("Consent")
     assert "Nothing waits" in browser.text

@@ -14,7 +14,7 @@ bool recalls_create(struct exchange *exchange, struct error *err)
         !recall_create(db, &exchange->caller, exchange->json, &recall, err))
         return false;
     if (json_is_true(dry_run))
-        return json_put(recall, "id", json_null(), err) &&
+        return (json_get_bool(recall, "repeated") || json_put(recall, "id", json_null(), err)) &&
                json_put(recall, "dry_run", json_true(), err) &&
                respond_json(&exchange->response, 200, TAKE(recall), err);
     if (!db_commit(db, err))

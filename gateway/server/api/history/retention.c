@@ -53,18 +53,12 @@ bool retention_show(struct exchange *exchange, struct error *err)
 
 bool retention_dispose(struct exchange *exchange, struct error *err)
 {
-    struct disposal disposal = {.part = json_get_text(exchange->json, "part"),
+    struct disposal disposal = {.subject = {exchange->caller.tenant, .id = exchange->params[0]},
+                                .part = json_get_text(exchange->json, "part"),
                                 .actor = exchange->caller.name,
                                 .reason = json_get_text(exchange->json, "reason")};
-    struct store *store = exchange->gateway->store;
-    AUTO_DB struct db *db = NULL;
 
     if (json_object_get(exchange->json, "part") && !disposal.part)
         return fail_as(err, ERROR_INVALID, "\"part\" must be one word, or be left out for all");
-    if (!db_begin(store, &db, err) ||
-        !subject_find(db, exchange->caller.tenant, exchange->params[0], &disposal.subject, err) ||
-        !dispose(db, &disposal, err) || !db_commit(db, err))
-        return false;
-    db_release(&db);
-    return blob_sweep(store, err) && retention_show(exchange, err);
+    return dispose_now(exchange->gateway->store, disposal, err) && retention_show(exchange, err);
 }

@@ -56,5 +56,6 @@ components:
         digest: {$ref: "#/components/schemas/Digest"}
         published_by: {type: string}
         published_at: {$ref: "#/components/schemas/Time"}
+        recalled_at: {$ref: "#/components/schemas/OptionalTime"}
         document: {type: object}
         allowed_on_new_uploads: {type: boolean}

@@ -110,7 +110,7 @@ components:
       type: object
       required: [id, kind, name]
       properties:
-        id: {type: [string, "null"], description: Null in a dry run}
+        id: {type: [string, "null"], description: "Null in a dry run, unless it is repeated"}
         tenant: {type: string}
         kind: {enum: [input, policy, environment, validator]}
         name: {type: string}
@@ -120,6 +120,17 @@ components:
         lifted_at: {$ref: "#/components/schemas/OptionalTime"}
         dry_run: {const: true}
         stopped: {type: integer}
+        repeated: {const: true, description: "This recall already stood, and nothing has changed"}
+        people:
+          description: The downloads below, summed up by person
+          type: array
+          items:
+            type: object
+            properties:
+              person: {type: string}
+              downloads: {type: integer}
+              views: {type: integer}
+              last_at: {$ref: "#/components/schemas/Time"}
         jobs:
           type: array
           items:
@@ -127,6 +138,7 @@ components:
             properties:
               job: {type: string}
               state: {type: string}
+              status: {type: string}
               classification: {$ref: "#/components/schemas/Classification"}
               release: {type: [string, "null"]}
               revoked_at: {$ref: "#/components/schemas/OptionalTime"}
@@ -153,6 +165,7 @@ components:
         created_by: {type: string}
         created_at: {$ref: "#/components/schemas/Time"}
         lifted_at: {$ref: "#/components/schemas/OptionalTime"}
+        warning: {type: [string, "null"], description: What was already gone when it was placed}
     RetainedPart:
       type: object
       properties:

@@ -3,6 +3,9 @@
 
 #include "common/base/json.h"
 
+/* Whether a character can stand only in quotes, as its code. */
+bool yaml_must_escape(uint32_t code);
+
 /* Plain where that reads back as the same text, and otherwise quoted. Always one line. */
 void yaml_add_text(struct buffer *out, const char *text);
 

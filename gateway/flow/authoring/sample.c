@@ -1,10 +1,11 @@
-#include "cli/policy_tools/sample.h"
+#include "flow/authoring/sample.h"
 
+#include <ctype.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "cli/policy_tools/paths.h"
 #include "common/base/io.h"
+#include "flow/authoring/paths.h"
 
 static bool fail_for_finding(const json_t *findings, struct error *err)
 {
@@ -51,13 +52,42 @@ bool sample_input(const struct inspector *inspector, struct slice name, const ch
            describe(inspector, "table", name, fd, samples, err);
 }
 
+static const char *worker_for_output(const char *name)
+{
+    const char *extension = path_extension(name);
+
+    return strcasecmp(extension, "csv") == 0    ? "table"
+           : strcasecmp(extension, "json") == 0 ? "schema"
+                                                : NULL;
+}
+
+/* "bank_march" for "Bank March.csv". */
+static void add_input_name(struct buffer *out, const char *file)
+{
+    struct slice stem = slice_head(path_stem(file), NAME_MAX_BYTES / 2), next;
+
+    if (!stem.len || !isalpha(stem.ptr[0]))
+        buffer_add_text(out, "input_");
+    while (slice_take(&stem, 1, &next))
+        buffer_add_byte(out, isalnum(next.ptr[0]) ? (uint8_t)tolower(next.ptr[0]) : '_');
+}
+
+bool sample_upload(const struct inspector *inspector, bool is_input, const char *file, int fd,
+                   json_t *samples, struct error *err)
+{
+    AUTO_BUFFER struct buffer name = buffer_new(NAME_MAX_BYTES);
+
+    if (!is_input)
+        return describe(inspector, worker_for_output(file), slice_text(file), fd, samples, err);
+    add_input_name(&name, file);
+    return buffer_ok(&name, err) &&
+           describe(inspector, "table", buffer_slice(&name), fd, samples, err);
+}
+
 static bool sample_file(const struct inspector *inspector, const struct snapshot *snapshot,
                         const struct snapshot_file *file, json_t *samples, struct error *err)
 {
-    const char *extension = path_extension(file->name);
-    const char *worker = strcasecmp(extension, "csv") == 0    ? "table"
-                         : strcasecmp(extension, "json") == 0 ? "schema"
-                                                              : NULL;
+    const char *worker = worker_for_output(file->name);
     AUTO_CLOSE int fd = -1;
 
     if (worker && (!io_scratch_file(inspector->scratch, &fd, err) ||

@@ -1,4 +1,4 @@
-#include "cli/policy_tools/yaml.h"
+#include "flow/authoring/yaml.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -20,9 +20,17 @@ static bool is_plain(const char *text)
     return isalpha((unsigned char)text[0]) && text[len - 1] != ' ';
 }
 
-void yaml_add_text(struct buffer *out, const char *text)
+bool yaml_must_escape(uint32_t code)
 {
     enum { LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR, BYTE_ORDER_MARK = 0xFEFF };
+
+    return unicode_is_control(code) || unicode_is_bidi_control(code) || code == LINE_SEPARATOR ||
+           code == PARAGRAPH_SEPARATOR || code == BYTE_ORDER_MARK || code == 0xFFFE ||
+           code == 0xFFFF;
+}
+
+void yaml_add_text(struct buffer *out, const char *text)
+{
     struct slice rest = slice_text(text);
     uint32_t code;
 
@@ -34,9 +42,7 @@ void yaml_add_text(struct buffer *out, const char *text)
     while (utf8_take(&rest, &code)) {
         if (code == '"' || code == '\\')
             buffer_printf(out, "\\%c", (int)code);
-        else if (unicode_is_control(code) || unicode_is_bidi_control(code) ||
-                 code == LINE_SEPARATOR || code == PARAGRAPH_SEPARATOR || code == BYTE_ORDER_MARK ||
-                 code == 0xFFFE || code == 0xFFFF)
+        else if (yaml_must_escape(code))
             buffer_printf(out, "\\u%04x", code);
         else
             utf8_add(out, code);

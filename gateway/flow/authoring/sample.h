@@ -11,3 +11,7 @@ MUST_USE bool sample_input(const struct inspector *inspector, struct slice name,
  * stands for every file in it. */
 MUST_USE bool sample_outputs(const struct inspector *inspector, const char *path, json_t *samples,
                              struct error *err);
+
+/* Either of those, for a file that came over the network. An input is named after its file. */
+MUST_USE bool sample_upload(const struct inspector *inspector, bool is_input, const char *file,
+                            int fd, json_t *samples, struct error *err);

@@ -1,4 +1,5 @@
-/* draft.h: a first policy, with comments, from what sample.h found. It holds no sampled value. */
+/* draft.h: a first policy, with comments, from what sample.h found. It holds no sampled value.
+ * With no outputs it takes plans. The samples are untrusted, so the draft may be invalid. */
 #pragma once
 
 #include "common/base/json.h"

@@ -1,12 +1,12 @@
-#include "cli/policy_tools/draft.h"
+#include "flow/authoring/draft.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "cli/policy_tools/paths.h"
-#include "cli/policy_tools/yaml.h"
 #include "common/base/embed.h"
 #include "common/policy/policy.h"
+#include "flow/authoring/paths.h"
+#include "flow/authoring/yaml.h"
 
 extern const struct embedded_file draft_parts[];
 
@@ -143,7 +143,6 @@ static void add_output(struct buffer *out, const json_t *sample, bool has_inputs
 bool draft_policy(const char *name, const json_t *inputs, const json_t *outputs, struct buffer *out,
                   struct error *err)
 {
-    AUTO_POLICY struct policy policy = {0};
     size_t input_count = json_array_size(inputs);
 
     add_part(out, "start.yaml");
@@ -156,10 +155,9 @@ bool draft_policy(const char *name, const json_t *inputs, const json_t *outputs,
         add_heading(out, json_get_text(json_array_get(inputs, i), "name"));
         add_fields(out, json_array_get(inputs, i), true);
     }
-    add_part(out, "outputs.yaml");
+    add_part(out, json_array_size(outputs) ? "outputs.yaml" : "plans.yaml");
     for (size_t i = 0; i < json_array_size(outputs); i++)
         add_output(out, json_array_get(outputs, i), input_count > 0);
     add_part(out, "end.yaml");
-    return buffer_ok(out, err) && (policy_parse(buffer_slice(out), "draft", &policy, err) ||
-                                   fail_within(err, "these samples give no valid policy"));
+    return buffer_ok(out, err);
 }
