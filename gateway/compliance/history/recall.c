@@ -261,7 +261,7 @@ bool recall_show(struct db *db, const struct principal *caller, const char *id, 
         return false;
     if (!*out)
         return fail_as(err, ERROR_NOT_FOUND, "there is no such recall");
-    return add_reach(db, caller, *out, err);
+    return reason_withhold(db, caller, *out, "name", err) && add_reach(db, caller, *out, err);
 }
 
 bool recall_list(struct db *db, const struct principal *caller, json_t **out, struct error *err)
@@ -269,7 +269,8 @@ bool recall_list(struct db *db, const struct principal *caller, json_t **out, st
     return db_all(db, out, err,
                   "SELECT " COLUMNS
                   " FROM recalls WHERE tenant IN ($1, $2) ORDER BY created_at DESC",
-                  caller->tenant, OPERATOR_TENANT);
+                  caller->tenant, OPERATOR_TENANT) &&
+           reasons_withhold(db, caller, *out, "name", err);
 }
 
 bool recall_lift(struct db *db, const struct principal *caller, const char *id, const char *reason,
@@ -281,5 +282,6 @@ bool recall_lift(struct db *db, const struct principal *caller, const char *id, 
                   " WHERE id = $1 AND tenant = $2 AND lifted_at IS NULL RETURNING " COLUMNS,
                   id, caller->tenant, clock_now()) &&
            (*out || fail_as(err, ERROR_NOT_FOUND, "no such recall of this tenant's stands")) &&
-           record(db, caller, "recall-lifted", *out, reason, err);
+           record(db, caller, "recall-lifted", *out, reason, err) &&
+           reason_withhold(db, caller, *out, "name", err);
 }

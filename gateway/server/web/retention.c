@@ -1,4 +1,5 @@
 /* Legal holds, what is due for disposal, and disposal by hand. */
+#include "compliance/history/access.h"
 #include "compliance/retention/dispose.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"
@@ -57,7 +58,7 @@ static bool show_subject(struct exchange *exchange, const char *id, struct error
     if (!db_connect(exchange->gateway->store, &db, err) ||
         !subject_find(db, caller->tenant, id, &subject, err) ||
         !list_parts(db, &subject, parts, err) || !holds_covering(db, id, &holds, err) ||
-        !add_labels(db, caller, holds, err))
+        !add_labels(db, caller, holds, err) || !reasons_withhold(db, caller, holds, "subject", err))
         return false;
     AUTO_JSON json_t *values =
         json_pack("{ss sb sb sO sO}", "subject", id, "is_job", subject.is_job, "is_kept",
@@ -84,6 +85,7 @@ bool web_retention(struct exchange *exchange, struct error *err)
         return show_subject(exchange, page_query(exchange, "subject"), err);
     return db_connect(exchange->gateway->store, &db, err) &&
            hold_list(db, caller->tenant, &holds, err) && add_labels(db, caller, holds, err) &&
+           reasons_withhold(db, caller, holds, "subject", err) &&
            disposals_coming(db, caller->tenant, COMING_ROWS, &coming, err) &&
            add_labels(db, caller, coming, err) &&
            page_respond(

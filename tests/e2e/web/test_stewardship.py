@@ -138,7 +138,8 @@ def test_each_page_and_act_is_for_its_own_people(service):
     task = service.task(exports=own_exports())
     job, upload = task.run()["id"], task.inputs["bank"]
     name = expect(service.owner.get(f"/v1/inputs/{upload}"), 200)["name"]
-    uncleared = signed_in(service.add_user("owner", clearance="internal"))
+    lesser = service.add_user("owner", clearance="internal")
+    uncleared = signed_in(lesser)
     assert job in signed_in(service.owner).get(f"/inputs/{upload}").text
     assert job not in uncleared.get(f"/inputs/{upload}").text
     assert name in signed_in(service.auditor).get(f"/retention/{upload}").text
@@ -153,6 +154,14 @@ def test_each_page_and_act_is_for_its_own_people(service):
             assert signed_in(getattr(service, name)).get(path).ok == (name in people), (path, name)
     hold = {"subject": job, "reason": "matter 8"}
     held = expect(service.owner.post("/v1/legal-holds", json=hold), 201)["id"]
+    recall = {"input": service.requester.upload(f"a\n{job}\n"), "reason": "matter 8"}
+    made = expect(service.owner.post("/v1/recalls", json=recall), 201)["id"]
+    owner = signed_in(service.owner)
+    for path in ("/retention", f"/retention/{job}", "/recalls", f"/recalls/{made}"):
+        assert "matter 8" in owner.get(path).text and "matter 8" not in uncleared.get(path).text
+    for path in ("/v1/legal-holds", f"/v1/retention/{job}", "/v1/recalls", f"/v1/recalls/{made}"):
+        assert "matter 8" in service.owner.get(path).text
+        assert "matter 8" not in lesser.get(path).text
     for path, person in {
         f"/legal-holds/{held}/lift": service.owner,
         f"/retention/{upload}/dispose": service.auditor,

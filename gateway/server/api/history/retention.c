@@ -1,5 +1,6 @@
 /* Legal holds and disposal. Only an auditor lifts a hold and only an owner disposes, so it takes
  * both to destroy what is held. */
+#include "compliance/history/access.h"
 #include "compliance/retention/dispose.h"
 #include "server/api/history/routes.h"
 
@@ -16,12 +17,13 @@ bool holds_place(struct exchange *exchange, struct error *err)
 
 bool holds_list(struct exchange *exchange, struct error *err)
 {
+    AUTO_JSON json_t *holds = NULL;
     AUTO_DB struct db *db = NULL;
-    json_t *holds;
 
     return db_connect(exchange->gateway->store, &db, err) &&
            hold_list(db, exchange->caller.tenant, &holds, err) &&
-           respond_json(&exchange->response, 200, json_pack("{so}", "holds", holds), err);
+           reasons_withhold(db, &exchange->caller, holds, "subject", err) &&
+           respond_json(&exchange->response, 200, json_pack("{sO}", "holds", holds), err);
 }
 
 bool holds_lift(struct exchange *exchange, struct error *err)
@@ -32,7 +34,8 @@ bool holds_lift(struct exchange *exchange, struct error *err)
     return db_begin(exchange->gateway->store, &db, err) &&
            hold_lift(db, &exchange->caller, exchange->params[0],
                      json_get_text(exchange->json, "reason"), &hold, err) &&
-           db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(hold), err);
+           reason_withhold(db, &exchange->caller, hold, "subject", err) && db_commit(db, err) &&
+           respond_json(&exchange->response, 200, TAKE(hold), err);
 }
 
 bool retention_show(struct exchange *exchange, struct error *err)
@@ -46,6 +49,7 @@ bool retention_show(struct exchange *exchange, struct error *err)
            subject_find(db, exchange->caller.tenant, exchange->params[0], &subject, err) &&
            disposals_of(db, subject.id, &parts, err) &&
            holds_covering(db, subject.id, &holds, err) &&
+           reasons_withhold(db, &exchange->caller, holds, "subject", err) &&
            respond_json(
                &exchange->response, 200,
                json_pack("{ss sO sO}", "subject", subject.id, "parts", parts, "holds", holds), err);
