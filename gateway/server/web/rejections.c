@@ -60,14 +60,12 @@ static bool count_job(struct db *db, struct tally *tally, json_t *job, struct er
 static json_t *statuses_of(const struct tally *tally)
 {
     AUTO_JSON json_t *list = json_array();
+    const char *status;
+    json_t *count;
 
-    for (const char *const *status = job_status_names; *status; status++) {
-        json_t *count = json_object_get(tally->statuses, *status);
-
-        if (count && json_array_append_new(
-                         list, json_pack("{ss sO}", "status", *status, "count", count)) < 0)
+    json_object_foreach (tally->statuses, status, count)
+        if (json_array_append_new(list, json_pack("{ss sO}", "status", status, "count", count)) < 0)
             return NULL;
-    }
     return TAKE(list);
 }
 

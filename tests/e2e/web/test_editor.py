@@ -187,5 +187,5 @@ def test_only_held_jobs_count_as_held_and_crashes_and_refusals_as_failures(servi
     task.run()
     state_after(service.approver1, task.run(), "reject", reason="No")
     page = words(signed_in(service.owner).get(f"/policies/{policy['name']}"))
-    assert "3 in 4 failed" in page and "1 held 1 rejected 1 refused 1 failed" in page
+    assert "3 in 4 failed" in page and "1 refused 1 held 1 failed 1 rejected" in page
     assert "always 0 2" in page
