@@ -123,6 +123,7 @@ static bool run_command(json_t *settings, struct inspector inspector, struct buf
     AUTO_CLOSE int spool = -1;
     AUTO_CLOSE int errors = -1;
     AUTO_CLOSE int output = -1;
+    uint64_t size;
 
     for (const char *const *key = NAMES("visible", "environment", "secrets", "secretFiles"); *key;
          key++)
@@ -148,6 +149,11 @@ static bool run_command(json_t *settings, struct inspector inspector, struct buf
 
     if (json_text_is(json_object_get(refusal, "code"), CODE_BACKEND_UNAVAILABLE))
         return fail(err, "%.*s", SLICE_ARGS(text_of(refusal, "reason")));
+    if (!io_size(spool, &size, err))
+        return false;
+    if (json_get_bool(reply.data, "oversize") || size > SOURCE_MAX_BYTES)
+        return fail(err, "it printed more than %s",
+                    units_format(UNIT_BYTES, SOURCE_MAX_BYTES).text);
     return (!refusal || fail(err, "the command failed")) &&
            io_reopen_readonly(spool, &output, err) && io_read_all(output, printed, err);
 }

@@ -172,6 +172,7 @@ def test_a_command_gives_keys_and_is_asked_again_before_they_expire(node, minio,
         return configure(node, KEY_FILES, secretFiles={"KEYS": str(template)}, **command)
 
     assert "credentialCommand: " in refusal(use("exit 3"))
+    assert "more than 64KiB" in refusal(use("cat /dev/zero"))
     message = refusal(use('head -c 200 "$KEYS"'))
     assert "must print JSON" in message and keys["SecretAccessKey"] not in message
     use('echo asked >&2; sed "s/WHEN/$(TZ=XYZ+5 date -Iseconds -d +4sec)/" "$KEYS"').start()
