@@ -1,10 +1,11 @@
 """The docs are held to the product."""
 
+import functools
 import re
 
 import yaml
 
-from support.cli import ROOT
+from support.cli import ROOT, lazaret
 
 README = ROOT / "README.md"
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
@@ -96,6 +97,22 @@ def test_api_page_has_exactly_the_routes_of_the_openapi_document():
         for method in methods.split(", ")
     ]
     assert sorted(listed) == sorted(described)
+
+
+def test_every_command_and_option_in_the_docs_exists():
+    commands = re.findall(r"^  (\w+(?: \w+)?)  ", lazaret("--help").stdout, re.MULTILINE)
+    usage = functools.cache(lambda command: lazaret(*command.split(), "--help").stdout)
+    call = r"(?:^ *|`|\$\(|-u lazaret )lazaret ([a-z]+)( [a-z]+)?([^`\n|#(]*)"
+    calls = [
+        (page.name, first + second if first + second in commands else first, rest)
+        for page in PAGES
+        for first, second, rest in re.findall(call, page.read_text().replace("\\\n", ""), re.M)
+    ]
+    assert len(calls) > 100
+    for page, command, rest in calls:
+        assert command in commands, page
+        for option in re.findall(r"[ \[](--[a-z-]+)", rest):
+            assert re.search(rf"{option}\b", usage(command)), (page, command, option)
 
 
 def test_limits_page_has_every_limit():
