@@ -5,7 +5,7 @@
 #include "common/base/io.h"
 #include "common/base/utf8.h"
 #include "common/policy/plan.h"
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 
 #define CODE_MAX_BYTES (16 * MIB)
 

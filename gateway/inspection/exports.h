@@ -36,7 +36,7 @@ MUST_USE bool exports_add(struct exports *exports, const char *input, struct exp
 /* Gives a setting, as people type it, to the files that it names. */
 MUST_USE bool exports_set(struct exports *exports, const char *assignment, struct error *err);
 
-/* An order for the service, of files whose `source` is an upload's id: see flow/tasks/files.h. */
+/* An order for the service, of files whose `source` is an upload's id: see flow/inputs/files.h. */
 json_t *exports_order(const struct exports *exports);
 
 /* From a list of files, each with its input's `name`: {name: the file's `key`}, with a list for an

@@ -1,6 +1,6 @@
 #include "compliance/history/access.h"
 
-#include "flow/jobs/dependencies.h"
+#include "flow/lifecycle/dependencies.h"
 
 void job_record_free(struct job_record *job_record)
 {

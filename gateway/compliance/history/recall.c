@@ -6,9 +6,10 @@
 #include "compliance/history/access.h"
 #include "compliance/history/copies.h"
 #include "flow/jobs/cancel.h"
-#include "flow/jobs/dependencies.h"
-#include "flow/jobs/state.h"
 #include "flow/jobs/status.h"
+#include "flow/lifecycle/call_off.h"
+#include "flow/lifecycle/dependencies.h"
+#include "flow/lifecycle/state.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 

@@ -1,8 +1,8 @@
 /* recall.h: withdrawing something that jobs rest on.
  *
  * One transaction revokes every release that rests on it and stops every undecided job.
- * flow/jobs/dependencies.h keeps later jobs from it. A data owner's recall covers one tenant and
- * the operator's covers all, but each caller is told only of their own tenant's jobs. */
+ * flow/lifecycle/dependencies.h keeps later jobs from it. A data owner's recall covers one tenant
+ * and the operator's covers all, but each caller is told only of their own tenant's jobs. */
 #pragma once
 
 #include "state/users/principal.h"

@@ -3,9 +3,10 @@
 #include "backends/observed.h"
 #include "common/policy/resolve.h"
 #include "compliance/receipts/receipt.h"
-#include "flow/jobs/dependencies.h"
+#include "flow/inputs/files.h"
 #include "flow/jobs/source.h"
-#include "flow/tasks/files.h"
+#include "flow/lifecycle/dependencies.h"
+#include "flow/tasks/uploads.h"
 #include "inspection/brief.h"
 #include "inspection/differencing.h"
 #include "inspection/plan.h"
@@ -70,7 +71,7 @@ static const json_t *take_upload(json_t *uploads, const json_t *recorded)
 
 static bool is_as_recorded(const json_t *upload, const json_t *recorded)
 {
-    AUTO_JSON json_t *stored = files_describe(upload);
+    AUTO_JSON json_t *stored = uploads_describe(upload);
 
     for (const char *const *key = NAMES("name", "settings", "found"); *key; key++) {
         const json_t *then = json_object_get(recorded, *key), *now = json_object_get(stored, *key);

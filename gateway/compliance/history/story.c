@@ -3,8 +3,8 @@
 #include "compliance/history/search.h"
 #include "compliance/receipts/receipt.h"
 #include "compliance/retention/dispose.h"
-#include "flow/jobs/statement.h"
 #include "flow/jobs/status.h"
+#include "flow/lifecycle/statement.h"
 
 enum { STORY_MAX_EVENTS = 1000 };
 

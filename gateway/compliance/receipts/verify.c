@@ -1,7 +1,7 @@
 #include "compliance/receipts/verify.h"
 
 #include "compliance/receipts/envelope.h"
-#include "flow/jobs/statement.h"
+#include "flow/lifecycle/statement.h"
 
 void proven_free(struct proven *proven)
 {

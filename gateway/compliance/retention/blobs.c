@@ -1,6 +1,6 @@
 #include "compliance/retention/blobs.h"
 
-#include "flow/jobs/dependencies.h"
+#include "flow/lifecycle/dependencies.h"
 #include "state/store/blob.h"
 
 #define KEPT(subject, part)                                                                        \

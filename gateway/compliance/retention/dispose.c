@@ -2,7 +2,7 @@
 
 #include "common/base/clock.h"
 #include "compliance/retention/blobs.h"
-#include "flow/jobs/dependencies.h"
+#include "flow/lifecycle/dependencies.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 #include "state/jobs/job.h"

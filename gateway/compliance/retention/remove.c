@@ -2,7 +2,7 @@
 
 #include "compliance/retention/dispose.h"
 #include "flow/access.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 
 bool input_remove(struct store *store, const struct principal *caller, const char *id, json_t **row,
                   struct error *err)

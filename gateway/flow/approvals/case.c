@@ -2,12 +2,11 @@
 
 #include "flow/access.h"
 #include "flow/approvals/compared.h"
-#include "flow/approvals/pictures.h"
-#include "flow/approvals/preview.h"
 #include "flow/approvals/refusals.h"
+#include "flow/approvals/shown.h"
+#include "flow/inputs/withhold.h"
 #include "flow/jobs/source.h"
 #include "flow/jobs/status.h"
-#include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
 #include "state/store/row.h"
 

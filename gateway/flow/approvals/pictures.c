@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "common/base/io.h"
-#include "common/wire/not_shown.h"
 #include "common/wire/preview.h"
 
 #define PNG_MAX_BYTES (32 * MIB)
@@ -150,25 +149,4 @@ bool approval_picture(struct gateway *gateway, const struct principal *caller,
            read_number("page", order->page, 1, &page, err) &&
            viewing_open(gateway, caller, order->job, order->file, &viewing, err) &&
            draw(&viewing, member, page, png, err);
-}
-
-json_t *pictures_not_shown(const json_t *verdict)
-{
-    json_t *files = json_array(), *file;
-    size_t i;
-
-    json_array_foreach (json_object_get(verdict, "files"), i, file) {
-        AUTO_JSON json_t *phrases = json_array();
-
-        for (const struct not_shown_kind *kind = not_shown_kinds;
-             kind < not_shown_kinds + NOT_SHOWN_COUNT; kind++)
-            if (json_array_has_text(json_object_get(file, "not_shown"), kind->word) &&
-                json_array_append_new(phrases, json_string(kind->phrase)) != 0)
-                json_release(&files);
-        if (json_array_size(phrases) &&
-            json_array_append_new(files, json_pack("{sO sO}", "file", json_object_get(file, "name"),
-                                                   "what", phrases)) != 0)
-            json_release(&files);
-    }
-    return files;
 }

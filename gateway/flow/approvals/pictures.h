@@ -18,7 +18,3 @@ struct picture_order {
 MUST_USE bool approval_picture(struct gateway *gateway, const struct principal *caller,
                                const struct picture_order *order, struct buffer *png,
                                struct error *err);
-
-/* [{file, what: [phrase]}] for a verdict's files: what recipients would see and no preview shows.
- */
-json_t *pictures_not_shown(const json_t *verdict);

@@ -6,23 +6,12 @@
 
 enum { SHOWN_MAX_BYTES = 8 * PREVIEW_TEXT_BYTES }; /* with room for escapes */
 
-static bool is_one_of(const char *type, const char *const *types)
-{
-    return names_find(types, type) >= 0;
-}
-
-const char *preview_kind(const char *type)
-{
-    if (is_one_of(type, NAMES("csv", "tsv", "xlsx", "xlsm")))
-        return "table";
-    return is_one_of(type, NAMES("png", "jpeg")) ? "image" : "text";
-}
-
 /* Markup is shown as its source, where nothing can hide. */
 static bool is_written_text(const char *type)
 {
-    return is_one_of(type, NAMES("csv", "tsv", "json", "jsonl", "text", "markdown", "xml", "html",
-                                 "css", "svg"));
+    return names_find(NAMES("csv", "tsv", "json", "jsonl", "text", "markdown", "xml", "html", "css",
+                            "svg"),
+                      type) >= 0;
 }
 
 static json_t *harmless_texts(const json_t *texts)

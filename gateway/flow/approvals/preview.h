@@ -4,11 +4,9 @@
  * here. Each preview is audited before it is made, and there is none once the job is decided. */
 #pragma once
 
+#include "flow/approvals/shown.h"
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
-
-/* "table", "text" or "image", for a file's type in the verdict. */
-const char *preview_kind(const char *type);
 
 struct preview_order {
     const char *job, *file;

@@ -2,7 +2,7 @@
 
 #include "backends/instance.h"
 #include "flow/access.h"
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 #include "flow/releases/release.h"
 #include "state/audit/audit.h"
 #include "state/store/row.h"

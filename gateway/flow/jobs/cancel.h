@@ -3,7 +3,7 @@
  * A job that is marked is never released. The runner that holds it kills it, and rejects it. */
 #pragma once
 
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
 
@@ -12,8 +12,3 @@
  * succeeds, and stays as it ended. */
 MUST_USE bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
                          struct error *err);
-
-/* Marks an undecided job, and applies `rejection` if that needs no runner. This checks nobody's
- * access. */
-MUST_USE bool job_call_off(struct db *db, const struct job *job, const struct job_change *rejection,
-                           struct error *err);

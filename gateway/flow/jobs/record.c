@@ -3,8 +3,8 @@
 #include "common/base/io.h"
 #include "common/base/utf8.h"
 #include "flow/access.h"
+#include "flow/inputs/withhold.h"
 #include "flow/jobs/visibility.h"
-#include "flow/tasks/withhold.h"
 #include "state/audit/audit.h"
 #include "state/store/blob.h"
 

@@ -4,6 +4,7 @@
 #include <sys/timerfd.h>
 
 #include "flow/jobs/settle.h"
+#include "flow/lifecycle/call_off.h"
 #include "state/jobs/lease.h"
 #include "state/node/log.h"
 

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/param.h>
 
+#include "flow/lifecycle/call_off.h"
 #include "flow/releases/release.h"
 #include "state/jobs/lease.h"
 #include "state/store/blob.h"

@@ -6,8 +6,6 @@
 #include "flow/releases/sent.h"
 
 /* Whatever else became of it, a job whose cancelled_at is set is rejected with these. */
-#define CODE_CANCELLED "cancelled"
-#define CANCELLED_REASON "it was cancelled"
 
 /* Whether to try again what failed with `err`, after a pause that this makes. An outage is sat out
  * for as long as the lease holds, so that a short one costs no finished run. */

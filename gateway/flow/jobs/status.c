@@ -4,8 +4,9 @@
 #include "common/base/clock.h"
 #include "flow/access.h"
 #include "flow/jobs/allowance.h"
-#include "flow/jobs/dependencies.h"
 #include "flow/jobs/settle.h"
+#include "flow/lifecycle/call_off.h"
+#include "flow/lifecycle/dependencies.h"
 #include "state/store/row.h"
 
 const struct job_status job_statuses[] = {

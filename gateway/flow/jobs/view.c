@@ -2,11 +2,11 @@
 
 #include "backends/backend.h"
 #include "flow/access.h"
+#include "flow/inputs/withhold.h"
 #include "flow/jobs/advice.h"
 #include "flow/jobs/record.h"
 #include "flow/jobs/status.h"
 #include "flow/releases/release.h"
-#include "flow/tasks/withhold.h"
 
 #define PLAN_RULES "plan-rules"
 

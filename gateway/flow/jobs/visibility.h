@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 #include "flow/tasks/task.h"
 
 struct viewer {

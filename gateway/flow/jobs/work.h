@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 #include "flow/tasks/task.h"
 
 struct work {

@@ -1,7 +1,7 @@
 /* topic.h: who is told what, when a job comes to each state. */
 #pragma once
 
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 
 enum audience { AUDIENCE_REQUESTER, AUDIENCE_APPROVERS, AUDIENCE_RECIPIENTS };
 

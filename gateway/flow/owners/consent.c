@@ -1,7 +1,7 @@
 #include "flow/owners/consent.h"
 
 #include "flow/access.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 #include "flow/tasks/terms.h"
 #include "state/catalog/catalog.h"
 

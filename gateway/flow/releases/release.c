@@ -2,9 +2,9 @@
 
 #include "common/base/lines.h"
 #include "flow/access.h"
-#include "flow/jobs/dependencies.h"
-#include "flow/jobs/state.h"
-#include "flow/tasks/close.h"
+#include "flow/lifecycle/call_off.h"
+#include "flow/lifecycle/dependencies.h"
+#include "flow/lifecycle/state.h"
 #include "inspection/verdict.h"
 #include "state/audit/audit.h"
 #include "state/jobs/job.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/clock.h"
-#include "flow/tasks/files.h"
+#include "flow/tasks/uploads.h"
 #include "state/catalog/catalog.h"
 #include "state/store/blob.h"
 #include "state/store/row.h"
@@ -35,7 +35,7 @@ bool task_load_terms(struct db *db, const char *id, struct task *out, struct err
     out->closed_at = row_int_or_zero(&reader, "closed_at");
     out->classification =
         classification_or(json_get_text(out->row, "classification"), CLASS_RESTRICTED);
-    return row_finish(&reader, "a task", err) && files_load(db, out, err);
+    return row_finish(&reader, "a task", err) && uploads_load(db, out, err);
 }
 
 bool task_load(struct db *db, const char *id, struct task *out, struct error *err)
@@ -49,7 +49,7 @@ bool task_load(struct db *db, const char *id, struct task *out, struct error *er
                            (uint64_t)json_get_int(row, "profile_version"), &out->profile, err) &&
            catalog_policy(db, out->tenant, json_get_text(row, "policy_name"), &out->policy_version,
                           &out->policy, err) &&
-           brief_apply(&out->policy, out->brief, err) && files_declare(out, err) &&
+           brief_apply(&out->policy, out->brief, err) && uploads_declare(out, err) &&
            principal_by_id(db, out->requester, &out->requester_now, err);
 }
 

@@ -1,5 +1,5 @@
 #include "compliance/retention/remove.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 #include "server/api/handlers.h"
 #include "server/api/paging.h"
 

@@ -1,6 +1,6 @@
 /* The routes from an upload to a download. docs/agents/api.md describes each. */
 #include "common/policy/settings.h"
-#include "flow/tasks/order.h"
+#include "flow/orders/order.h"
 #include "flow/tasks/terms.h"
 #include "server/api/handlers.h"
 #include "server/api/paging.h"

@@ -2,7 +2,7 @@
  * to the store just as the API's uploads do. */
 #include "compliance/retention/remove.h"
 #include "flow/access.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 #include "server/web/listing.h"
 #include "server/web/pages.h"
 

@@ -2,7 +2,7 @@
 #include "compliance/history/uses.h"
 #include "flow/authoring/changes.h"
 #include "flow/authoring/spell.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 #include "server/web/facts.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"

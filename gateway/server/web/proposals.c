@@ -1,6 +1,6 @@
 /* Changes that wait for a second owner. */
 #include "flow/authoring/changes.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 #include "server/api/handlers.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"

@@ -1,12 +1,12 @@
 /* A reviewer's inbox, and one report. Seeing a report's rows is checked and recorded as a download
  * is; the files themselves leave only through the API's download. */
 #include "flow/approvals/vote.h"
+#include "flow/inputs/withhold.h"
 #include "flow/jobs/source.h"
 #include "flow/releases/downloads.h"
 #include "flow/releases/link.h"
 #include "flow/releases/release.h"
 #include "flow/releases/renew.h"
-#include "flow/tasks/withhold.h"
 #include "server/web/facts.h"
 #include "server/web/grid.h"
 #include "server/web/listing.h"

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "flow/access.h"
-#include "flow/tasks/input.h"
-#include "flow/tasks/rules.h"
+#include "flow/inputs/input.h"
+#include "flow/orders/rules.h"
 #include "server/web/facts.h"
 #include "server/web/page.h"
 #include "server/web/pages.h"

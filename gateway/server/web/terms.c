@@ -8,7 +8,7 @@
 
 #include "compliance/history/uses.h"
 #include "flow/access.h"
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 #include "server/web/listing.h"
 #include "server/web/pages.h"
 #include "state/catalog/proposal.h"

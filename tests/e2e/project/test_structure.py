@@ -17,10 +17,15 @@ PROGRAMS = [LAZARET, *sorted((BUILD / "libexec" / "lazaret").iterdir())]
 # server include only the first.
 LAYERS = "common inspection state backends flow compliance server cli".split()
 
-# The same holds for the folders of each layer.
+# The same holds for the folders within these. "." stands for the files beside the folders; where
+# it is left out, they may include all of them and be included by any.
 FOLDERS = {
     "common": "base crypto net cgroup template wire confine spawn policy broker mcp".split(),
     "state": "store audit users catalog node jobs".split(),
+    "backends": "sandbox . kubernetes".split(),
+    "backends/sandbox": ". broker environments qualify".split(),
+    "flow": """tasks . lifecycle inputs releases jobs agent orders authoring owners approvals
+        notify""".split(),
     "compliance": "receipts retention history".split(),
     "server": "http api web oidc".split(),
     "cli": "client mcp policy_tools maintenance doctor".split(),
@@ -91,16 +96,18 @@ def test_includes_run_one_way():
             assert name.startswith(tuple(f"{each}/" for each in allowed)), (path, name)
 
 
-def test_folders_of_one_layer_include_one_way():
-    for path in SOURCES:
-        _, layer, *below = path.relative_to(ROOT).parts
-        if layer in FOLDERS and len(below) > 1:
-            later = FOLDERS[layer][FOLDERS[layer].index(below[0]) + 1 :]
-            for name in includes(path, '"'):
-                assert not name.startswith(tuple(f"{layer}/{each}/" for each in later)), (
-                    path,
-                    name,
-                )
+@pytest.mark.parametrize("layer", FOLDERS)
+def test_folders_of_one_layer_include_one_way(layer):
+    order, top = FOLDERS[layer], ROOT / "gateway" / layer
+
+    def folder(path):
+        first, *more = path.relative_to(top).parts
+        return first if more else "."
+
+    for path in top.rglob("*.[ch]"):
+        for used in (ROOT / "gateway" / name for name in includes(path, '"')):
+            if used.is_relative_to(top) and ("." in order or "." not in map(folder, (path, used))):
+                assert order.index(folder(used)) <= order.index(folder(path)), (path, used)
 
 
 def test_no_file_includes_itself_by_way_of_others():

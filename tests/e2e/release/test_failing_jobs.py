@@ -14,7 +14,7 @@ VERDICT = [
     "common/wire/reply.c",
     *(f"inspection/{n}.c" for n in ("call", "checks", "inspect", "verdict")),
 ]
-RELEASE = ["flow/releases/release.c", "flow/jobs/state.c"]
+RELEASE = ["flow/releases/release.c", "flow/lifecycle/state.c"]
 RIGHT = {"a.csv": "id\nA\n", "b.txt": "a note\n"}
 
 

@@ -5,7 +5,7 @@
 #include "common/base/utf8.h"
 #include "compliance/receipts/envelope.h"
 #include "compliance/receipts/explain.h"
-#include "flow/jobs/statement.h"
+#include "flow/lifecycle/statement.h"
 #include "state/audit/check.h"
 #include "tests/fuzz/support/fuzz.h"
 

@@ -1,6 +1,6 @@
 /* The last guards before a release, against what no caller asks of them. */
 #include "common/crypto/digest.h"
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 #include "flow/releases/release.h"
 #include "state/store/driver.h"
 #include "tests/unit/unit.h"

@@ -1,6 +1,6 @@
 /* Ordering a task again. It gives no right: what it yields is checked as any order is. */
 #include "flow/access.h"
-#include "flow/tasks/draft.h"
+#include "flow/orders/draft.h"
 
 /* Only a reader may give settings, and needs to only where they are not the upload's own. */
 static bool add_file(struct db *db, const struct principal *requester, const json_t *upload,

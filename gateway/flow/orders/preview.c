@@ -1,6 +1,6 @@
 #include "flow/access.h"
-#include "flow/tasks/draft.h"
-#include "flow/tasks/order.h"
+#include "flow/orders/draft.h"
+#include "flow/orders/order.h"
 #include "state/audit/audit.h"
 
 static bool may_see(const struct draft *draft, const char *name)

@@ -1,9 +1,9 @@
-#include "flow/tasks/draft.h"
+#include "flow/orders/draft.h"
 
 #include "flow/agent/contract.h"
-#include "flow/tasks/files.h"
-#include "flow/tasks/rules.h"
-#include "flow/tasks/withhold.h"
+#include "flow/inputs/files.h"
+#include "flow/inputs/withhold.h"
+#include "flow/orders/rules.h"
 
 void draft_free(struct draft *draft)
 {

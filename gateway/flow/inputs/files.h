@@ -10,10 +10,6 @@
 /* Fills `task->uploads` from an order, if `requester` may use each of them now. */
 MUST_USE bool files_choose(struct db *db, struct task *task, const struct principal *requester,
                            json_t *given, struct error *err);
-/* Fills it from the store. */
-MUST_USE bool files_load(struct db *db, struct task *task, struct error *err);
-/* Under `inputs: any`, has a loaded task's policy declare what was found. */
-MUST_USE bool files_declare(struct task *task, struct error *err);
 
 /* Opens one of `task->uploads` as a file to stage. */
 MUST_USE bool files_open(struct store *store, const json_t *upload, const char *digest,
@@ -30,7 +26,3 @@ MUST_USE bool files_insert(struct db *db, const struct task *task, const struct 
  * It fails if one of the uploads was recalled or disposed of. */
 MUST_USE bool files_list_staged(struct db *db, const struct task *task, json_t **out,
                                 struct error *err);
-
-/* What a receipt says of an upload: {name, id, digest}, with `settings` if it had any, and with
- * `found`, a digest, if its columns were. */
-json_t *files_describe(const json_t *upload);

@@ -1,9 +1,9 @@
-#include "flow/tasks/order.h"
+#include "flow/orders/order.h"
 
 #include "flow/access.h"
-#include "flow/tasks/close.h"
-#include "flow/tasks/draft.h"
-#include "flow/tasks/files.h"
+#include "flow/inputs/files.h"
+#include "flow/orders/close.h"
+#include "flow/orders/draft.h"
 #include "inspection/brief.h"
 #include "state/audit/audit.h"
 

@@ -1,6 +1,6 @@
-#include "flow/jobs/dependencies.h"
+#include "flow/lifecycle/dependencies.h"
 
-#include "flow/jobs/statement.h"
+#include "flow/lifecycle/statement.h"
 #include "state/audit/audit.h"
 
 #define ACTIVE_RECALLS "SELECT recalls.id, recalls.kind FROM recalls WHERE lifted_at IS NULL"

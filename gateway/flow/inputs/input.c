@@ -1,10 +1,10 @@
-#include "flow/tasks/input.h"
+#include "flow/inputs/input.h"
 
 #include "common/base/clock.h"
 #include "common/base/utf8.h"
 #include "common/policy/settings.h"
 #include "flow/access.h"
-#include "flow/jobs/dependencies.h"
+#include "flow/lifecycle/dependencies.h"
 #include "flow/tasks/terms.h"
 #include "inspection/evidence.h"
 #include "state/audit/audit.h"

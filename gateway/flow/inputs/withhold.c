@@ -1,4 +1,4 @@
-#include "flow/tasks/withhold.h"
+#include "flow/inputs/withhold.h"
 
 #include "flow/access.h"
 

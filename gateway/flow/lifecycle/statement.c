@@ -1,9 +1,9 @@
-#include "flow/jobs/statement.h"
+#include "flow/lifecycle/statement.h"
 
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
 #include "common/crypto/random.h"
-#include "flow/tasks/files.h"
+#include "flow/tasks/uploads.h"
 #include "state/jobs/job.h"
 
 #define STATEMENT_MAX_BYTES (8 * MIB)
@@ -82,10 +82,10 @@ static bool list_inputs(struct db *db, const char *id, json_t *inputs, struct er
 {
     AUTO_TASK struct task task = {.id = id};
 
-    if (!files_load(db, &task, err))
+    if (!uploads_load(db, &task, err))
         return false;
     for (size_t i = 0; i < json_array_size(task.uploads); i++)
-        if (!json_push(inputs, files_describe(json_array_get(task.uploads, i)), err))
+        if (!json_push(inputs, uploads_describe(json_array_get(task.uploads, i)), err))
             return false;
     return true;
 }

@@ -1,10 +1,9 @@
-#include "flow/jobs/state.h"
+#include "flow/lifecycle/state.h"
 
 #include "common/base/clock.h"
 #include "common/base/names.h"
-#include "flow/jobs/dependencies.h"
-#include "flow/jobs/outbox.h"
-#include "flow/jobs/statement.h"
+#include "flow/lifecycle/dependencies.h"
+#include "flow/lifecycle/statement.h"
 #include "state/audit/audit.h"
 
 #define FROM(state) (1U << JOB_##state)
@@ -29,6 +28,17 @@ static const struct transition {
     [EVENT_RELEASED] = {"released", FROM(INSPECTING) | FROM(HELD), JOB_RELEASED},
     [EVENT_DISPOSED] = {"disposed", FROM(HELD) | FROM(REJECTED) | FROM(RELEASED), SAME},
 };
+
+/* Notes a state that people should hear of; flow/notify/ tells them. A job that comes back to a
+ * state before anyone was told is noted once. */
+static bool outbox_note(struct db *db, const char *job, enum job_state state, struct error *err)
+{
+    return job_state_is_busy(state) ||
+           db_run(db, err,
+                  "INSERT INTO outbox_events (job, state, created_at) VALUES ($1, $2, $3)"
+                  " ON CONFLICT (job, state) DO NOTHING",
+                  job, job_state_names[state], clock_now());
+}
 
 /* The gateway's own reasons may quote the job's files, which an auditor must not see. */
 static json_t *audit_details(const struct job_change *change, const char *state, json_t *reason)

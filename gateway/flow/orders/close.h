@@ -3,13 +3,7 @@
 
 #include "flow/tasks/task.h"
 
-/* Stops the agent's token and calls off every undecided job, so that nothing more is released.
- * Releases stand. It may be repeated, and checks nobody's access. After the commit, signal
- * `jobs_changed`. */
-MUST_USE bool task_shut(struct db *db, const struct task *task, const char *actor,
-                        struct error *err);
-
-/* The same for its requester and the tenant's owners. `*out` is {id, state, closed_at}. */
+/* task_shut, for its requester and the tenant's owners. `*out` is {id, state, closed_at}. */
 MUST_USE bool task_close(struct db *db, const struct principal *caller, const char *id,
                          json_t **out, struct error *err);
 

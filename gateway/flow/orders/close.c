@@ -1,44 +1,9 @@
-#include "flow/tasks/close.h"
+#include "flow/orders/close.h"
 
 #include "common/base/clock.h"
 #include "flow/access.h"
-#include "flow/jobs/cancel.h"
-#include "flow/jobs/settle.h"
-#include "state/audit/audit.h"
+#include "flow/lifecycle/call_off.h"
 #include "state/users/token.h"
-
-static bool call_off_jobs(struct db *db, const struct task *task, const char *actor,
-                          struct error *err)
-{
-    struct job_change rejection = {EVENT_REJECTED, actor, CODE_CANCELLED, "its task was closed",
-                                   NULL};
-    AUTO_JSON json_t *rows = NULL;
-
-    if (!db_all(db, &rows, err,
-                "SELECT id FROM jobs WHERE task = $1 AND state NOT IN ('released', 'rejected')"
-                " ORDER BY attempt",
-                task->id))
-        return false;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        AUTO_JOB struct job job = {0};
-
-        if (!job_load(db, json_get_text(json_array_get(rows, i), "id"), &job, err) ||
-            !job_call_off(db, &job, &rejection, err))
-            return false;
-    }
-    return true;
-}
-
-bool task_shut(struct db *db, const struct task *task, const char *actor, struct error *err)
-{
-    struct audit_event event = {task->tenant, "task-closed", actor, NULL};
-
-    return task->closed_at || (db_run(db, err, "UPDATE tasks SET closed_at = $2 WHERE id = $1",
-                                      task->id, clock_now()) &&
-                               audit_record(db, &event, json_pack("{ss}", "task", task->id), err) &&
-                               token_disable_for_task(db, task->id, actor, err) &&
-                               call_off_jobs(db, task, actor, err));
-}
 
 bool task_close(struct db *db, const struct principal *caller, const char *id, json_t **out,
                 struct error *err)

@@ -1,8 +1,8 @@
-#include "flow/tasks/rules.h"
+#include "flow/orders/rules.h"
 
 #include <inttypes.h>
 
-#include "flow/jobs/dependencies.h"
+#include "flow/lifecycle/dependencies.h"
 #include "state/catalog/catalog.h"
 
 static bool fail_unknown_profile(const char *name, struct error *err)

@@ -1,38 +1,9 @@
-#include "flow/tasks/files.h"
+#include "flow/inputs/files.h"
 
-#include "common/policy/resolve.h"
 #include "flow/access.h"
-#include "flow/jobs/dependencies.h"
-#include "flow/tasks/input.h"
-#include "flow/tasks/terms.h"
-#include "inspection/evidence.h"
-
-/* A column that holds SQL's NULL is as good as none. */
-static json_t *member(const json_t *upload, const char *key)
-{
-    json_t *value = json_object_get(upload, key);
-
-    return json_is_null(value) ? NULL : value;
-}
-
-static bool add_upload(struct task *task, json_t *upload, struct error *err)
-{
-    const char *name = json_get_text(upload, "name");
-
-    task->classification = classification_max(
-        task->classification, terms_classification(json_object_get(upload, "terms")));
-    return json_push(task->uploads, json_incref(upload), err) &&
-           (json_object_get(task->inputs, name) ||
-            json_put(task->inputs, name, json_incref(upload), err));
-}
-
-static void start_over(struct task *task)
-{
-    json_release(&task->inputs);
-    json_release(&task->uploads);
-    task->inputs = json_object();
-    task->uploads = json_array();
-}
+#include "flow/inputs/input.h"
+#include "flow/lifecycle/dependencies.h"
+#include "flow/tasks/uploads.h"
 
 static bool check_names(const struct policy *policy, json_t *given, struct error *err)
 {
@@ -93,7 +64,7 @@ static bool choose_file(struct db *db, struct task *task, const struct principal
         return fail_within(err, "the input %s", name);
     return json_put(upload, "input", json_string(id), err) &&
            json_put(upload, "file", json_incref(json_object_get(upload, "name")), err) &&
-           json_put(upload, "name", json_string(name), err) && add_upload(task, upload, err);
+           json_put(upload, "name", json_string(name), err) && uploads_add(task, upload, err);
 }
 
 /* Rows that the requester knows could fill up a small group of another's file, and then be
@@ -109,7 +80,8 @@ static bool check_mixing(const struct task *task, struct error *err)
         bool may_read = json_get_bool(upload, "may_read");
 
         if (may_read != json_get_bool(first, "may_read") ||
-            !(may_read || json_equal(member(upload, "uploader"), member(first, "uploader"))))
+            !(may_read ||
+              json_equal(upload_member(upload, "uploader"), upload_member(first, "uploader"))))
             return fail_as(
                 err, ERROR_FORBIDDEN,
                 "the input %s: a file that you may not read can be joined only to others "
@@ -131,7 +103,7 @@ bool files_choose(struct db *db, struct task *task, const struct principal *requ
     size_t count = 0;
     json_t *files;
 
-    start_over(task);
+    uploads_reset(task);
     if (!check_names(&task->policy, given, err))
         return false;
     json_object_foreach (given, name, files)
@@ -149,70 +121,10 @@ bool files_choose(struct db *db, struct task *task, const struct principal *requ
     return check_mixing(task, err) && may_use_task(task, requester, err);
 }
 
-bool files_load(struct db *db, struct task *task, struct error *err)
-{
-    AUTO_JSON json_t *rows = NULL;
-    json_t *row;
-    size_t i;
-
-    start_over(task);
-    if (!db_all(db, &rows, err,
-                "SELECT t.name, input, inputs.name AS file, digest, terms_json,"
-                " users.name AS uploader, rows_blob, csv_blob, notices_json, t.settings_json,"
-                " layout_json, fields_json FROM task_inputs t JOIN inputs ON inputs.id = input"
-                " JOIN users ON users.id = uploader WHERE task = $1 ORDER BY t.name, file_number",
-                task->id))
-        return false;
-    json_array_foreach (rows, i, row)
-        if (!add_upload(task, row, err))
-            return false;
-    return true;
-}
-
-/* An example is a value from the file, so it is kept with the settings, and disposed of with them.
- */
-static bool add_examples(json_t *fields, const json_t *settings, struct error *err)
-{
-    json_t *field;
-    size_t i;
-
-    json_array_foreach (fields, i, field) {
-        const json_t *given =
-            json_object_get(json_object_get(settings, "fields"), json_get_text(field, "name"));
-
-        if (member(given, "example") &&
-            !json_put(field, "example", json_incref(member(given, "example")), err))
-            return false;
-    }
-    return true;
-}
-
-bool files_declare(struct task *task, struct error *err)
-{
-    AUTO_JSON json_t *found = json_object();
-    json_t *upload;
-    size_t i;
-
-    if (!task->policy.takes_any_inputs)
-        return true;
-    json_array_foreach (task->uploads, i, upload) {
-        const char *name = json_get_text(upload, "name");
-
-        if ((!json_object_get(found, name) &&
-             !json_put(found, name,
-                       json_pack("{so}", "fields", json_deep_copy(member(upload, "fields"))),
-                       err)) ||
-            !add_examples(json_object_get(json_object_get(found, name), "fields"),
-                          member(upload, "settings"), err))
-            return false;
-    }
-    return policy_declare_inputs(&task->policy, found, err);
-}
-
 bool files_open(struct store *store, const json_t *upload, const char *digest,
                 struct exports *exports, struct export_file **out, struct error *err)
 {
-    json_t *settings = member(upload, "settings");
+    json_t *settings = upload_member(upload, "settings");
 
     if (!exports_add(exports, json_get_text(upload, "name"), out, err))
         return false;
@@ -221,10 +133,10 @@ bool files_open(struct store *store, const json_t *upload, const char *digest,
     file->file_name = json_get_text(upload, "file");
     file->is_readable = json_get_bool(upload, "may_read");
     file->is_settled_by_holder =
-        json_equal(member(upload, "settings_by"), json_object_get(upload, "uploader"));
+        json_equal(upload_member(upload, "settings_by"), json_object_get(upload, "uploader"));
     if (!json_is_object(settings) || json_object_size(settings))
         file->settings = json_incref(settings);
-    file->layout = json_incref(member(upload, "layout"));
+    file->layout = json_incref(upload_member(upload, "layout"));
     return blob_open(store, digest, &file->fd, err);
 }
 
@@ -301,23 +213,4 @@ bool files_list_staged(struct db *db, const struct task *task, json_t **out, str
                                       err))
             return false;
     return leave_out_aggregate_only(&task->policy, *out, err);
-}
-
-json_t *files_describe(const json_t *upload)
-{
-    AUTO_JSON json_t *out = json_pack("{sO sO sO}", "name", member(upload, "name"), "id",
-                                      member(upload, "input"), "digest", member(upload, "digest"));
-    AUTO_JSON json_t *found = json_pack("{sO* sO*}", "layout", member(upload, "layout"), "fields",
-                                        member(upload, "fields"));
-    struct digest digest;
-    struct error err;
-
-    if (member(upload, "settings") &&
-        !json_put(out, "settings", settings_on_record(member(upload, "settings")), &err))
-        return NULL;
-    if (member(upload, "layout") &&
-        !(digest_json(found, &digest, &err) &&
-          json_put(out, "found", json_string(digest_format(&digest).text), &err)))
-        return NULL;
-    return TAKE(out);
 }
