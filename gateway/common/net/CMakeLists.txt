@@ -1,1 +1,1 @@
-lazaret_library(net USES base crypto PACKAGES libcurl)
+lazaret_library(net USES base cryptography PACKAGES libcurl)
