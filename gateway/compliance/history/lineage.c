@@ -91,7 +91,11 @@ static bool describe(struct db *db, const struct principal *caller, json_t *row,
     return json_put(row, "withheld", json_boolean(is_withheld), err) &&
            (is_withheld || !title || json_put(row, "title", json_incref(title), err)) &&
            (!job || (job_add_status(db, job, row, err) &&
-                     add_acts(db, caller, json_pack("{ss}", "job", job), row, err)));
+                     add_acts(db, caller, json_pack("{ss}", "job", job), row, err))) &&
+           json_put(row, "is_sealed",
+                    json_boolean(caller->roles & ROLE_APPROVER &&
+                                 json_text_is(json_object_get(row, "status"), "held")),
+                    err);
 }
 
 /* Adds what the caller may know of the next rows of `scan`, until `list` has one too many. */

@@ -15,6 +15,6 @@ MUST_USE bool lineage_open(struct db *db, const struct principal *caller, const 
 /* A page of the jobs on those bytes, whoever uploaded them, and of the tasks that had no job:
  * [{id, job, attempt, created_at, ordered_by, policy, status, title, and LINEAGE_ACTS}]. One above
  * the caller's clearance is `withheld`: it has no title and no votes, and is left out if it would
- * show that another upload has the same bytes. */
+ * show that another upload has the same bytes. One that `is_sealed` hides others' votes. */
 MUST_USE bool lineage_list(struct db *db, const struct principal *caller, const json_t *export,
                            struct page *page, json_t **out, struct error *err);

@@ -2,6 +2,7 @@
 #include "compliance/history/filters.h"
 #include "compliance/history/lineage.h"
 #include "compliance/history/story.h"
+#include "flow/authoring/spell.h"
 #include "flow/jobs/status.h"
 #include "server/api/paging.h"
 #include "server/web/facts.h"
@@ -174,12 +175,10 @@ bool web_audit_policy(struct exchange *exchange, struct error *err)
     if (!db_connect(exchange->gateway->store, &db, err) ||
         !catalog_policy(db, exchange->caller.tenant, asked.name, &asked.version, &policy, err))
         return false;
-    AUTO_FREE char *text = json_dumps(policy.document, JSON_INDENT(2));
-
     return page_respond(exchange, &(struct view){"audit-policy.html", "Policy", "/audit", 0},
-                        json_pack("{ss sI ss? ss}", "name", policy.name, "version",
+                        json_pack("{ss sI ss? so}", "name", policy.name, "version",
                                   (json_int_t)asked.version, "description", policy.description,
-                                  "text", text),
+                                  "text", spell_value(policy.document)),
                         err);
 }
 

@@ -73,7 +73,7 @@ def test_an_auditor_goes_from_an_exports_name_to_all_that_came_of_it(history, tr
     assert f"{NAME}.csv, uploaded by requester" in browser.text
     browser.audit("audit-story-refused")
     browser.follow("held-spending@1")
-    assert "plans" in browser.texts("pre")[0]
+    assert "plans: true" in browser.texts("pre")[0]
     browser.audit("audit-policy")
 
 
@@ -208,7 +208,8 @@ def test_a_reason_follows_the_class_of_what_it_may_quote(history, tmp_path):
         recall = expect(service.owner.post("/v1/recalls", json=what | why), 201)
         expect(service.owner.post(f"/v1/recalls/{recall['id']}/lift", json=why), 200)
     junior = service.add_user("auditor", clearance="internal")
-    for path in ("audit/events", "audit/events.csv", "audit/log"):
+    paths = ["audit/events", "audit/events.csv", "audit/log", "legal-holds", "recalls"]
+    for path in [*paths, f"recalls/{recall['id']}"]:
         assert "Ann earns" in service.auditor.get(f"/v1/{path}").text, path
         reply = junior.get(f"/v1/{path}")
         assert reply.ok and "Ann earns" not in reply.text, path
