@@ -1,12 +1,13 @@
 /* `lazaret doctor`: tries each thing that Lazaret needs of a host, and says how to get it. */
 #include <stdio.h>
 
-#include "backends/sandbox/environments/catalog.h"
-#include "backends/sandbox/run.h"
+#include "backends/sandbox/sandbox.h"
+#include "backends/sandbox/trial.h"
 #include "cli/doctor/samples.h"
 #include "cli/print.h"
 #include "common/base/io.h"
 #include "common/confine/landlock.h"
+#include "common/confine/mount.h"
 
 /* True with a few words on what is there; false with what is lacking. */
 typedef bool examine_fn(const struct gateway *gateway, struct buffer *found, struct error *err);
@@ -59,53 +60,31 @@ static bool examine_programs(const struct gateway *gateway, struct buffer *found
     return true;
 }
 
-static bool run_nothing(const struct gateway *gateway, const char *runtime, struct buffer *found,
-                        struct error *err)
+static bool examine_by_trial(const struct gateway *gateway, const char *kind, const char *subject,
+                             struct buffer *found, struct error *err)
 {
-    static const struct profile budgets = {
-        .cpus = 1,
-        .cpu_ms = MINUTE_MS,
-        .wall_ms = MINUTE_MS,
-        .memory_bytes = GIB,
-        .processes = 8,
-        .outputs_bytes = MIB,
-        .tmp_bytes = MIB,
-        .inodes = 16,
-        .log_bytes = MIB,
-    };
-    AUTO_SANDBOX struct sandbox sandbox = {0};
-    AUTO_RUN struct run run = run_new();
+    AUTO_JSON json_t *result = NULL;
 
-    if (!sandbox_open(gateway, runtime, CGROUPS_PREFERRED, &sandbox, err) ||
-        !environment_attach(&sandbox, NULL, err) ||
-        !run_start(&sandbox, &(struct run_order){SLICE(""), .profile = &budgets}, &run, err))
+    if (!trial_run(gateway, kind, subject, &result, err))
         return false;
-    run_finish(&run, -1);
-    buffer_printf(found, "%s ran Python %s", json_get_text(sandbox.survey, "runtime_version"),
-                  json_get_text(sandbox.environment, "python_version"));
-    return !run.cause[0] || fail(err, "%s", run.reason);
+    buffer_add(found, slice_text(json_get_text(result, "found")));
+    return true;
 }
 
 static bool examine_bubblewrap(const struct gateway *gateway, struct buffer *found,
                                struct error *err)
 {
-    return run_nothing(gateway, "bubblewrap", found, err);
+    return examine_by_trial(gateway, TRIAL_RUNTIME, "bubblewrap", found, err);
 }
 
 static bool examine_gvisor(const struct gateway *gateway, struct buffer *found, struct error *err)
 {
-    return run_nothing(gateway, "gvisor", found, err);
+    return examine_by_trial(gateway, TRIAL_RUNTIME, "gvisor", found, err);
 }
 
 static bool examine_cgroups(const struct gateway *gateway, struct buffer *found, struct error *err)
 {
-    struct cgroup home;
-
-    (void)gateway;
-    if (!cgroup_find_home(&home, err))
-        return fail_within(err, "budgets fall back to rlimits");
-    buffer_printf(found, "version %u, under %s", home.version, home.folders[CGROUP_MEMORY]);
-    return true;
+    return examine_by_trial(gateway, TRIAL_CGROUPS, "", found, err);
 }
 
 static bool examine_signatures(const struct gateway *gateway, struct buffer *found,
@@ -146,10 +125,20 @@ static const struct need {
      "Install bubblewrap 0.8 or later and python3, and allow user namespaces. A gateway that only "
      "pulls can do without"},
     {"gvisor", examine_gvisor, false, "Install runsc, if a profile is to choose it"},
-    {"cgroups", examine_cgroups, false, CGROUP_ADVICE},
+    {"cgroups", examine_cgroups, false, CGROUP_ADVICE ". The packaged unit does so: while it runs, `doctor --state` judges its cgroup"},
     {"signatures", examine_signatures, false,
      "Install clamav-freshclam and run freshclam. `serve` needs that, or allowTestSignatures"},
 };
+
+/* This cause stops every runtime, however well it is installed. */
+static const char *fix_for(const struct need *need, const struct error *lack)
+{
+    return strstr(lack->text, PROC_IS_MASKED)
+               ? "Unmask /proc: `--security-opt systempaths=unconfined` in Docker, `--security-opt "
+                 "unmask=ALL` in Podman, `procMount: Unmasked` with `hostUsers: false` in Kubernetes. "
+                 "In a systemd unit, leave off ProtectKernelTunables, ProtectKernelLogs and ProtectHostname"
+               : need->fix;
+}
 
 static json_t *examine(const struct gateway *gateway, const struct need *need)
 {
@@ -163,7 +152,7 @@ static json_t *examine(const struct gateway *gateway, const struct need *need)
                                       : "warning",
                      "detail",
                      json_visible(is_met ? buffer_slice(&found) : slice_text(lack.text), KIB),
-                     "fix", is_met ? NULL : need->fix);
+                     "fix", is_met ? NULL : fix_for(need, &lack));
 }
 
 /* Never opens the store, so it works on a state folder that the service refuses. */
@@ -212,7 +201,7 @@ const struct command command_doctor = {
     .summary = "Say what this host lacks, and how to fix it",
     .example = "lazaret doctor",
     .options =
-        OPTIONS({"state", "DIR", "use the programs and signatures that its lazaret.yaml names", 0},
+        OPTIONS({"state", "DIR", "judge its running service, or else what its lazaret.yaml names", 0},
                 OPTION_JSON),
     .run = run_doctor,
 };

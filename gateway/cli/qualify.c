@@ -1,43 +1,25 @@
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "backends/kubernetes/kubernetes.h"
-#include "backends/sandbox/environments/catalog.h"
 #include "backends/sandbox/qualify/qualify.h"
+#include "backends/sandbox/trial.h"
 #include "cli/state.h"
 #include "common/base/path.h"
-#include "state/catalog/catalog.h"
-
-static bool load_profile(struct store *store, const char *text, struct profile *out,
-                         struct error *err)
-{
-    AUTO_DB struct db *db = NULL;
-    struct reference reference;
-
-    if (!reference_parse(text, &reference))
-        return fail_as(err, ERROR_INVALID, "a profile is named NAME or NAME@VERSION");
-    if (!db_connect(store, &db, err) ||
-        !catalog_profile(db, reference.name, reference.version, out, err))
-        return fail_as(err, err->kind == ERROR_NOT_FOUND ? ERROR_INVALID : err->kind, "%s",
-                       err->text);
-    return out->runtime ||
-           fail_as(err, ERROR_INVALID,
-                   "%s runs no code, so it needs no qualification. For a cluster, use --backend",
-                   text);
-}
 
 static bool qualify_profile(const struct gateway *gateway, const char *text,
                             struct qualification *out, struct path *name, struct error *err)
 {
-    AUTO_PROFILE struct profile profile = {0};
-    AUTO_SANDBOX struct sandbox sandbox = {0};
+    AUTO_JSON json_t *result = NULL;
+    const char *profile, *digest;
 
-    if (!load_profile(gateway->store, text, &profile, err))
+    if (!trial_run(gateway, TRIAL_PROFILE, text, &result, err))
         return false;
-    *name = path_format("%s@%" PRIu64, profile.name, profile.version);
-    return sandbox_open(gateway, profile.runtime, profile.cgroups, &sandbox, err) &&
-           environment_attach(&sandbox, profile.environment, err) &&
-           qualify_now(&sandbox, &profile, -1, out, err);
+    if (json_unpack(result, "{ss ss sO}", "name", &profile, "digest", &digest, "evidence",
+                    &out->evidence) != 0)
+        return fail(err, "the service's answer is malformed");
+    *name = path_format("%s", profile);
+    snprintf(out->digest.text, sizeof out->digest.text, "%s", digest);
+    return true;
 }
 
 static void print_evidence(const char *name, const struct qualification *qualification)

@@ -2,6 +2,7 @@
  * that is beneath, so no rule may be for a folder above the keys. */
 #include <fcntl.h>
 #include <libgen.h>
+#include <sys/statvfs.h>
 
 #include "backends/pull.h"
 #include "backends/sandbox/settings.h"
@@ -80,6 +81,18 @@ static bool is_safe_to_write(const struct rules *rules, const char *path)
            !path_holds(real, rules->config->state) && !path_holds(real, rules->config_file);
 }
 
+/* Found out now, and not when a sandbox's outputs are left behind. */
+static bool check_not_read_only(const char *path, struct error *err)
+{
+    struct statvfs mounted;
+
+    return statvfs(path, &mounted) < 0 || !(mounted.f_flag & ST_RDONLY) ||
+           fail_as(err, ERROR_INVALID,
+                   "the server must write to %s, which is read-only here. Under systemd, run "
+                   "`systemctl edit lazaret` and add ReadWritePaths=%s to [Service]",
+                   path, path);
+}
+
 static bool allow_writing(const struct rules *rules, const char *path, enum path_access access,
                           struct error *err)
 {
@@ -99,12 +112,13 @@ static bool allow_log(const struct rules *rules, const char *path, struct error 
     struct path copy = path_format("%s", path);
     const char *folder = dirname(copy.text);
 
-    return allow_writing(rules, made < 0 || is_safe_to_write(rules, folder) ? folder : path,
+    return (made >= 0 || check_not_read_only(folder, err)) &&
+           allow_writing(rules, made < 0 || is_safe_to_write(rules, folder) ? folder : path,
                          PATH_WRITE, err);
 }
 
-static bool allow_setting(const struct rules *rules, const char *section, const char *key,
-                          const char *value, struct error *err)
+static bool allow_setting(const struct rules *rules, const char *section, const json_t *siblings,
+                          const char *key, const char *value, struct error *err)
 {
     struct path path =
         value[0] == '/' ? path_format("%s", value) : path_join(rules->config->state, value);
@@ -112,7 +126,8 @@ static bool allow_setting(const struct rules *rules, const char *section, const 
     if (names_find(NAMES("tls", "secrets", "secretFiles"), section) >= 0)
         return allow_around(rules, path.text, 1, err);
     if (strcmp(key, "path") == 0) /* a backend's, where what was pulled is removed */
-        return allow_writing(rules, path.text, PATH_OWN, err);
+        return (json_get_bool(siblings, "keep") || check_not_read_only(path.text, err)) &&
+ allow_writing(rules, path.text, PATH_OWN, err);
     if (strcmp(key, "stderrFile") == 0)
         return allow_log(rules, path.text, err);
     return !slice_ends_with(slice_text(key), SLICE("File")) ||
@@ -136,7 +151,7 @@ static bool allow_configured(const struct rules *rules, const char *section, jso
 
         if (text && strcmp(section, "environment") == 0)
             continue;
-        if (!(text ? allow_setting(rules, section, key, text, err)
+        if (!(text ? allow_setting(rules, section, value, key, text, err)
                    : allow_configured(rules, key, inner, err)))
             return false;
     }

@@ -76,7 +76,7 @@ bool service_start(const char *state, const char *listen, struct service *out, s
            (!can_notify || notifier_start(gateway, &out->notifier, err)) &&
            server_start(gateway, &out->front, out->node.serves_api ? &service_site : &monitor_site,
                         listener.socket, &out->server, err) &&
-           runner_start(gateway, &out->runner, err);
+           runner_start(gateway, &out->runner, err) && trials_start(gateway, &out->trials, err);
 }
 
 bool service_wait(struct error *err)
@@ -89,6 +89,7 @@ bool service_wait(struct error *err)
 void service_stop(struct service *service)
 {
     service->front.is_draining = true;
+    trials_stop(TAKE(service->trials));
     runner_stop(TAKE(service->runner), (int64_t)service->node.drain_ms);
     wakeup_close(&service->gateway.jobs_changed);
     server_stop(TAKE(service->server));

@@ -4,6 +4,7 @@
 #include "flow/jobs/runner.h"
 #include "flow/notify/notifier.h"
 #include "server/http/server.h"
+#include "server/trials.h"
 #include "state/node/member.h"
 
 /* With its address, the one line that the server prints. */
@@ -17,6 +18,7 @@ struct service {
     struct runner *runner;
     struct notifier *notifier;
     struct server *server;
+    struct trials *trials;
     int lock;
     bool is_locked;
 };

@@ -11,3 +11,6 @@ MUST_USE bool mount_restrict(int at, const char *path, uint64_t flags);
 
 /* Mounts such a copy at `target`, which is made with any missing parent. Sets errno. */
 MUST_USE bool mount_attach(int tree, struct path target);
+
+/* The kernel gives a user namespace no new /proc while any part of the host's is covered. */
+#define PROC_IS_MASKED "parts of /proc are masked here, as a container's are by default"

@@ -54,8 +54,10 @@ static bool mount_skeleton(struct error *err)
         NAMES("code", "dev", "dev/shm", "inputs", "outputs", "proc", "run", "sys", "tmp");
 
     /* The runtime looks its own children up in /proc, so that must show this process namespace. */
-    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0 ||
-        mount("tmpfs", WORKSPACE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") < 0 ||
+    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0)
+        return errno == EPERM ? fail(err, "the job cannot have a /proc of its own: " PROC_IS_MASKED)
+                              : fail_errno(err, "mount the job's /proc");
+    if (mount("tmpfs", WORKSPACE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") < 0 ||
         mkdir(WORKSPACE_RUN, 0755) < 0 || mkdir(WORKSPACE_RUNTIME, 0777) < 0 ||
         mkdir(WORKSPACE_ROOT, 0755) < 0 ||
         mount("tmpfs", WORKSPACE_ROOT, "tmpfs", 0, "mode=755") < 0)
