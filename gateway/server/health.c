@@ -5,22 +5,19 @@
 #include "state/store/db.h"
 
 #define FRESH_MS (2 * SECOND_MS)
+#define SCANNER_PAUSE_MS (5 * SECOND_MS)
+#define SCANNER_TRUSTED_MS (30 * SECOND_MS)
 
 struct health {
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* over the next two */
     int64_t stale_at;
     struct health_report report;
+
+    const struct inspector *inspector;
+    _Atomic int64_t scanner_well_until, signatures_updated_at;
+    struct wakeup stop;
+    pthread_t thread;
 };
-
-struct health *health_new(void)
-{
-    return calloc(1, sizeof(struct health));
-}
-
-void health_free(struct health *health)
-{
-    free(health);
-}
 
 static bool probe_disk(const char *scratch, struct error *err)
 {
@@ -49,6 +46,52 @@ static bool noted(bool is_well, const char *part, const struct error *err)
     return is_well;
 }
 
+/* Gives the time of the next look. Signatures that fail to load are tried at most half the time. */
+static int64_t look_at_scanner(struct health *health)
+{
+    int64_t started = clock_monotonic(), updated_at = health->signatures_updated_at;
+    struct error err;
+    bool is_well = noted(probe_scanner(health->inspector, &updated_at, &err), "scanner", &err);
+    int64_t now = clock_monotonic();
+
+    health->signatures_updated_at = updated_at;
+    health->scanner_well_until = is_well ? now + SCANNER_TRUSTED_MS : 0;
+    return now + SCANNER_PAUSE_MS + (is_well ? 0 : now - started);
+}
+
+static void *watch_scanner(void *argument)
+{
+    struct health *health = argument;
+    int64_t due = clock_monotonic() + SCANNER_PAUSE_MS;
+
+    while (wakeup_wait(&health->stop, 0, due))
+        due = look_at_scanner(health);
+    return NULL;
+}
+
+bool health_start(const struct gateway *gateway, struct health **out, struct error *err)
+{
+    AUTO_FREE struct health *health = calloc(1, sizeof *health);
+
+    if (!health)
+        return fail_memory(err);
+    health->inspector = &gateway->inspector;
+    look_at_scanner(health);
+    if ((errno = pthread_create(&health->thread, NULL, watch_scanner, health)))
+        return fail_errno(err, "start a thread");
+    *out = TAKE(health);
+    return true;
+}
+
+void health_stop(struct health *health)
+{
+    if (health) {
+        wakeup_close(&health->stop);
+        pthread_join(health->thread, NULL);
+    }
+    free(health);
+}
+
 struct health_report health_check(struct health *health, struct gateway *gateway)
 {
     struct health_report *report = &health->report;
@@ -58,13 +101,12 @@ struct health_report health_check(struct health *health, struct gateway *gateway
     if (clock_monotonic() >= health->stale_at) {
         report->database = noted(store_ping(gateway->store, &err), "database", &err);
         report->disk = noted(probe_disk(gateway->inspector.scratch, &err), "disk", &err);
-        report->scanner =
-            noted(probe_scanner(&gateway->inspector, &report->signatures_updated_at, &err),
-                  "scanner", &err);
         health->stale_at = clock_monotonic() + FRESH_MS;
     }
     struct health_report copy = *report;
 
     pthread_mutex_unlock(&health->lock);
+    copy.scanner = clock_monotonic() < health->scanner_well_until;
+    copy.signatures_updated_at = health->signatures_updated_at;
     return copy;
 }

@@ -11,8 +11,12 @@ struct health_report {
     int64_t signatures_updated_at; /* zero if unknown, or for the test set */
 };
 
-/* NULL if there is no memory. */
-struct health *health_new(void);
-void health_free(struct health *health);
+struct health;
 
+/* Returns once the scanner has loaded its signatures, or failed to. From then on a thread probes it,
+ * which is also what makes it notice new ones. */
+MUST_USE bool health_start(const struct gateway *gateway, struct health **out, struct error *err);
+void health_stop(struct health *health);
+
+/* Never waits for the scanner. */
 struct health_report health_check(struct health *health, struct gateway *gateway);

@@ -64,10 +64,9 @@ bool service_start(const char *state, const char *listen, struct service *out, s
     if (!prepare(state, listen, out, &listener, err) || !server_lock_down(gateway, err) ||
         !store_ping(gateway->store, err) || !check_confinement(&gateway->inspector, err) ||
         !installation_add_shipped(gateway->store, err) ||
-        !recorder_start(gateway, &out->front.recorder, err))
+        !recorder_start(gateway, &out->front.recorder, err) ||
+        !health_start(gateway, &out->front.health, err))
         return false;
-    if (!(out->front.health = health_new()))
-        return fail_memory(err);
     snprintf(gateway->url, sizeof gateway->url, "%s", listener.url);
     /* Messages hold links, so a node that knows no address for the pages sends none. */
     bool can_notify = out->node.serves_api || gateway->config.public_url;
@@ -96,7 +95,7 @@ void service_stop(struct service *service)
     notifier_stop(TAKE(service->notifier));
     oidc_close(TAKE(service->front.oidc));
     recorder_stop(&service->front.recorder);
-    health_free(service->front.health);
+    health_stop(TAKE(service->front.health));
     gateway_close(&service->gateway);
     if (service->is_locked)
         close_fd(&service->lock);

@@ -140,7 +140,7 @@ int main(int argc, char **argv)
     if (argc > 1)
         return attempt(plan) ? 0 : 1;
     struct worker worker = {
-        {.grants = (unsigned)json_get_int(plan, "grants")}, read_plan, operations};
+        {.grants = (unsigned)json_get_int(plan, "grants")}, read_plan, .operations = operations};
 
     return worker_main(&worker);
 }

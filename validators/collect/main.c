@@ -25,7 +25,7 @@ int main(void)
         {"listing", read_listing},
         {0},
     };
-    static const struct worker worker = {{.grants = GRANT_FOLDER}, prepare, operations};
+    static const struct worker worker = {{.grants = GRANT_FOLDER}, prepare, .operations = operations};
 
     return worker_main(&worker);
 }

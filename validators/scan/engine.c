@@ -173,15 +173,19 @@ bool engine_refresh(struct engine *engine, const char *setting, struct error *er
     struct database now;
 
     cl_set_clcb_msg(on_message);
+    if (engine->clam) {
+        if (!database_find(setting, &now, err))
+            return false;
+        engine->is_outdated = !database_same(&now, &engine->database);
+        return true;
+    }
     for (int loads = 0; database_find(setting, &now, err); loads++) {
         if (engine->clam && database_same(&now, &engine->database))
             return true;
         if (loads == LOAD_ATTEMPTS)
             return fail_as(err, ERROR_UNAVAILABLE, "the signatures change while they are loaded");
-        if (!load(engine, &now, err)) {
-            engine->database = (struct database){.source = SOURCE_FOLDER}; /* like no other */
+        if (!load(engine, &now, err))
             return false;
-        }
     }
     return false;
 }

@@ -14,9 +14,10 @@ struct engine {
     struct fingerprint digest;
     unsigned count;     /* of signatures, without the canary's */
     int64_t updated_at; /* zero for the test set, which has no age */
+    bool is_outdated;   /* the folder has changed since they were loaded */
 };
 
-/* Loads the signatures into a zeroed engine, and again whenever they have changed. */
+/* Loads the signatures into a zeroed engine, and later only looks whether they have changed. */
 MUST_USE bool engine_refresh(struct engine *engine, const char *setting, struct error *err);
 
 /* Of the library, such as "1.4.6". */

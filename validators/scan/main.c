@@ -10,6 +10,7 @@ int main(void)
     static const struct worker worker = {
         .confinement = {.grants = GRANT_TMP, .encodings = ENCODINGS_OF_OFFICE},
         .prepare = scan_prepare,
+        .is_outdated = scan_is_outdated,
         .operations = operations,
     };
 

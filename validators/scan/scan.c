@@ -13,6 +13,11 @@ bool scan_prepare(void **state, struct error *err)
     return engine_refresh(*state, getenv("LAZARET_SIGNATURES"), err);
 }
 
+bool scan_is_outdated(const void *state)
+{
+    return ((const struct engine *)state)->is_outdated;
+}
+
 static bool check_age(const struct engine *engine, const struct limits *limits, struct error *err)
 {
     int64_t age = clock_now() - engine->updated_at;
@@ -58,6 +63,8 @@ bool scan_status(void *state, const struct request *request, struct reply *reply
     reply_data(reply, "signatures",
                json_pack("{ss ss sI sI}", "source", source, "version", engine->digest.hex, "count",
                          (json_int_t)engine->count, "updated_at", (json_int_t)engine->updated_at));
+    if (engine->is_outdated)
+        reply_data(reply, "is_outdated", json_true());
     snprintf(version, sizeof version, "ClamAV %s, %s signatures %s", engine_version(), source,
              engine->digest.hex);
     reply_check(reply, CHECK_MALWARE, version);

@@ -3,8 +3,9 @@
 
 #include "common/confine/worker.h"
 
-/* Loads the signatures that LAZARET_SIGNATURES names, or loads them again if they changed. */
+/* Loads the signatures that LAZARET_SIGNATURES names, once. */
 MUST_USE bool scan_prepare(void **state, struct error *err);
+bool scan_is_outdated(const void *state);
 
 /* Proves that the scanner works and is up to date, and says which signatures it has. */
 operation_fn scan_status;

@@ -64,22 +64,33 @@ static bool get_ready(struct parent *parent, struct error *err)
            confine_template(&worker->confinement, &parent->lockdown, err);
 }
 
+static bool obey(struct parent *parent, struct frame *order, int *pidfd, struct error *err)
+{
+    struct spawn spawn;
+
+    if (spawn_is_preparation(order))
+        return get_ready(parent, err);
+    if (!spawn_decode(order, &spawn, err))
+        return false;
+    close_fd(&order->fds[SPAWN_STATUS_INDEX]); /* only the launcher reports how a child ended */
+    return get_ready(parent, err) && fork_child(parent, &spawn, pidfd, err);
+}
+
 /* False once there is nothing more to do. A template that failed exits, so that the next use
  * starts from a clean one. */
 static bool answer_launcher(struct parent *parent, struct error *err)
 {
+    const struct worker *worker = parent->worker;
     AUTO_FRAME struct frame frame = {0};
     AUTO_CLOSE int pidfd = -1;
-    struct spawn spawn;
     struct error problem;
 
-    if (!frame_receive(SPAWN_CONTROL_FD, FRAME_NO_DEADLINE, &frame, err) ||
-        !spawn_decode(&frame, &spawn, err))
+    if (!frame_receive(SPAWN_CONTROL_FD, FRAME_NO_DEADLINE, &frame, err))
         return false;
-    close_fd(&frame.fds[SPAWN_STATUS_INDEX]); /* only the launcher reports how a child ended */
-    bool forked = get_ready(parent, &problem) && fork_child(parent, &spawn, &pidfd, &problem);
+    bool done = obey(parent, &frame, &pidfd, &problem);
+    struct birth birth = {pidfd, done && worker->is_outdated && worker->is_outdated(parent->state)};
 
-    return spawn_send_birth(SPAWN_CONTROL_FD, pidfd, forked ? NULL : &problem, err) && forked;
+    return spawn_send_birth(SPAWN_CONTROL_FD, &birth, done ? NULL : &problem, err) && done;
 }
 
 /* jansson goes on after some failed allocations, with a value that lacks a part. */

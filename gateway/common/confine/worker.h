@@ -22,8 +22,10 @@ struct operation {
 struct worker {
     struct confinement confinement;
     /* Optional. Runs in the template before every fork, with the host's files in view, so it
-     * loads on the first call and may reload on a later one. It must start no thread. */
+     * loads on the first call. It must start no thread. */
     bool (*prepare)(void **state, struct error *err);
+    /* Optional. True has the launcher prepare another template, while this one goes on serving. */
+    bool (*is_outdated)(const void *state);
     const struct operation *operations; /* ends with a NULL name */
 };
 

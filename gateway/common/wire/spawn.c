@@ -38,27 +38,41 @@ bool spawn_decode(const struct frame *frame, struct spawn *out, struct error *er
     return true;
 }
 
-bool spawn_send_birth(int socket, int pidfd, const struct error *problem, struct error *err)
+bool spawn_send_preparation(int socket, struct error *err)
 {
-    AUTO_JSON json_t *body =
-        json_pack("{so*}", "problem",
-                  problem ? json_visible(slice_text(problem->text), sizeof problem->text) : NULL);
+    AUTO_JSON json_t *body = json_pack("{sb}", "prepare", true);
 
-    return frame_send(socket, body, &pidfd, problem ? 0 : 1, soon(), err);
+    return frame_send(socket, body, NULL, 0, soon(), err);
 }
 
-bool spawn_receive_birth(int socket, int *pidfd, struct error *err)
+bool spawn_is_preparation(const struct frame *frame)
+{
+    return json_get_bool(frame->body, "prepare");
+}
+
+bool spawn_send_birth(int socket, const struct birth *birth, const struct error *problem,
+                      struct error *err)
+{
+    AUTO_JSON json_t *body =
+        problem ? json_pack("{so}", "problem",
+                            json_visible(slice_text(problem->text), sizeof problem->text))
+                : json_pack("{sb}", "outdated", birth->is_outdated);
+
+    return frame_send(socket, body, &birth->pidfd, problem || birth->pidfd < 0 ? 0 : 1, soon(), err);
+}
+
+bool spawn_receive_birth(int socket, bool has_child, struct birth *out, struct error *err)
 {
     AUTO_FRAME struct frame frame = {0};
 
     if (!frame_receive(socket, clock_monotonic() + SECOND_MS, &frame, err))
         return fail(err, "it stopped or answered nonsense while starting");
-    if (frame.fd_count != 1) {
-        const char *problem = json_get_text(frame.body, "problem");
+    const char *problem = json_get_text(frame.body, "problem");
 
+    if (problem || frame.fd_count != (has_child ? 1 : 0))
         return fail(err, "%s", problem ? problem : "it answered nonsense while starting");
-    }
-    *pidfd = take_fd(&frame.fds[0]);
+    *out = (struct birth){.pidfd = has_child ? take_fd(&frame.fds[0]) : -1,
+                          .is_outdated = json_get_bool(frame.body, "outdated")};
     return true;
 }
 

@@ -34,10 +34,19 @@ struct spawn {
 MUST_USE bool spawn_send(int socket, const struct spawn *spawn, struct error *err);
 MUST_USE bool spawn_decode(const struct frame *frame, struct spawn *out, struct error *err);
 
-/* The child's pidfd, or else the `problem` that stopped the template from making one. */
-MUST_USE bool spawn_send_birth(int socket, int pidfd, const struct error *problem,
+struct birth {
+    int pidfd;        /* the child's, or -1 in answer to spawn_send_preparation */
+    bool is_outdated; /* the template works, but a new one would load something newer */
+};
+
+/* Has a template get ready, and answer with a birth that has no child. */
+MUST_USE bool spawn_send_preparation(int socket, struct error *err);
+bool spawn_is_preparation(const struct frame *frame);
+
+/* The birth, or else the `problem` that stopped the template. */
+MUST_USE bool spawn_send_birth(int socket, const struct birth *birth, const struct error *problem,
                                struct error *err);
-MUST_USE bool spawn_receive_birth(int socket, int *pidfd, struct error *err);
+MUST_USE bool spawn_receive_birth(int socket, bool has_child, struct birth *out, struct error *err);
 
 /* Zero is not a clean exit. */
 enum ending_kind { ENDING_NOT_STARTED, ENDING_EXITED, ENDING_KILLED, ENDING_TIMED_OUT };

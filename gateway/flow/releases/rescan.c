@@ -18,6 +18,7 @@ struct rescan {
     struct digest_text stamp;
     const char *tenant, *job;
     const char *version; /* of the signatures with this stamp, or NULL if it is not known yet */
+    const char *scanned_with;
     bool is_revoked, is_due;
     json_t *row;
 };
@@ -79,17 +80,26 @@ static json_t *version_in(const struct reply *reply)
     return json_visible(slice_text(json_get_text(signatures, "version")), VERSION_MAX_BYTES);
 }
 
-/* The stamp was taken first, so the version that is kept for it is never an older one. */
+static bool ask_status(const struct gateway *gateway, struct reply *reply, struct error *err)
+{
+    struct order order = {"scan", "status", .checks = NAMES(CHECK_MALWARE)};
+
+    return call_scanner(gateway, &order, reply, err);
+}
+
+/* The stamp was taken first, and a scanner that is still loading it is not believed, so the version
+ * that is kept for it is never an older one. */
 static bool learn_version(void *context, struct error *err)
 {
     const struct rescan *rescan = context;
     const struct gateway *gateway = rescan->gateway;
-    struct order order = {"scan", "status", .checks = NAMES(CHECK_MALWARE)};
     AUTO_REPLY struct reply reply = {0};
     AUTO_DB struct db *db = NULL;
 
-    if (!call_scanner(gateway, &order, &reply, err))
+    if (!ask_status(gateway, &reply, err))
         return false;
+    if (json_get_bool(reply.data, "is_outdated"))
+        return true;
     AUTO_JSON json_t *version = version_in(&reply);
 
     return (version || fail_memory(err)) && db_begin(gateway->store, &db, err) &&
@@ -210,10 +220,26 @@ static bool look(struct rescan *rescan, struct error *err)
     rescan->tenant = row_text(&reader, "tenant");
     rescan->job = row_text(&reader, "job");
     rescan->version = row_text_or_null(&reader, "version");
+    rescan->scanned_with = scanned_with;
     rescan->is_revoked = row_int_or_zero(&reader, "revoked_at") != 0;
     rescan->is_due = has_originals && !(rescan->version && scanned_with &&
                                         strcmp(rescan->version, scanned_with) == 0);
     return row_finish(&reader, "a release", err);
+}
+
+/* While new signatures load, the ones in use decide. */
+static bool excuse_if_loading(struct rescan *rescan, struct error *err)
+{
+    AUTO_REPLY struct reply reply = {0};
+
+    if (!rescan->is_due || rescan->version || !rescan->scanned_with)
+        return true;
+    if (!ask_status(rescan->gateway, &reply, err))
+        return false;
+    AUTO_JSON json_t *in_use = version_in(&reply);
+
+    rescan->is_due = !json_text_is(in_use, rescan->scanned_with);
+    return true;
 }
 
 /* Another caller's scan may have ended since the last look. */
@@ -222,7 +248,7 @@ static bool scan_if_due(void *context, struct error *err)
     struct rescan *rescan = context;
     AUTO_REPLY struct reply reply = {0};
 
-    if (!look(rescan, err))
+    if (!look(rescan, err) || !excuse_if_loading(rescan, err))
         return false;
     if (rescan->is_revoked)
         return fail_as(err, ERROR_GONE, "this release was revoked");

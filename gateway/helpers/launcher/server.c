@@ -21,11 +21,17 @@ enum { MAX_TEMPLATES = 32, MAX_CHILDREN = 1024 };
 #define KEEP_STDERR false
 #endif
 
+/* One template of a worker serves. Another may be loading to take its place, after which it is
+ * retired: it only answers the orders that it already has. */
+enum duty { DUTY_SERVING, DUTY_LOADING, DUTY_RETIRED };
+
 /* A running template. The slot is free while the name is empty. */
 struct parent {
     char name[NAME_MAX_BYTES + 1];
     struct process process;
     struct stat file;
+    enum duty duty;
+    int64_t deadline; /* while it is loading */
 };
 
 struct child {
@@ -83,14 +89,15 @@ static void drop_parent(struct server *server, struct parent *parent, const char
 
     process_end(&parent->process, true);
     parent->name[0] = '\0';
+    parent->duty = DUTY_SERVING;
     while ((child = first_awaiting(server, parent)))
         finish(child, &ending);
 }
 
-static struct parent *find_parent(struct server *server, const char *name)
+static struct parent *find_parent(struct server *server, const char *name, enum duty duty)
 {
     for (size_t i = 0; i < MAX_TEMPLATES; i++)
-        if (strcmp(server->parents[i].name, name) == 0)
+        if (strcmp(server->parents[i].name, name) == 0 && server->parents[i].duty == duty)
             return &server->parents[i];
     return NULL;
 }
@@ -101,29 +108,73 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
            a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
 }
 
+static bool find_program(const char *name, struct path *path, struct stat *file, struct error *err)
+{
+    return process_locate(name, path, err) &&
+           (stat(path->text, file) == 0 || fail_errno(err, "%s is missing", path->text));
+}
+
+static bool start_parent(struct server *server, const char *name, struct parent **out,
+                         struct error *err)
+{
+    struct parent *parent = find_parent(server, "", DUTY_SERVING);
+    struct path path;
+
+    if (!parent)
+        return fail(err, "there are more than %d kinds of worker", MAX_TEMPLATES);
+    if (!find_program(name, &path, &parent->file, err) ||
+        !process_start(path.text, environ, KEEP_STDERR, &parent->process, err))
+        return false;
+    snprintf(parent->name, sizeof parent->name, "%s", name);
+    *out = parent;
+    return true;
+}
+
 static bool get_parent(struct server *server, const char *name, struct parent **out,
                        struct error *err)
 {
-    struct parent *parent = find_parent(server, name);
+    struct parent *parent = find_parent(server, name, DUTY_SERVING);
     struct path path;
     struct stat file;
 
-    if (!process_locate(name, &path, err))
+    if (!find_program(name, &path, &file, err))
         return false;
-    if (stat(path.text, &file) < 0)
-        return fail_errno(err, "%s is missing", path.text);
     if (parent && !is_same_file(&parent->file, &file) && !first_awaiting(server, parent))
         drop_parent(server, parent, "it was replaced");
-    if (!parent || !parent->name[0]) {
-        if (!(parent = find_parent(server, "")))
-            return fail(err, "there are more than %d kinds of worker", MAX_TEMPLATES);
-        if (!process_start(path.text, environ, KEEP_STDERR, &parent->process, err))
-            return false;
-        snprintf(parent->name, sizeof parent->name, "%s", name);
-        parent->file = file;
-    }
+    if (!parent || !parent->name[0])
+        return start_parent(server, name, out, err);
     *out = parent;
     return true;
+}
+
+static void start_successor(struct server *server, struct parent *outdated, int64_t deadline)
+{
+    struct parent *successor;
+    struct error ignored; /* the next use starts afresh, and meets it again */
+
+    if (outdated->duty != DUTY_SERVING || find_parent(server, outdated->name, DUTY_LOADING))
+        return;
+    if (!start_parent(server, outdated->name, &successor, &ignored)) {
+        outdated->duty = DUTY_RETIRED;
+        return;
+    }
+    successor->duty = DUTY_LOADING;
+    successor->deadline = spawn_send_preparation(successor->process.control, &ignored) ? deadline : 0;
+}
+
+/* The outdated template goes even if its successor failed, so that the fault cannot stay hidden:
+ * the next use starts afresh, and reports it. */
+static void end_loading(struct server *server, struct parent *successor, bool has_answered)
+{
+    struct parent *outdated = find_parent(server, successor->name, DUTY_SERVING);
+    struct error ignored;
+    struct birth birth;
+    bool is_ready =
+        has_answered && spawn_receive_birth(successor->process.control, false, &birth, &ignored);
+
+    if (outdated)
+        outdated->duty = DUTY_RETIRED;
+    successor->duty = is_ready ? DUTY_SERVING : DUTY_RETIRED;
 }
 
 static bool order_child(struct server *server, const struct spawn *spawn, struct parent **parent,
@@ -168,11 +219,24 @@ static void accept_birth(struct server *server, struct parent *parent)
 {
     struct child *child = first_awaiting(server, parent);
     struct error problem = {.text = "it stopped"};
+    struct birth birth;
 
-    if (child && spawn_receive_birth(parent->process.control, &child->pidfd, &problem))
-        child->awaited = NULL;
-    else
+    if (!child || !spawn_receive_birth(parent->process.control, true, &birth, &problem)) {
         drop_parent(server, parent, problem.text);
+        return;
+    }
+    child->awaited = NULL;
+    child->pidfd = birth.pidfd;
+    if (birth.is_outdated)
+        start_successor(server, parent, child->deadline);
+}
+
+static void attend(struct server *server, struct parent *parent, bool has_answered)
+{
+    if (parent->duty != DUTY_LOADING && has_answered)
+        accept_birth(server, parent);
+    else if (parent->duty == DUTY_LOADING && (has_answered || clock_until(parent->deadline) == 0))
+        end_loading(server, parent, has_answered);
 }
 
 /* A child is process 1 of its namespace, so this returns only when all its descendants are gone. */
@@ -218,6 +282,9 @@ static void sweep(struct server *server)
         if (!server->children[i].finished)
             server->children[kept++] = server->children[i];
     server->child_count = kept;
+    for (size_t i = 0; i < MAX_TEMPLATES; i++)
+        if (server->parents[i].duty == DUTY_RETIRED && !first_awaiting(server, &server->parents[i]))
+            drop_parent(server, &server->parents[i], "it was replaced");
 }
 
 /* Contiguous, for poll, which passes over a descriptor of -1. */
@@ -238,6 +305,8 @@ static bool wait_for_event(const struct server *server, struct watches *watches,
 
         watches->parents[i] =
             (struct pollfd){parent->name[0] ? parent->process.control : -1, POLLIN, 0};
+        if (parent->duty == DUTY_LOADING && parent->deadline < deadline)
+            deadline = parent->deadline;
     }
     for (size_t i = 0; i < server->child_count; i++) {
         const struct child *child = &server->children[i];
@@ -261,8 +330,7 @@ static bool serve_once(struct server *server, struct error *err)
     if (!wait_for_event(server, &watches, err))
         return false;
     for (size_t i = 0; i < MAX_TEMPLATES; i++)
-        if (watches.parents[i].revents)
-            accept_birth(server, &server->parents[i]);
+        attend(server, &server->parents[i], watches.parents[i].revents);
     for (size_t i = 0; i < server->child_count; i++)
         supervise(server, &server->children[i], watches.children[i].exit.revents,
                   watches.children[i].status.revents);

@@ -4,6 +4,7 @@ import pytest
 
 from support.approvals import release_profile, run_job
 from support.service import expect
+from support.signatures import changing_signatures
 
 TEXT = "".join(f"line {i}\n" for i in range(300))
 
@@ -122,7 +123,8 @@ def test_renewal_scans_with_todays_signatures(new_service, tmp_path):
     service = new_service(env={"LAZARET_SIGNATURES": str(tmp_path)}).start()
     profile = release_profile(service, renewable=True)
     clean, infected = Link(service, profile), Link(service, profile, text="with a new marker")
-    (tmp_path / "new.ndb").write_text(f"Test.New:0:*:{b'a new marker'.hex()}\n")
+    with changing_signatures(service):
+        (tmp_path / "new.ndb").write_text(f"Test.New:0:*:{b'a new marker'.hex()}\n")
     for link, status in ((clean, 200), (infected, 410)):
         link.expire()
         expect(link.renew(), status)

@@ -7,6 +7,7 @@ from support.approvals import held_job, release_profile, run_job
 from support.audit import events, facts, new_tenant, own_exports, profile_for, reconciliation
 from support.cli import PASS
 from support.service import RECONCILE, eventually, expect
+from support.signatures import changing_signatures
 
 
 def download(recipient, job, name="report.csv"):
@@ -90,7 +91,8 @@ def test_a_recall_stops_a_running_job_and_a_quarantined_one(lab):
     running = start(task)
     broken = lab.signatures / "broken.ndb"
     try:
-        broken.write_text("half a signature\n")
+        with changing_signatures(lab):
+            broken.write_text("half a signature\n")
         quarantined = task.run()
         assert (held["state"], quarantined["state"]) == ("held", "quarantined")
         assert recall(lab.owner, input=task.inputs["bank"])["stopped"] == 3

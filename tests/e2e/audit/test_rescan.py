@@ -1,4 +1,4 @@
-"""New malware signatures are applied before the next download, and only a find revokes."""
+"""Once loaded, new signatures are applied before the next download, and only a find revokes."""
 
 import io
 import zipfile
@@ -8,6 +8,7 @@ import pytest
 
 from support.approvals import release_profile, run_job
 from support.audit import events
+from support.signatures import changing_signatures
 
 
 def zipped(content):
@@ -40,10 +41,14 @@ class Release:
 def scanning(new_service, tmp_path):
     """A service with `update`, which adds a signature for a text."""
 
-    def update(text):
+    def write(text):
         (tmp_path / "update.ndb").write_text(f"Test:0:*:{text.encode().hex()}\n")
 
-    update("not in any report")
+    def update(text):
+        with changing_signatures(service):
+            write(text)
+
+    write("not in any report")
     service = new_service(env={"LAZARET_SIGNATURES": str(tmp_path)}).start()
     service.update = update
     return service
@@ -53,7 +58,8 @@ def test_find_revokes_and_a_rendered_report_is_not_scanned_again(scanning, tmp_p
     bad, good = Release(scanning, "a sleeper that nobody knew\n" * 9), Release(scanning, "fine\n")
     releases = [bad, good, Release(scanning)]
     assert [each.get() for each in releases] == [200] * 3 and good.rescans == []
-    (tmp_path / "update.ndb").write_text("half a signature\n")
+    with changing_signatures(scanning):
+        (tmp_path / "update.ndb").write_text("half a signature\n")
     assert [each.get() for each in releases] == [503, 503, 200]
     scanning.update("sleeper that nobody knew")
     assert [each.get() for each in releases * 2] == [410, 200, 200] * 2

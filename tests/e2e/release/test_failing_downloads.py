@@ -9,6 +9,7 @@ import requests
 from support.approvals import release_profile
 from support.injector import Injector
 from support.service import expect
+from support.signatures import changing_signatures
 
 DOWNLOAD = [
     "server/api/download.c",
@@ -94,7 +95,8 @@ def test_no_failure_revives_a_link(faulty, end):
 def test_no_failure_skips_the_scan_with_new_signatures(faulty):
     clean, infected = Link(faulty), Link(faulty)
     assert faulty.injector.sweep(["flow/releases/rescan.c"], lambda _: infected.get())[-1]
-    (faulty.signatures / "new.ndb").write_text(f"New:0:*:{infected.mark.encode().hex()}\n")
+    with changing_signatures(faulty):
+        (faulty.signatures / "new.ndb").write_text(f"New:0:*:{infected.mark.encode().hex()}\n")
     assert not any(faulty.injector.sweep(["flow/releases/rescan.c"], lambda _: infected.get()))
 
     def attempt(_):

@@ -13,6 +13,7 @@ import pytest
 
 from support.calls import Workers, pack
 from support.cli import ROOT
+from support.service import eventually
 
 EICAR = "".join(["X5O!P%@AP[4\\PZX54(P^)7CC)7}$", "EICAR-STANDARD-", "ANTIVIRUS-TEST-FILE!$H+H*"])
 SAMPLES = Path("/usr/share/clamav-testfiles")
@@ -45,7 +46,13 @@ def container(name, built):
 
 
 def status(workers, **limits):
-    return workers.call("scan", "status", "malware", limits=limits)
+    """Once any new signatures are loaded."""
+
+    def settled():
+        reply = workers.call("scan", "status", "malware", limits=limits)
+        return "is_outdated" not in reply.get("data", {}) and reply
+
+    return eventually(settled)
 
 
 def messages(reply):
@@ -137,13 +144,14 @@ def test_a_full_temporary_folder_is_an_error(bundled, scan):
     assert "Eicar" in messages(scan(bundled, files))["big.gz"]
 
 
-def test_new_signatures_are_used_at_once_and_change_the_version(folder, scan):
+def test_new_signatures_are_used_once_loaded_and_change_the_version(folder, scan):
     files = {"a.txt": "here is the second marker"}
     with Workers(folder) as workers:
         before = scan(workers, files)
         (folder / "freshclam.dat").write_text("not a signature")
         assert status(workers)["data"] == before["data"]
         (folder / "first.ndb").write_text(signature("Test.Other", b"he second marker"))
+        status(workers)
         after = scan(workers, files)
     assert messages(before) == {} and list(messages(after)) == ["a.txt"]
     old, new = before["data"]["signatures"], after["data"]["signatures"]
@@ -167,6 +175,7 @@ def test_a_stale_daily_database_is_not_made_fresh_by_copying_or_by_local_files(f
         (folder / "daily.cud").write_bytes(container("daily", time.time() - 8 * DAY))
         assert "signatureAge" in status(workers)["error"]
         (folder / "daily.cud").write_bytes(container("daily", time.time() - DAY))
+        eventually(lambda: "error" not in status(workers))
         assert status(workers)["data"]["signatures"]["count"] == 2
 
 
