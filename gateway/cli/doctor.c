@@ -125,7 +125,9 @@ static const struct need {
      "Install bubblewrap 0.8 or later and python3, and allow user namespaces. A gateway that only "
      "pulls can do without"},
     {"gvisor", examine_gvisor, false, "Install runsc, if a profile is to choose it"},
-    {"cgroups", examine_cgroups, false, CGROUP_ADVICE ". The packaged unit does so: while it runs, `doctor --state` judges its cgroup"},
+    {"cgroups", examine_cgroups, false,
+     CGROUP_ADVICE
+     ". The packaged unit does so: while it runs, `doctor --state` judges its cgroup"},
     {"signatures", examine_signatures, false,
      "Install clamav-freshclam and run freshclam. `serve` needs that, or allowTestSignatures"},
 };
@@ -135,8 +137,10 @@ static const char *fix_for(const struct need *need, const struct error *lack)
 {
     return strstr(lack->text, PROC_IS_MASKED)
                ? "Unmask /proc: `--security-opt systempaths=unconfined` in Docker, `--security-opt "
-                 "unmask=ALL` in Podman, `procMount: Unmasked` with `hostUsers: false` in Kubernetes. "
-                 "In a systemd unit, leave off ProtectKernelTunables, ProtectKernelLogs and ProtectHostname"
+                 "unmask=ALL` in Podman, `procMount: Unmasked` with `hostUsers: false` in "
+                 "Kubernetes. "
+                 "In a systemd unit, leave off ProtectKernelTunables, ProtectKernelLogs and "
+                 "ProtectHostname"
                : need->fix;
 }
 
@@ -200,8 +204,8 @@ const struct command command_doctor = {
     .operands = "",
     .summary = "Say what this host lacks, and how to fix it",
     .example = "lazaret doctor",
-    .options =
-        OPTIONS({"state", "DIR", "judge its running service, or else what its lazaret.yaml names", 0},
-                OPTION_JSON),
+    .options = OPTIONS(
+        {"state", "DIR", "judge its running service, or else what its lazaret.yaml names", 0},
+        OPTION_JSON),
     .run = run_doctor,
 };

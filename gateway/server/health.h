@@ -13,8 +13,8 @@ struct health_report {
 
 struct health;
 
-/* Returns once the scanner has loaded its signatures, or failed to. From then on a thread probes it,
- * which is also what makes it notice new ones. */
+/* Returns once the scanner has loaded its signatures, or failed to. From then on a thread probes
+ * it, which is also what makes it notice new ones. */
 MUST_USE bool health_start(const struct gateway *gateway, struct health **out, struct error *err);
 void health_stop(struct health *health);
 

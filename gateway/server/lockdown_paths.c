@@ -127,7 +127,7 @@ static bool allow_setting(const struct rules *rules, const char *section, const 
         return allow_around(rules, path.text, 1, err);
     if (strcmp(key, "path") == 0) /* a backend's, where what was pulled is removed */
         return (json_get_bool(siblings, "keep") || check_not_read_only(path.text, err)) &&
- allow_writing(rules, path.text, PATH_OWN, err);
+               allow_writing(rules, path.text, PATH_OWN, err);
     if (strcmp(key, "stderrFile") == 0)
         return allow_log(rules, path.text, err);
     return !slice_ends_with(slice_text(key), SLICE("File")) ||

@@ -25,7 +25,8 @@ int main(void)
         {"listing", read_listing},
         {0},
     };
-    static const struct worker worker = {{.grants = GRANT_FOLDER}, prepare, .operations = operations};
+    static const struct worker worker = {
+        {.grants = GRANT_FOLDER}, prepare, .operations = operations};
 
     return worker_main(&worker);
 }

@@ -28,9 +28,9 @@ static bool try_cgroups(const struct trial *trial, json_t **out, struct error *e
     (void)trial;
     if (!cgroup_find_home(&home, err))
         return fail_within(err, "budgets fall back to rlimits");
-    *out = json_pack(
-        "{so}", "found",
-        json_sprintf("version %u, under %s", home.version, home.folders[CGROUP_MEMORY]));
+    *out =
+        json_pack("{so}", "found",
+                  json_sprintf("version %u, under %s", home.version, home.folders[CGROUP_MEMORY]));
     return true;
 }
 
@@ -59,10 +59,10 @@ static bool try_runtime(const struct trial *trial, json_t **out, struct error *e
     run_finish(&run, trial->cancel);
     if (run.cause[0])
         return fail(err, "%s", run.reason);
-    *out = json_pack("{so}", "found",
-                     json_sprintf("%s ran Python %s",
-                                  json_get_text(sandbox.survey, "runtime_version"),
-                                  json_get_text(sandbox.environment, "python_version")));
+    *out =
+        json_pack("{so}", "found",
+                  json_sprintf("%s ran Python %s", json_get_text(sandbox.survey, "runtime_version"),
+                               json_get_text(sandbox.environment, "python_version")));
     return true;
 }
 
@@ -95,9 +95,9 @@ static bool try_profile(const struct trial *trial, json_t **out, struct error *e
         !environment_attach(&sandbox, profile.environment, err) ||
         !qualify_now(&sandbox, &profile, trial->cancel, &qualification, err))
         return false;
-    *out = json_pack("{so ss sO}", "name",
-                     json_sprintf("%s@%" PRIu64, profile.name, profile.version), "digest",
-                     qualification.digest.text, "evidence", qualification.evidence);
+    *out =
+        json_pack("{so ss sO}", "name", json_sprintf("%s@%" PRIu64, profile.name, profile.version),
+                  "digest", qualification.digest.text, "evidence", qualification.evidence);
     return true;
 }
 

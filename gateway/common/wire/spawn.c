@@ -58,7 +58,8 @@ bool spawn_send_birth(int socket, const struct birth *birth, const struct error 
                             json_visible(slice_text(problem->text), sizeof problem->text))
                 : json_pack("{sb}", "outdated", birth->is_outdated);
 
-    return frame_send(socket, body, &birth->pidfd, problem || birth->pidfd < 0 ? 0 : 1, soon(), err);
+    return frame_send(socket, body, &birth->pidfd, problem || birth->pidfd < 0 ? 0 : 1, soon(),
+                      err);
 }
 
 bool spawn_receive_birth(int socket, bool has_child, struct birth *out, struct error *err)

@@ -10,7 +10,8 @@ static bool prepare(void **state, struct error *err)
 int main(void)
 {
     static const struct operation operations[] = {{"serve", broker_serve}, {0}};
-    static const struct worker worker = {{.grants = GRANT_NETWORK}, prepare, .operations = operations};
+    static const struct worker worker = {
+        {.grants = GRANT_NETWORK}, prepare, .operations = operations};
 
     return worker_main(&worker);
 }

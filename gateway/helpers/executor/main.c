@@ -10,7 +10,8 @@ int main(void)
 {
     static const struct operation operations[] = {
         {"run", executor_run}, {"survey", executor_survey}, {0}};
-    static const struct worker worker = {{.grants = GRANT_SUPERVISE}, syscalls_prepare, .operations = operations};
+    static const struct worker worker = {
+        {.grants = GRANT_SUPERVISE}, syscalls_prepare, .operations = operations};
 
     return worker_main(&worker);
 }

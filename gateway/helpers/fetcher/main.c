@@ -28,7 +28,8 @@ int main(void)
         {"s3-delete", s3_delete},
         {0},
     };
-    static const struct worker worker = {{.grants = GRANT_NETWORK}, prepare, .operations = operations};
+    static const struct worker worker = {
+        {.grants = GRANT_NETWORK}, prepare, .operations = operations};
 
     return worker_main(&worker);
 }

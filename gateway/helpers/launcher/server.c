@@ -159,7 +159,8 @@ static void start_successor(struct server *server, struct parent *outdated, int6
         return;
     }
     successor->duty = DUTY_LOADING;
-    successor->deadline = spawn_send_preparation(successor->process.control, &ignored) ? deadline : 0;
+    successor->deadline =
+        spawn_send_preparation(successor->process.control, &ignored) ? deadline : 0;
 }
 
 /* The outdated template goes even if its successor failed, so that the fault cannot stay hidden:

@@ -33,7 +33,9 @@ def test_doctor_says_to_unmask_proc(public_folder):
 def test_backend_that_could_never_dispose_stops_the_start(new_service, tmp_path, kind):
     backend = {"type": kind, "path": str(tmp_path)}
     service = new_service(config={"backends": {"drop": backend}})
-    refused = with_read_only(tmp_path, LAZARET, "serve", "--state", service.state, "--listen", "127.0.0.1:0")
+    refused = with_read_only(
+        tmp_path, LAZARET, "serve", "--state", service.state, "--listen", "127.0.0.1:0"
+    )
     assert refused.code == FAULT and f"ReadWritePaths={tmp_path}" in refused.stderr
 
     service.configure(backends={"drop": backend | {"keep": True}})
