@@ -102,7 +102,7 @@ def test_server_cannot_open_move_or_link_the_keys(intruder):
 def test_server_cannot_change_what_the_next_start_trusts(intruder):
     intruder.can("write", path=intruder.state / "cache" / "note")
     programs = intruder.folder / "libexec" / "lazaret"
-    for path in ("lazaret.yaml", "keys/2.pem", "new", programs / "lazaret-scan", programs / "new"):
+    for path in ("lazaret.yaml", "keys/2.pem", "new", programs / "lazaret-svg", programs / "new"):
         assert "Permission denied" in intruder.cannot("write", path=intruder.state / path)
     intruder.cannot("exec", path="/bin/true")
 
