@@ -18,21 +18,21 @@ start() {
     started=$(systemctl show --value -p InvocationID lazaret)
     until logged "$1"; do
         systemctl is-active --quiet lazaret || { sleep 2 && logged "$1"; }
-        sleep 2
+        sleep 1
     done
 }
 
 order() {
     lazaret task create --profile "$1" --save-token agent.token \
-        --input ledger="$example/ledger.csv" --input bank="$example/bank.csv"
+        --input ledger="$2/ledger.csv" --input bank="$2/bank.csv"
 }
 
 # Leaves a right answer in the backend's folder, and pulls it.
 pull() {
     local task
-    task=$(order pulled@1)
+    task=$(order pulled@1 /opt/test/clean)
     install -d -o lazaret "$2/$task"
-    install -o lazaret answer/mismatches.csv "$2/$task"
+    install -o lazaret /opt/test/clean/out/mismatches.csv "$2/$task"
     lazaret job pull --wait --token-file agent.token "$task" "$1" | says released
     [[ -z $(ls -A "$2") ]]
     rm agent.token
@@ -57,20 +57,8 @@ mkdir /etc/systemd/system/lazaret.service.d
 printf '[Service]\nReadWritePaths=/var/outputs\n' >/etc/systemd/system/lazaret.service.d/override.conf
 systemctl daemon-reload
 start http://127.0.0.1:8700
-
-step "qualify, from a shell, judges the service's cgroup"
-lz qualify --json reconciliation@1 >evidence.json || { cat evidence.json && false; }
-grep -o '"memory": *"cgroup-v2"' evidence.json
-
-step "a job is released"
 LAZARET_TOKEN=$(lz user add --token --role requester,reviewer --clearance confidential me)
 export LAZARET_TOKEN
-task=$(order reconciliation@1)
-lazaret job submit --wait --token-file agent.token "$task" "$example/reconcile.py" | says released
-rm agent.token
-lazaret release download --to reports
-mkdir answer
-find reports -name '*.csv' -exec cp {} answer/mismatches.csv \;
 
 step "the signer and the launcher come back, and pulled folders are disposed of"
 while read -r pid; do
@@ -80,6 +68,16 @@ printf 'name: pulled\nversion: 1\npolicy: invoice-reconciliation\nbackends: [usu
 LAZARET_TOKEN=$(lz user add --token --tenant operator --role admin admin) lazaret profile publish pulled.yaml
 pull usual /srv/outputs
 pull elsewhere /var/outputs
+
+step "qualify, from a shell, judges the service's cgroup"
+lz qualify --json reconciliation@1 >evidence.json || { cat evidence.json && false; }
+grep -o '"memory": *"cgroup-v2"' evidence.json
+
+step "a job is released"
+task=$(order reconciliation@1 "$example")
+lazaret job submit --wait --token-file agent.token "$task" "$example/reconcile.py" | says released
+rm agent.token
+lazaret release download --to reports
 
 step "doctor, from a shell, judges the service's cgroup"
 lz doctor | says "^ok .*cgroups .*version 2, under $cgroup"
