@@ -56,10 +56,23 @@ def test_owner_shares_an_input_recalls_it_and_holds_what_is_left(history, browse
     browser.follow("Place the hold")
     assert browser.texts("#holds .notice")[0].endswith("by this hold: the input itself.")
     browser.audit("retained")
-    browser.open(f"{service.url}/retention/{jobs[0]['id']}")
-    assert browser.texts("#parts dd") == ["Kept by a hold"] * 3
-    assert "Destroy for good" not in browser.text and browser.texts("#holds summary") == []
-    browser.sign_in(service.auditor, "/retention")
+
+
+def test_hold_keeps_a_job_until_an_auditor_lifts_it(service, browser):
+    user = new_tenant(service)
+    policy = reconciliation(name="invoice-reconciliation", retention={"reports": "1d"})
+    expect(user.post("/v1/policies", json=policy), 201)
+    task = service.task(requester=user, recipients=[user])
+    page, owner = f"/retention/{task.run()['id']}", signed_in(
+        service.add_user("owner", tenant=user.log)
+    )
+    eventually(lambda: "Kept until" in owner.get(page).text)
+    assert "Destroy for good" in owner.get(page).text
+    assert owner.post(f"/retention/{task.inputs['bank']}/hold", csrf=owner.csrf, reason=HOSTILE).ok
+    held = owner.get(page).text
+    assert held.count("Kept by a hold") == 3 and "Destroy" not in held and "Lift" not in held
+    browser.sign_in(user, "/retention")
+    assert browser.texts("#coming .badge") == ["Kept by a hold"]
     browser.control("Lift").click()
     browser.fill("#holds textarea", "Settled")
     browser.audit("retention")
