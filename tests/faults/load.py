@@ -92,6 +92,7 @@ class Load:
         return self.call(self.requester, "POST", "/v1/tasks", 201, json=order)
 
     def run_job(self, task, number):
+        """Says whether the task is still open: a revocation closes it."""
         chance = random.Random(f"{self.seed}/{number}")
         (program,) = chance.choices(list(PROGRAMS), [5, 2, 1, 2])
         options = {"json": {"code": PROGRAMS[program]}, "headers": {"Idempotency-Key": str(number)}}
@@ -108,11 +109,11 @@ class Load:
             path = f"/v1/releases/{seen['release']}/revoke"
             self.call(self.requester, "POST", path, 200, json={"reason": "withdrawn"})
             self.revoked.add(seen["release"])
+        return seen.get("release") not in self.revoked
 
     def client(self):
         used = 0
         while number := self.next_job():
             if used % JOBS_PER_TASK == 0:
                 task = self.make_task(number)
-            used += 1
-            self.run_job(task, number)
+            used = used + 1 if self.run_job(task, number) else 0
