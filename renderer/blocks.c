@@ -187,6 +187,7 @@ bool block_of_summary(struct block_maker maker, const struct table *table, struc
     *out = block_of(BLOCK_GRID, table, texts_format(maker.texts, "Summary: %s", table->title),
                     maker.texts);
     out->note = "";
+    out->summary_of = table;
     if (!tally_make(table, &tally, maker.texts, &out->grid, err))
         return false;
     for (size_t line = 0; line < out->grid.line_count; line++)

@@ -89,6 +89,7 @@ void survey_add(struct survey *survey, const struct field *field, const struct c
     bool is_exact = false;
     sum_t minor;
 
+    survey->has_negative |= cell->kind == CELL_INTEGER && cell->integer < 0;
     if (cell->kind != CELL_TEXT)
         return;
     if (!is_unscaled(field)) {
@@ -99,6 +100,7 @@ void survey_add(struct survey *survey, const struct field *field, const struct c
     if (!parse_held(cell->text, &minor, &is_exact))
         return;
     survey->is_inexact |= !is_exact;
+    survey->has_negative |= minor < 0;
     minor = minor < 0 ? -minor : minor;
     while (minor % power_of_ten(HELD_SCALE - survey->decimals))
         survey->decimals++;
@@ -178,6 +180,7 @@ struct column column_make(const struct report_table *layout, size_t index,
         .is_key = columns_have(output->schema.primary_key, index),
         .is_code = is_status(output, index),
         .is_dated = survey->has_date && !survey->has_other,
+        .is_signed = survey->has_negative,
         .is_rounded = output->name && is_unscaled(field),
         .scale = is_unscaled(field) ? HELD_SCALE : field_scale(field),
     };
@@ -254,6 +257,26 @@ int column_compare(const struct column *column, const struct cell *a, const stru
             return left < right ? -1 : 1;
     }
     return cell_compare(a, b);
+}
+
+/* A long double holds every 64-bit integer. What is no number is smaller than all that are. */
+static long double size_of(const struct cell *cell)
+{
+    if (cell->kind == CELL_INTEGER)
+        return fabsl((long double)cell->integer);
+    struct slice digits = cell->text;
+
+    scan_sign(&digits);
+    return approximate(digits);
+}
+
+int column_compare_sizes(const struct column *column, const struct cell *a, const struct cell *b)
+{
+    if (a->kind != b->kind || a->kind == CELL_MISSING || !column_is_numeric(column))
+        return column_compare(column, a, b);
+    long double left = size_of(a), right = size_of(b);
+
+    return (left > right) - (left < right);
 }
 
 struct value value_of(const struct column *column, const struct cell *cell)

@@ -12,6 +12,7 @@ struct column {
     bool is_code;     /* its values are Lazaret's own, such as missing_in_bank */
     bool is_quantity; /* it has the report's number format, unlike an id or a year */
     bool is_dated;    /* every value is a date, a month or the like, which sorts as it is written */
+    bool is_signed;   /* it has a number below zero */
     bool is_rounded;  /* its numbers are floating point, whose last digits are noise */
     unsigned scale;   /* of a value's `minor` */
     unsigned decimals; /* shown */
@@ -32,7 +33,7 @@ struct value {
 
 /* What a column's format depends on, gathered from every cell. It starts zeroed. */
 struct survey {
-    bool has_date, has_other;
+    bool has_date, has_other, has_negative;
     bool is_inexact; /* some number has more digits than a value holds */
     unsigned decimals;
     sum_t largest; /* whatever its sign */
@@ -55,6 +56,8 @@ static inline bool column_is_numeric(const struct column *column)
 
 /* Missing first, then in the stated order, and otherwise numbers by value and text by bytes. */
 int column_compare(const struct column *column, const struct cell *a, const struct cell *b);
+/* The same, with numbers taken without their signs. */
+int column_compare_sizes(const struct column *column, const struct cell *a, const struct cell *b);
 
 struct value value_of(const struct column *column, const struct cell *cell);
 struct value value_label(const char *text);

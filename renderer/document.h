@@ -17,10 +17,11 @@ struct picture {
 
 struct block {
     enum block_kind kind;
-    const char *title;  /* NULL for the report's own text */
-    const char *origin; /* who made what it shows, in a few words */
-    bool is_jobs;       /* the job could choose some of it */
-    const char *note;   /* goes beneath it; may be empty */
+    const char *title;              /* NULL for the report's own text */
+    const char *origin;             /* who made what it shows, in a few words */
+    bool is_jobs;                   /* the job could choose some of it */
+    const char *note;               /* goes beneath it; may be empty */
+    const struct table *summary_of; /* or NULL */
     union {
         struct prose prose;
         struct grid grid;

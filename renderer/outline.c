@@ -73,8 +73,9 @@ static json_t *columns_of(const struct grid *grid)
 
     for (const struct column *column = grid->columns; column < grid->columns + grid->width;
          column++)
-        append(&list, json_pack("{ss ss ss}", "name", column->field->name, "label", column->label,
-                                "class", class_of(column)));
+        append(&list, json_pack("{ss ss ss so*}", "name", column->field->name, "label",
+                                column->label, "class", class_of(column), "is_signed",
+                                column->is_signed ? json_true() : NULL));
     return list;
 }
 
@@ -164,9 +165,11 @@ static const char *fit_of(const struct grid *grid)
 /* Takes `content` over. */
 static json_t *framed(const struct block *block, const char *kind, json_t *content)
 {
-    return json_pack("{ss ss sb ss so}", "title", block->title ? block->title : "", "origin",
+    return json_pack("{ss ss sb ss so* so}", "title", block->title ? block->title : "", "origin",
                      block->origin ? block->origin : "", "is_jobs", block->is_jobs, "note",
-                     block->note, kind, content);
+                     block->note, "summary_of",
+                     block->summary_of ? spell_label(block->summary_of->name) : NULL, kind,
+                     content);
 }
 
 static json_t *grid_with(const struct block *block, json_t *lines)

@@ -97,14 +97,29 @@ bool render_reports(void *state, const struct request *request, struct reply *re
     return true;
 }
 
+/* The report to compare with is read by its own policy, which says what of it was shown. */
+static bool load_earlier(const struct request *request, struct policy *policy, struct texts *texts,
+                         struct tables *tables, struct error *err)
+{
+    json_t *about = json_object_get(request->args, "earlier");
+    struct slice pack;
+
+    return policy_from_json(json_object_get(about, "policy"), policy, err) &&
+           request_pack(request, "earlier", &pack, err) &&
+           tables_load(policy, pack, json_object_get(about, "withheld"), texts, tables, err);
+}
+
 bool render_page(void *state, const struct request *request, struct reply *reply, struct error *err)
 {
+    bool has_earlier = request_has_file(request, "earlier");
+    AUTO_POLICY struct policy earlier_policy = {0};
     AUTO_POLICY struct policy policy = {0};
-    struct tables tables;
+    struct tables tables, earlier;
     struct texts texts;
 
     (void)state;
     reply_check(reply, CHECK_RENDER, RENDER_VERSION);
     return load(request, &policy, &texts, &tables, err) &&
-           page_answer(tables, request->args, reply, err);
+           (!has_earlier || load_earlier(request, &earlier_policy, &texts, &earlier, err)) &&
+           page_answer(tables, has_earlier ? &earlier : NULL, request->args, &texts, reply, err);
 }

@@ -85,7 +85,7 @@ struct slice spell_folded(struct slice text, struct buffer *scratch)
             folded[i] = (uint8_t)tolower(text.ptr[i]);
     } else {
         for (uint32_t code; utf8_take(&text, &code);)
-            utf8_add(scratch, towlower(code));
+            utf8_add(scratch, code == 0xA0 ? ' ' : towlower(code));
     }
     return buffer_slice(scratch);
 }

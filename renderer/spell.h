@@ -24,7 +24,7 @@ struct slice spell_cell(const struct field *field, const struct cell *cell, enum
                         struct buffer *scratch);
 /* A name such as paid_in_full as "Paid in full". Any other is left as it is. */
 struct slice spell_name(struct slice name, struct buffer *scratch);
-/* Well-formed `text` in lower case, always in `scratch`. */
+/* Well-formed `text` in lower case and with plain spaces, always in `scratch`. */
 struct slice spell_folded(struct slice text, struct buffer *scratch);
 
 /* A label for people, as a JSON string. NULL if memory ran out. */

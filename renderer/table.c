@@ -217,6 +217,21 @@ void table_sort_by(struct table *table, struct sort_key key)
          &(struct sorting){table, key.column, column_compare, key.descending ? -1 : 1});
 }
 
+void table_sort_by_size(struct table *table, struct sort_key key)
+{
+    sort(table, by_lead,
+         &(struct sorting){table, key.column, column_compare_sizes, key.descending ? -1 : 1});
+}
+
+bool table_find_shown(const struct table *table, const char *name, size_t *out, struct error *err)
+{
+    int position = name ? names_find(table->schema->names, name) : -1;
+
+    *out = (size_t)position;
+    return (position >= 0 && columns_have(table->layout->view.columns, *out)) ||
+           fail_as(err, ERROR_INVALID, "the table has no such column");
+}
+
 static void sort_as_viewed(struct table *table, const struct report_view *view)
 {
     for (size_t i = view->sort_count; i--;)

@@ -9,6 +9,7 @@
 #include "state/store/row.h"
 
 #define RESUME_WITHIN_MS (6 * HOUR_MS)
+#define SAME_CLICK_MS (3 * SECOND_MS)
 /* Of those that ask again for bytes which were sent. Pieces that do not overlap are not limited. */
 enum { MAX_RESUMES = 8 };
 
@@ -44,6 +45,12 @@ static bool is_resumed(const struct tally *latest, int64_t start)
            start > latest->start && (start >= latest->end || latest->resumes < MAX_RESUMES);
 }
 
+static bool is_same_click(const struct tally *latest, const struct download *download)
+{
+    return download->is_clicked && latest->used && latest->resumes < MAX_RESUMES &&
+           llabs(clock_now() - latest->began_at) < SAME_CLICK_MS;
+}
+
 static bool count(struct db *db, const struct link *link, const struct download *download,
                   struct error *err)
 {
@@ -57,6 +64,8 @@ static bool count(struct db *db, const struct link *link, const struct download 
         return false;
     if (is_resumed(&tally, start))
         tally.resumes += start < tally.end;
+    else if (is_same_click(&tally, download))
+        tally.resumes++;
     else if (link_downloads_left(link, tally.used))
         tally = (struct tally){.used = tally.used + 1, .began_at = clock_now()};
     else

@@ -3,7 +3,8 @@
  * The policy may limit how often a recipient fetches each file. The gateway cannot know how much of
  * a reply arrived, so a resumed download is known by its shape: it follows soon after a counted
  * one, and starts further into the file than the request before it. Anything else is a new
- * download, so asking again and again for all but one byte gains little. */
+ * download, so asking again and again for all but one byte gains little. A double click
+ * counts once too, out of the same few repeats. */
 #pragma once
 
 #include "common/crypto/digest.h"
@@ -14,6 +15,7 @@
 struct download {
     const struct principal *caller;
     const char *link, *name;
+    bool is_clicked;           /* a browser asks, and not a program */
     struct digest_text digest; /* set by download_find */
     uint64_t offset, len;      /* for download_record */
 };

@@ -4,8 +4,8 @@
 
 bool links_download(struct exchange *exchange, struct error *err)
 {
-    struct download download = {&exchange->caller, exchange->params[0],
-                                .name = exchange->params[1]};
+    struct download download = {&exchange->caller, exchange->params[0], .name = exchange->params[1],
+                                .is_clicked = exchange->is_browser};
     struct range range;
 
     if (!download_find(exchange->gateway, &download, err) ||

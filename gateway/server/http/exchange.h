@@ -8,6 +8,7 @@
 #include "server/http/response.h"
 #include "server/http/target.h"
 #include "state/node/gateway.h"
+#include "state/node/turns.h"
 #include "state/store/blob.h"
 #include "state/users/principal.h"
 
@@ -18,6 +19,7 @@ struct front {
     struct health *health;
     struct oidc *oidc;
     struct recorder *recorder;
+    struct turns pages; /* for those that start workers */
     atomic_bool is_draining;
 };
 

@@ -106,6 +106,9 @@ static bool sign_in_begin(struct exchange *exchange, struct error *err)
         return false;
     const char *endpoint = json_get_text(metadata, "authorization_endpoint");
 
+    /* Unasked, the provider would sign the same person in again. */
+    if (json_object_get(exchange->target.query, "switch"))
+        form_add(&query, "prompt", "login");
     buffer_printf(&cookie, "%s.", secret.text);
     base64_encode(slice_text(strlen(next) <= NEXT_MAX_BYTES ? next : "/"), &cookie);
     cookie_set(exchange, COOKIE, buffer_text(&cookie));

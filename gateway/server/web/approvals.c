@@ -45,7 +45,7 @@ static bool add_details(struct exchange *exchange, json_t *values, struct error 
                           err) &&
            facts_label_checks(json_object_get(verdict, "findings"), "rule", err) &&
            json_put(values, "is_held", json_boolean(found.is_held), err) &&
-           (!found.is_held || grid_add(exchange, &found.task, found.record.row, values, err));
+           (!found.is_held || grid_add(exchange, &found.task, &found.record, NULL, values, err));
 }
 
 /* `refusal` is why the form that was sent was not taken, or NULL. */

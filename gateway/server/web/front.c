@@ -1,5 +1,7 @@
 /* What a browser gets in place of a problem. */
+#include "server/web/address.h"
 #include "server/web/page.h"
+#include "server/web/pages.h"
 #include "server/web/session.h"
 #include "server/web/sign_in.h"
 #include "server/web/web.h"
@@ -42,10 +44,14 @@ static bool refuse(struct exchange *exchange, const struct error *cause, struct 
     if (cause->kind == ERROR_UNAUTHENTICATED && exchange->route &&
         !(exchange->route->roles & ROLE_ANYONE))
         return sign_in_instead(exchange, err);
+    if (cause->kind == ERROR_GONE && address_is_of_file(exchange) &&
+        web_report_show_ended(exchange, err))
+        return true;
     return page_respond(
         exchange, &(struct view){"error.html", wording.title, .status = status_for(cause->kind)},
-        json_pack("{so ss}", "text", page_sentence(wording.text ? wording.text : cause->text),
-                  "request_id", exchange->id.text),
+        json_pack("{so ss sb}", "text", page_sentence(wording.text ? wording.text : cause->text),
+                  "request_id", exchange->id.text, "may_be_for_another",
+                  cause->kind == ERROR_NOT_FOUND || cause->kind == ERROR_FORBIDDEN),
         err);
 }
 

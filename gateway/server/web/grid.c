@@ -2,38 +2,49 @@
 
 #include "common/base/io.h"
 #include "inspection/snapshot.h"
-#include "server/web/display.h"
-#include "server/web/page.h"
+#include "server/web/grid_view.h"
 
-enum { GRID_ROWS = 50, GRID_MAX_CELLS = 50000, FILTER_MAX_CHARACTERS = 200 };
+/* A page runs one worker at a time, so this bounds the workers of all pages together. */
+enum { PAGES_AT_ONCE = 4 };
+#define TURN_WAIT_MS (30 * SECOND_MS)
 #define OUTLINE_MAX_BYTES (64 * MIB)
 
 static const char *const render_checks[] = {CHECK_RENDER, NULL};
 
+/* What the worker needs to read one report. */
+struct stored_rows {
+    struct policy policy; /* the task's, with the fields that its queries gave */
+    json_t *withheld;     /* borrowed from the verdict */
+    int tables;
+};
+
 struct grid {
     const struct inspector *inspector;
     const struct task *task;
-    const json_t *verdict;
-    struct policy policy; /* the task's, with the fields that its queries gave */
-    int tables;
+    struct stored_rows rows, earlier;
     json_t *outline;
-
-    /* What was asked for, made valid. */
-    size_t index;
-    json_t *table; /* borrowed from the outline */
-    const char *sort, *filter;
-    bool descending;
-    int64_t page, page_rows;
-
-    struct reply reply; /* {rows, total} */
+    struct grid_view view;
+    struct reply reply;
 };
 
 static void grid_free(struct grid *grid)
 {
-    policy_free(&grid->policy);
-    close_fd(&grid->tables);
+    policy_free(&grid->rows.policy);
+    close_fd(&grid->rows.tables);
+    policy_free(&grid->earlier.policy);
+    close_fd(&grid->earlier.tables);
     json_release(&grid->outline);
+    grid_view_free(&grid->view);
     reply_free(&grid->reply);
+}
+
+static bool open_rows(struct store *store, const struct task *task, const struct job *job,
+                      struct stored_rows *out, struct error *err)
+{
+    out->withheld = json_object_get(job->verdict, "withheld");
+    return policy_with_fields(&task->policy, json_object_get(job->verdict, "fields"), &out->policy,
+                              err) &&
+           blob_open(store, job->tables_blob, &out->tables, err);
 }
 
 /* A worker's own words may quote a row, and this error reaches the log. */
@@ -46,7 +57,7 @@ static bool read_outline(struct grid *grid, struct error *err)
 {
     AUTO_JSON json_t *args = json_pack("{s[s] ss sO*}", "formats", "json", "classification",
                                        classification_names[grid->task->classification], "withheld",
-                                       json_object_get(grid->verdict, "withheld"));
+                                       grid->rows.withheld);
     AUTO_BUFFER struct buffer text = buffer_new(OUTLINE_MAX_BYTES);
     AUTO_SNAPSHOT struct snapshot written = {0};
     AUTO_REPLY struct reply reply = {0};
@@ -57,9 +68,9 @@ static bool read_outline(struct grid *grid, struct error *err)
     struct order order = {"render",
                           "render",
                           render_checks,
-                          &grid->policy,
+                          &grid->rows.policy,
                           args,
-                          .reads = FILES({"tables", grid->tables}),
+                          .reads = FILES({"tables", grid->rows.tables}),
                           .writes = FILES({"json", pack})};
 
     if (!call_worker(grid->inspector, &order, &reply, err) ||
@@ -74,38 +85,6 @@ static bool read_outline(struct grid *grid, struct error *err)
            json_parse(buffer_slice(&text), &grid->outline, err);
 }
 
-/* A number from 1 to `most`. Anything else gives the nearest, so that an old link still shows. */
-static int64_t number_within(const char *text, int64_t most)
-{
-    uint64_t number;
-
-    if (!slice_to_u64(slice_text(text), &number) || number < 1 || most < 1)
-        return 1;
-    return number > (uint64_t)most ? most : (int64_t)number;
-}
-
-static bool choose(struct grid *grid, const struct exchange *exchange, struct error *err)
-{
-    const json_t *tables = json_object_get(grid->outline, "tables"), *columns, *column;
-    size_t i;
-
-    grid->index =
-        (size_t)number_within(page_query(exchange, "table"), (int64_t)json_array_size(tables)) - 1;
-    grid->table = json_array_get(tables, grid->index);
-    columns = json_object_get(grid->table, "columns");
-    if (json_array_size(columns) == 0 || json_array_size(columns) > GRID_MAX_CELLS)
-        return fail_unavailable(err);
-    grid->sort = "";
-    json_array_foreach (columns, i, column)
-        if (json_text_is(json_object_get(column, "name"), page_query(exchange, "sort")))
-            grid->sort = page_query(exchange, "sort");
-    grid->descending = grid->sort[0] && strcmp(page_query(exchange, "order"), "descending") == 0;
-    grid->filter = page_query(exchange, "q");
-    grid->page = number_within(page_query(exchange, "page"), INT32_MAX);
-    grid->page_rows = i * GRID_ROWS > GRID_MAX_CELLS ? (int64_t)(GRID_MAX_CELLS / i) : GRID_ROWS;
-    return true;
-}
-
 static int64_t total_of(const struct grid *grid)
 {
     int64_t total = json_get_int(grid->reply.data, "total");
@@ -113,64 +92,74 @@ static int64_t total_of(const struct grid *grid)
     return total < 0 || total > INT32_MAX ? 0 : total;
 }
 
-static int64_t last_page(const struct grid *grid)
-{
-    return total_of(grid) ? (total_of(grid) - 1) / grid->page_rows + 1 : 1;
-}
-
 static bool read_rows(struct grid *grid, struct error *err)
 {
-    AUTO_JSON json_t *args = json_pack(
-        "{ss sI sI ss sb ss}", "table", json_get_text(grid->table, "name"), "offset",
-        (json_int_t)(grid->page - 1) * grid->page_rows, "limit", (json_int_t)grid->page_rows,
-        "sort", grid->sort, "descending", grid->descending, "filter", grid->filter);
-    struct order order = {"render",      "page", render_checks,
-                          &grid->policy, args,   .reads = FILES({"tables", grid->tables})};
+    AUTO_JSON json_t *args = grid_view_args(&grid->view);
+    bool is_compared = grid->earlier.tables >= 0;
+    struct order order = {"render",
+                          "page",
+                          render_checks,
+                          &grid->rows.policy,
+                          args,
+                          .reads = FILES({"tables", grid->rows.tables},
+                                         {is_compared ? "earlier" : NULL, grid->earlier.tables})};
 
+    if (!json_put(args, "withheld", json_pack("O?", grid->rows.withheld), err) ||
+        (is_compared && !json_put(args, "earlier",
+                                  json_pack("{sO sO*}", "policy", grid->earlier.policy.document,
+                                            "withheld", grid->earlier.withheld),
+                                  err)))
+        return false;
     reply_free(&grid->reply);
-    return (args && call_worker(grid->inspector, &order, &grid->reply, err)) ||
-           fail_unavailable(err);
+    return call_worker(grid->inspector, &order, &grid->reply, err) || fail_unavailable(err);
 }
 
-/* Each heading says how it is sorted now, and how a click would sort it. */
-static bool mark_columns(const struct grid *grid, struct error *err)
+/* A page past the end gives the last. */
+static bool read_page(struct grid *grid, struct error *err)
 {
-    json_t *column;
+    if (!read_rows(grid, err))
+        return false;
+    int64_t last = grid_view_last_page(&grid->view, total_of(grid));
+
+    if (grid->view.page <= last)
+        return true;
+    grid->view.page = last;
+    return read_rows(grid, err);
+}
+
+/* `change` is the worker's for this row, or NULL. */
+static json_t *line_of(const json_t *columns, const json_t *row, const json_t *change)
+{
+    AUTO_JSON json_t *cells = json_array();
+    const json_t *cell;
     size_t i;
 
-    json_array_foreach (json_object_get(grid->table, "columns"), i, column) {
-        bool is_sorted = json_text_is(json_object_get(column, "name"), grid->sort);
-        const char *now = grid->descending ? "descending" : "ascending";
-        const char *then = is_sorted && !grid->descending ? "descending" : "ascending";
+    json_array_foreach (row, i, cell) {
+        const json_t *column = json_array_get(columns, i);
+        const char *was = json_string_value(json_array_get(json_object_get(change, "was"), i));
 
-        if (!json_put(column, "sorted", json_string(is_sorted ? now : ""), err) ||
-            !json_put(column, "then", json_string(then), err))
-            return false;
+        if (json_array_append_new(cells,
+                                  json_pack("{sO ss? ss? ss* so*}", "text", cell, "class",
+                                            json_get_text(column, "class"), "label",
+                                            json_get_text(column, "label"), "change",
+                                            i ? NULL : json_get_text(change, "kind"), "before",
+                                            was ? json_pack("{ss}", "was", was) : NULL)))
+            return NULL;
     }
-    return true;
+    return json_pack("{sO}", "cells", cells);
 }
 
-static json_t *cells_of(const struct grid *grid)
+static json_t *lines_of(const struct grid *grid)
 {
-    const json_t *columns = json_object_get(grid->table, "columns"), *row, *cell;
-    AUTO_JSON json_t *rows = json_array();
-    size_t r, c;
+    const json_t *columns = json_object_get(grid->view.table, "columns"), *row;
+    const json_t *changes = json_object_get(grid->reply.data, "changes");
+    AUTO_JSON json_t *lines = json_array();
+    size_t i;
 
-    json_array_foreach (json_object_get(grid->reply.data, "rows"), r, row) {
-        json_t *cells = json_array();
-
-        if (json_array_append_new(rows, cells) < 0)
+    json_array_foreach (json_object_get(grid->reply.data, "rows"), i, row)
+        if (json_array_append_new(lines, line_of(columns, row, json_array_get(changes, i))) < 0)
             return NULL;
-        json_array_foreach (row, c, cell) {
-            const json_t *column = json_array_get(columns, c);
-
-            if (json_array_append_new(cells, json_pack("{sO ss? ss?}", "text", cell, "class",
-                                                       json_get_text(column, "class"), "label",
-                                                       json_get_text(column, "label"))))
-                return NULL;
-        }
-    }
-    return TAKE(rows);
+    return TAKE(lines);
 }
 
 static json_t *tabs_of(const struct grid *grid)
@@ -181,71 +170,76 @@ static json_t *tabs_of(const struct grid *grid)
 
     json_array_foreach (tables, i, table)
         if (json_array_size(tables) > 1 &&
-            json_array_append_new(tabs,
-                                  json_pack("{ss si sb}", "title", json_get_text(table, "title"),
-                                            "number", (int)i + 1, "is_current", i == grid->index)))
+            json_array_append_new(tabs, json_pack("{ss si sb}", "title",
+                                                  json_get_text(table, "title"), "number",
+                                                  (int)i + 1, "is_current", i == grid->view.index)))
             return NULL;
     return TAKE(tabs);
 }
 
-static json_t *pager_of(const struct grid *grid)
+/* The first cell of each line leads to that line's rows. The address holds no value of theirs. */
+static bool link_summary(const json_t *block, size_t table, struct error *err)
 {
-    int64_t before = (grid->page - 1) * grid->page_rows, last = last_page(grid);
-    int64_t shown = (int64_t)json_array_size(json_object_get(grid->reply.data, "rows"));
-
-    return json_pack("{so so so sI sI sI}", "from", display_count(before + 1), "to",
-                     display_count(before + shown), "total", display_count(total_of(grid)),
-                     "previous", (json_int_t)grid->page - 1, "next",
-                     (json_int_t)(grid->page < last ? grid->page + 1 : 0), "last",
-                     (json_int_t)last);
-}
-
-static bool has_report(const json_t *job)
-{
-    const json_t *file;
+    const json_t *line;
     size_t i;
 
-    json_array_foreach (json_object_get(json_object_get(job, "verdict"), "deliverables"), i, file)
-        if (!json_get_bool(file, "original"))
-            return json_get_text(job, "tables_blob") != NULL;
-    return false;
+    json_array_foreach (json_object_get(json_object_get(block, "as_grid"), "lines"), i, line)
+        if (!json_put(json_array_get(json_object_get(line, "cells"), 0), "rows_query",
+                      json_sprintf("table=%zu&line=%zu", table + 1, i + 1), err))
+            return false;
+    return true;
 }
 
-bool grid_add(struct exchange *exchange, const struct task *task, const json_t *job, json_t *values,
-              struct error *err)
+static bool link_summaries(const json_t *outline, struct error *err)
 {
-    AUTO(grid_free)
-    struct grid grid = {&exchange->gateway->inspector, task, json_object_get(job, "verdict"),
-                        .tables = -1};
+    const json_t *block, *table;
+    size_t b, t;
 
-    if (!has_report(job))
-        return true;
-    if (strlen(page_query(exchange, "q")) > 4 * (size_t)FILTER_MAX_CHARACTERS)
-        return fail_as(err, ERROR_INVALID, "search for at most %d characters",
-                       FILTER_MAX_CHARACTERS);
-    if (!policy_with_fields(&task->policy, json_object_get(grid.verdict, "fields"), &grid.policy,
-                            err) ||
-        !blob_open(exchange->gateway->store, json_get_text(job, "tables_blob"), &grid.tables,
-                   err) ||
-        !read_outline(&grid, err) || !choose(&grid, exchange, err) || !read_rows(&grid, err))
-        return false;
-    if (grid.page > last_page(&grid)) {
-        grid.page = last_page(&grid);
-        if (!read_rows(&grid, err))
-            return false;
-    }
-    const char *title = json_get_text(grid.outline, "title");
+    json_array_foreach (json_object_get(outline, "blocks"), b, block)
+        json_array_foreach (json_object_get(outline, "tables"), t, table)
+            if (json_equal(json_object_get(block, "summary_of"), json_object_get(table, "name")) &&
+                !link_summary(block, t, err))
+                return false;
+    return true;
+}
+
+static bool add_values(const struct grid *grid, json_t *values, struct error *err)
+{
+    const char *title = json_get_text(grid->outline, "title");
     bool is_titled =
         title && json_text_is(json_object_get(json_object_get(values, "origin"), "title"), title);
 
-    return mark_columns(&grid, err) &&
+    return link_summaries(grid->outline, err) &&
            json_put(values, "grid",
-                    json_pack("{sO sb sb sO si so so so ss ss ss}", "document", grid.outline,
-                              "needs_title", !is_titled, "has_pdf",
-                              names_find(grid.policy.release.formats, "pdf") >= 0, "table",
-                              grid.table, "number", (int)grid.index + 1, "tabs", tabs_of(&grid),
-                              "cells", cells_of(&grid), "pager", pager_of(&grid), "sort", grid.sort,
-                              "order", grid.descending ? "descending" : "ascending", "q",
-                              grid.filter),
-                    err);
+                    json_pack("{sO sb sb sO so so}", "document", grid->outline, "needs_title",
+                              !is_titled, "has_pdf",
+                              names_find(grid->rows.policy.release.formats, "pdf") >= 0, "table",
+                              grid->view.table, "tabs", tabs_of(grid), "lines", lines_of(grid)),
+                    err) &&
+           grid_view_add_controls(&grid->view, grid->reply.data, total_of(grid),
+                                  json_object_get(values, "grid"), err);
+}
+
+bool grid_add(struct exchange *exchange, const struct task *task, const struct job *job,
+              const struct received *earlier, json_t *values, struct error *err)
+{
+    struct store *store = exchange->gateway->store;
+
+    if (!job_has_report(job))
+        return true;
+    AUTO_TURN struct turns *turn =
+        turn_take(&exchange->front->pages, PAGES_AT_ONCE, clock_monotonic() + TURN_WAIT_MS);
+    AUTO(grid_free)
+    struct grid grid = {&exchange->gateway->inspector, task, .rows.tables = -1,
+                        .earlier.tables = -1};
+
+    if (!turn)
+        return fail_as(err, ERROR_BUSY, "many reports are being drawn just now. Reload the page");
+    if (!open_rows(store, task, job, &grid.rows, err) ||
+        (earlier && !open_rows(store, &earlier->link.task, &earlier->job, &grid.earlier, err)))
+        return false;
+    return read_outline(&grid, err) &&
+           grid_view_read(exchange, json_object_get(grid.outline, "tables"), earlier != NULL,
+                          &grid.view, err) &&
+           read_page(&grid, err) && add_values(&grid, values, err);
 }

@@ -1,8 +1,11 @@
 #include "server/web/listing.h"
 
+#include <time.h>
+
+#include "common/base/decimal.h"
 #include "server/api/paging.h"
 
-enum { LISTING_ROWS = 25 };
+enum { LISTING_ROWS = 25, DAY_MINUTES = 24 * 60 };
 
 bool listing_begin(const struct exchange *exchange, struct page *out, struct error *err)
 {
@@ -27,4 +30,36 @@ bool listing_respond(struct exchange *exchange, const struct view *view, const s
         exchange, view,
         json_pack("{sO so}", "rows", rows, "listing", listing_links(exchange, view->section, page)),
         err);
+}
+
+/* The midnight that is `days_on` after the start of the day. An empty day leaves `*out` alone. */
+static bool read_day(const char *day, const char *zone, int days_on, int64_t *out,
+                     struct error *err)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(day, "%Y-%m-%d", &parts);
+    int day_of_month = parts.tm_mday;
+    int64_t start = timegm(&parts) * SECOND_MS, minutes = 0;
+
+    if (!day[0])
+        return true;
+    if (!rest || *rest || parts.tm_mday != day_of_month)
+        return fail_as(err, ERROR_INVALID, "write a date as YYYY-MM-DD");
+    if (zone[0] && (!decimal_parse(slice_text(zone), 0, &minutes) || minutes < -DAY_MINUTES ||
+                    minutes > DAY_MINUTES))
+        return fail_as(err, ERROR_INVALID, "give a time zone in minutes east of UTC");
+    *out = start + days_on * DAY_MS - minutes * MINUTE_MS;
+    return true;
+}
+
+bool listing_days(const struct exchange *exchange, int64_t *since, int64_t *until,
+                  struct error *err)
+{
+    *since = 0;
+    *until = INT64_MAX;
+    return read_day(page_query(exchange, "from"), page_query(exchange, "from_zone"), 0, since,
+                    err) &&
+           read_day(page_query(exchange, "to"), page_query(exchange, "to_zone"), 1, until, err) &&
+           (*since < *until ||
+            fail_as(err, ERROR_INVALID, "the first date is after the second. Swap them"));
 }

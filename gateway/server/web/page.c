@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "common/template/template.h"
+#include "server/web/address.h"
 #include "server/web/assets.h"
 #include "server/web/display.h"
 #include "server/web/session.h"
@@ -84,8 +85,8 @@ bool page_respond(struct exchange *exchange, const struct view *view, json_t *va
 
     if (!assets_version(&assets, err) ||
         !json_put(given, "page",
-                  json_pack("{ss ss ss}", "template", view->template, "title", view->title,
-                            "assets", assets.text),
+                  json_pack("{ss ss ss so}", "template", view->template, "title", view->title,
+                            "assets", assets.text, "address", address_of_view(exchange)),
                   err) ||
         !add_caller(given, exchange, err) ||
         !add_navigation(given, exchange->caller.roles, view->section, err) ||

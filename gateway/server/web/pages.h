@@ -3,8 +3,13 @@
 
 #include "server/http/exchange.h"
 
+/* inbox.c */
+handler_fn web_inbox;
+
 /* reports.c */
-handler_fn web_inbox, web_report, web_report_of_job, web_report_renew;
+handler_fn web_report, web_report_of_job, web_report_renew, web_report_downloads;
+/* For a request whose first parameter is a link. False unless that has expired or is revoked. */
+handler_fn web_report_show_ended;
 
 /* inputs.c */
 handler_fn web_inputs, web_input_remove;

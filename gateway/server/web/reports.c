@@ -1,16 +1,17 @@
-/* A reviewer's inbox, and one report. Seeing a report's rows is checked and recorded as a download
+/* One report, for its recipient. Seeing its rows is checked and recorded as a download
  * is; the files themselves leave only through the API's download. */
 #include "flow/approvals/vote.h"
 #include "flow/inputs/withhold.h"
-#include "flow/jobs/source.h"
+#include "flow/jobs/status.h"
 #include "flow/releases/downloads.h"
-#include "flow/releases/link.h"
+#include "flow/releases/inbox.h"
 #include "flow/releases/release.h"
 #include "flow/releases/renew.h"
 #include "server/web/facts.h"
 #include "server/web/grid.h"
-#include "server/web/listing.h"
+#include "server/web/page.h"
 #include "server/web/pages.h"
+#include "server/web/session.h"
 
 static const struct {
     const char *ending, *label;
@@ -20,32 +21,6 @@ static const struct {
     {".csv", "CSV"},
     {".html", "Web page"},
 };
-
-static bool complete_entry(struct db *db, json_t *entry, struct error *err)
-{
-    return facts_add_origin_of(db, json_get_text(entry, "task"), json_get_text(entry, "job"), entry,
-                               err) &&
-           json_put(entry, "is_expired",
-                    json_boolean(json_get_int(entry, "expires_at") <= clock_now()), err);
-}
-
-bool web_inbox(struct exchange *exchange, struct error *err)
-{
-    AUTO_JSON json_t *entries = NULL;
-    AUTO_DB struct db *db = NULL;
-    struct page page;
-    json_t *entry;
-    size_t i;
-
-    if (!listing_begin(exchange, &page, err) || !db_connect(exchange->gateway->store, &db, err) ||
-        !link_list(db, &exchange->caller, &page, &entries, err))
-        return false;
-    json_array_foreach (entries, i, entry)
-        if (!complete_entry(db, entry, err))
-            return false;
-    return listing_respond(exchange, &(struct view){"inbox.html", "Reports", "/reports", 0}, &page,
-                           entries, err);
-}
 
 /* Only a file that we rendered is called by its format: a job chose an original's name. */
 static const char *format_of(const json_t *file)
@@ -84,65 +59,124 @@ static bool has_originals(const json_t *files)
     return false;
 }
 
-/* `*job` is for grid_add. */
-static bool describe(struct db *db, const struct link *link, struct job *job, json_t **values,
+static bool describe(struct db *db, const struct received *report, json_t *values,
                      struct error *err)
 {
+    const struct link *link = &report->link;
     AUTO_JSON json_t *files = NULL;
     AUTO_JSON json_t *approvers = NULL;
 
-    if (!job_load(db, link->job, job, err) || !approvers_of(db, link->job, &approvers, err) ||
-        !list_files(db, link, &files, err))
+    if (!approvers_of(db, link->job, &approvers, err) || !list_files(db, link, &files, err))
         return false;
-    json_t *verdict = job->verdict;
-
-    *values = json_pack("{ss ss ss sI sI sO sO}", "link", link->id, "release", link->release,
-                        "classification", classification_names[link->task.classification],
-                        "expires_at", (json_int_t)link->expires_at, "released_at",
-                        (json_int_t)link->released_at, "files", files, "approvers", approvers);
-    return json_put(*values, "has_originals", json_boolean(has_originals(files)), err) &&
-           facts_add_origin(&link->task, *values, err) && facts_add_checks(verdict, *values, err);
+    return json_put(values, "has_originals", json_boolean(has_originals(files)), err) &&
+           json_put(values, "files", TAKE(files), err) &&
+           json_put(values, "approvers", TAKE(approvers), err) &&
+           facts_add_checks(report->job.verdict, values, err);
 }
 
-static bool show_expired(struct exchange *exchange, const struct link *link, struct error *err)
+/* What names a report, and says nothing of its rows. NULL if memory is short. */
+static json_t *heading_of(const struct link *link)
 {
-    return page_respond(
-        exchange, &(struct view){"expired.html", "This link has expired", "/reports", 410},
-        json_pack("{ss sI sb}", "link", link->id, "expires_at", (json_int_t)link->expires_at,
-                  "renewable", link->task.policy.release.renewable),
-        err);
+    AUTO_JSON json_t *values =
+        json_pack("{ss ss ss sI sI}", "link", link->id, "release", link->release, "classification",
+                  classification_names[link->task.classification], "expires_at",
+                  (json_int_t)link->expires_at, "released_at", (json_int_t)link->released_at);
+    struct error ignored;
+
+    return facts_add_origin(&link->task, values, &ignored) ? TAKE(values) : NULL;
+}
+
+/* The reason for a revocation is left out: it is written for the audit log, not for recipients. */
+static bool show_ended(struct exchange *exchange, struct db *db, const struct link *link,
+                       struct error *err)
+{
+    const char *title = link->revoked_at ? "This report was withdrawn" : "This link has expired";
+    AUTO_JSON json_t *values = heading_of(link);
+
+    return json_put(values, "renewable", json_boolean(link->task.policy.release.renewable), err) &&
+           (!link->revoked_at ||
+            json_put(values, "revoked_at", json_integer(link->revoked_at), err)) &&
+           job_add_status(db, link->job, values, err) &&
+           page_respond(exchange, &(struct view){"ended.html", title, "/reports", 410},
+                        TAKE(values), err);
+}
+
+bool web_report_show_ended(struct exchange *exchange, struct error *err)
+{
+    AUTO_RECEIVED struct received report = {0};
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           !received_open(db, &exchange->caller, exchange->params[0], &report, err) &&
+           err->kind == ERROR_GONE && show_ended(exchange, db, &report.link, err);
+}
+
+/* A comparison shows rows of both reports, so it is a viewing of each, under the higher marking. */
+static bool add_rows(struct exchange *exchange, const struct received *report,
+                     const struct received *earlier, json_t *values, struct error *err)
+{
+    struct store *store = exchange->gateway->store;
+    const struct task *task = &report->link.task;
+
+    if (!grid_add(exchange, task, &report->job, earlier, values, err))
+        return false;
+    if (earlier && earlier->link.task.classification > task->classification &&
+        !json_put(values, "classification",
+                  json_string(classification_names[earlier->link.task.classification]), err))
+        return false;
+    return (!earlier || download_record_viewing(store, &exchange->caller, earlier->link.id, err)) &&
+           download_record_viewing(store, &exchange->caller, report->link.id, err);
 }
 
 bool web_report(struct exchange *exchange, struct error *err)
 {
-    AUTO_LINK struct link link = {0};
-    AUTO_JOB struct job job = {0};
-    AUTO_JSON json_t *values = NULL;
+    const struct principal *caller = &exchange->caller;
+    AUTO_RECEIVED struct received report = {0};
+    AUTO_RECEIVED struct received earlier = {0};
     AUTO_DB struct db *db = NULL;
 
     if (!db_connect(exchange->gateway->store, &db, err))
         return false;
-    if (!link_authorize(db, &exchange->caller, exchange->params[0], &link, err))
-        return link.is_expired && show_expired(exchange, &link, err);
-    if (!source_apply_of_job(db, link.job, &link.task, err) ||
-        !describe(db, &link, &job, &values, err))
+    if (!received_open(db, caller, exchange->params[0], &report, err))
+        return err->kind == ERROR_GONE && show_ended(exchange, db, &report.link, err);
+    AUTO_JSON json_t *values = heading_of(&report.link);
+
+    if (!describe(db, &report, values, err) ||
+        (job_has_report(&report.job) && !received_earlier(db, caller, &report, &earlier, err)))
         return false;
     db_release(&db);
-    if (!json_put(values, "input_notices", input_notices_for(&link.task, &exchange->caller), err))
+    bool is_compared = earlier.link.id && page_query(exchange, "changes")[0];
+
+    if (!json_put(values, "input_notices", input_notices_for(&report.link.task, caller), err) ||
+        (earlier.link.id && !json_put(values, "earlier", heading_of(&earlier.link), err)))
         return false;
     /* The title stays in the browser's history, so it says nothing of the report. */
-    return grid_add(exchange, &link.task, job.row, values, err) &&
-           download_record_viewing(exchange->gateway->store, &exchange->caller, link.id, err) &&
+    return add_rows(exchange, &report, is_compared ? &earlier : NULL, values, err) &&
            page_respond(exchange, &(struct view){"report.html", "Report", "/reports", 0},
                         TAKE(values), err);
 }
 
+/* For the page's script, which keeps the counts true. */
+bool web_report_downloads(struct exchange *exchange, struct error *err)
+{
+    AUTO_LINK struct link link = {0};
+    AUTO_JSON json_t *files = NULL;
+    AUTO_DB struct db *db = NULL;
+
+    return db_connect(exchange->gateway->store, &db, err) &&
+           link_authorize(db, &exchange->caller, exchange->params[0], &link, err) &&
+           link_files(db, &link, &files, err) &&
+           respond_json(&exchange->response, 200, json_pack("{sO}", "files", files), err);
+}
+
 bool web_report_renew(struct exchange *exchange, struct error *err)
 {
+    const char *next = page_field(exchange, "next");
     AUTO_JSON json_t *renewed = NULL;
 
     return link_renew(exchange->gateway, &exchange->caller, exchange->params[0], &renewed, err) &&
-           page_redirect(exchange, "/reports/%s", json_get_text(renewed, "link"));
+           (next[0] ? page_redirect(exchange, "%s", session_destination(next))
+                    : page_redirect(exchange, "/reports/%s", json_get_text(renewed, "link")));
 }
 
 /* One address for every recipient, which leads each to their own link. */

@@ -32,6 +32,7 @@ const struct route web_routes[] = {
 
     SHOW("/reports",                ROLE_REVIEWER,  web_inbox),
     SHOW("/reports/{id}",           ROLE_REVIEWER,  web_report),
+    SHOW("/reports/{id}/downloads", ROLE_REVIEWER,  web_report_downloads),
     FORM("/reports/{id}/renew",     ROLE_REVIEWER,  web_report_renew),
 
     SHOW("/inputs",                 ROLE_REQUESTER | ROLE_OWNER, web_inputs),

@@ -1,6 +1,6 @@
 #include "server/web/sign_in.h"
 
-#include "common/crypto/encoding.h"
+#include "server/web/address.h"
 #include "server/web/page.h"
 #include "server/web/session.h"
 #include "state/users/token.h"
@@ -11,8 +11,10 @@ static bool show(struct exchange *exchange, unsigned status, const char *next, c
     bool has_provider = config_section(&exchange->gateway->config, "oidc").value != NULL;
 
     return page_respond(exchange, &(struct view){"sign-in.html", "Sign in", .status = status},
-                        json_pack("{ss sb so*}", "next", session_destination(next), "has_provider",
-                                  has_provider, "problem", problem ? page_sentence(problem) : NULL),
+                        json_pack("{ss sb sb so*}", "next", session_destination(next),
+                                  "has_provider", has_provider, "is_switching",
+                                  page_query(exchange, "switch")[0] != '\0', "problem",
+                                  problem ? page_sentence(problem) : NULL),
                         err);
 }
 
@@ -21,60 +23,27 @@ bool sign_in_show(struct exchange *exchange, struct error *err)
     return show(exchange, 200, page_query(exchange, "next"), NULL, err);
 }
 
-static void add_target(struct buffer *out, const struct target *target)
-{
-    const char *key, *joint = "?";
-    json_t *value;
-    size_t i;
-
-    json_array_foreach (target->segments, i, value) {
-        buffer_add_byte(out, '/');
-        percent_encode(out, slice_text(json_string_value(value)), "");
-    }
-    json_object_foreach (target->query, key, value) {
-        buffer_add_text(out, joint);
-        percent_encode(out, slice_text(key), "");
-        buffer_add_byte(out, '=');
-        percent_encode(out, slice_text(json_string_value(value)), "");
-        joint = "&";
-    }
-}
-
 static bool is_evidence(const struct route *route)
 {
     return slice_ends_with(slice_text(route->pattern), SLICE("/receipt")) ||
            slice_starts_with(slice_text(route->pattern), SLICE("/audit/save/"));
 }
 
-/* The path of the page that holds the link, if that is one of ours. */
-static const char *linking_page(const struct exchange *exchange)
-{
-    struct slice page = slice_text(exchange_header(exchange, "Referer"));
-
-    return slice_strip_prefix(&page, slice_text(exchange->gateway->url)) ? (const char *)page.ptr
-                                                                         : "/";
-}
-
 /* A GET is a 200, because Word and mail scanners give up on a link that answers anything else. */
 bool sign_in_instead(struct exchange *exchange, struct error *err)
 {
-    AUTO_BUFFER struct buffer next = buffer_new(TARGET_MAX_BYTES);
+    AUTO_JSON json_t *next = address_of_view(exchange);
 
     if (strcmp(exchange->route->method, "GET") != 0)
-        return show(exchange, 403, "/", "you were signed out, so nothing was changed", err);
+        return show(exchange, 403, address_came_from(exchange),
+                    "you were signed out, so nothing was changed", err);
 
     /* Nobody mails these, and with a 200 the page could be saved as the file. */
     if (is_evidence(exchange->route))
-        return show(exchange, 403, linking_page(exchange),
+        return show(exchange, 403, address_came_from(exchange),
                     "you were signed out, so nothing was saved. Sign in, and ask for it again",
                     err);
-    if (slice_starts_with(slice_text(exchange->route->pattern), SLICE("/v1/links/"))) {
-        buffer_add_text(&next, "/reports/"); /* a page, where a download would leave this one up */
-        percent_encode(&next, slice_text(exchange->params[0]), "");
-    } else {
-        add_target(&next, &exchange->target);
-    }
-    return show(exchange, 200, next.failed ? "/" : buffer_text(&next), NULL, err);
+    return show(exchange, 200, json_string_value(next), NULL, err);
 }
 
 static bool start_with_token(struct exchange *exchange, struct error *err)
@@ -133,10 +102,15 @@ bool sign_in_by_link(struct exchange *exchange, struct error *err)
     return start_with_link(exchange, err) || ask_again(exchange, err);
 }
 
+/* With `next`, it is to come back there as someone else. */
 bool sign_out(struct exchange *exchange, struct error *err)
 {
+    const char *next = page_field(exchange, "next");
+    AUTO_JSON json_t *back = json_pack("{ss ss}", "next", session_destination(next), "switch", "1");
+    AUTO_JSON json_t *query = next[0] ? address_query(back) : NULL;
     AUTO_DB struct db *db = NULL;
 
     return db_begin(exchange->gateway->store, &db, err) && session_end(exchange, db, err) &&
-           db_commit(db, err) && page_redirect(exchange, "/sign-in");
+           db_commit(db, err) &&
+           page_redirect(exchange, "/sign-in%s", query ? json_string_value(query) : "");
 }

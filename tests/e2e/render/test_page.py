@@ -52,3 +52,43 @@ def test_huge_cells_are_cut_to_fit_a_reply(renderer):
     renderer.declare(text_fields("note"))
     rows = renderer.load([('"' * 10**6,)] * 20 + [("short",)]).page()["rows"]
     assert "cut short" in rows[0][0] and rows[-1] == ["short"]
+
+
+def test_size_is_taken_without_the_sign(renderer):
+    renderer.load(MISMATCHES + [("least", "amount_differs", 0, 0, -(2**63))])
+    page = renderer.page(sort="difference", descending=True, by_size=True)
+    assert ids(page) == ["least", LONG, "00417", "INV-10", "INV-2"]
+    renderer.declare([{"name": "ratio", "type": "number"}])
+    renderer.load([("1",), ("-9.5",), (None,), ("2",)])
+    page = renderer.page(sort="ratio", descending=True, by_size=True)
+    assert ids(page) == ["-9.5", "2.0", "1.0", ""]
+
+
+def test_conditions_on_columns_combine(renderer):
+    renderer.load(MISMATCHES)
+
+    def meeting(*pairs):
+        return ids(renderer.page(conditions=[{"column": c, "text": t} for c, t in pairs]))
+
+    assert meeting(("status", "MISSING in")) == [LONG, "INV-2"]
+    assert meeting(("status", "missing in"), ("difference", "<0")) == ["INV-2"]
+    assert meeting(("status", "= amount differs"), ("invoice_id", "!=00417")) == ["INV-10"]
+    assert meeting(("difference", ">= -12.5"), ("difference", "<= 0.2")) == ["00417", "INV-10", "INV-2"]
+    assert meeting(("ledger_amount", ">£1,234,567.88")) == meeting(("bank_amount", "=")) == [LONG]
+    assert meeting(("bank_amount", "<1")) == ["INV-10", "INV-2"]
+    assert meeting(("bank_amount", "!=")) == ["00417", "INV-10", "INV-2"]
+    assert meeting(("difference", ">1,5")) == meeting(("invoice_id", "=INV")) == []
+    assert "no such column" in renderer.page(conditions=[{"column": "x", "text": "1"}])["error"]
+
+
+def test_each_line_of_a_summary_has_just_its_rows(renderer):
+    renderer.declare(text_fields("team"), report={"summaryBy": "team"})
+    renderer.load([(None,), ("A",), ("a",), ("a",)] + [(f"b{n:02}",) for n in range(30)])
+    pages = [renderer.page(line=line) for line in (1, 2, 3, 31, 32)]
+    assert [(page.get("line"), page["total"]) for page in pages] == [
+        ("(empty)", 1),
+        ("A", 1),
+        ("a", 2),
+        ("All others", 3),
+        (None, 34),
+    ]

@@ -45,6 +45,26 @@ each("input[data-day]", (field) => field.form.addEventListener("formdata", ({ fo
   formData.set(`${field.name}_zone`, -midnight.getTimezoneOffset());
 }));
 
+// The server never sees an address's fragment, which says where on the page the reader was.
+each("input[name=next]", (field) => { if (!field.value.includes("#")) field.value += location.hash; });
+
+// A download leaves the page as it was, so its counts are asked for again.
+each("[data-counts]:has([data-left])", (part) => {
+  async function refresh() {
+    const reply = await fetch(part.dataset.counts).then((r) => r.json()).catch(() => null);
+    part.querySelectorAll("[data-left]").forEach((count, i) => {
+      if (reply?.files) count.textContent = reply.files[i].downloads_left;
+    });
+  }
+  part.addEventListener("click", (event) => {
+    if (!event.target.closest("a")) return;
+    if (event.detail > 1) event.preventDefault();
+    else for (const pause of [300, 1500, 5000, 20000]) setTimeout(refresh, pause);
+  });
+  addEventListener("focus", refresh);
+  addEventListener("pageshow", (event) => event.persisted && refresh());
+});
+
 // It slows down, and gives up within an hour, so that a forgotten tab lets its session end.
 async function keepAsking(isDone) {
   for (let pause = 500; pause < 60000; pause *= 1.02) {

@@ -1,0 +1,211 @@
+#include "renderer/changes.h"
+
+const char *const change_names[] = {"new", "gone", "altered", NULL};
+
+#define NO_PARTNER SIZE_MAX
+#define UNCHANGED (SIZE_MAX - 1)
+
+/* A row of either table. All of them are sorted together, so that those alike stand together. */
+struct member {
+    struct cell lead; /* its first key cell */
+    bool is_earlier;
+    size_t row;
+};
+
+struct pairing {
+    const struct table *tables[2]; /* by is_earlier */
+    size_t *partners[2];           /* for each row: the other table's, NO_PARTNER or UNCHANGED */
+    size_t *order;                 /* the shown columns, with the key's first */
+    size_t key_count, width;
+    struct cell *held;
+    struct member *members;
+};
+
+static void pairing_free(struct pairing *pairing)
+{
+    free(pairing->partners[0]);
+    free(pairing->partners[1]);
+    free(pairing->order);
+    free(pairing->held);
+    free(pairing->members);
+}
+
+void changes_free(struct changes *changes)
+{
+    free(changes->at);
+}
+
+bool tables_are_alike(const struct table *now, const struct table *earlier)
+{
+    struct columns shown = now->layout->view.columns, was_shown = earlier->layout->view.columns;
+
+    if (now->schema->field_count != earlier->schema->field_count || shown.count != was_shown.count)
+        return false;
+    for (size_t i = 0; i < now->schema->field_count; i++) {
+        const struct field *a = &now->schema->fields[i], *b = &earlier->schema->fields[i];
+
+        if (strcmp(a->name, b->name) != 0 || a->type != b->type || a->has_scale != b->has_scale ||
+            field_scale(a) != field_scale(b) ||
+            columns_have(shown, i) != columns_have(was_shown, i))
+            return false;
+    }
+    return true;
+}
+
+static void choose_key(struct pairing *pairing)
+{
+    const struct table *table = pairing->tables[0];
+    struct columns shown = table->layout->view.columns, primary = table->schema->primary_key;
+    bool shows_primary = primary.count > 0;
+    size_t last = pairing->width;
+
+    for (size_t i = 0; i < primary.count; i++)
+        shows_primary &= columns_have(shown, primary.at[i]);
+    for (const size_t *at = shown.at; at < shown.at + shown.count; at++) {
+        bool is_key = shows_primary ? table->columns[*at].is_key : !table->columns[*at].is_quantity;
+
+        pairing->order[is_key ? pairing->key_count++ : --last] = *at;
+    }
+}
+
+/* By the first `count` columns of the pairing's order. */
+static int compare_members(const struct pairing *pairing, const struct member *a,
+                           const struct member *b, size_t count)
+{
+    int order = count ? cell_compare(&a->lead, &b->lead) : 0;
+
+    if (order || count <= 1)
+        return order;
+    const struct cell *cells = table_row(pairing->tables[a->is_earlier], a->row);
+
+    for (size_t i = 1; i < count; i++)
+        pairing->held[i] = cells[pairing->order[i]];
+    cells = table_row(pairing->tables[b->is_earlier], b->row);
+    for (size_t i = 1; !order && i < count; i++)
+        order = cell_compare(&pairing->held[i], &cells[pairing->order[i]]);
+    return order;
+}
+
+static int by_cells(const void *left, const void *right, void *context)
+{
+    const struct member *a = left, *b = right;
+    const struct pairing *pairing = context;
+    int order = compare_members(pairing, a, b, pairing->width);
+
+    return order ? order : a->is_earlier - b->is_earlier;
+}
+
+/* How many members from `first` on agree with it in the first `count` columns. */
+static size_t run_length(const struct pairing *pairing, const struct member *first,
+                         const struct member *end, size_t count)
+{
+    const struct member *next = first + 1;
+
+    while (next < end && compare_members(pairing, first, next, count) == 0)
+        next++;
+    return (size_t)(next - first);
+}
+
+static void set_partner(struct pairing *pairing, const struct member *member, size_t partner)
+{
+    pairing->partners[member->is_earlier][member->row] = partner;
+}
+
+/* Of the rows that share one key. In a run of equal rows, today's come first. */
+static void pair_group(struct pairing *pairing, const struct member *group, size_t count)
+{
+    if (count == 2 && group[0].is_earlier != group[1].is_earlier) {
+        set_partner(pairing, &group[0], group[1].row);
+        set_partner(pairing, &group[1], group[0].row);
+    }
+    for (size_t first = 0, end; first < count; first = end) {
+        end = first + run_length(pairing, &group[first], &group[count], pairing->width);
+        for (size_t a = first, b = end - 1; !group[a].is_earlier && group[b].is_earlier; a++, b--) {
+            set_partner(pairing, &group[a], UNCHANGED);
+            set_partner(pairing, &group[b], UNCHANGED);
+        }
+    }
+}
+
+static void pair_rows(struct pairing *pairing)
+{
+    size_t count = 0;
+
+    choose_key(pairing);
+    for (size_t side = 0; side < 2; side++)
+        for (size_t row = 0; row < pairing->tables[side]->row_count; row++) {
+            pairing->partners[side][row] = NO_PARTNER;
+            pairing->members[count++] = (struct member){
+                table_row(pairing->tables[side], row)[pairing->order[0]], side == 1, row};
+        }
+    qsort_r(pairing->members, count, sizeof *pairing->members, by_cells, pairing);
+    for (size_t first = 0, len; first < count; first += len) {
+        const struct member *group = &pairing->members[first];
+
+        len = run_length(pairing, group, &pairing->members[count], pairing->key_count);
+        pair_group(pairing, group, len);
+    }
+}
+
+bool changes_find(const struct table *now, const struct table *earlier, struct changes *out,
+                  struct error *err)
+{
+    size_t width = now->layout->view.columns.count, rows = now->row_count + earlier->row_count;
+    AUTO(pairing_free)
+    struct pairing pairing = {
+        .tables = {now, earlier},
+        .partners = {calloc(now->row_count + 1, sizeof(size_t)),
+                     calloc(earlier->row_count + 1, sizeof(size_t))},
+        .order = calloc(width, sizeof(size_t)),
+        .width = width,
+        .held = calloc(width, sizeof(struct cell)),
+        .members = calloc(rows + 1, sizeof(struct member)),
+    };
+
+    *out = (struct changes){calloc(rows + 1, sizeof *out->at), 0};
+    if (!pairing.partners[0] || !pairing.partners[1] || !pairing.order || !pairing.held ||
+        !pairing.members || !out->at)
+        return fail_memory(err);
+    pair_rows(&pairing);
+    for (size_t row = 0; row < now->row_count; row++) {
+        size_t partner = pairing.partners[0][row];
+
+        if (partner != UNCHANGED)
+            out->at[out->count++] = (struct change){
+                partner == NO_PARTNER ? CHANGE_NEW : CHANGE_ALTERED, now, row, partner};
+    }
+    for (size_t row = 0; row < earlier->row_count; row++)
+        if (pairing.partners[1][row] == NO_PARTNER)
+            out->at[out->count++] = (struct change){CHANGE_GONE, earlier, row, NO_PARTNER};
+    return true;
+}
+
+struct sorting {
+    struct sort_key key;
+    const struct column *column;
+    bool by_size;
+};
+
+static int by_column(const void *left, const void *right, void *context)
+{
+    const struct change *a = left, *b = right;
+    const struct sorting *sorting = context;
+    struct cell first = table_row(a->table, a->row)[sorting->key.column];
+    struct cell second = table_row(b->table, b->row)[sorting->key.column];
+    int order = (sorting->by_size ? column_compare_sizes : column_compare)(
+        sorting->column, sorting->key.descending ? &second : &first,
+        sorting->key.descending ? &first : &second);
+
+    if (order)
+        return order;
+    if (a->table != b->table)
+        return a->kind == CHANGE_GONE ? 1 : -1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+void changes_sort(struct changes *changes, struct sort_key key, bool by_size)
+{
+    if (changes->count)
+        qsort_r(changes->at, changes->count, sizeof *changes->at, by_column,
+                &(struct sorting){key, &changes->at->table->columns[key.column], by_size});
+}

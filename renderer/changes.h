@@ -1,0 +1,36 @@
+/* changes.h: how a table differs from the same table in an earlier report.
+ *
+ * Only the columns that both reports show are looked at. A row is known by the primary key, or
+ * without one by the columns that hold no quantity. It counts as altered only if that names one
+ * row in each report: any other difference is a row gone and a row new. */
+#pragma once
+
+#include "renderer/table.h"
+
+enum change_kind { CHANGE_NEW, CHANGE_GONE, CHANGE_ALTERED, CHANGE_KINDS };
+extern const char *const change_names[]; /* ends with NULL */
+
+struct change {
+    enum change_kind kind;
+    const struct table *table; /* the earlier one, for a row that is gone */
+    size_t row;
+    size_t earlier_row; /* of one that is altered */
+};
+
+struct changes {
+    struct change *at;
+    size_t count;
+};
+
+#define AUTO_CHANGES AUTO(changes_free)
+void changes_free(struct changes *changes);
+
+/* Whether both have the same fields, and show the same of them. */
+bool tables_are_alike(const struct table *now, const struct table *earlier);
+
+/* For tables that are alike. In the order of the rows, with those that are gone last. */
+MUST_USE bool changes_find(const struct table *now, const struct table *earlier,
+                           struct changes *out, struct error *err);
+
+/* As table_sort_by and table_sort_by_size would. */
+void changes_sort(struct changes *changes, struct sort_key key, bool by_size);
