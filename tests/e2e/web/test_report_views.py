@@ -2,7 +2,9 @@
 
 import re
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
 
 from selenium.webdriver import ActionChains
 from selenium.webdriver.support.select import Select
@@ -12,6 +14,7 @@ from support.history import REPORT, export, order, submit
 from support.pages import Visitor, link_of, signed_in
 from support.plans import sql
 from support.service import eventually, expect
+from support.stores import descendants, is_running
 
 FIRST_CELLS = "#rows tbody td:first-child"
 LEDGER = "invoice_id,amount\nA,24992.36\nB,5\nC,100\nD,7\nE,1200\n"
@@ -164,3 +167,27 @@ def test_eight_filters_combine_and_the_form_offers_no_ninth(history):
         query = "&".join(f"c{n}=difference&v{n}=>{n}" for n in range(1, count + 1))
         text = visitor.get(f"{page}?{query}").text
         assert "Rows 1 to 2 of 2" in text and ("filter-column" in text) == (count == 7)
+
+
+def test_pages_share_four_workers_and_all_are_answered(new_service):
+    service = new_service().start()
+    reviewer, send = reconciliations(service, "views-many")
+    page = send(ledger="invoice_id,amount\n" + "".join(f"N{n},1\n" for n in range(20_000)))
+    visitor = signed_in(reviewer)
+
+    def renderers():
+        """Of one moment: each was there before any was looked at."""
+        count = 0
+        for pid in descendants(service.process.pid):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                name = Path(f"/proc/{pid}/comm").read_text()
+                count += name.startswith("lazaret-render") and is_running(pid)
+        return count
+
+    idle, counts = renderers(), []
+    with ThreadPoolExecutor(12) as pool:
+        views = [pool.submit(visitor.get, page) for _ in range(12)]
+        while wait(views, timeout=0.01).not_done:
+            counts.append(renderers() - idle)
+    assert all("of 20,003" in view.result().text for view in views)
+    assert 2 <= max(counts) <= 4

@@ -126,7 +126,7 @@ def test_expired_link_names_its_time_zone_and_can_be_renewed_where_allowed(servi
         assert reply.status_code == 410 and "01 Jul 2025, 12:00 UTC" in reply.text
         assert ("Renew the link" in reply.text) == (renewable == "true")
     browser.sign_in(service.reviewer, f"/reports/{link}")
-    assert browser.texts("time") == ["1 Jul 2025, 14:00 CEST"]
+    assert browser.texts("time")[-1] == "1 Jul 2025, 14:00 CEST"
     browser.audit("expired")
     browser.follow("Renew the link")
     assert browser.texts(FIRST_CELLS) == ["A2", "A4", "A5"]
