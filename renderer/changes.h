@@ -20,17 +20,21 @@ struct change {
 struct changes {
     struct change *at;
     size_t count;
+    const struct table *tables[2]; /* today's, and the earlier */
 };
 
 #define AUTO_CHANGES AUTO(changes_free)
 void changes_free(struct changes *changes);
 
-/* Whether both have the same fields, and show the same of them. */
+/* Whether both have the same fields, and show the same of them. Any number is like any other. */
 bool tables_are_alike(const struct table *now, const struct table *earlier);
 
 /* For tables that are alike. In the order of the rows, with those that are gone last. */
 MUST_USE bool changes_find(const struct table *now, const struct table *earlier,
                            struct changes *out, struct error *err);
+
+bool changes_cell_differs(const struct changes *changes, size_t column, const struct cell *now,
+                          const struct cell *earlier);
 
 /* As table_sort_by and table_sort_by_size would. */
 void changes_sort(struct changes *changes, struct sort_key key, bool by_size);

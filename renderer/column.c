@@ -315,6 +315,11 @@ void value_add(struct value *sum, const struct value *addend)
                                         : value_label("(no sum)");
 }
 
+sum_t value_at_full_scale(const struct column *column, const struct value *value)
+{
+    return rescale(value->minor, column->scale, HELD_SCALE);
+}
+
 double value_double(const struct column *column, const struct value *value)
 {
     return (double)((long double)value->minor / (long double)power_of_ten(column->scale));

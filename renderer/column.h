@@ -71,6 +71,8 @@ static inline struct value value_number(sum_t minor)
 
 /* An addend that is no number turns the sum into a label that says so. */
 void value_add(struct value *sum, const struct value *addend);
+/* A number at DECIMAL_MAX_SCALE, where those of any two columns compare. */
+sum_t value_at_full_scale(const struct column *column, const struct value *value);
 double value_double(const struct column *column, const struct value *value);
 
 /* Whether a label stands in for the value. */

@@ -148,9 +148,9 @@ static unsigned standing(struct row_filter *filter, const struct condition *cond
     if (!order || slice_equal(text_of(filter, column, cell, false), wanted))
         return EQUAL;
     if (condition->is_number && value.kind == VALUE_NUMBER) {
-        for (unsigned scale = column->scale; scale < DECIMAL_MAX_SCALE; scale++)
-            value.minor *= 10;
-        order = (value.minor > condition->number) - (value.minor < condition->number);
+        sum_t number = value_at_full_scale(column, &value);
+
+        order = (number > condition->number) - (number < condition->number);
     } else if (column_is_numeric(column) || value.kind == VALUE_EMPTY) {
         return LESS | GREATER;
     }

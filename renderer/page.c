@@ -91,10 +91,11 @@ static bool answer_rows(struct asked *asked, struct reply *reply, struct error *
 
 /* {kind, was}, where `was` has the earlier text of each cell that was altered, and null for others.
  */
-static json_t *change_values(const struct change *change, const struct table *earlier,
+static json_t *change_values(const struct changes *changes, const struct change *change,
                              size_t most_bytes)
 {
-    struct columns shown = change->table->layout->view.columns;
+    const struct table *earlier = changes->tables[1];
+    struct columns shown = changes->tables[0]->layout->view.columns;
     AUTO_JSON json_t *was = json_array();
 
     if (change->kind == CHANGE_ALTERED) {
@@ -103,7 +104,7 @@ static json_t *change_values(const struct change *change, const struct table *ea
 
         for (const size_t *at = shown.at; at < shown.at + shown.count; at++)
             if (json_array_append_new(
-                    was, cell_equal(&cells[*at], &before[*at])
+                    was, !changes_cell_differs(changes, *at, &cells[*at], &before[*at])
                              ? json_null()
                              : cell_text(&earlier->columns[*at], &before[*at], most_bytes)))
                 return NULL;
@@ -154,7 +155,7 @@ static bool answer_changes(const struct asked *asked, struct table *earlier, con
         size_t most_bytes = PAGE_TEXT_BYTES / 2 / count / shown.count;
 
         if (!json_push(rows, row_texts(change->table, change->row, shown, most_bytes), err) ||
-            !json_push(marks, change_values(change, earlier, most_bytes), err))
+            !json_push(marks, change_values(&changes, change, most_bytes), err))
             return false;
     }
     reply_data(reply, "rows", TAKE(rows));

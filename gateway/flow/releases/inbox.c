@@ -124,16 +124,36 @@ static const json_t *planned(const struct received *received, const char *key)
     return json_object_get(json_object_get(received->job.source, "plan"), key);
 }
 
+/* Of the tables whose columns were found by their queries. */
+static bool has_same_columns(const struct received *a, const struct received *b)
+{
+    json_t *first = json_object_get(a->job.verdict, "fields"), *fields;
+    const json_t *second = json_object_get(b->job.verdict, "fields");
+    const char *table;
+
+    json_object_foreach (first, table, fields) {
+        const json_t *others = json_object_get(second, table);
+
+        if (json_array_size(fields) != json_array_size(others))
+            return false;
+        for (size_t i = 0; i < json_array_size(fields); i++)
+            if (!json_equal(json_object_get(json_array_get(fields, i), "name"),
+                            json_object_get(json_array_get(others, i), "name")))
+                return false;
+    }
+    return json_object_size(first) == json_object_size(second);
+}
+
 static bool is_same_kind(const struct received *a, const struct received *b)
 {
     const struct policy *first = &a->link.task.policy, *second = &b->link.task.policy;
 
-    if (!first->takes_plans && !second->takes_plans)
+    if (!planned(a, "tables") && !planned(b, "tables"))
         return true;
     /* A report that nobody gave a title has its policy's name for one. */
     return json_equal(planned(a, "tables"), planned(b, "tables")) ||
            (strcmp(first->report.title, first->name) != 0 &&
-            strcmp(first->report.title, second->report.title) == 0);
+            strcmp(first->report.title, second->report.title) == 0 && has_same_columns(a, b));
 }
 
 bool received_earlier(struct db *db, const struct principal *caller, const struct received *now,

@@ -46,6 +46,6 @@ MUST_USE bool received_open(struct db *db, const struct principal *caller, const
 
 /* The last report before `now` that is of its kind, and that the caller can open today. Of one kind
  * are those under one policy, in any version; under a policy that takes plans, they also need the
- * same title or the same tables. With none, `out->link.id` is NULL. */
+ * same queries, or the same title and columns. With none, `out->link.id` is NULL. */
 MUST_USE bool received_earlier(struct db *db, const struct principal *caller,
                                const struct received *now, struct received *out, struct error *err);

@@ -73,7 +73,11 @@ def test_conditions_on_columns_combine(renderer):
     assert meeting(("status", "MISSING in")) == [LONG, "INV-2"]
     assert meeting(("status", "missing in"), ("difference", "<0")) == ["INV-2"]
     assert meeting(("status", "= amount differs"), ("invoice_id", "!=00417")) == ["INV-10"]
-    assert meeting(("difference", ">= -12.5"), ("difference", "<= 0.2")) == ["00417", "INV-10", "INV-2"]
+    assert meeting(("difference", ">= -12.5"), ("difference", "<= 0.2")) == [
+        "00417",
+        "INV-10",
+        "INV-2",
+    ]
     assert meeting(("ledger_amount", ">£1,234,567.88")) == meeting(("bank_amount", "=")) == [LONG]
     assert meeting(("bank_amount", "<1")) == ["INV-10", "INV-2"]
     assert meeting(("bank_amount", "!=")) == ["00417", "INV-10", "INV-2"]

@@ -12,11 +12,12 @@ from selenium.webdriver.support.select import Select
 from support.cli import RECONCILIATION
 from support.history import REPORT, export, order, submit
 from support.pages import Visitor, link_of, signed_in
-from support.plans import sql
+from support.plans import open_profile, sql
 from support.service import eventually, expect
 from support.stores import descendants, is_running
 
 FIRST_CELLS = "#rows tbody td:first-child"
+QUESTIONS = {"inputs": "any", "release": {"approvals": 0, "formats": ["csv"]}}
 LEDGER = "invoice_id,amount\nA,24992.36\nB,5\nC,100\nD,7\nE,1200\n"
 BANK = "invoice_id,amount\nC,90100\nD,8\nF,300\n"
 
@@ -72,13 +73,13 @@ def test_reviewer_narrows_the_rows_and_sees_what_changed(history, browser):
     assert browser.texts(FIRST_CELLS) == ["Ggone"]
 
 
-def test_comparison_is_with_the_last_of_its_kind_that_this_person_may_see(history):
-    service, reviewer = history.service, history.service.add_user("reviewer")
+def test_comparison_is_with_the_last_of_its_kind_that_this_person_may_see(service):
+    reviewer, profile = service.add_user("reviewer"), open_profile(service, QUESTIONS)
     visitor = signed_in(reviewer)
 
     def send(day, plan=REPORT, recipient=reviewer):
-        upload = history.requester.upload(export(day), f"day-{day}.csv")
-        task = order(history.requester, history.profile, upload, recipient)
+        upload = service.requester.upload(export(day), f"day-{day}.csv")
+        task = order(service.requester, profile, upload, recipient)
         return task.wait(submit(task, plan))
 
     first, expired, revoked = send(0), send(1), send(2)
@@ -88,13 +89,17 @@ def test_comparison_is_with_the_last_of_its_kind_that_this_person_may_see(histor
 
     def changes():
         text = visitor.get(f"{page}?changes=all").text
-        return re.findall(r">(\d+ (?:new|gone|altered))<", text) + re.findall(r"was ([\d,.]+)", text)
+        return re.findall(r">(\d+ (?:new|gone|altered))<", text) + re.findall(
+            r"was ([\d,.]+)", text
+        )
 
     assert "See what changed" in visitor.get(page).text
     assert "viewed" not in service.audit_types(revoked)
     assert changes() == ["1 new", "1 gone", "1 altered", "24,994.36"]
     assert "viewed" in service.audit_types(revoked)
-    expect(service.owner.post(f"/v1/releases/{revoked['release']}/revoke", json={"reason": "r"}), 200)
+    expect(
+        service.owner.post(f"/v1/releases/{revoked['release']}/revoke", json={"reason": "r"}), 200
+    )
     assert changes() == ["2 new", "2 gone", "1 altered", "24,993.36"]
     expire(service, link_of(reviewer, expired))
     assert changes() == ["3 new", "3 gone", "1 altered", "24,992.36"]
@@ -102,9 +107,39 @@ def test_comparison_is_with_the_last_of_its_kind_that_this_person_may_see(histor
     assert changes() == [] and "nothing to compare with" in visitor.get(page).text
 
 
+def test_rows_with_no_key_are_paired_only_where_that_is_sure(service):
+    reviewer, profile = service.add_user("reviewer"), open_profile(service, QUESTIONS)
+
+    def changes(rows, query="SELECT team, amount FROM spending"):
+        upload = service.requester.upload(f"team,amount\n{rows}", "spending.csv")
+        task = order(service.requester, profile, upload, reviewer, title="Teams")
+        link = link_of(reviewer, task.wait(submit(task, sql(query))))
+        text = signed_in(reviewer).get(f"/reports/{link}?changes=all&sort=amount").text
+        return re.findall(r'badge (new|gone|altered)"', text), text
+
+    changes("same,5\nmoved,6\ntwice,1\ntwice,1\ntwice,2\n")
+    kinds, text = changes("same,5.00\nmoved,6.25\ntwice,1.00\ntwice,2.00\ntwice,3.00\n")
+    assert kinds == ["gone", "new", "altered"] and "was 6<" in text
+    assert "nothing to compare with" in changes("a,1\n", "SELECT amount FROM spending")[1]
+
+
+def test_column_that_the_earlier_report_hid_is_not_shown_by_a_comparison(service):
+    reviewer, policy = service.add_user("reviewer"), RECONCILIATION.read_text()
+    policy = policy.replace("invoice-reconciliation", "views-hidden").replace(", xlsx, pdf", "")
+    brief = policy[: policy.index("  summaryBy")] + "  columns: [invoice_id, status]\n"
+    for text, bank in (brief, BANK.replace("D,8", "D,4321")), (policy, BANK):
+        service.publish_policy(text)
+        profile, exports = service.publish_profile(policy="views-hidden"), {"ledger": LEDGER}
+        job = service.task(profile, exports | {"bank": bank}, recipients=[reviewer]).run()
+    text = signed_in(reviewer).get(f"/reports/{link_of(reviewer, job)}?changes=all").text
+    assert "cannot be compared" in text and "4,321" not in text
+
+
 def test_every_detour_leads_back_to_the_view_and_a_double_click_costs_one(history, browser):
     service = history.service
-    reviewer, send = reconciliations(service, "views-back", "  renewable: true\n  maxDownloads: 3\n")
+    reviewer, send = reconciliations(
+        service, "views-back", "  renewable: true\n  maxDownloads: 3\n"
+    )
     page = send()
     view = f"{page}?sort=difference&order=largest&c1=status&v1=in%20bank#rows"
     expire(service, page)
