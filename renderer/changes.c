@@ -20,7 +20,7 @@ struct member {
 struct pairing {
     const struct table *tables[2]; /* by is_earlier */
     size_t *partners[2];           /* for each row: the other table's, NO_PARTNER or UNCHANGED */
-    size_t *order;                 /* the shown columns, with the key's first */
+    size_t *order;                 /* the columns, with the key's first */
     size_t key_count, width;
     struct cell *held;
     struct member *members;
@@ -42,16 +42,13 @@ void changes_free(struct changes *changes)
 
 bool tables_are_alike(const struct table *now, const struct table *earlier)
 {
-    struct columns shown = now->layout->view.columns, was_shown = earlier->layout->view.columns;
-
-    if (now->schema->field_count != earlier->schema->field_count || shown.count != was_shown.count)
+    if (now->schema->field_count != earlier->schema->field_count)
         return false;
     for (size_t i = 0; i < now->schema->field_count; i++) {
         const struct field *a = &now->schema->fields[i], *b = &earlier->schema->fields[i];
 
         if (strcmp(a->name, b->name) != 0 ||
-            (a->type != b->type && !(field_is_numeric(a) && field_is_numeric(b))) ||
-            columns_have(shown, i) != columns_have(was_shown, i))
+            (a->type != b->type && !(field_is_numeric(a) && field_is_numeric(b))))
             return false;
     }
     return true;
@@ -101,16 +98,13 @@ bool changes_cell_differs(const struct changes *changes, size_t column, const st
 static void choose_key(struct pairing *pairing)
 {
     const struct table *table = pairing->tables[0];
-    struct columns shown = table->layout->view.columns, primary = table->schema->primary_key;
-    bool shows_primary = primary.count > 0;
+    bool has_primary = table->schema->primary_key.count > 0;
     size_t last = pairing->width;
 
-    for (size_t i = 0; i < primary.count; i++)
-        shows_primary &= columns_have(shown, primary.at[i]);
-    for (const size_t *at = shown.at; at < shown.at + shown.count; at++) {
-        bool is_key = shows_primary ? table->columns[*at].is_key : !table->columns[*at].is_quantity;
+    for (size_t i = 0; i < pairing->width; i++) {
+        bool is_key = has_primary ? table->columns[i].is_key : !table->columns[i].is_quantity;
 
-        pairing->order[is_key ? pairing->key_count++ : --last] = *at;
+        pairing->order[is_key ? pairing->key_count++ : --last] = i;
     }
 }
 
@@ -199,7 +193,7 @@ static void pair_rows(struct pairing *pairing)
 bool changes_find(const struct table *now, const struct table *earlier, struct changes *out,
                   struct error *err)
 {
-    size_t width = now->layout->view.columns.count, rows = now->row_count + earlier->row_count;
+    size_t width = now->schema->field_count, rows = now->row_count + earlier->row_count;
     AUTO(pairing_free)
     struct pairing pairing = {
         .tables = {now, earlier},

@@ -1,6 +1,6 @@
 /* changes.h: how a table differs from the same table in an earlier report.
  *
- * Only the columns that both reports show are looked at. A row is known by the primary key, or
+ * A row is known by the primary key, or
  * without one by the columns that hold no quantity. It counts as altered only if that names one
  * row in each report: any other difference is a row gone and a row new. */
 #pragma once
@@ -26,7 +26,7 @@ struct changes {
 #define AUTO_CHANGES AUTO(changes_free)
 void changes_free(struct changes *changes);
 
-/* Whether both have the same fields, and show the same of them. Any number is like any other. */
+/* Whether both have the same fields. Any number is like any other. */
 bool tables_are_alike(const struct table *now, const struct table *earlier);
 
 /* For tables that are alike. In the order of the rows, with those that are gone last. */

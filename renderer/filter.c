@@ -105,7 +105,7 @@ bool filter_read(const struct table *table, const json_t *args, struct texts *te
     json_array_foreach (conditions, i, condition) {
         size_t column;
 
-        if (!table_find_shown(table, json_get_text(condition, "column"), &column, err) ||
+        if (!table_find_column(table, json_get_text(condition, "column"), &column, err) ||
             !add_condition(out, table, column, json_get_text(condition, "text"), err))
             return false;
     }
@@ -161,7 +161,6 @@ static bool meets(struct row_filter *filter, const struct condition *condition,
                   const struct table *table, const struct cell *cells)
 {
     struct slice wanted = buffer_slice(&condition->wanted);
-    struct columns shown = table->layout->view.columns;
     size_t column = condition->column;
 
     if (condition->accepts)
@@ -169,8 +168,8 @@ static bool meets(struct row_filter *filter, const struct condition *condition,
                  ~condition->accepts);
     if (column != NO_COLUMN)
         return contains(filter, &table->columns[column], &cells[column], wanted);
-    for (const size_t *at = shown.at; at < shown.at + shown.count; at++)
-        if (contains(filter, &table->columns[*at], &cells[*at], wanted))
+    for (size_t i = 0; i < table->schema->field_count; i++)
+        if (contains(filter, &table->columns[i], &cells[i], wanted))
             return true;
     return false;
 }

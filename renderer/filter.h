@@ -8,7 +8,7 @@
 enum { FILTER_MAX_CONDITIONS = 16 };
 
 struct condition {
-    size_t column;    /* or NO_COLUMN for any that is shown */
+    size_t column;    /* or NO_COLUMN for any */
     unsigned accepts; /* how a cell may stand to what is wanted: see filter.c */
     struct buffer wanted;
     bool is_number;

@@ -177,7 +177,7 @@ static bool read_args(const json_t *args, struct asked *asked, struct error *err
                        PAGE_MAX_CELLS / asked->table->layout->view.columns.count + 1);
     asked->sort = (struct sort_key){NO_COLUMN, json_get_bool(args, "descending")};
     asked->by_size = json_get_bool(args, "by_size");
-    return !sort || !*sort || table_find_shown(asked->table, sort, &asked->sort.column, err);
+    return !sort || !*sort || table_find_column(asked->table, sort, &asked->sort.column, err);
 }
 
 bool page_answer(struct tables tables, const struct tables *earlier, const json_t *args,

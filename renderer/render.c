@@ -97,7 +97,7 @@ bool render_reports(void *state, const struct request *request, struct reply *re
     return true;
 }
 
-/* The report to compare with is read by its own policy, which says what of it was shown. */
+/* The report to compare with is read by its own policy, which may be another version. */
 static bool load_earlier(const struct request *request, struct policy *policy, struct texts *texts,
                          struct tables *tables, struct error *err)
 {

@@ -223,13 +223,12 @@ void table_sort_by_size(struct table *table, struct sort_key key)
          &(struct sorting){table, key.column, column_compare_sizes, key.descending ? -1 : 1});
 }
 
-bool table_find_shown(const struct table *table, const char *name, size_t *out, struct error *err)
+bool table_find_column(const struct table *table, const char *name, size_t *out, struct error *err)
 {
     int position = name ? names_find(table->schema->names, name) : -1;
 
     *out = (size_t)position;
-    return (position >= 0 && columns_have(table->layout->view.columns, *out)) ||
-           fail_as(err, ERROR_INVALID, "the table has no such column");
+    return position >= 0 || fail_as(err, ERROR_INVALID, "the table has no such column");
 }
 
 static void sort_as_viewed(struct table *table, const struct report_view *view)

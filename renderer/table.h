@@ -51,9 +51,9 @@ void table_sort_by(struct table *table, struct sort_key key);
 /* The same, with numbers taken without their signs. */
 void table_sort_by_size(struct table *table, struct sort_key key);
 
-/* The field of this name, if the report shows it. Any other is ERROR_INVALID. */
-MUST_USE bool table_find_shown(const struct table *table, const char *name, size_t *out,
-                               struct error *err);
+/* The field of this name. An unknown one is ERROR_INVALID. */
+MUST_USE bool table_find_column(const struct table *table, const char *name, size_t *out,
+                                struct error *err);
 
 /* The same rows in the order that `view` wants. `*out` may borrow from `arena`. */
 MUST_USE bool table_as_viewed(const struct table *table, const struct report_view *view,

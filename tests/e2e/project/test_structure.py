@@ -60,7 +60,12 @@ HOMES = {
     "seccomp": ["gateway/common/confine"],
     # The gateway's database, and the owner's SQL in a worker: one on each side of the wall.
     "sqlite3": ["gateway/state/store", "validators/rules"],
-    "utf8proc": ["gateway/server/web", "gateway/compliance/history", "validators/table", "validators/sensitive"],
+    "utf8proc": [
+        "gateway/server/web",
+        "gateway/compliance/history",
+        "validators/table",
+        "validators/sensitive",
+    ],
     "xlsxwriter": ["renderer/xlsx"],
     "xxhash": ["validators/lib/keys"],
     "yaml.h": ["gateway/common/policy"],

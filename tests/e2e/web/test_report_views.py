@@ -110,8 +110,8 @@ def test_comparison_is_with_the_last_of_its_kind_that_this_person_may_see(servic
 def test_rows_with_no_key_are_paired_only_where_that_is_sure(service):
     reviewer, profile = service.add_user("reviewer"), open_profile(service, QUESTIONS)
 
-    def changes(rows, query="SELECT team, amount FROM spending"):
-        upload = service.requester.upload(f"team,amount\n{rows}", "spending.csv")
+    def changes(rows, query="SELECT * FROM spending", heading="team"):
+        upload = service.requester.upload(f"{heading},amount\n{rows}", "spending.csv")
         task = order(service.requester, profile, upload, reviewer, title="Teams")
         link = link_of(reviewer, task.wait(submit(task, sql(query))))
         text = signed_in(reviewer).get(f"/reports/{link}?changes=all&sort=amount").text
@@ -120,19 +120,8 @@ def test_rows_with_no_key_are_paired_only_where_that_is_sure(service):
     changes("same,5\nmoved,6\ntwice,1\ntwice,1\ntwice,2\n")
     kinds, text = changes("same,5.00\nmoved,6.25\ntwice,1.00\ntwice,2.00\ntwice,3.00\n")
     assert kinds == ["gone", "new", "altered"] and "was 6<" in text
+    assert "cannot be compared" in changes("a,1\n", heading="unit")[1]
     assert "nothing to compare with" in changes("a,1\n", "SELECT amount FROM spending")[1]
-
-
-def test_column_that_the_earlier_report_hid_is_not_shown_by_a_comparison(service):
-    reviewer, policy = service.add_user("reviewer"), RECONCILIATION.read_text()
-    policy = policy.replace("invoice-reconciliation", "views-hidden").replace(", xlsx, pdf", "")
-    brief = policy[: policy.index("  summaryBy")] + "  columns: [invoice_id, status]\n"
-    for text, bank in (brief, BANK.replace("D,8", "D,4321")), (policy, BANK):
-        service.publish_policy(text)
-        profile, exports = service.publish_profile(policy="views-hidden"), {"ledger": LEDGER}
-        job = service.task(profile, exports | {"bank": bank}, recipients=[reviewer]).run()
-    text = signed_in(reviewer).get(f"/reports/{link_of(reviewer, job)}?changes=all").text
-    assert "cannot be compared" in text and "4,321" not in text
 
 
 def test_every_detour_leads_back_to_the_view_and_a_double_click_costs_one(history, browser):
