@@ -1,8 +1,7 @@
 #include "inspection/differencing.h"
 
-#include <stdio.h>
-
 #include "common/base/io.h"
+#include "inspection/compute.h"
 
 static const char *const checks[] = {CHECK_DIFFERENCING, NULL};
 
@@ -27,15 +26,11 @@ static bool call_comparer(const struct inspector *inspector, const struct inspec
     const struct sent_groups *sent = order->sent;
     AUTO_JSON json_t *args = json_pack("{ss sb}", "key", sent ? sent->key : "", "must_compare",
                                        !sent || sent->must_compare);
-    struct named_fd reads[POLICY_MAX_INPUTS + 3] = {{"tables", out->tables}}, *next = reads + 1;
-    char names[POLICY_MAX_INPUTS][NAME_MAX_BYTES + sizeof "input:"];
+    struct input_files reads = {.files = {{"tables", out->tables}}, .count = 1};
 
-    for (size_t i = 0; i < policy->input_count; i++) {
-        snprintf(names[i], sizeof names[i], "input:%s", policy->inputs[i].name);
-        *next++ = (struct named_fd){names[i], order->staging->inputs[i].rows};
-    }
+    input_files_add(&reads, policy, order->staging, INPUTS_WHOLE);
     if (sent)
-        *next = (struct named_fd){"history", sent->history};
+        reads.files[reads.count++] = (struct named_fd){"history", sent->history};
     if (!args)
         return fail_memory(err);
     if (!io_scratch_file(inspector->scratch, &out->groups, err))
@@ -46,7 +41,7 @@ static bool call_comparer(const struct inspector *inspector, const struct inspec
                          checks,
                          policy,
                          args,
-                         reads,
+                         reads.files,
                          .writes = FILES({"groups", out->groups})};
 
     return call_worker(inspector, &work, reply, err);

@@ -5,6 +5,8 @@
 #include "common/policy/settings.h"
 #include "inspection/stage_parts.h"
 
+const char *const stage_checks[] = {CHECK_INPUT, NULL};
+
 /* Gives each choice as one would type it, in `set`. */
 static bool spell_choices(json_t *finding, const struct export_file *file, struct error *err)
 {

@@ -18,6 +18,10 @@ struct stager {
 MUST_USE bool stage_declared(const struct inspector *inspector, const struct policy *policy,
                              const struct exports *exports, bool with_csv, struct staging *out,
                              struct error *err);
+/* Only starts that, for stage_await. */
+MUST_USE bool stage_begin_declared(const struct inspector *inspector, const struct policy *policy,
+                                   const struct exports *exports, bool with_csv,
+                                   struct stagers *stagers, struct error *err);
 /* Finds the inputs first. */
 MUST_USE bool stage_found(const struct inspector *inspector, struct policy *policy,
                           struct exports *exports, bool with_csv, struct staging *out,

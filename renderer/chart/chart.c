@@ -8,23 +8,6 @@
 
 enum { MAX_UPRIGHT_BARS = 400, MAX_SCATTERED = 5000, DAY_SECONDS = 86400 };
 
-uint32_t chart_color(size_t series)
-{
-    static const uint32_t colors[REPORT_MAX_SERIES] = {0x2F5D94, 0xE69F3C, 0x3E9C8C, 0xA8402F,
-                                                       0x8FB8E0, 0x6B4C8F, 0xB5C45A, 0x8A94A3};
-
-    return colors[series % REPORT_MAX_SERIES];
-}
-
-double chart_value(const struct chart *chart, size_t line, size_t series)
-{
-    const struct value *value = &chart->grid->lines[line].values[chart->series[series]];
-
-    return value->kind == VALUE_NUMBER
-               ? value_double(&chart->grid->columns[chart->series[series]], value)
-               : NAN;
-}
-
 /* YYYY-MM or YYYY-MM-DD, in days. Months are all of one length, so that they stand evenly. */
 static double days_of(struct slice text)
 {

@@ -6,6 +6,7 @@
 #include "common/base/io.h"
 #include "common/base/utf8.h"
 #include "renderer/naming.h"
+#include <stdio.h>
 
 #define DRAFT_PATH "/tmp/report.xlsx" /* in the worker's own /tmp */
 
@@ -63,6 +64,24 @@ static const struct look {
     [STYLE_PANEL_LABEL] = {.size = 10, .background = TINT, .bold = true, .wrapped = true},
     [STYLE_QUERY] = {.size = 9, .background = TINT, .code = true, .wrapped = true},
 };
+
+struct pattern book_pattern(const struct column *column, unsigned decimals)
+{
+    const char *currency = column->display->currency;
+    struct pattern pattern = {"General"};
+
+    if (column->is_quantity)
+        snprintf(pattern.text, sizeof pattern.text, "%s%s%s#,##0%.*s%s", currency ? "\"" : "",
+                 currency ? currency : "",
+                 !currency                                  ? ""
+                 : strlen(currency) == 3 && currency[0] > 0 ? " \""
+                                                            : "\"",
+                 decimals ? (int)decimals + 1 : 0, ".000000000000",
+                 column->display->format == FORMAT_PERCENT ? "%" : "");
+    else if (column->field->type == FIELD_INTEGER)
+        snprintf(pattern.text, sizeof pattern.text, "0");
+    return pattern;
+}
 
 void book_check(struct book *book, lxw_error result)
 {

@@ -45,24 +45,6 @@ static bool as_date(struct slice spelled, lxw_datetime *out)
     return end && !*end && out->year > 1900;
 }
 
-struct pattern book_pattern(const struct column *column, unsigned decimals)
-{
-    const char *currency = column->display->currency;
-    struct pattern pattern = {"General"};
-
-    if (column->is_quantity)
-        snprintf(pattern.text, sizeof pattern.text, "%s%s%s#,##0%.*s%s", currency ? "\"" : "",
-                 currency ? currency : "",
-                 !currency                                  ? ""
-                 : strlen(currency) == 3 && currency[0] > 0 ? " \""
-                                                            : "\"",
-                 decimals ? (int)decimals + 1 : 0, ".000000000000",
-                 column->display->format == FORMAT_PERCENT ? "%" : "");
-    else if (column->field->type == FIELD_INTEGER)
-        snprintf(pattern.text, sizeof pattern.text, "0");
-    return pattern;
-}
-
 static bool add_number(struct book *book, struct spot *spot, const struct grid *grid, size_t index,
                        struct line line)
 {

@@ -49,18 +49,6 @@ bool sql_minor(struct slice text, unsigned scale, int64_t *minor)
     return true;
 }
 
-bool sql_text_argument(sqlite3_context *call, sqlite3_value *value, struct slice *out)
-{
-    if (sqlite3_value_type(value) == SQLITE_NULL)
-        return false;
-    const uint8_t *text = sqlite3_value_text(value);
-
-    *out = slice_of(text, (size_t)sqlite3_value_bytes(value));
-    if (!text)
-        sqlite3_result_error_nomem(call);
-    return text != NULL;
-}
-
 /* What is not exact becomes text and not NULL, so that `minor(...) <> total` still catches it. */
 static void call_minor(sqlite3_context *call, int count, sqlite3_value **arguments)
 {

@@ -1,6 +1,7 @@
 /* A table's rows, gathered into groups that have equal keys. */
 #include "validators/lib/keys/key.h"
 #include "validators/rules/sql_source.h"
+#include <sys/mman.h>
 
 enum { GROUP_START, GROUP_SIZE, GROUP_VALUES };
 enum { BATCH_ROWS = 256, MAX_NUMBER_BYTES = 400 };
@@ -14,6 +15,20 @@ struct index {
     uint32_t *leaders; /* if ordered */
     struct buffer scratch;
 };
+
+#define HUGE_PAGE (2 * MIB)
+
+/* Huge pages save most of the page faults, and most TLB misses when an index leaps about. */
+void *source_allocate(const struct source *source, size_t each)
+{
+    size_t size = (source->table->row_count + 1) * each;
+    uint8_t *memory = sqlite3_malloc64(size);
+    size_t lead = -(uintptr_t)memory % HUGE_PAGE;
+
+    if (memory && size >= lead + HUGE_PAGE)
+        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
 
 void indexes_free(struct index *index)
 {

@@ -12,6 +12,18 @@ struct match {
     enum regex_result result; /* REGEX_GAVE_UP also where the call has its result already */
 };
 
+bool sql_text_argument(sqlite3_context *call, sqlite3_value *value, struct slice *out)
+{
+    if (sqlite3_value_type(value) == SQLITE_NULL)
+        return false;
+    const uint8_t *text = sqlite3_value_text(value);
+
+    *out = slice_of(text, (size_t)sqlite3_value_bytes(value));
+    if (!text)
+        sqlite3_result_error_nomem(call);
+    return text != NULL;
+}
+
 static void free_regex(void *regex)
 {
     regex_free(regex);

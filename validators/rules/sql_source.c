@@ -1,11 +1,9 @@
 #include "validators/rules/sql_source.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 #include "validators/rules/scan.h"
 
-#define HUGE_PAGE (2 * MIB)
 #define MAX_SEARCH_BYTES (64 * MIB)
 enum { LAST_COLUMN_BIT = 63, ROWS_FOUND = 10, FETCH_AHEAD = 8 };
 
@@ -28,18 +26,6 @@ struct cursor {
     size_t at;
     const struct datum *ahead[INDEX_MAX_COLUMNS]; /* columns to fetch early; ends with NULL */
 };
-
-/* Huge pages save most of the page faults, and most TLB misses when an index leaps about. */
-void *source_allocate(const struct source *source, size_t each)
-{
-    size_t size = (source->table->row_count + 1) * each;
-    uint8_t *memory = sqlite3_malloc64(size);
-    size_t lead = -(uintptr_t)memory % HUGE_PAGE;
-
-    if (memory && size >= lead + HUGE_PAGE)
-        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    return memory;
-}
 
 void source_free(struct source *source)
 {

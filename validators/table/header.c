@@ -4,20 +4,6 @@
 #include "validators/lib/archive/member.h"
 #include "validators/table/header_parts.h"
 
-void header_free(struct header *header)
-{
-    for (struct header *each = header->next; each;) {
-        AUTO_FREE struct header *done = each;
-
-        each = TAKE(done->next);
-        arena_free(&done->arena);
-        json_release(&done->choices);
-    }
-    arena_free(&header->arena);
-    json_release(&header->choices);
-    *header = (struct header){0};
-}
-
 bool header_is_alike(const struct header *a, const struct header *b)
 {
     for (size_t at = 0; at < a->record.count || at < b->record.count; at++)

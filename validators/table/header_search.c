@@ -5,6 +5,20 @@
 
 enum { SAMPLE_ROWS = 50 };
 
+void header_free(struct header *header)
+{
+    for (struct header *each = header->next; each;) {
+        AUTO_FREE struct header *done = each;
+
+        each = TAKE(done->next);
+        arena_free(&done->arena);
+        json_release(&done->choices);
+    }
+    arena_free(&header->arena);
+    json_release(&header->choices);
+    *header = (struct header){0};
+}
+
 void search_free(struct search *search)
 {
     header_free(&search->best);

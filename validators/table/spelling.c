@@ -2,16 +2,6 @@
 
 #include "validators/table/value.h"
 
-bool spelling_add(struct spelling *spelling, struct slice bytes)
-{
-    if (bytes.len > sizeof spelling->bytes - spelling->len)
-        return false;
-    if (bytes.len)
-        memcpy(spelling->bytes + spelling->len, bytes.ptr, bytes.len);
-    spelling->len += bytes.len;
-    return true;
-}
-
 void respell(const struct field *field, struct slice text, unsigned open, struct readings *out)
 {
     bool numeric = value_is_numeric(field->type);

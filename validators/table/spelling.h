@@ -53,8 +53,6 @@ static inline struct slice spelling_text(const struct spelling *spelling)
     return slice_of(spelling->bytes, spelling->len);
 }
 
-MUST_USE bool spelling_add(struct spelling *spelling, struct slice bytes);
-
 struct readings {
     unsigned valid;        /* those under which the text means something */
     bool differ;           /* they do not all mean the same */

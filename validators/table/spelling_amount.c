@@ -10,6 +10,16 @@ static const char *const dashes[] = {"\u2212", "\u2013", "\uFF0D", NULL};
 
 typedef bool strip_fn(struct slice *text, struct slice edge);
 
+static bool spelling_add(struct spelling *spelling, struct slice bytes)
+{
+    if (bytes.len > sizeof spelling->bytes - spelling->len)
+        return false;
+    if (bytes.len)
+        memcpy(spelling->bytes + spelling->len, bytes.ptr, bytes.len);
+    spelling->len += bytes.len;
+    return true;
+}
+
 static const char *strip_any(struct slice *text, strip_fn *strip, const char *const *words)
 {
     for (; *words; words++)

@@ -165,11 +165,6 @@ bool value_is_calendar(enum field_type type)
     return types[type].read == read_calendar;
 }
 
-bool value_is_numeric(enum field_type type)
-{
-    return types[type].read == read_number;
-}
-
 const char *value_example(enum field_type type)
 {
     return types[type].example;

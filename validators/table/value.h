@@ -13,7 +13,11 @@ bool value_is_ordered(enum field_type type);
 int value_compare(const struct field *field, const struct cell *a, const struct cell *b);
 
 bool value_is_calendar(enum field_type type);
-bool value_is_numeric(enum field_type type);
+
+static inline bool value_is_numeric(enum field_type type)
+{
+    return type == FIELD_NUMBER || type == FIELD_INTEGER;
+}
 
 /* The digits after the point of a CELL_INTEGER. */
 static inline unsigned value_scale(const struct field *field)

@@ -1,6 +1,5 @@
 /* XLSX: finding the parts of a workbook, and loading its shared strings and styles. Only stored
  * values are read: no formula is evaluated, and no link followed. */
-#include "common/base/utf8.h"
 #include "validators/table/workbook_parts.h"
 
 /* The relationships of one part, and what is being looked for in the part itself. */
@@ -12,15 +11,6 @@ struct loader {
     const struct zip_entry *document, *strings, *styles;
     bool in_formats, in_cell_styles;
 };
-
-bool workbook_parse(const struct workbook *workbook, const struct zip_entry *part,
-                    const struct xml_handlers *handlers, void *context, struct error *err)
-{
-    AUTO_XML struct xml_reader *reader = NULL;
-
-    return xml_open(handlers, context, workbook->limits->nesting, &reader, err) &&
-           zip_extract(part, xml_feed, reader, err) && xml_finish(reader, err);
-}
 
 static const struct zip_entry *find_part(const struct loader *loader, const char *between,
                                          struct slice target, const char *ending)
@@ -80,36 +70,6 @@ static bool on_sheet(void *context, const struct xml_element *element, struct er
     *sheet = (struct worksheet){&workbook->zip.entries[json_integer_value(index)],
                                 .merges = buffer_new(workbook->limits->worker_memory / 8)};
     return book_add_sheet(loader->book, name, state.len && !slice_is(state, "visible"), sheet, err);
-}
-
-static bool take_escape(struct slice *text, uint32_t *code)
-{
-    char hex[5] = "";
-
-    if (text->len < 7 || !slice_starts_with(*text, SLICE("_x")) || text->ptr[6] != '_')
-        return false;
-    memcpy(hex, text->ptr + 2, 4);
-    *code = (uint32_t)strtoul(hex, NULL, 16);
-    if (strspn(hex, "0123456789ABCDEFabcdef") < 4 || !*code || (*code >= 0xD800 && *code < 0xE000))
-        return false;
-    *text = slice_skip(*text, 7);
-    return true;
-}
-
-void workbook_unescape(struct slice text, struct buffer *out)
-{
-    for (size_t at; text.len && (at = slice_find(text, SLICE("_x"))) != SLICE_NOWHERE;) {
-        uint32_t code;
-
-        buffer_add(out, slice_head(text, at));
-        text = slice_skip(text, at);
-        if (!take_escape(&text, &code)) {
-            code = '_';
-            text = slice_skip(text, 1);
-        }
-        utf8_add(out, code);
-    }
-    buffer_add(out, text);
 }
 
 /* A string is its <t> elements, less those of the pronunciation guide <rPh>. */

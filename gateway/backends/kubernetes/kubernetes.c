@@ -154,30 +154,19 @@ static bool dispose(struct pull *pull, struct error *err)
 const struct pull_type kubernetes_type = {"kubernetes", settings, true,   check,
                                           stop,         collect,  dispose};
 
-bool kubernetes_qualify_backend(const struct gateway *gateway, const char *backend,
-                                struct qualification *out, struct error *err)
+bool kubernetes_qualify(struct pull *pull, struct qualification *out, struct error *err)
 {
-    AUTO(instance_free) struct instance instance = instance_new();
-    AUTO_JSON json_t *values = NULL;
     AUTO_JSON json_t *data = NULL;
-    struct pull pull = {&(struct assignment){gateway, .cancel = -1}, &gateway->inspector,
-                        .instance = &instance, .backend = backend};
 
-    if (!pull_type_of(&gateway->config, backend, &pull.type, err))
-        return fail_as(err, ERROR_INVALID, "%s", err->text);
-    if (pull.type != &kubernetes_type)
-        return fail_as(err, ERROR_INVALID, "only a backend of the type kubernetes is qualified");
-    if (!pull_settings(&gateway->config, backend, pull.type, &values, err) ||
-        !json_put(pull.settings = values, "task", json_string(""), err) ||
-        !call_cluster(&pull, "kubernetes-qualify", &data, NULL, err))
+    if (!call_cluster(pull, "kubernetes-qualify", &data, NULL, err))
         return false;
-    if (instance.code)
-        return fail_as(err, ERROR_UNAVAILABLE, "%s", instance.reason);
-    AUTO_JSON json_t *basis = describe_basis(&pull, data);
+    if (pull->instance->code)
+        return fail_as(err, ERROR_UNAVAILABLE, "%s", pull->instance->reason);
+    AUTO_JSON json_t *basis = describe_basis(pull, data);
     json_t *checks = json_object_get(data, "checks");
-    struct path name = subject_name(&pull);
+    struct path name = subject_name(pull);
 
     return (json_array_size(checks) || fail(err, "the probes gave no result")) &&
-           qualification_record(gateway->store, &(struct qualified){name.text, .basis = basis},
-                                checks, out, err);
+           qualification_record(pull->job->gateway->store,
+                                &(struct qualified){name.text, .basis = basis}, checks, out, err);
 }

@@ -7,7 +7,11 @@
 #pragma once
 
 #include "backends/sandbox/qualify/qualify.h"
+#include "backends/type.h"
 
 /* Probes the cluster of the backend with this name, and stores the evidence, passed or not. */
 MUST_USE bool kubernetes_qualify_backend(const struct gateway *gateway, const char *backend,
                                          struct qualification *out, struct error *err);
+
+/* The same, for a pull that has its settings. */
+MUST_USE bool kubernetes_qualify(struct pull *pull, struct qualification *out, struct error *err);

@@ -3,7 +3,6 @@
 #include "common/base/utf8.h"
 #include "common/policy/parse.h"
 #include "common/policy/plan.h"
-#include "common/policy/resolve.h"
 
 json_t *parameter_written(const struct policy *policy, size_t at)
 {
@@ -271,23 +270,5 @@ bool brief_gather(const struct policy *policy, const json_t *order, json_t **out
         !gather_values(policy, json_object_get(order, "parameters"), brief, err))
         return false;
     *out = json_object_size(brief) ? TAKE(brief) : NULL;
-    return true;
-}
-
-bool brief_apply(struct policy *policy, json_t *brief, struct error *err)
-{
-    if (!brief && !policy->brief.written)
-        return true;
-    AUTO_JSON json_t *document = json_copy(policy->document);
-    AUTO_POLICY struct policy resolved = {0};
-
-    json_object_del(document, BRIEF_KEY);
-    if (!(document || fail_memory(err)) ||
-        (brief && !json_put(document, BRIEF_KEY, json_incref(brief), err)) ||
-        !policy_resolve(policy, document, &resolved, err))
-        return false;
-    policy_free(policy);
-    *policy = resolved;
-    resolved = (struct policy){0};
     return true;
 }

@@ -11,6 +11,23 @@ const char *const field_type_names[] = {
 
 static const char *const only_the_empty_text[] = {"", NULL};
 
+bool schema_mapping(struct node node, const char *const *keys, bool is_open, struct error *err)
+{
+    const char *const *misplaced =
+        NAMES("neverRelease", "aggregateOnly", "allColumns", "key", "rules", "required", "unique",
+              "minimum", "maximum", "pattern", "enum", "maxRows", "encoding", "skipRows");
+    const char *key;
+    json_t *value;
+
+    if (!node_mapping(node, is_open ? NULL : keys, err))
+        return false;
+    json_object_foreach (node.value, key, value)
+        if (names_find(keys, key) < 0 &&
+            (names_nearest(keys, key) || names_find(misplaced, key) >= 0))
+            return node_fail_unknown(node_get(node, key), "key", key, keys, err);
+    return true;
+}
+
 /* The shortest plain decimal that reads back as `value`. */
 static void format_real(double value, char *out, size_t size)
 {

@@ -1,41 +1,6 @@
 /* The `inputs` section. */
 #include "common/policy/parse.h"
 
-const struct input *policy_input(const struct policy *policy, const char *name)
-{
-    for (size_t i = 0; i < policy->input_count; i++)
-        if (strcmp(policy->inputs[i].name, name) == 0)
-            return &policy->inputs[i];
-    return NULL;
-}
-
-bool input_name_parse(struct node node, const struct policy *policy, const struct input **out,
-                      struct error *err)
-{
-    const char *known[POLICY_MAX_INPUTS + 1] = {0};
-    const char *name = "";
-
-    if (!node_require(node, err) || !node_text(node, &name, err))
-        return false;
-    for (size_t i = 0; i < policy->input_count; i++)
-        known[i] = policy->inputs[i].name;
-    *out = policy_input(policy, name);
-    return *out || node_fail_unknown(node, "input", name, known, err);
-}
-
-bool input_require_rows(struct node node, const struct input *input, struct error *err)
-{
-    return !input->aggregate_only ||
-           node_fail(node, err, "%s is aggregateOnly, so only a table made by totals can read it",
-                     input->name);
-}
-
-bool input_reference_parse(struct node node, const struct policy *policy, const struct input **out,
-                           struct error *err)
-{
-    return input_name_parse(node, policy, out, err) && input_require_rows(node, *out, err);
-}
-
 struct node input_definition(struct node inputs, const char *name)
 {
     struct node input = node_get(inputs, name);

@@ -40,19 +40,6 @@ const struct output *policy_output(const struct policy *policy, struct slice fil
     return NULL;
 }
 
-const struct schema *output_columns(const struct output *output)
-{
-    static const uint8_t kinds[] = {CELL_TEXT, CELL_TEXT};
-    static const char *const names[] = {"path", "value", NULL};
-    static const struct field fields[] = {{.name = "path"}, {.name = "value"}};
-    static const struct schema document = {.fields = fields,
-                                           .field_count = COUNT(fields),
-                                           .kinds = {kinds, COUNT(kinds)},
-                                           .names = names};
-
-    return output->kind == OUTPUT_TABLE ? &output->schema : &document;
-}
-
 static bool parse_kind(struct node node, struct output *output, struct error *err)
 {
     static const struct {

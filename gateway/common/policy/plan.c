@@ -3,32 +3,9 @@
 #include "common/base/utf8.h"
 #include "common/policy/parse.h"
 
-static const char *const plan_keys[] = {"title", "tables", "text", "report", NULL};
-
 /* Not `schema`, which may name a file, nor anything that lets a job's own bytes out. */
 static const char *const table_keys[] = {"sql",   "totals",  SCHEMA_KEYS, "title", "description",
                                          "rules", "maxRows", "position",  NULL};
-
-bool plan_terms_parse(struct node root, struct policy *policy, struct error *err)
-{
-    struct node plans = node_get(root, "plans");
-
-    /* Once a plan is merged, its digest stands where `true` did. */
-    if (json_is_string(plans.value)) {
-        policy->plan_digest = json_string_value(plans.value);
-        return true;
-    }
-    if (!node_bool(plans, &policy->takes_plans, err))
-        return false;
-    for (const char *const *key = plan_keys; policy->takes_plans && *key; key++)
-        if (node_get(root, *key).value)
-            return node_fail(node_get(root, *key), err,
-                             "with plans: true, each plan brings its own %s. Remove one of the two",
-                             *key);
-    return !policy->takes_plans || !node_get(root, "outputs").value ||
-           node_fail(node_get(root, "outputs"), err,
-                     "outputs fixes the question, and plans: true leaves it open. Remove one");
-}
 
 /* A rule that only warned or held would show its outcome, and the rows that it quotes, to people
  * who may not read the inputs. */
@@ -79,14 +56,6 @@ bool plan_merge(const struct policy *policy, struct document *plan, const char *
             return false;
     return json_put(merged, "plans", json_string(digest), err) &&
            policy_build(&(struct document){plan->file, merged, plan->places}, out, err);
-}
-
-bool policy_shows_rows(const struct policy *policy)
-{
-    for (size_t i = 0; i < policy->input_count; i++)
-        if (!policy->inputs[i].aggregate_only)
-            return true;
-    return false;
 }
 
 /* Whether a report arrives at all tells its reader what the rules found. */

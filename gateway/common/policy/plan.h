@@ -9,8 +9,7 @@
 #define PLAN_MAX_BYTES (256 * KIB)
 #define PLAN_SHOWN_MAX_BYTES (32 * PLAN_MAX_BYTES)
 
-/* Fills in the policy's `takes_plans` and `plan_digest`. */
-MUST_USE bool plan_terms_parse(struct node root, struct policy *policy, struct error *err);
+extern const char *const plan_keys[]; /* ends with NULL */
 
 /* `policy` with `plan` in it, which is known from then on by `digest`. A plan that is forbidden or
  * wrong is ERROR_INVALID, at its place in `plan`. `*out` must start zeroed, and needs policy_free

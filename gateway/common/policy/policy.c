@@ -5,6 +5,29 @@
 
 #define POLICY_MAX_BYTES (2 * MIB)
 
+const char *const plan_keys[] = {"title", "tables", "text", "report", NULL};
+
+static bool parse_plan_terms(struct node root, struct policy *policy, struct error *err)
+{
+    struct node plans = node_get(root, "plans");
+
+    /* Once a plan is merged, its digest stands where `true` did. */
+    if (json_is_string(plans.value)) {
+        policy->plan_digest = json_string_value(plans.value);
+        return true;
+    }
+    if (!node_bool(plans, &policy->takes_plans, err))
+        return false;
+    for (const char *const *key = plan_keys; policy->takes_plans && *key; key++)
+        if (node_get(root, *key).value)
+            return node_fail(node_get(root, *key), err,
+                             "with plans: true, each plan brings its own %s. Remove one of the two",
+                             *key);
+    return !policy->takes_plans || !node_get(root, "outputs").value ||
+           node_fail(node_get(root, "outputs"), err,
+                     "outputs fixes the question, and plans: true leaves it open. Remove one");
+}
+
 static bool parse_heading(struct node root, struct policy *policy, struct error *err)
 {
     unsigned classification = CLASS_CONFIDENTIAL;
@@ -60,7 +83,7 @@ static bool build(struct document *document, const char *folder, struct policy *
 
     out->document = json_incref(document->root);
     return parse_heading(root, out, err) && brief_parse(root, out, err) &&
-           plan_terms_parse(root, out, err) && references_inline(document, folder, err) &&
+           parse_plan_terms(root, out, err) && references_inline(document, folder, err) &&
            inputs_parse(node_get(root, "inputs"), out, err) &&
            (out->takes_plans || outputs_parse(root, out, err)) &&
            parse_foreign_keys(root, out, err) && rules_parse(root, out, err) &&

@@ -173,8 +173,8 @@ bool output_may_read(const struct output *output, const struct output *above);
 bool policy_computes(const struct policy *policy);  /* some table is computed */
 bool policy_needs_job(const struct policy *policy); /* some output is not */
 
-/* Whether every table has its fields. Until then the policy has no `report` but a title, and a
- * table with no fields has no rules: policy_with_fields reads those, and may find them wrong. */
+/* Whether every table has its fields. A table with none has no rules yet, and what the report says
+ * of its columns is unchecked: policy_with_fields reads those, and may find them wrong. */
 bool policy_is_resolved(const struct policy *policy);
 /* A copy in which tables that await their fields get them from `fields`: {NAME: [field]}. */
 MUST_USE bool policy_with_fields(const struct policy *policy, const json_t *fields,

@@ -1,29 +1,5 @@
 #include "common/policy/parse.h"
 
-size_t schema_find(const struct schema *schema, const char *name)
-{
-    int position = schema->names ? names_find(schema->names, name) : -1;
-
-    return position < 0 ? NO_COLUMN : (size_t)position;
-}
-
-bool schema_mapping(struct node node, const char *const *keys, bool is_open, struct error *err)
-{
-    const char *const *misplaced =
-        NAMES("neverRelease", "aggregateOnly", "allColumns", "key", "rules", "required", "unique",
-              "minimum", "maximum", "pattern", "enum", "maxRows", "encoding", "skipRows");
-    const char *key;
-    json_t *value;
-
-    if (!node_mapping(node, is_open ? NULL : keys, err))
-        return false;
-    json_object_foreach (node.value, key, value)
-        if (names_find(keys, key) < 0 &&
-            (names_nearest(keys, key) || names_find(misplaced, key) >= 0))
-            return node_fail_unknown(node_get(node, key), "key", key, keys, err);
-    return true;
-}
-
 static bool parse_fields(struct node node, enum table_role role, bool is_open, struct arena *arena,
                          struct schema *out, struct error *err)
 {

@@ -3,16 +3,9 @@
 #include <stdio.h>
 
 #include "common/policy/parse.h"
-#include "common/policy/resolve.h"
 
 const char *const maker_names[] = {"job", "sql", "totals", NULL};
 static const char *const no_names[] = {NULL};
-
-struct node output_definition(struct node root, const struct output *output)
-{
-    return output->name ? node_get(node_get(root, "tables"), output->name)
-                        : node_get(node_get(root, "outputs"), output->pattern);
-}
 
 const struct output *policy_table(const struct policy *policy, const char *name)
 {
@@ -62,25 +55,6 @@ bool tables_keep_order(json_t *tables, struct error *err)
             return false;
     }
     return true;
-}
-
-bool policy_with_fields(const struct policy *policy, const json_t *fields, struct policy *out,
-                        struct error *err)
-{
-    AUTO_JSON json_t *document = json_deep_copy(policy->document);
-
-    if (!document)
-        return fail_memory(err);
-    for (size_t i = 0; i < policy->table_count; i++) {
-        const struct output *output = &policy->outputs[i];
-        json_t *table = json_object_get(json_object_get(document, "tables"), output->name);
-        const json_t *found = json_object_get(fields, output->name);
-
-        if (found && output_awaits_fields(output) &&
-            !json_put(table, "fields", json_deep_copy(found), err))
-            return false;
-    }
-    return policy_resolve(policy, document, out, err);
 }
 
 static bool is_word_byte(char byte)

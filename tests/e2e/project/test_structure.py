@@ -1,8 +1,11 @@
 """The rules of the source tree and of the built programs."""
 
 import graphlib
+import json
 import re
+import runpy
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +75,20 @@ HOMES = {
     "zlib": ["validators/lib/archive"],
 }
 
+# The files that may call each other in a circle, because what they read holds more of its own kind.
+RECURSIVE = [
+    # An archive, an Office file or a PDF holds files of any format.
+    (
+        "validators/content",
+        """format identify sniff formats/archive office/markup office/odf office/odf_markup
+        office/ooxml office/package office/relationships pdf/pdf""",
+    ),
+    # A page or a drawing holds pages and styles, and drawings in data: URLs.
+    ("validators/content", "image web/css web/data_image web/element web/html web/url web/xml"),
+    # A schema holds schemas.
+    ("validators/schema", "applicators assertions keyword"),
+]
+
 PARSERS = """archive cairo clamav cmark csv ext2fs gumbo jpeg magic pango pcre2 png poppler qpdf
     rsvg xlsxwriter xml2""".split()
 
@@ -122,6 +139,42 @@ def test_no_file_includes_itself_by_way_of_others():
     graph = {name(path): includes(path, '"') for path in SOURCES}
     assert {each for used in graph.values() for each in used} <= set(graph)
     graphlib.TopologicalSorter(graph).prepare()
+
+
+def calls_between_files():
+    """{source: the sources whose symbols its object needs}, from the build."""
+    homes, needs, sources = {}, {}, set(SOURCES)
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        if Path(entry["file"]) in sources:
+            source = str(Path(entry["file"]).relative_to(ROOT))
+            built = Path(entry["directory"], re.search(r" -o (\S+)", entry["command"])[1])
+            for line in subprocess.check_output(["nm", "-gP", built], text=True).splitlines():
+                symbol, kind = line.split()[:2]
+                if kind == "U":
+                    needs.setdefault(source, set()).add(symbol)
+                else:
+                    homes.setdefault(symbol, set()).add(source)
+    # A name that several programs define, such as main, says nothing.
+    home = {symbol: files.pop() for symbol, files in homes.items() if len(files) == 1}
+    return {file: {home[each] for each in used if each in home} for file, used in needs.items()}
+
+
+def test_files_call_each_other_in_no_circle():
+    calls = calls_between_files()
+    assert "gateway/flow/lifecycle/state.c" in calls["gateway/flow/jobs/settle.c"]
+    group = {f"{top}/{name}.c": names for top, names in RECURSIVE for name in names.split()}
+    assert set(group) <= set(calls)
+    graph = graphlib.TopologicalSorter()
+    for caller, callees in calls.items():
+        node = group.get(caller, caller)
+        graph.add(node, *{group.get(each, each) for each in callees} - {node})
+    graph.prepare()
+
+
+def test_coverage_script_names_code_that_exists():
+    for file, names in runpy.run_path(str(ROOT / "scripts" / "coverage"))["DECIDING"].items():
+        defined = re.findall(r"^\w[^(\n]*?(\w+)\(", (ROOT / "gateway" / file).read_text(), re.M)
+        assert set((names or "").split()) <= set(defined), file
 
 
 def test_statements_stay_with_the_owners_of_their_tables():
