@@ -1,8 +1,8 @@
 /* `lazaret doctor`: tries each thing that Lazaret needs of a host, and says how to get it. */
 #include <stdio.h>
 
+#include "backends/sandbox/qualify/trial.h"
 #include "backends/sandbox/sandbox.h"
-#include "backends/sandbox/trial.h"
 #include "cli/doctor/samples.h"
 #include "cli/print.h"
 #include "common/base/io.h"

@@ -2,7 +2,7 @@
 
 #include "backends/kubernetes/kubernetes.h"
 #include "backends/sandbox/qualify/qualify.h"
-#include "backends/sandbox/trial.h"
+#include "backends/sandbox/qualify/trial.h"
 #include "cli/state.h"
 #include "common/base/path.h"
 

@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
-#include "backends/sandbox/trial.h"
+#include "backends/sandbox/qualify/trial.h"
 #include "state/node/log.h"
 
 struct trials {

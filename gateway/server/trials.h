@@ -1,5 +1,5 @@
 /* trials.h: the thread that runs trials for `doctor` and `qualify`, one at a time. See
- * backends/sandbox/trial.h. */
+ * backends/sandbox/qualify/trial.h. */
 #pragma once
 
 #include "state/node/gateway.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/clock.h"
-#include "flow/jobs/source.h"
+#include "common/policy/plan.h"
 #include "state/store/row.h"
 
 /* What is withdrawn or erased leaves nothing to read. The || keeps the planner to the job's index.
@@ -45,7 +45,7 @@ bool received_open(struct db *db, const struct principal *caller, const char *li
     if ((is_open || refusal.kind == ERROR_GONE) &&
         (!job_load(db, out->link.job, &out->job, err) ||
          (out->link.task.policy.takes_plans &&
-          !source_apply(out->job.source, &out->link.task, err))))
+          !plan_apply(&out->link.task.policy, json_object_get(out->job.source, "plan"), err))))
         return false;
     if (!is_open)
         *err = refusal;

@@ -1,4 +1,4 @@
-#include "backends/sandbox/trial.h"
+#include "backends/sandbox/qualify/trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>
