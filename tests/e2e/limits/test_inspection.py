@@ -145,7 +145,7 @@ def test_computed_rows(judge):
 
 def test_worker_time(judge):
     under = query(judge, count_to(1000), workerTime="10s")
-    assert_edge(under, query(judge, count_to(10**15), workerTime="1s"), "workerTime", UNFINISHED)
+    assert_edge(under, query(judge, count_to(10**15), workerTime="1s"), "workerTime")
 
 
 def test_worker_memory(judge):
@@ -155,7 +155,7 @@ def test_worker_memory(judge):
         sql = f"SELECT 1 WHERE length(zeroblob({size}) || 'x') < 0"
         return query(judge, sql, workerMemory="128MiB")
 
-    assert_edge(run(28 * MIB), run(33 * MIB), "workerMemory", UNFINISHED)
+    assert_edge(run(28 * MIB), run(33 * MIB), "workerMemory")
 
 
 def test_worker_that_has_no_memory_for_its_reply_is_said_to_be_past_the_limit(tmp_path):

@@ -28,7 +28,11 @@ def new_task(service, **release):
 
 def deliver(task, files):
     reply = task.agent.post(f"/v1/tasks/{task.id}/uploads", data=tar_of(files))
-    return reply.ok and task.wait(reply.json()["id"])
+    if not reply.ok:
+        return None
+    # The call that is failed may be one that reads the job's status.
+    path = f"/v1/jobs/{reply.json()['id']}?wait=120"
+    return eventually(lambda: task.requester.get(path), 300).json()
 
 
 def records(service, job):

@@ -155,7 +155,7 @@ def test_reconcile_agrees_with_the_oracle(judge, seed):
     inputs = random_inputs(rng)
     fields = [{"name": name, **words} for name, words in FIELDS.items()]
     policy = {"name": "random", "outputs": {}, "sensitiveData": {"detectors": []}}
-    policy["inputs"] = {name: {"fields": fields} for name in inputs}
+    policy["inputs"] = {name: {"fields": fields, "keepRows": True} for name in inputs}
     outputs, wrong = {}, set()
     for i in range(CASES_IN_A_RUN):
         case, name = Case(rng, inputs), f"case{i}.csv"
