@@ -64,6 +64,18 @@ bool web_policy(struct exchange *exchange, struct error *err)
                         err);
 }
 
+/* `out` is 0 if the query names none. */
+static bool read_version(struct exchange *exchange, const char *key, uint64_t *out,
+                         struct error *err)
+{
+    struct slice text = slice_text(page_query(exchange, key));
+
+    *out = 0;
+    return !text.size || slice_to_u64(text, out) ||
+           fail_as(err, ERROR_INVALID, "\"%s\" is the number of a version", key);
+}
+
+/* Unless the query says otherwise, what the newest version changed. */
 bool web_policy_changes(struct exchange *exchange, struct error *err)
 {
     const char *tenant = exchange->caller.tenant, *name = exchange->params[0];
@@ -73,12 +85,13 @@ bool web_policy_changes(struct exchange *exchange, struct error *err)
     AUTO_DB struct db *db = NULL;
     uint64_t from, to;
 
-    if (!slice_to_u64(slice_text(page_query(exchange, "to")), &to) ||
-        !slice_to_u64(slice_text(page_query(exchange, "from")), &from))
-        return fail_as(err, ERROR_INVALID, "\"from\" and \"to\" are the numbers of versions");
-    return db_connect(exchange->gateway->store, &db, err) &&
-           catalog_policy(db, tenant, name, &from, &before, err) &&
-           catalog_policy(db, tenant, name, &to, &after, err) &&
+    if (!read_version(exchange, "from", &from, err) || !read_version(exchange, "to", &to, err) ||
+        !db_connect(exchange->gateway->store, &db, err) ||
+        !catalog_policy(db, tenant, name, &to, &after, err))
+        return false;
+    if (!from)
+        from = to > 1 ? to - 1 : to;
+    return catalog_policy(db, tenant, name, &from, &before, err) &&
            changes_between(before.document, after.document, &changes, err) &&
            page_respond(exchange, &(struct view){"policy-changes.html", "Policy", "/policies", 0},
                         json_pack("{ss sI sI sO}", "name", name, "from", (json_int_t)from, "to",

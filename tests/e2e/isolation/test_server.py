@@ -2,6 +2,7 @@
 
 tests/lockdown/ starts the real service, and makes the attempts from inside it."""
 
+import contextlib
 import base64
 import json
 import os
@@ -184,8 +185,13 @@ def test_every_thread_of_the_server_and_the_signer_is_confined(service):
     pid = service.process.pid
     threads = [*Path(f"/proc/{pid}/task").iterdir(), Path(f"/proc/{helper(pid, 'signer')}")]
     assert Path(f"/proc/{pid}/exe").resolve().name == "lazaret-server" and len(threads) > 4
+    texts = []
     for thread in threads:
-        status = dict(line.split(":\t") for line in (thread / "status").read_text().splitlines())
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a connection has ended
+            texts.append((thread / "status").read_text())
+    assert len(texts) > 4 and "lazaret-signer" in texts[-1]
+    for text in texts:
+        status = dict(line.split(":\t") for line in text.splitlines())
         assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
         assert int(status["CapPrm"], 16) & ~0b1110 == 0
 
