@@ -71,7 +71,7 @@ static bool read_version(struct exchange *exchange, const char *key, uint64_t *o
     struct slice text = slice_text(page_query(exchange, key));
 
     *out = 0;
-    return !text.size || slice_to_u64(text, out) ||
+    return !text.len || slice_to_u64(text, out) ||
            fail_as(err, ERROR_INVALID, "\"%s\" is the number of a version", key);
 }
 

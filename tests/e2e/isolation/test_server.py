@@ -2,8 +2,8 @@
 
 tests/lockdown/ starts the real service, and makes the attempts from inside it."""
 
-import contextlib
 import base64
+import contextlib
 import json
 import os
 import shutil
