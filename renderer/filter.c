@@ -124,7 +124,7 @@ static struct slice text_of(struct row_filter *filter, const struct column *colu
                         &filter->folded);
 }
 
-static bool is_dressed(const struct column *column)
+static bool is_formatted(const struct column *column)
 {
     return column->is_quantity || column->is_code || column->display->category_count;
 }
@@ -133,7 +133,7 @@ static bool contains(struct row_filter *filter, const struct column *column,
                      const struct cell *cell, struct slice wanted)
 {
     return slice_find(text_of(filter, column, cell, false), wanted) != SLICE_NOWHERE ||
-           (is_dressed(column) &&
+           (is_formatted(column) &&
             slice_find(text_of(filter, column, cell, true), wanted) != SLICE_NOWHERE);
 }
 

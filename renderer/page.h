@@ -6,6 +6,6 @@
 enum { PAGE_DEFAULT_ROWS = 100, PAGE_MAX_ROWS = 1000 };
 
 /* Sets `rows` and `total` in the reply's data. With `earlier`, which may be NULL, the rows are
- * those that differ from that report's. docs/reviewers/reports.md has the arguments. */
+ * those that differ from that report's. docs/contributors/workers.md has the arguments. */
 MUST_USE bool page_answer(struct tables tables, const struct tables *earlier, const json_t *args,
                           struct texts *texts, struct reply *reply, struct error *err);
