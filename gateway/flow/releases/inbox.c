@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/clock.h"
-#include "common/policy/plan.h"
+#include "inspection/plan.h"
 #include "state/store/row.h"
 
 /* What is withdrawn or erased leaves nothing to read. The || keeps the planner to the job's index.
