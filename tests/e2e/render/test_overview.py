@@ -37,7 +37,8 @@ def test_json_describes_the_tables_without_their_rows(renderer):
     assert (report["title"], report["classification"]) == ("Invoice reconciliation", "restricted")
     (table,) = report["tables"]
     assert (table["name"], table["row_count"]) == ("mismatches.csv", 4)
-    assert table["columns"][4] == {"name": "difference", "label": "Difference", "class": "n"}
+    difference = {"name": "difference", "label": "Difference", "class": "n", "is_signed": True}
+    assert table["columns"][4] == difference
     assert "00417" not in json.dumps(report)
 
 
