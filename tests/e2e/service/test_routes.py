@@ -59,7 +59,6 @@ class World:
         Image.new("RGB", (2, 2)).save(picture, "png")
         held = held_job(service, {"a.png": picture.getvalue()})
         policy = RECONCILIATION.read_text().replace("name: invoice-reconciliation", "name: own-00")
-        spare = service.requester.upload("a spare input")
         # By the part of a path that comes before their id.
         self.things = {
             "inputs": self.task.inputs["bank"],
@@ -70,13 +69,19 @@ class World:
             **dict.fromkeys(["links", "reports"], link_of(service.reviewer, job)),
             "users": service.add_user("reviewer").name,
             "policies": service.publish_policy(policy)["name"],
-            "retention": spare,
-            "recalls": self.make("/v1/recalls", input=spare),
-            "legal-holds": self.make("/v1/legal-holds", subject=spare),
+            **self.recalled_and_held(),
         }
         self.things["proposals"] = self.propose()
         self.fields = {"reason": "x", "decision": "approve", "code": "pass"}
         self.fields["verdict"] = verdict_digest(service, held)
+
+    def recalled_and_held(self):
+        spare = self.service.requester.upload("a spare input")
+        return {
+            "retention": spare,
+            "recalls": self.make("/v1/recalls", input=spare),
+            "legal-holds": self.make("/v1/legal-holds", subject=spare),
+        }
 
     def propose(self):
         self.service.add_user("owner")
@@ -172,9 +177,13 @@ def test_every_route_hides_its_thing_from_other_tenants_and_other_tasks(world):
     def turn(route):
         return route["pattern"].endswith(("/token", "/close", "/revoke")), route["method"] != "GET"
 
-    for route in sorted(routes, key=turn):
-        assert any(
+    def is_found(route):
+        if route["pattern"].endswith("/lift"):  # a thing is lifted only once
+            world.things |= world.recalled_and_held()
+        return any(
             world.ask(member, route).status_code != 404
             and world.ask(member, route, is_real=False).status_code == 404
             for member in members
-        ), name_of(route)
+        )
+
+    assert [name_of(route) for route in sorted(routes, key=turn) if not is_found(route)] == []
