@@ -28,7 +28,9 @@ bool input_name_parse(struct node node, const struct policy *policy, const struc
     for (size_t i = 0; i < policy->input_count; i++)
         known[i] = policy->inputs[i].name;
     *out = policy_input(policy, name);
-    return *out || node_fail_unknown(node, "input", name, known, err);
+    if (!*out)
+        node_fail_unknown(node, "input", name, known, err);
+    return *out != NULL;
 }
 
 bool input_require_rows(struct node node, const struct input *input, struct error *err)

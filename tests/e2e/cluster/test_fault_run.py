@@ -8,7 +8,7 @@ import pytest
 from support.cli import ROOT
 
 
-@pytest.mark.parametrize("nodes", [1, 3])
+@pytest.mark.parametrize("nodes", [1, pytest.param(3, marks=pytest.mark.peers)])
 def test_random_kills_break_no_promise(nodes):
     command = [ROOT / "tests/faults/run", f"--nodes={nodes}", "--jobs=30", "--kills=6"]
     summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)

@@ -177,4 +177,4 @@ def test_report_is_reached_and_sorted_by_keyboard_alone(service, browser):
         tab_to(condition)
         with browser.leaving():
             press(keys + Keys.ENTER)
-    assert browser.texts(FIRST_CELLS) == ["A5", "A2", "A4"]
+    assert browser.texts(FIRST_CELLS) == ["A4", "A5", "A2"]  # the largest first, whatever the sign
