@@ -5,9 +5,9 @@ from support.history import History
 from support.stores import Node
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def history(tmp_path_factory, suite_servers):
-    """Two weeks of work, made once for the run."""
+    """Two weeks of work. Tests add to it, so each file has its own, whatever ran before."""
     running = Node(tmp_path_factory.mktemp("history"), suite_servers).start()
     try:
         yield History(running)
