@@ -26,18 +26,9 @@ struct pairing {
     struct member *members;
 };
 
-static void pairing_free(struct pairing *pairing)
-{
-    free(pairing->partners[0]);
-    free(pairing->partners[1]);
-    free(pairing->order);
-    free(pairing->held);
-    free(pairing->members);
-}
-
 void changes_free(struct changes *changes)
 {
-    free(changes->at);
+    arena_free(&changes->arena);
 }
 
 bool tables_are_alike(const struct table *now, const struct table *earlier)
@@ -194,18 +185,19 @@ bool changes_find(const struct table *now, const struct table *earlier, struct c
                   struct error *err)
 {
     size_t width = now->schema->field_count, rows = now->row_count + earlier->row_count;
-    AUTO(pairing_free)
+    AUTO_ARENA struct arena arena = {0};
     struct pairing pairing = {
         .tables = {now, earlier},
-        .partners = {calloc(now->row_count + 1, sizeof(size_t)),
-                     calloc(earlier->row_count + 1, sizeof(size_t))},
-        .order = calloc(width, sizeof(size_t)),
+        .partners = {arena_alloc(&arena, now->row_count + 1, sizeof(size_t)),
+                     arena_alloc(&arena, earlier->row_count + 1, sizeof(size_t))},
+        .order = arena_alloc(&arena, width, sizeof(size_t)),
         .width = width,
-        .held = calloc(width, sizeof(struct cell)),
-        .members = calloc(rows + 1, sizeof(struct member)),
+        .held = arena_alloc(&arena, width, sizeof(struct cell)),
+        .members = arena_alloc(&arena, rows + 1, sizeof(struct member)),
     };
 
-    *out = (struct changes){calloc(rows + 1, sizeof *out->at), 0, {now, earlier}};
+    *out = (struct changes){.tables = {now, earlier}};
+    out->at = arena_alloc(&out->arena, rows, sizeof *out->at);
     if (!pairing.partners[0] || !pairing.partners[1] || !pairing.order || !pairing.held ||
         !pairing.members || !out->at)
         return fail_memory(err);

@@ -21,6 +21,7 @@ struct changes {
     struct change *at;
     size_t count;
     const struct table *tables[2]; /* today's, and the earlier */
+    struct arena arena;
 };
 
 #define AUTO_CHANGES AUTO(changes_free)

@@ -107,6 +107,27 @@ void survey_add(struct survey *survey, const struct field *field, const struct c
     survey->largest = minor > survey->largest ? minor : survey->largest;
 }
 
+json_t *survey_to_json(const struct survey *survey)
+{
+    return json_pack("[bbbb i II]", survey->has_date, survey->has_other, survey->has_negative,
+                     survey->is_inexact, (int)survey->decimals, (json_int_t)(survey->largest >> 64),
+                     (json_int_t)survey->largest);
+}
+
+bool survey_from_json(json_t *value, struct survey *out)
+{
+    int has_date, has_other, has_negative, is_inexact, decimals;
+    json_int_t high, low;
+
+    if (json_unpack(value, "[bbbb i II]", &has_date, &has_other, &has_negative, &is_inexact,
+                    &decimals, &high, &low) != 0 ||
+        decimals < 0 || decimals > HELD_SCALE || high < 0)
+        return false;
+    *out = (struct survey){has_date,   has_other,          has_negative,
+                           is_inexact, (unsigned)decimals, (sum_t)high << 64 | (uint64_t)low};
+    return out->largest < power_of_ten(HELD_DIGITS);
+}
+
 /* Only the thousands separators hang on this. */
 static bool names_an_id(const char *name)
 {

@@ -40,6 +40,9 @@ struct survey {
 };
 
 void survey_add(struct survey *survey, const struct field *field, const struct cell *cell);
+json_t *survey_to_json(const struct survey *survey);
+MUST_USE bool survey_from_json(json_t *value, struct survey *out);
+
 struct column column_make(const struct report_table *layout, size_t index,
                           const struct survey *survey, struct texts *texts);
 

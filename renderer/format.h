@@ -5,11 +5,13 @@
  * equal bytes. */
 #pragma once
 
+#include "common/base/limits.h"
 #include "common/wire/pack.h"
 #include "renderer/document.h"
 
 struct rendering {
     const struct policy *policy;
+    const struct limits *limits;
     struct tables tables;            /* arranged */
     struct report_document document; /* only in a format for people */
     char marking[16];                /* the classification, in capitals */

@@ -7,6 +7,7 @@ int main(void)
     static const struct operation operations[] = {
         {"render", render_reports},
         {"page", render_page},
+        {"picked", render_picked},
         {"picture", render_picture},
         {0},
     };

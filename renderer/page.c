@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/base/utf8.h"
+#include "common/wire/render.h"
 #include "renderer/changes.h"
 #include "renderer/filter.h"
 
@@ -68,25 +69,30 @@ static bool keeps(const struct cell *cells, void *context)
     return filter_keeps(asked->filter, asked->table, cells);
 }
 
+static bool add_rows(const struct table *table, size_t first, size_t count, struct reply *reply,
+                     struct error *err)
+{
+    struct columns shown = table->layout->view.columns;
+    AUTO_JSON json_t *rows = json_array();
+
+    for (size_t row = first; row < first + count; row++)
+        if (!json_push(rows, row_texts(table, row, shown, PAGE_TEXT_BYTES / count / shown.count),
+                       err))
+            return false;
+    reply_data(reply, "rows", TAKE(rows));
+    return true;
+}
+
 static bool answer_rows(struct asked *asked, struct reply *reply, struct error *err)
 {
     struct table *table = asked->table;
-    struct columns shown = table->layout->view.columns;
-    AUTO_JSON json_t *rows = json_array();
 
     if (asked->filter->count || asked->filter->line_label)
         table_filter(table, keeps, asked);
     if (asked->sort.column != NO_COLUMN)
         (asked->by_size ? table_sort_by_size : table_sort_by)(table, asked->sort);
-    for (size_t i = 0, count = page_length(asked, table->row_count); i < count; i++)
-        if (!json_push(
-                rows,
-                row_texts(table, asked->offset + i, shown, PAGE_TEXT_BYTES / count / shown.count),
-                err))
-            return false;
-    reply_data(reply, "rows", TAKE(rows));
     reply_data(reply, "total", json_integer((json_int_t)table->row_count));
-    return true;
+    return add_rows(table, asked->offset, page_length(asked, table->row_count), reply, err);
 }
 
 /* {kind, was}, where `was` has the earlier text of each cell that was altered, and null for others.
@@ -180,10 +186,29 @@ static bool read_args(const json_t *args, struct asked *asked, struct error *err
     return !sort || !*sort || table_find_column(asked->table, sort, &asked->sort.column, err);
 }
 
-bool page_answer(struct tables tables, const struct tables *earlier, const json_t *args,
+static bool write_index(const struct table *table, struct slice pack, const struct request *request,
+                        struct reply *reply, struct error *err)
+{
+    struct writer out;
+    int fd;
+
+    if (!request_file(request, "index", &fd, err))
+        return false;
+    writer_init(&out, fd);
+    for (size_t row = 0; row < table->row_count; row++) {
+        struct slice bytes = table_row_bytes(table, row);
+
+        writer_add_le(&out, INDEX_NUMBER_BYTES, (uint64_t)(bytes.ptr - pack.ptr));
+        writer_add_le(&out, INDEX_NUMBER_BYTES, bytes.len);
+    }
+    reply_data(reply, "shape", table_shape(table));
+    return writer_flush(&out, err);
+}
+
+bool page_answer(struct tables tables, const struct tables *earlier, const struct request *request,
                  struct texts *texts, struct reply *reply, struct error *err)
 {
-    const json_t *name = json_object_get(args, "table");
+    const json_t *args = request->args, *name = json_object_get(args, "table");
     AUTO_FILTER struct row_filter filter = {0};
     struct asked asked = {.table = find_table(tables, name), .filter = &filter};
 
@@ -197,5 +222,20 @@ bool page_answer(struct tables tables, const struct tables *earlier, const json_
     return (earlier ? answer_changes(&asked, find_table(*earlier, name),
                                      json_get_text(args, "changes"), reply, err)
                     : answer_rows(&asked, reply, err)) &&
-           filter_ok(&filter, err);
+           filter_ok(&filter, err) &&
+           (!request_has_file(request, "index") ||
+            write_index(asked.table, tables.pack, request, reply, err));
+}
+
+bool page_of_picked(const struct policy *policy, struct slice rows, const json_t *args,
+                    struct texts *texts, struct reply *reply, struct error *err)
+{
+    uint64_t count = (uint64_t)json_get_int(args, "count");
+    struct table table;
+
+    if (count > PAGE_MAX_ROWS)
+        return fail_as(err, ERROR_INVALID, "a page has at most %d rows", PAGE_MAX_ROWS);
+    return table_of_shape(policy, json_object_get(args, "shape"),
+                          (struct rows){rows, .count = count}, texts, &table, err) &&
+           add_rows(&table, 0, count, reply, err);
 }

@@ -3,12 +3,10 @@
 #include <ctype.h>
 #include <locale.h>
 
+#include "common/wire/render.h"
 #include "renderer/format.h"
 #include "renderer/page.h"
 #include "renderer/pdf/fonts.h"
-
-/* Raise the layout's number when the same rows come to give other bytes: replay goes by it. */
-#define RENDER_VERSION "lazaret-render " LAZARET_VERSION ", layout 2"
 
 static const struct format {
     const char *name;
@@ -62,7 +60,8 @@ static bool write_format(struct fonts *fonts, const struct request *request, con
     int classification = marking ? names_find(classification_names, marking) : -1;
     AUTO_POLICY struct policy policy = {0};
     struct writer out;
-    struct rendering rendering = {.policy = &policy, .fonts = fonts, .reply = reply, .out = &out};
+    struct rendering rendering = {
+        .policy = &policy, .limits = &request->limits, .fonts = fonts, .reply = reply, .out = &out};
     struct texts texts;
     int fd;
 
@@ -121,5 +120,19 @@ bool render_page(void *state, const struct request *request, struct reply *reply
     reply_check(reply, CHECK_RENDER, RENDER_VERSION);
     return load(request, &policy, &texts, &tables, err) &&
            (!has_earlier || load_earlier(request, &earlier_policy, &texts, &earlier, err)) &&
-           page_answer(tables, has_earlier ? &earlier : NULL, request->args, &texts, reply, err);
+           page_answer(tables, has_earlier ? &earlier : NULL, request, &texts, reply, err);
+}
+
+bool render_picked(void *state, const struct request *request, struct reply *reply,
+                   struct error *err)
+{
+    AUTO_POLICY struct policy policy = {0};
+    struct texts texts = {.arena = &policy.arena};
+    struct slice rows;
+
+    (void)state;
+    reply_check(reply, CHECK_RENDER, RENDER_VERSION);
+    return policy_from_json(request->policy, &policy, err) &&
+           request_map(request, "rows", &rows, err) &&
+           page_of_picked(&policy, rows, request->args, &texts, reply, err);
 }

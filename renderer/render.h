@@ -13,5 +13,8 @@ operation_fn render_reports;
 /* Returns some rows of one table, filtered and sorted. */
 operation_fn render_page;
 
+/* The same for rows that an index of theirs has picked. */
+operation_fn render_picked;
+
 /* Draws bare pixels (wire/preview.h) as a PNG. */
 operation_fn render_picture;

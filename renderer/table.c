@@ -22,47 +22,83 @@ struct sorting {
     int direction;
 };
 
-static const struct cell *decode(const struct table *table, size_t offset, struct cell *cells)
+/* Gives the bytes that it read. */
+static struct slice decode(const struct table *table, size_t offset, struct cell *cells)
 {
     struct rows rows = table->start;
+    struct slice bytes = rows.rest = slice_skip(rows.rest, offset);
     uint64_t line;
 
-    rows.rest = slice_skip(rows.rest, offset);
     if (!rows_next(&rows, &line, cells))
         abort(); /* index_rows has read this very row */
-    return cells;
+    return slice_head(bytes, bytes.len - rows.rest.len);
 }
 
 const struct cell *table_row(const struct table *table, size_t row)
 {
+    decode(table, table->rows[row].offset, table->cells);
+    return table->cells;
+}
+
+struct slice table_row_bytes(const struct table *table, size_t row)
+{
     return decode(table, table->rows[row].offset, table->cells);
 }
 
-static bool index_rows(struct table *table, struct slice bytes, struct texts *texts,
+/* Reads the rows from `start`. `surveyed` is NULL, or the surveys of a table that they are part of.
+ */
+static bool index_rows(struct table *table, const json_t *surveyed, struct texts *texts,
                        struct error *err)
 {
     const struct schema *schema = table->schema;
-    AUTO_FREE struct survey *surveys = calloc(schema->field_count, sizeof *surveys);
-    uint64_t line;
-
-    if (!rows_open(bytes, schema->kinds, &table->start, err))
-        return false;
     struct rows rows = table->start;
+    uint64_t line;
 
     table->rows = arena_alloc(texts->arena, rows.count, sizeof *table->rows);
     table->cells = arena_alloc(texts->arena, 2 * schema->field_count, sizeof *table->cells);
     table->columns = arena_alloc(texts->arena, schema->field_count, sizeof *table->columns);
-    if (!table->rows || !table->cells || !table->columns || !surveys)
-        return fail(err, "a table has too many rows to render within the limit workerMemory");
+    table->surveys = arena_alloc(texts->arena, schema->field_count, sizeof *table->surveys);
+    if (!table->rows || !table->cells || !table->columns || !table->surveys)
+        return fail_memory(err);
     for (size_t offset = 0; rows_next(&rows, &line, table->cells);
          offset = table->start.rest.len - rows.rest.len) {
         table->rows[table->row_count++].offset = offset;
         for (size_t i = 0; i < schema->field_count; i++)
-            survey_add(&surveys[i], &schema->fields[i], &table->cells[i]);
+            survey_add(&table->surveys[i], &schema->fields[i], &table->cells[i]);
     }
-    for (size_t i = 0; i < schema->field_count; i++)
-        table->columns[i] = column_make(table->layout, i, &surveys[i], texts);
+    for (size_t i = 0; i < schema->field_count; i++) {
+        if (surveyed && !survey_from_json(json_array_get(surveyed, i), &table->surveys[i]))
+            return fail(err, "a table's shape is malformed");
+        table->columns[i] = column_make(table->layout, i, &table->surveys[i], texts);
+    }
     return rows_finished(&rows, err);
+}
+
+json_t *table_shape(const struct table *table)
+{
+    json_t *surveys = json_array();
+
+    for (size_t i = 0; i < table->schema->field_count; i++)
+        if (json_array_append_new(surveys, survey_to_json(&table->surveys[i])) < 0)
+            json_release(&surveys);
+    return json_pack("{ss so}", "output", table->layout->output->pattern, "surveys", surveys);
+}
+
+bool table_of_shape(const struct policy *policy, const json_t *shape, struct rows rows,
+                    struct texts *texts, struct table *out, struct error *err)
+{
+    const json_t *surveys = json_object_get(shape, "surveys");
+
+    for (size_t i = 0; surveys && i < policy->output_count; i++) {
+        const struct output *output = &policy->outputs[i];
+
+        *out = (struct table){report_table_of(&policy->report, output), &output->schema,
+                              .start = rows};
+        out->start.kinds = output->schema.kinds;
+        if (out->layout && json_text_is(json_object_get(shape, "output"), output->pattern))
+            return index_rows(out, surveys, texts, err);
+    }
+    return fail(err, "a table's shape is malformed");
 }
 
 static int compare_tables(const void *left, const void *right)
@@ -147,7 +183,8 @@ bool tables_load(const struct policy *policy, struct slice pack, const json_t *w
                                 .name = entry.name,
                                 .withheld = withheld_from(output, withheld)};
         table->title = title_of(table, texts);
-        if (!index_rows(table, entry.bytes, texts, err))
+        if (!rows_open(entry.bytes, table->schema->kinds, &table->start, err) ||
+            !index_rows(table, NULL, texts, err))
             return false;
     }
     qsort(out->at, out->count, sizeof *out->at, compare_tables);
@@ -179,10 +216,10 @@ static int by_key(const void *left, const void *right, void *context)
 
     if (order)
         return order;
-    const struct cell *first = decode(sorting->table, a->offset, sorting->table->cells);
-    const struct cell *second =
-        decode(sorting->table, b->offset, sorting->table->cells + schema->field_count);
+    struct cell *first = sorting->table->cells, *second = first + schema->field_count;
 
+    decode(sorting->table, a->offset, first);
+    decode(sorting->table, b->offset, second);
     for (size_t i = 1; !order && i < key.count + schema->field_count; i++) {
         size_t column = i < key.count ? key.at[i] : i - key.count;
 

@@ -22,6 +22,7 @@ struct table {
     struct slice name;      /* of the job's file: untrusted */
     const char *title;      /* ready to show */
     struct column *columns; /* one for each field */
+    struct survey *surveys; /* that they were made from */
     size_t row_count;
     enum withheld withheld;
     bool has_stated_order; /* a query's, or a sort key's */
@@ -41,6 +42,13 @@ struct tables {
  * borrows from the policy, the pack and the arena of `texts`. */
 MUST_USE bool tables_load(const struct policy *policy, struct slice pack, const json_t *withheld,
                           struct texts *texts, struct tables *out, struct error *err);
+
+/* What it takes to show some of the table's rows as they are shown among all. NULL if memory is
+ * short. */
+json_t *table_shape(const struct table *table);
+/* A table of only `rows`, whose `kinds` need not be set. `shape` is not trusted. */
+MUST_USE bool table_of_shape(const struct policy *policy, const json_t *shape, struct rows rows,
+                             struct texts *texts, struct table *out, struct error *err);
 
 /* Once, on rows as they came. A computed table keeps its order, and a job's is sorted by the
  * primary key and then by every column. The policy's `sort` comes before either. */
@@ -65,6 +73,9 @@ void table_filter(struct table *table, bool (*keep)(const struct cell *cells, vo
 
 /* One cell for each field of the schema, until the next row is read. */
 const struct cell *table_row(const struct table *table, size_t row);
+
+/* The row as it is encoded, within the pack. */
+struct slice table_row_bytes(const struct table *table, size_t row);
 
 /* How many of its first rows are worth printing, if that many tables share the paper. */
 size_t table_printable_rows(const struct table *table, size_t sharers);

@@ -16,9 +16,10 @@ struct assignment {
     const char *tenant, *task, *job;
     const struct profile *profile;
     const struct policy *policy;
-    const json_t *source;          /* {plan, code, pull}, as it was admitted */
-    const struct staging *staging; /* NULL when the job is being admitted */
-    int cancel;                    /* becomes readable when the work should be given up */
+    const json_t *source;              /* {plan, code, pull}, as it was admitted */
+    const struct staging *staging;     /* NULL when the job is being admitted */
+    const struct inspector *inspector; /* for its data. It minds `cancel` */
+    int cancel;                        /* becomes readable when the work should be given up */
     bool may_wait; /* an outage in `prepare` is ERROR_UNAVAILABLE, and does not reject the job */
 };
 

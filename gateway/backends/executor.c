@@ -177,7 +177,7 @@ static bool collect(const struct assignment *job, struct instance *instance, str
     if (instance->outputs < 0)
         return instance_reject(instance, CODE_INTERRUPTED,
                                "its outputs were lost before they could be collected");
-    return snapshot_of_folder(&job->gateway->inspector, instance->outputs, out, err);
+    return snapshot_of_folder(job->inspector, instance->outputs, out, err);
 }
 
 /* The processes were gone when `produce` returned, and this descriptor is all that holds the files.

@@ -1,21 +1,8 @@
 /* Calls to the fetcher and the invoker. Their replies are believed only as far as a fixed code and
  * a reason, which takes the job's classification. */
-#include <poll.h>
-
 #include "backends/type.h"
 #include "common/base/io.h"
 #include "inspection/manifest.h"
-
-static void cancel_if_asked(const struct pull *pull, struct call *call)
-{
-    struct pollfd watches[] = {
-        {pull->job->cancel, POLLIN, 0}, {call->channel, POLLIN, 0}, {call->status, POLLIN, 0}};
-
-    if (call->started &&
-        TEMP_FAILURE_RETRY(poll(watches, COUNT(watches), clock_until(call->deadline))) > 0 &&
-        watches[0].revents)
-        call_cancel(call);
-}
 
 static void take_refusal(struct instance *instance, const json_t *refusal)
 {
@@ -40,7 +27,6 @@ bool pull_call(struct pull *pull, struct order order, json_t **data, struct erro
     order.checks = no_checks;
     order.time_ms = (uint64_t)json_get_int(args, "timeout");
     call_start(pull->inspector, &order, &call);
-    cancel_if_asked(pull, &call);
     if (!call_finish(&call, &reply, err))
         return call.ending.kind == ENDING_TIMED_OUT
                    ? fail(err, "a step took longer than the backend's timeout of %s",

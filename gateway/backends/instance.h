@@ -12,6 +12,7 @@
 #define CODE_INTERRUPTED "interrupted"
 #define CODE_CHECKS_FAILED "checks_failed"
 #define CODE_INSPECTION_UNFINISHED "inspection_unfinished"
+#define CODE_INSPECTION_FAILED "inspection_failed"
 #define CODE_APPROVAL_NEEDED "approval_needed"
 #define CODE_APPROVAL_REFUSED "approval_refused"
 #define CODE_INTERNAL "internal_error"

@@ -57,7 +57,7 @@ static bool add_parameters(const struct brief *brief, struct job_inputs *inputs,
 bool job_inputs_make(const struct assignment *job, struct job_inputs *out,
                      struct instance *instance, struct error *err)
 {
-    const struct inspector *inspector = &job->gateway->inspector;
+    const struct inspector *inspector = job->inspector;
     const struct policy *policy = job->policy;
     AUTO_COMPUTED struct computed computed = {0};
 

@@ -27,7 +27,7 @@ static bool pull_open(const struct assignment *job, struct instance *instance, s
     const struct config *config = &job->gateway->config;
     const char *backend = order_field(job, "backend");
 
-    *out = (struct pull){job, &job->gateway->inspector, .instance = instance, .backend = backend,
+    *out = (struct pull){job, job->inspector, .instance = instance, .backend = backend,
                          .ref = order_field(job, "ref")};
     if (!pull_type_of(config, backend, &out->type, err))
         return instance_reject(instance, CODE_BACKEND_UNAVAILABLE, "%s", err->text);
@@ -105,7 +105,7 @@ static bool dispose(const struct assignment *job, struct instance *instance, str
     struct assignment steadfast = *job;
     struct error cause;
 
-    steadfast.cancel = -1;
+    steadfast.inspector = &job->gateway->inspector;
     if (!should_dispose(job, instance))
         return true;
     for (int tries = 0; tries < DISPOSE_TRIES; tries++) {

@@ -52,7 +52,7 @@ static bool dispose(struct pull *pull, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(pull->job->gateway->store, &db, err) &&
+    return db_begin_on(pull->job->gateway->store, NULL, &db, err) &&
            db_run(db, err,
                   "UPDATE uploads SET spent_at = $3, job = COALESCE(job, $4)"
                   " WHERE id = $1 AND task = $2",

@@ -12,7 +12,8 @@ static bool check(const struct arguments *args, int64_t prune_before, enum exit_
     AUTO_GATEWAY struct gateway gateway = {0};
     AUTO_JSON json_t *report = NULL;
 
-    if (!gateway_open(args_value(args, "state"), &gateway, err) ||
+    if (!(prune_before ? gateway_open : gateway_open_to_read)(args_value(args, "state"), &gateway,
+                                                              err) ||
         !fsck_run(&gateway, prune_before, &report, err))
         return false;
     if (json_get_int(report, "problem_count"))
@@ -46,7 +47,7 @@ static bool run_backup(const struct arguments *args, enum exit_code *code, struc
     AUTO_GATEWAY struct gateway gateway = {0};
     AUTO_JSON json_t *contents = NULL;
 
-    if (!gateway_open(args_value(args, "state"), &gateway, err) ||
+    if (!gateway_open_to_read(args_value(args, "state"), &gateway, err) ||
         !backup_make(&gateway, args_operand(args, 0), &contents, err))
         return false;
     if (json_array_size(json_object_get(contents, "damaged"))) {

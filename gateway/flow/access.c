@@ -236,6 +236,12 @@ bool may_open_link(const struct task *task, const struct principal *user, bool i
     return may_download(task, user) && (!is_for_readers || is_reader_of(user, task));
 }
 
+bool may_cancel(const struct task *task, const struct principal *caller)
+{
+    return owns_task(task, caller) ||
+           (is_member(task, caller) && caller->roles & (ROLE_OWNER | ROLE_ADMIN));
+}
+
 bool may_revoke(const struct task *task, const struct principal *caller)
 {
     return is_member(task, caller) && (caller->roles & ROLE_OWNER || is_requester_of(caller, task));

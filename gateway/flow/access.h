@@ -12,7 +12,8 @@
  *   change its terms                an owner; its uploader, only to tighten them  may_change_terms
  *   remove it                       an owner, or its uploader                     may_remove_input
  *   consent to a proposal           an owner, and not its proposer, who is one    may_consent
- *   see a task, cancel its jobs     its requester or its agent                    owns_task
+ *   see a task                      its requester or its agent                    owns_task
+ *   cancel its jobs                 one of those, an owner or an admin            may_cancel
  *   submit and rehearse jobs        its agent, while its requester may use it     may_run_jobs
  *   follow a job's states           one of those, or a user of all its inputs *   may_follow_job
  *   see what a job wrote or chose   a reader of all its inputs *; its agent, if   may_read_rows
@@ -84,6 +85,7 @@ bool may_open_link(const struct task *task, const struct principal *user, bool i
 const char *approver_problem(const struct task *task, const struct principal *user);
 const char *recipient_problem(const struct task *task, const struct principal *user);
 
+bool may_cancel(const struct task *task, const struct principal *caller);
 bool may_revoke(const struct task *task, const struct principal *caller);
 
 /* A requester can have the job write rows into names, digests and times. So no other role of theirs

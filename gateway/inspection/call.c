@@ -1,5 +1,6 @@
 #include "inspection/call.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -8,6 +9,8 @@
 
 /* How long past its own deadline the launcher may take to report. */
 #define GRACE_MS (10 * SECOND_MS)
+/* Less than this to read is not worth a file to spill to. */
+#define SMALL_READS_BYTES (64 * KIB)
 
 void inspector_close(struct inspector *inspector)
 {
@@ -17,7 +20,7 @@ void inspector_close(struct inspector *inspector)
 
 struct handover {
     struct named_fd files[FRAME_MAX_FDS];
-    size_t count, owned; /* the first `owned` are read-only copies */
+    size_t count, owned; /* the first `owned` were opened for this call */
 };
 
 static void handover_free(struct handover *handover)
@@ -40,6 +43,26 @@ static bool hand_over(struct handover *handover, const struct named_fd *files, b
         handover->count++;
         handover->owned += readonly;
     }
+    return true;
+}
+
+/* For a worker that checks files. Call it while `handover` has only those that it reads. */
+static bool hand_over_spill(const struct inspector *inspector, const struct order *order,
+                            struct handover *handover, struct error *err)
+{
+    uint64_t total = 0, size;
+
+    for (size_t i = 0; i < handover->count; i++, total += size)
+        if (!io_size(handover->files[i].fd, &size, err))
+            return false;
+    if (total < SMALL_READS_BYTES || !order->checks[0] || handover->count == FRAME_MAX_FDS)
+        return true;
+    struct named_fd *slot = &handover->files[handover->count];
+
+    slot->name = REQUEST_SPILL;
+    if (!io_scratch_file(inspector->scratch, &slot->fd, err))
+        return false;
+    handover->owned = ++handover->count;
     return true;
 }
 
@@ -85,15 +108,29 @@ void call_start(const struct inspector *inspector, const struct order *order, st
         .args = order->args,
     };
 
-    *call = (struct call){.checks = order->checks, .channel = -1, .status = -1};
+    *call = (struct call){.checks = order->checks,
+                          .cancel = inspector->cancel,
+                          .suspect = inspector->suspect,
+                          .channel = -1,
+                          .status = -1};
     snprintf(call->worker, sizeof call->worker, "%s", order->worker);
     call->started = hand_over(&handover, order->reads, true, &call->problem) &&
+                    hand_over_spill(inspector, order, &handover, &call->problem) &&
                     hand_over(&handover, order->writes, false, &call->problem) &&
                     spawn_worker(inspector, order, call, &call->problem);
     /* If the worker is gone already, how it ended says more than the failed send. */
     if (call->started && !request_send(call->channel, &request, handover.files, handover.count,
                                        call->deadline, &call->problem))
         shutdown(call->channel, SHUT_WR);
+}
+
+void call_warm_up(const struct inspector *inspector, const char *worker)
+{
+    struct call call;
+
+    call_start(inspector, &(struct order){worker, "status", .checks = NAMES(NULL)}, &call);
+    close_fd(&call.channel);
+    close_fd(&call.status);
 }
 
 void call_cancel(struct call *call)
@@ -116,6 +153,18 @@ static bool ended_cleanly(const struct ending *ending, struct error *err)
     return ending->code == 0 || fail(err, "it exited with code %d", ending->code);
 }
 
+/* Waits for `fd`, as far as the deadline. The launcher kills a worker whose call is closed. */
+static bool is_still_wanted(const struct call *call, int fd, struct error *err)
+{
+    if (!call->cancel)
+        return true;
+    struct pollfd waits[] = {{*call->cancel, POLLIN, 0}, {fd, POLLIN, 0}};
+
+    TEMP_FAILURE_RETRY(poll(waits, COUNT(waits), clock_until(call->deadline)));
+    return !waits[0].revents || fail_as(err, ERROR_UNAVAILABLE, "it was called off");
+}
+
+/* An outage is ERROR_UNAVAILABLE, if the worker is what tells of it. */
 static bool await(struct call *call, struct reply *reply, struct error *err)
 {
     AUTO_FRAME struct frame frame = {0};
@@ -123,12 +172,15 @@ static bool await(struct call *call, struct reply *reply, struct error *err)
 
     if (!call->started)
         return fail(err, "%s", call->problem.text);
+    if (!is_still_wanted(call, call->channel, err))
+        return false;
     bool answered = frame_receive(call->channel, call->deadline, &frame, &silence);
     bool is_nonsense = !answered && silence.kind != ERROR_GONE;
 
     if (is_nonsense)
         call_cancel(call);
-    if (!spawn_receive_ending(call->status, call->deadline + GRACE_MS, &call->ending, err))
+    if (!is_still_wanted(call, call->status, err) ||
+        !spawn_receive_ending(call->status, call->deadline + GRACE_MS, &call->ending, err))
         return false;
     if (is_nonsense && call->ending.kind != ENDING_TIMED_OUT)
         return fail(err, "its reply is malformed: %s", silence.text);
@@ -145,8 +197,27 @@ bool call_finish(struct call *call, struct reply *reply, struct error *err)
 
     close_fd(&call->channel);
     close_fd(&call->status);
-    return finished || fail_as(err, ERROR_UNAVAILABLE, "the %s worker did not finish: %s",
-                               call->worker, err->text);
+    if (finished)
+        return true;
+    bool is_suspect = call_ended_by_its_work(call) ||
+                      (call->ending.kind == ENDING_EXITED && err->kind != ERROR_UNAVAILABLE);
+
+    error_set(err, ERROR_UNAVAILABLE, "the %s worker did not finish: %s", call->worker, err->text);
+    if (is_suspect && call->suspect && !call->suspect->worker[0]) {
+        memcpy(call->suspect->worker, call->worker, sizeof call->worker);
+        call->suspect->fault = *err;
+    }
+    return false;
+}
+
+bool suspect_is_guilty(const struct inspector *inspector, const struct suspect *suspect)
+{
+    const char *checks[] = {strcmp(suspect->worker, "scan") == 0 ? CHECK_MALWARE : NULL, NULL};
+    struct order control = {suspect->worker, "status", .checks = checks};
+    AUTO_REPLY struct reply reply = {0};
+    struct error ignored;
+
+    return suspect->worker[0] && call_worker(inspector, &control, &reply, &ignored);
 }
 
 /* SIGKILL and SIGTERM come from outside. */

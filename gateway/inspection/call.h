@@ -9,11 +9,19 @@
 #include "common/spawn/client.h"
 #include "common/wire/request.h"
 
-/* What every call needs. Safe to share between threads. */
+/* The first worker that failed in a way that its data can explain. It starts zeroed. */
+struct suspect {
+    char worker[NAME_MAX_BYTES + 1];
+    struct error fault; /* as call_finish gave it */
+};
+
+/* What every call needs. Safe to share between threads, unless it has a `suspect`. */
 struct inspector {
     struct launcher *launcher;
     struct limits limits;
-    const char *scratch; /* a folder on disk, for files with no name */
+    const char *scratch;     /* a folder on disk, for files with no name */
+    const int *cancel;       /* or NULL. Once it is readable, every call fails at once */
+    struct suspect *suspect; /* or NULL */
 };
 
 #define AUTO_INSPECTOR AUTO(inspector_close)
@@ -37,6 +45,8 @@ struct order {
 struct call {
     char worker[NAME_MAX_BYTES + 1];
     const char *const *checks;
+    const int *cancel;
+    struct suspect *suspect;
     int channel, status;
     int64_t deadline;
     struct ending ending; /* after call_finish */
@@ -48,6 +58,9 @@ struct call {
  * call_finish, which must follow. */
 void call_start(const struct inspector *inspector, const struct order *order, struct call *call);
 
+/* Has the launcher start the worker's template, for a call to come. Nothing waits for it. */
+void call_warm_up(const struct inspector *inspector, const char *worker);
+
 /* Has the launcher kill the worker. call_finish must still follow. */
 void call_cancel(struct call *call);
 
@@ -58,6 +71,9 @@ MUST_USE bool call_finish(struct call *call, struct reply *reply, struct error *
 /* After call_finish failed: whether the worker ran out of time or memory, or crashed. Hostile SQL
  * would end it so on every try. */
 bool call_ended_by_its_work(const struct call *call);
+
+/* Whether the suspect's data is to blame: the same worker does well when it is given none. */
+bool suspect_is_guilty(const struct inspector *inspector, const struct suspect *suspect);
 
 /* Cancels and finishes a call whose result nobody wants. */
 void call_abandon(struct call *call);

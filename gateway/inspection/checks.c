@@ -1,5 +1,7 @@
 #include "inspection/checks.h"
 
+#include <sys/sysinfo.h>
+
 #include "common/base/io.h"
 #include "inspection/evidence.h"
 #include "inspection/free_bits.h"
@@ -258,7 +260,19 @@ static bool finish(struct run *run, enum step step, struct error *err)
            (step != SCAN || evidence_add_signatures(run->verdict, reply.data, err));
 }
 
-/* Staging keeps every processor busy and the rules leave one idle, so hashing starts here. */
+/* Only a command stages its inputs here, and it starts with no templates. */
+static void overlap_staging(const struct run *run)
+{
+    if (run->stagers->started < (size_t)get_nprocs())
+        fingerprints_start(run->order->staging->fingerprints);
+    if (has_rules(run) || has_computed(run))
+        call_warm_up(run->inspector, plans[RULES].worker);
+    call_warm_up(run->inspector, plans[SEARCH].worker);
+    if (run->order->render && (has_tables(run) || has_computed(run)))
+        call_warm_up(run->inspector, "render");
+}
+
+/* The rules leave a processor idle, so hashing starts here if staging had none to spare. */
 static bool await_inputs(struct run *run, struct error *err)
 {
     if (!stage_await(run->stagers, err))
@@ -276,15 +290,13 @@ static void run_free(struct run *run)
         close_fd(&run->files[i]);
 }
 
-/* What an archive unpacks to can be large, so it goes to disk. Typed rows stay in memory. */
 static bool open_files(struct run *run, struct error *err)
 {
     run->files[SNAPSHOT] = run->order->snapshot->pack;
     for (size_t i = SNAPSHOT + 1; i < FILE_COUNT; i++)
         run->files[i] = -1;
     for (size_t i = SNAPSHOT + 1; i < FILE_COUNT; i++)
-        if (!(i < MEMBERS ? io_memory_file(&run->files[i], err)
-                          : io_scratch_file(run->inspector->scratch, &run->files[i], err)))
+        if (!io_scratch_file(run->inspector->scratch, &run->files[i], err))
             return false;
     return true;
 }
@@ -303,6 +315,8 @@ bool run_checks(const struct inspector *inspector, struct inspection_order *orde
     run.has_inputs = !stagers;
     if (!open_files(&run, err))
         return false;
+    if (stagers)
+        overlap_staging(&run);
     for (enum step step = 0; step < STEP_COUNT; step++) {
         start_what_is_ready(&run);
         if (plans[step].reads & BIT(INPUTS))

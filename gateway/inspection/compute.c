@@ -194,7 +194,7 @@ static bool parse_files(const struct round *round, struct error *err)
     AUTO_CLOSE int parsed = -1;
     uint64_t size;
 
-    if (!io_memory_file(&parsed, err))
+    if (!io_scratch_file(round->inspector->scratch, &parsed, err))
         return false;
     struct order order = {"table",
                           "parse",
@@ -262,7 +262,7 @@ bool compute_for_job(const struct inspector *inspector, const struct policy *pol
 {
     AUTO_CLOSE int tables = -1;
 
-    return io_memory_file(&tables, err) &&
+    return io_scratch_file(inspector->scratch, &tables, err) &&
            run_rounds((struct round){inspector, policy, staging, .tables = tables, .out = out},
                       err);
 }

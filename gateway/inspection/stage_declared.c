@@ -60,7 +60,7 @@ static bool prepare(const struct stagers *stagers, const struct export_file *fil
 
     *stager = (struct stager){.file = file, .rows = -1, .csv = -1};
     return choose_policy(stagers->policy, input, stager, err) &&
-           io_memory_file(&stager->rows, err) &&
+           io_scratch_file(stagers->inspector->scratch, &stager->rows, err) &&
            (!has_csv || io_scratch_file(stagers->inspector->scratch, &stager->csv, err)) &&
            json_push(stagers->out->files,
                      json_pack("{ss sO*}", "name", file->input, "settings", file->settings), err);

@@ -13,7 +13,7 @@ static bool disguise(const struct inspector *inspector, const struct policy *pol
 
     if (with_csv)
         close_fd(&staged->csv);
-    if (!io_memory_file(&rows, err) ||
+    if (!io_scratch_file(inspector->scratch, &rows, err) ||
         (with_csv && !io_scratch_file(inspector->scratch, &staged->csv, err)))
         return false;
     struct order order = {"pseudonyms",

@@ -73,13 +73,13 @@ static bool check_distinct(const struct stager *files, const json_t *parts, stru
 }
 
 /* No row is parsed here. Whoever reads the whole checks each of them. */
-static bool join_rows(const struct stager *files, size_t count, json_t *parts, int *out,
-                      struct error *err)
+static bool join_rows(const char *scratch, const struct stager *files, size_t count, json_t *parts,
+                      int *out, struct error *err)
 {
     struct slice kinds = policy_input(files->policy, files->file->input)->schema.kinds;
     struct writer writer;
 
-    if (!io_memory_file(out, err))
+    if (!io_scratch_file(scratch, out, err))
         return false;
     writer_init(&writer, *out);
     struct rows_writer all = rows_begin(&writer, kinds);
@@ -140,7 +140,7 @@ static bool run_step(const struct stagers *stagers, const struct step *step, jso
 {
     AUTO_CLOSE int before = take_fd(&out->rows);
 
-    if (!io_memory_file(&out->rows, err))
+    if (!io_scratch_file(stagers->inspector->scratch, &out->rows, err))
         return false;
     struct order order = {step->worker,
                           step->operation,
@@ -159,7 +159,8 @@ bool stage_steps(const struct stagers *stagers, const struct input *input,
 {
     AUTO_JSON json_t *args = json_pack("{ss s[]}", "input", input->name, "parts");
 
-    if (!join_rows(files, count, json_object_get(args, "parts"), &out->rows, err) ||
+    if (!join_rows(stagers->inspector->scratch, files, count, json_object_get(args, "parts"),
+                   &out->rows, err) ||
         !check_distinct(files, json_object_get(args, "parts"), err))
         return false;
     for (const struct step *step = steps; step < steps + COUNT(steps); step++) {

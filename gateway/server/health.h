@@ -6,17 +6,21 @@
 
 #include "state/node/gateway.h"
 
+enum part { PART_DATABASE, PART_BLOBS, PART_DISK, PART_LAUNCHER, PART_SCANNER, PART_COUNT };
+const char *part_name(enum part part);
+
 struct health_report {
-    bool database, disk, scanner;
+    bool is_well[PART_COUNT];
     int64_t signatures_updated_at; /* zero if unknown, or for the test set */
 };
 
 struct health;
 
-/* Returns once the scanner has loaded its signatures, or failed to. From then on a thread probes
- * it, which is also what makes it notice new ones. */
+/* Returns once the scanner has loaded its signatures, or failed to. From then on it is probed,
+ * which is also what makes it notice new ones, and a launcher that does not answer is replaced.
+ * `*out` needs health_stop whatever the result. */
 MUST_USE bool health_start(const struct gateway *gateway, struct health **out, struct error *err);
 void health_stop(struct health *health);
 
-/* Never waits for the scanner. */
-struct health_report health_check(struct health *health, struct gateway *gateway);
+/* Waits two seconds at most: a part that is slower than that is not well. */
+struct health_report health_check(struct health *health);

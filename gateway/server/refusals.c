@@ -53,7 +53,7 @@ static bool record(const struct exchange *exchange, unsigned status, struct erro
     AUTO_JSON json_t *row = NULL;
     AUTO_DB struct db *db = NULL;
 
-    if (!db_begin(exchange->gateway->store, &db, err) ||
+    if (!db_begin_on(exchange->gateway->store, NULL, &db, err) ||
         !job_behind(db, event.tenant, target, &row, err))
         return false;
     event.job = json_get_text(row, "id");
@@ -93,7 +93,7 @@ static bool record_count(struct store *store, const json_t *entry, struct error 
     json_object_foreach (statuses, status, count)
         total += json_integer_value(count);
     return total == 0 ||
-           (db_begin(store, &db, err) &&
+           (db_begin_on(store, NULL, &db, err) &&
             audit_record(db, &event, json_pack("{sI sO}", "count", total, "statuses", statuses),
                          err) &&
             db_commit(db, err));

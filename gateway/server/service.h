@@ -19,6 +19,8 @@ struct service {
     struct notifier *notifier;
     struct server *server;
     struct trials *trials;
+    struct news_feed *news;
+    int stopped; /* an eventfd, which calls off every worker that is left */
     int lock;
     bool is_locked;
 };

@@ -1,6 +1,7 @@
-lazaret_library(state USES inspection net operations PACKAGES sqlite3 libpq)
+lazaret_library(state USES inspection net operations PACKAGES sqlite3 libpq zlib)
 lazaret_embed(state migrations store/migrations/*.sql)
 lazaret_embed(state postgres_scripts store/postgres/*.sql)
+lazaret_embed(state packing_files store/sqlite/*.txt)
 lazaret_embed(state shipped_policies ${PROJECT_SOURCE_DIR}/policies/*.yaml)
 lazaret_embed(state shipped_profiles ${PROJECT_SOURCE_DIR}/policies/profiles/*.yaml)
 lazaret_embed(state config_template node/lazaret.yaml)

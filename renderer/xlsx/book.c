@@ -2,11 +2,12 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <stdio.h>
 
 #include "common/base/io.h"
 #include "common/base/utf8.h"
 #include "renderer/naming.h"
-#include <stdio.h>
+#include "renderer/xlsx/drafts.h"
 
 #define DRAFT_PATH "/tmp/report.xlsx" /* in the worker's own /tmp */
 
@@ -181,6 +182,15 @@ static lxw_format *run_format(struct book *book, const struct run *run, enum sty
     return format ? format : keep_format(book, &looks[style], variant, &look);
 }
 
+uint64_t book_cells(const struct rendering *rendering)
+{
+    uint64_t cells = 0;
+
+    for (size_t i = 0; i < rendering->tables.count; i++)
+        cells += rendering->tables.at[i].row_count * rendering->tables.at[i].schema->field_count;
+    return cells;
+}
+
 bool book_open(struct book *book, const struct rendering *rendering, struct error *err)
 {
     lxw_doc_properties properties = {
@@ -188,11 +198,8 @@ bool book_open(struct book *book, const struct rendering *rendering, struct erro
         .category = (char *)rendering->document.classification,
         .created = FIXED_CREATION_TIME,
     };
-    size_t cells = 0;
-
-    for (size_t i = 0; i < rendering->tables.count; i++)
-        cells += rendering->tables.at[i].row_count * rendering->tables.at[i].schema->field_count;
-    bool streamed = cells > IN_MEMORY_CELLS && rendering->tables.count <= STREAMED_TABLES;
+    bool streamed =
+        book_cells(rendering) > IN_MEMORY_CELLS && rendering->tables.count <= STREAMED_TABLES;
 
     *book = (struct book){
         .rendering = rendering,
@@ -214,8 +221,12 @@ bool book_open(struct book *book, const struct rendering *rendering, struct erro
 bool book_close(struct book *book, struct slice name, struct error *err)
 {
     book_check(book, workbook_close(TAKE(book->workbook)));
+    if (book->failure == LXW_ERROR_MEMORY_MALLOC_FAILED || (book->failure && errno == ENOSPC))
+        return fail_memory(err);
     if (book->failure)
         return fail(err, "cannot write the workbook: %s", lxw_strerror(book->failure));
+    if (!drafts_ok(err))
+        return false;
     AUTO_CLOSE int fd = open(DRAFT_PATH, O_RDONLY | O_CLOEXEC);
     AUTO_UNMAP struct slice bytes = {0};
 

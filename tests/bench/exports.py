@@ -50,3 +50,16 @@ def write_exports(folder, rows, seed=1):
             difference = amount((left or 0) - (right or 0))
             file.write(f"{key(i)},{status},{amount(left)},{amount(right)},{difference}\n")
     return folder
+
+
+def write_payments(folder, rows):
+    """Writes ledger.csv, in the columns of the ledger in examples/analysis."""
+    draw = random.Random(1).randrange
+    folder.mkdir()
+    with (folder / "ledger.csv").open("w") as file:
+        file.write("Service Area,Expenditure Category,Paid Date,Trans No,Amount,Supplier Name\n")
+        for i in range(rows):
+            day = f"{draw(28) + 1:02d}/{draw(12) + 1:02d}/2026"
+            file.write(f"Service {draw(40)},Category {draw(25)},{day},P{i},")
+            file.write(f"{amount(draw(2_500_000))},Supplier {draw(500)}\n")
+    return folder

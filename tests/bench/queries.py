@@ -26,6 +26,8 @@ JOINS = {
     "A correlated sum": "SELECT max((SELECT sum(amount) FROM ledger b WHERE b.id = a.id)) AS m"
     " FROM ledger a",
     "FULL JOIN": "SELECT count(*) AS n FROM ledger a FULL JOIN ledger b ON a.id = b.id",
+    "A join on expressions": "SELECT count(*) AS n FROM ledger a"
+    " JOIN ledger b ON trim(a.id) = trim(b.id)",
 }
 
 

@@ -1,8 +1,6 @@
 """The table in docs/performance.md. scripts/bench runs this."""
 
 import hashlib
-import http.client
-import json
 import re
 import socket
 import statistics
@@ -10,15 +8,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from exports import write_exports
+from exports import write_payments
+from load import database, neighbours, nodes
 from measure import cpu_seconds, family, medians, memory, peak_memory, row
 from queries import compare
-from support.cli import LAZARET, RECONCILIATION, TOOLS, environment, write_files
-from support.service import RECONCILE, Service, eventually
+from serving import exports, job_runner, serving, submitter, together
+from support.cli import LAZARET, POLICIES, RECONCILIATION, TOOLS, environment, write_files
+from support.plans import BY_MONTH
+from support.service import RECONCILE, eventually
 
 CHECK = [LAZARET, "check", "--policy", RECONCILIATION, "out"]
 CHECK += ["--input=ledger=ledger.csv", "--input=bank=bank.csv"]
@@ -35,11 +35,6 @@ def runner(command, folder, expected=""):
     return run
 
 
-def exports(scratch, rows):
-    folder = scratch / f"rows-{rows}"
-    return folder if folder.exists() else write_exports(folder, rows)
-
-
 def peak(command, folder):
     return statistics.median(peak_memory(command, cwd=folder, env=environment()) for _ in range(3))
 
@@ -47,7 +42,7 @@ def peak(command, folder):
 def check(scratch):
     folder = exports(scratch, 1_000_000)
     times = medians(21, runner(CHECK, folder), runner(DUCKDB, folder, "\n0\n"))
-    row("`check`, 1,000,000 rows; DuckDB", *times, "ms", ("at most", 0.5), 1e3)
+    row("`check`, 1,000,000 rows; DuckDB", *times, "ms", ("at most", 0.35), 1e3)
     row("Its memory", peak(CHECK, folder), peak(DUCKDB, folder), "MB", ("at most", 1), 1e-6)
 
 
@@ -62,48 +57,10 @@ def queries(scratch):
     compare(scratch, runner)
 
 
-@contextmanager
-def serving(scratch, **options):
-    service = Service(Path(tempfile.mkdtemp(dir=scratch)), **options).start()
-    try:
-        yield service
-    finally:
-        service.stop()
-
-
-def job_runner(service, folder, code=RECONCILE, **profile):
-    """Submits and waits, over a client light enough not to be what is measured."""
-    files = {name: (folder / f"{name}.csv").read_bytes() for name in ("ledger", "bank")}
-    profile = service.publish_profile(attempts=100_000, budgets={"cpus": 2}, **profile)
-    task = service.task(profile, files)
-
-    def call(client, caller, method, path, body=None):
-        client.request(method, path, body, {"Authorization": f"Bearer {caller.token}"})
-        return json.load(client.getresponse())
-
-    def run(_=None):
-        client = http.client.HTTPConnection(service.url.removeprefix("http://"))
-        order = json.dumps({"code": code}).encode()
-        job = call(client, task.agent, "POST", f"/v1/tasks/{task.id}/jobs", order)
-        job = call(client, task.requester, "GET", f"/v1/jobs/{job['id']}?wait=120")
-        client.close()
-        assert job["state"] == "released", job
-
-    return run
-
-
 def bare_runner(folder):
     code = RECONCILE.replace("/inputs/", "").replace("/outputs/", "bare-")
     run = runner(["/usr/bin/python3", write_files(folder, {"bare.py": code}) / "bare.py"], folder)
     return lambda _=None: run()
-
-
-def together(work, count, at_once):
-    def run():
-        with ThreadPoolExecutor(at_once) as pool:
-            list(pool.map(work, range(count)))
-
-    return run
 
 
 def jobs(scratch):
@@ -114,6 +71,19 @@ def jobs(scratch):
         row("Submit to released, 4,000 rows; bare python3", *times, "ms", ("at most", 3), 1e3)
         times = medians(5, together(job, 60, 6), together(bare, 60, 2))
         row("Small jobs; the bare script", *(60 / each for each in times), "/s", ("at least", 0.4))
+
+
+def plan(scratch):
+    """The report goes to whoever brought the ledger, so nobody has to approve it."""
+    folder = write_payments(scratch / "payments", 4_000)
+    pandas = runner(["/usr/bin/python3", Path(__file__).parent / "by_month.py"], folder)
+    with serving(scratch) as service:
+        policy = service.publish_policy((POLICIES / "open-analysis.yaml").read_text())["name"]
+        profile = service.publish_profile(policy=policy, attempts=100_000)
+        ledger, own = (folder / "ledger.csv").read_bytes(), service.outsider
+        task = service.task(profile, {"ledger": ledger}, [own], own)
+        times = medians(21, submitter(service, task, {"plan": BY_MONTH}), pandas)
+        row("A plan with no code, 4,000 rows; pandas", *times, "ms", ("at most", 0.25), 1e3)
 
 
 def signatures(scratch):
@@ -165,7 +135,7 @@ def load(url, token, connections):
 
 
 def downloads(scratch):
-    policy = "name: plain\noutputs: {'*.txt': {}}\n"
+    policy = "name: plain\noutputs: {'*.txt': {}}\nrelease: {approvals: 0}\n"
     code = "for n in 500, 5_000_000:\n"
     code += "    open(f'/outputs/{n}.txt', 'w').write('twenty plain bytes.\\n' * n)"
     with serving(scratch, config={"limits": {"readsPerMinute": 10**7}}) as service:
@@ -232,7 +202,8 @@ def soak(scratch):
 
 
 def main(names):
-    everything = check, scale, queries, jobs, signatures, downloads, soak
+    everything = check, scale, queries, jobs, plan, signatures, downloads, neighbours, nodes
+    everything += database, soak
     parts = {part.__name__: part for part in everything}
     print("| Work; its peer | Lazaret | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:

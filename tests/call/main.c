@@ -35,7 +35,7 @@ static json_t *answer(struct launcher *launcher, json_t *asked)
     AUTO(close_files) struct files reads = open_files(json_object_get(asked, "reads"), O_RDONLY);
     AUTO(close_files)
     struct files writes = open_files(json_object_get(asked, "writes"), O_RDWR | O_CREAT | O_TRUNC);
-    struct inspector inspector = {launcher, limits_default(), "/tmp"};
+    struct inspector inspector = {launcher, limits_default(), .scratch = "/tmp"};
     AUTO_JSON json_t *limits = limits_to_json(&inspector.limits);
     AUTO_POLICY struct policy policy = {0};
     AUTO_REPLY struct reply reply = {0};

@@ -98,7 +98,7 @@ class Faults:
 
 
 def start_nodes(folder, options, servers, stack):
-    config = {"slots": 2, "node": {"lease": f"{LEASE_SECONDS}s"}}
+    config = {"slots": 3, "node": {"lease": f"{LEASE_SECONDS}s"}}
     first = Node(folder, servers, config=config)
     stack.callback(first.stop)
     first.start()

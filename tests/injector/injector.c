@@ -1,4 +1,4 @@
-/* Preloaded into a service by tests/e2e/support/injector.py, to fail its calls and stop its clock.
+/* Preloaded into a service by tests/e2e/support/injector.py, to fail its calls and move its clocks.
  *
  * A call's path is those of its callers that the test watches. While armed, the first call on a
  * path that has not failed before fails. Repeating one request until no call fails therefore fails,
@@ -25,6 +25,7 @@ enum kind { ALLOCATION = 1, OTHER_CALL, MISREAD };
 struct plan {
     _Atomic uint64_t is_armed;
     _Atomic uint64_t monotonic_ms; /* 0 lets the clock run */
+    _Atomic int64_t step_ms;       /* is added to the time of day */
     _Atomic uint64_t starves_json;
     uint64_t range_count;
     struct {
@@ -219,6 +220,8 @@ REPLACE(int, clock_gettime, (clockid_t clock, struct timespec *out))
 {
     uint64_t ms = plan && clock == CLOCK_MONOTONIC ? plan->monotonic_ms : 0;
 
+    if (plan && plan->step_ms && clock == CLOCK_REALTIME && REAL(clock_gettime)(clock, out) == 0)
+        ms = (uint64_t)(out->tv_sec * 1000 + out->tv_nsec / 1000000 + plan->step_ms);
     if (!ms)
         return REAL(clock_gettime)(clock, out);
     *out = (struct timespec){(time_t)(ms / 1000), (long)(ms % 1000 * 1000000)};

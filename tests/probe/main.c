@@ -104,6 +104,11 @@ static bool scan(void *state, const struct request *request, struct reply *reply
 
     if (slice_is(action, "crash"))
         __builtin_trap();
+    while (slice_is(action, "exhaust") &&
+           mmap(NULL, MIB, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED)
+        continue;
+    if (slice_is(action, "exhaust") || slice_is(action, "abort"))
+        abort();
     while (slice_is(action, "hang"))
         sleep(1);
     if (slice_is(action, "raw"))

@@ -164,7 +164,7 @@ bool content_inspect(void *state, const struct request *request, struct reply *r
                             .reply = reply,
                             .pictures =
                                 json_get_bool(request->args, "pictures") ? json_array() : NULL,
-                            .asides = buffer_new(request->limits.worker_memory)};
+                            .asides = buffer_new(request->limits.worker_file_bytes)};
     AUTO_JSON json_t *files = json_array();
     char version[64];
     int members, text;

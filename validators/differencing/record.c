@@ -206,7 +206,7 @@ bool record_groups(const struct request *request, const struct policy *policy,
         slice_text(json_get_text(request->args, "key")),
         calloc(from->schema.field_count + table->output->schema.field_count, sizeof(struct cell)),
         buffer_new(KEY_BUFFER_BYTES),
-        buffer_new(request->limits.worker_memory),
+        buffer_new(request->limits.worker_file_bytes),
     };
     char name[NAME_MAX_BYTES + sizeof "input:"];
     struct slice input;

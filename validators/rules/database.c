@@ -4,13 +4,15 @@
 
 #include "validators/rules/sql_arithmetic.h"
 #include "validators/rules/sql_errors.h"
+#include "validators/rules/sql_expressions.h"
 #include "validators/rules/sql_functions.h"
+#include "validators/rules/sql_memory.h"
 
 enum { STEPS_BETWEEN_CHECKS = 4000, MAX_VALUE_BYTES = 64 * MIB };
 
 const char *database_version(void)
 {
-    return "rules 2, SQLite " SQLITE_VERSION;
+    return "rules 3, SQLite " SQLITE_VERSION;
 }
 
 struct sql_budget sql_budget(const struct limits *limits)
@@ -31,6 +33,7 @@ void database_close(struct database *database)
     free(database->sources);
     keymap_free(&database->known.by_double);
     rewrite_free(&database->rewrite);
+    arena_free(&database->expression_text);
     *database = (struct database){0};
 }
 
@@ -60,11 +63,13 @@ static bool is_ambient(const char *function)
 static int authorize(void *context, int action, const char *table, const char *detail,
                      const char *schema, const char *view)
 {
+    const struct read_watcher *watcher = context;
     bool allowed = action == SQLITE_SELECT || action == SQLITE_RECURSIVE;
 
-    (void)context;
     (void)schema;
     (void)view;
+    if (action == SQLITE_READ && watcher->note)
+        watcher->note(watcher->context, table, detail);
     if (action == SQLITE_READ)
         allowed =
             strcmp(detail, "ROWID") == 0 ? !starts_with(table, "pragma_") : !is_sqlites_own(table);
@@ -105,7 +110,7 @@ static int connect_database(struct database *database)
     database->system = *usual;
     database->system.zName = "no clock";
     database->system.xCurrentTimeInt64 = refuse_clock;
-    sqlite3_hard_heap_limit64((int64_t)(database->order.evidence->limits.worker_memory / 2));
+    sqlite3_hard_heap_limit64((int64_t)sql_memory_allowed(database->order.evidence));
     int code = sqlite3_vfs_register(&database->system, false);
 
     return code == SQLITE_OK ? sqlite3_open_v2(":memory:", &database->handle,
@@ -128,7 +133,7 @@ static int confine_queries(struct database *database)
         code = sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     if (code == SQLITE_OK)
         code = sqlite3_drop_modules(handle, kept);
-    return code == SQLITE_OK ? sqlite3_set_authorizer(handle, authorize, NULL) : code;
+    return code == SQLITE_OK ? sqlite3_set_authorizer(handle, authorize, &database->watcher) : code;
 }
 
 static int add_functions(struct database *database)
@@ -198,6 +203,15 @@ static bool compile(struct database *database, const char *query, sqlite3_stmt *
                    "task's with (SELECT NAME FROM " PARAMETERS_TABLE ")");
 }
 
+static bool compile_for_running(struct database *database, const char *query, struct error *err)
+{
+    AUTO_BUFFER struct buffer indexed = buffer_new(TOKENS_MAX_BYTES);
+
+    expressions_to_columns(database, slice_text(query), &indexed);
+    return compile(database, indexed.len ? buffer_text(&indexed) : query, &database->statement,
+                   err);
+}
+
 bool database_open(const struct sql_order *order, struct database *out, struct error *err)
 {
     static int (*const steps[])(struct database *) = {connect_database, confine_queries,
@@ -215,9 +229,9 @@ bool database_open(const struct sql_order *order, struct database *out, struct e
         !sql_patterns_lint(slice_text(order->query), err))
         return false;
     if (order->dialect == DIALECT_MINOR)
-        return compile(out, order->query, &out->statement, err);
+        return compile_for_running(out, order->query, err);
     return sql_rewrite(slice_text(order->query), &out->rewrite, err) &&
-           compile(out, buffer_text(&out->rewrite.text), &out->statement, err) &&
+           compile_for_running(out, buffer_text(&out->rewrite.text), err) &&
            (sqlite3_column_count(out->statement) == database_width(out) ||
             fail_as(err, ERROR_INVALID, SQL_ONE_SELECT));
 }

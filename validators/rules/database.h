@@ -1,7 +1,7 @@
 /* database.h: one query, in a private SQLite database of the tables that it may read.
  *
  * The query may come from a plan, so it is as hostile as the rows. It can only read, sees no clock
- * or source of chance, and runs within sqlSteps, sqlTime and half of workerMemory. */
+ * or source of chance, and runs within sqlSteps, sqlTime and what sql_memory.h allows. */
 #pragma once
 
 #include "validators/rules/rule_check.h"
@@ -28,6 +28,12 @@ struct sql_order {
     struct sql_budget *budget;
 };
 
+/* It is told of each column that a statement reads, as that is compiled. */
+struct read_watcher {
+    void (*note)(void *context, const char *table, const char *column);
+    void *context;
+};
+
 struct database {
     struct sql_order order;
     sqlite3 *handle;
@@ -37,6 +43,8 @@ struct database {
     struct source *sources;  /* one for each table of the evidence */
     struct long_numbers known;
     struct rewrite rewrite;
+    struct read_watcher watcher;
+    struct arena expression_text;
     sqlite3_vfs system; /* SQLite's own for files in memory, less its clock */
     bool has_read_clock;
 };

@@ -15,7 +15,8 @@ static bool sort_part(struct evidence *evidence, struct table_part *part, struct
 {
     struct rows rows = part->rows;
     size_t width = kinds.len, count = 0;
-    AUTO_FREE struct cell *cells = calloc(rows.count + 1, width * sizeof *cells);
+    AUTO_ARENA struct arena arena = {0};
+    struct cell *cells = arena_alloc(&arena, rows.count + 1, width * sizeof *cells);
     uint64_t line;
 
     if (!cells)

@@ -3,6 +3,7 @@
 #include "validators/rules/computed.h"
 #include "validators/rules/derive.h"
 #include "validators/rules/operations.h"
+#include "validators/rules/sql_memory.h"
 
 int main(void)
 {
@@ -14,7 +15,7 @@ int main(void)
         {0},
     };
 
-    if (sqlite3_config(SQLITE_CONFIG_SINGLETHREAD) != SQLITE_OK)
+    if (sqlite3_config(SQLITE_CONFIG_SINGLETHREAD) != SQLITE_OK || !sql_memory_prepare())
         return EXIT_FAILURE;
     return worker_main(&(struct worker){.operations = operations});
 }

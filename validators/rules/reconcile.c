@@ -202,13 +202,15 @@ bool reconcile_check(const struct rule_check *check, const struct rule *rule, st
     };
     uint64_t left_rows = listing.sources[SIDE_LEFT].table->row_count;
     uint64_t right_rows = listing.sources[SIDE_RIGHT].table->row_count;
+    uint64_t keys = left_rows > right_rows ? left_rows : right_rows;
 
-    if (!keymap_init(&join.map, rule->reconcile.compared_count * SIDE_COUNT,
-                     left_rows > right_rows ? left_rows : right_rows, err) ||
+    if (!keymap_init(&join.map, rule->reconcile.compared_count * SIDE_COUNT, keys, err) ||
         !keymap_init(&join.texts, 0, 0, err))
         return false;
+    size_t rounds = scan_rounds(&join.map, keys, &check->evidence->limits);
+
     for (join.side = 0; join.side < SIDE_COUNT; join.side++)
-        if (!scan_table(listing.sources[join.side], &join.map, add_row, &join, err))
+        if (!scan_in_rounds(listing.sources[join.side], &join.map, rounds, add_row, &join, err))
             return false;
     return join.is_abandoned || listing_check(&listing, err);
 }

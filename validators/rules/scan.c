@@ -2,13 +2,14 @@
 
 #include "validators/lib/keys/key.h"
 
-enum { BATCH_ROWS = 512, BATCH_CELLS = 16384 };
+enum { BATCH_ROWS = KEYMAP_BATCH, BATCH_CELLS = 16384, MAX_ROUNDS = 8 };
 
 struct scan {
     struct keyed_table source;
     const struct keymap *map;
     row_visitor *visit;
     void *context;
+    size_t round, rounds;
 
     size_t batch_rows; /* fewer for a wide table */
     uint64_t lines[BATCH_ROWS];
@@ -32,10 +33,25 @@ static bool read_batch(struct scan *scan, struct rows *rows, size_t count, struc
 
     if (!rows_take(rows, count, scan->lines, scan->cells))
         return fail(err, "a typed table is malformed");
-    for (size_t i = 0; i < count; i++, cells += width)
+    for (size_t i = 0; i < count && key.count; i++, cells += width)
         if (!key_of(cells, key, &scan->key_bytes[i], &scan->keys[i].bytes, err))
             return false;
     return true;
+}
+
+/* Keeps the rows of this round, and gives their number. */
+static size_t narrow_batch(struct scan *scan, size_t count, size_t width)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (keymap_part_of(scan->keys[i].bytes, scan->rounds) != scan->round)
+            continue;
+        memmove(&scan->cells[kept * width], &scan->cells[i * width], width * sizeof *scan->cells);
+        scan->lines[kept] = scan->lines[i];
+        scan->keys[kept++] = scan->keys[i];
+    }
+    return kept;
 }
 
 static bool visit_batch(struct scan *scan, const struct table_part *part, size_t count,
@@ -43,13 +59,13 @@ static bool visit_batch(struct scan *scan, const struct table_part *part, size_t
 {
     struct row row = {.file = part->file, .cells = scan->cells};
 
-    for (size_t step = 0; step < count + KEYMAP_LEAD; step++) {
-        if (scan->map)
-            keymap_look_ahead(scan->map, scan->keys, count, step);
-        if (step < KEYMAP_LEAD)
-            continue;
-        row.line = scan->lines[step - KEYMAP_LEAD];
-        row.key = scan->keys[step - KEYMAP_LEAD];
+    if (scan->rounds > 1)
+        count = narrow_batch(scan, count, part->rows.kinds.len);
+    if (scan->map)
+        keymap_look_ahead(scan->map, scan->keys, count);
+    for (size_t i = 0; i < count; i++) {
+        row.line = scan->lines[i];
+        row.key = scan->keys[i];
         if (!scan->visit(scan->context, &row, err))
             return false;
         row.cells += part->rows.kinds.len;
@@ -71,24 +87,41 @@ static bool scan_part(struct scan *scan, const struct table_part *part, struct e
     return rows_finished(&rows, err);
 }
 
-bool scan_table(struct keyed_table source, const struct keymap *map, row_visitor *visit,
-                void *context, struct error *err)
+size_t scan_rounds(const struct keymap *map, uint64_t keys, const struct limits *limits)
+{
+    uint64_t rounds = 1 + keymap_estimate(map, keys) / (limits->worker_memory / 3 + 1);
+
+    return rounds < MAX_ROUNDS ? rounds : MAX_ROUNDS;
+}
+
+bool scan_in_rounds(struct keyed_table source, const struct keymap *map, size_t rounds,
+                    row_visitor *visit, void *context, struct error *err)
 {
     const struct table *table = source.table;
     AUTO(scan_free)
-    struct scan scan = {.source = source, .map = map, .visit = visit, .context = context};
+    struct scan scan = {
+        .source = source, .map = map, .visit = visit, .context = context, .rounds = rounds};
     size_t width = table->schema->field_count;
 
     scan.batch_rows = width * BATCH_ROWS > BATCH_CELLS ? 1 + BATCH_CELLS / (width + 1) : BATCH_ROWS;
     scan.cells = calloc(scan.batch_rows * width, sizeof *scan.cells);
     if (!scan.cells)
         return fail_memory(err);
-    for (size_t i = 0; i < BATCH_ROWS; i++)
+    for (size_t i = 0; i < BATCH_ROWS; i++) {
         scan.key_bytes[i] = buffer_new(KEY_BUFFER_BYTES);
-    for (size_t i = 0; i < table->part_count; i++)
-        if (!scan_part(&scan, &table->parts[i], err))
-            return false;
+        scan.keys[i].bytes = SLICE("");
+    }
+    for (; scan.round < rounds; scan.round++)
+        for (size_t i = 0; i < table->part_count; i++)
+            if (!scan_part(&scan, &table->parts[i], err))
+                return false;
     return true;
+}
+
+bool scan_table(struct keyed_table source, const struct keymap *map, row_visitor *visit,
+                void *context, struct error *err)
+{
+    return scan_in_rounds(source, map, 1, visit, context, err);
 }
 
 struct search {

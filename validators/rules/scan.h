@@ -27,6 +27,13 @@ typedef bool row_visitor(void *context, const struct row *row, struct error *err
 MUST_USE bool scan_table(struct keyed_table source, const struct keymap *map, row_visitor *visit,
                          void *context, struct error *err);
 
+/* Entries that have spilled to disk are slow to change at random. So a table with that many `keys`
+ * is read several times over, for a part of its keys each time, whose entries then lie together.
+ * The rows of one key stay in order. Tables that fill one map need the same number of rounds. */
+size_t scan_rounds(const struct keymap *map, uint64_t keys, const struct limits *limits);
+MUST_USE bool scan_in_rounds(struct keyed_table source, const struct keymap *map, size_t rounds,
+                             row_visitor *visit, void *context, struct error *err);
+
 struct position {
     struct slice file;
     uint64_t line; /* zero if there is no such row */

@@ -1,5 +1,7 @@
 #include "validators/rules/sql_errors.h"
 
+#include "validators/rules/sql_memory.h"
+
 static struct phrase suggestion(const char *const *known, const char *typed)
 {
     const char *nearest = names_nearest(known, typed);
@@ -141,9 +143,7 @@ bool sql_fail_running(const struct database *database, struct error *err)
                        units_format(UNIT_MILLISECONDS, limits->sql_time).text);
     if (database->code == SQLITE_NOMEM || database->code == SQLITE_IOERR ||
         database->code == SQLITE_FULL)
-        return fail_as(err, ERROR_BAD_INPUT,
-                       "the query needs more than half of the workerMemory limit of %s",
-                       units_format(UNIT_BYTES, limits->worker_memory).text);
+        return sql_memory_refuse(database->order.evidence, err);
     return fail_as(err, ERROR_BAD_INPUT, "the query failed with \"%s\"",
                    strcasestr(message, "JSON path") ? "bad JSON path" : message);
 }

@@ -1,10 +1,9 @@
 /* A table's rows, gathered into groups that have equal keys. */
 #include "validators/lib/keys/key.h"
 #include "validators/rules/sql_source.h"
-#include <sys/mman.h>
 
 enum { GROUP_START, GROUP_SIZE, GROUP_VALUES };
-enum { BATCH_ROWS = 256, MAX_NUMBER_BYTES = 400 };
+enum { BATCH_ROWS = KEYMAP_BATCH, MAX_NUMBER_BYTES = 400 };
 
 struct index {
     struct index *next;
@@ -16,18 +15,9 @@ struct index {
     struct buffer scratch;
 };
 
-#define HUGE_PAGE (2 * MIB)
-
-/* Huge pages save most of the page faults, and most TLB misses when an index leaps about. */
 void *source_allocate(const struct source *source, size_t each)
 {
-    size_t size = (source->table->row_count + 1) * each;
-    uint8_t *memory = sqlite3_malloc64(size);
-    size_t lead = -(uintptr_t)memory % HUGE_PAGE;
-
-    if (memory && size >= lead + HUGE_PAGE)
-        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    return memory;
+    return sqlite3_malloc64((source->table->row_count + 1) * each);
 }
 
 void indexes_free(struct index *index)
@@ -119,12 +109,10 @@ static bool group_batch(struct index *index, size_t first, size_t count, int64_t
     }
     for (size_t i = 0; i < count; i++)
         keys[i].bytes = slice_skip(slice_head(buffer_slice(&index->scratch), ends[i + 1]), ends[i]);
-    for (size_t step = 0; step < count + KEYMAP_LEAD && !index->scratch.failed; step++) {
-        keymap_look_ahead(&index->groups, keys, count, step);
-        if (step < KEYMAP_LEAD)
-            continue;
-        size_t row = first + step - KEYMAP_LEAD;
-        struct entry *group = keymap_add(&index->groups, keys[step - KEYMAP_LEAD]);
+    keymap_look_ahead(&index->groups, keys, count);
+    for (size_t i = 0; i < count && !index->scratch.failed; i++) {
+        size_t row = first + i;
+        struct entry *group = keymap_add(&index->groups, keys[i]);
 
         if (!group)
             return false;
@@ -190,7 +178,8 @@ static void place_rows(struct index *index, const int64_t *ids, size_t count)
 static bool build(struct index *index)
 {
     size_t count = index->source->table->row_count;
-    AUTO_FREE int64_t *ids = calloc(count + 1, sizeof *ids);
+    AUTO_ARENA struct arena arena = {0};
+    int64_t *ids = arena_alloc(&arena, count, sizeof *ids);
     struct error err;
 
     index->rows = source_allocate(index->source, sizeof *index->rows);
@@ -230,7 +219,7 @@ struct row_list index_rows(const struct index *index)
     return (struct row_list){index->rows, index->source->table->row_count, index->leaders};
 }
 
-static struct datum datum_of(sqlite3_value *value)
+struct datum datum_of_value(sqlite3_value *value)
 {
     struct datum datum = {.type = (uint32_t)sqlite3_value_type(value)};
 
@@ -241,7 +230,7 @@ static struct datum datum_of(sqlite3_value *value)
     } else if (datum.type == SQLITE_TEXT) {
         datum.text = sqlite3_value_text(value);
         datum.len = (uint32_t)sqlite3_value_bytes(value);
-    } else {
+    } else if (datum.type == SQLITE_NULL) {
         datum.type = 0;
     }
     return datum;
@@ -251,7 +240,7 @@ bool index_find(struct index *index, sqlite3_value **values, struct row_list *ou
 {
     buffer_clear(&index->scratch);
     for (size_t i = 0; i < index->key.count; i++) {
-        struct datum datum = datum_of(values[i]);
+        struct datum datum = datum_of_value(values[i]);
 
         if (datum.type == SQLITE_TEXT && !datum.text)
             return false;

@@ -118,7 +118,7 @@ static struct number settle(long double value, long double size)
 {
     double real = (double)value;
 
-    if (size > 0 && size < LARGE) {
+    if (size >= DBL_MIN && size < LARGE) {
         int places = DOUBLE_DIGITS - 1 - (int)floor(log10((double)size));
         long double unit = tens[places < MAX_PLACES ? places : MAX_PLACES];
         long double near = rintl(value * unit) / unit;

@@ -20,21 +20,11 @@ struct result_column result_column_for(const struct database *database, const st
 
 struct datum result_datum(const struct database *database, int position)
 {
-    sqlite3_stmt *statement = database->statement;
-    struct datum datum = {.type = (uint32_t)sqlite3_column_type(statement, position)};
+    sqlite3_value *value = sqlite3_column_value(database->statement, position);
+    struct datum datum = datum_of_value(value);
 
-    if (datum.type == SQLITE_INTEGER) {
-        datum.integer = sqlite3_column_int64(statement, position);
-    } else if (datum.type == SQLITE_FLOAT) {
-        datum.real = sqlite3_column_double(statement, position);
-    } else if (datum.type == SQLITE_TEXT) {
-        datum.text = sqlite3_column_text(statement, position);
-        datum.len = (uint32_t)sqlite3_column_bytes(statement, position);
-    }
     /* As in a file, an empty text is a missing value. */
-    return datum.type == SQLITE_NULL || (datum.type == SQLITE_TEXT && !datum.len)
-               ? (struct datum){0}
-               : datum;
+    return datum.type == SQLITE_TEXT && !datum.len ? (struct datum){0} : datum;
 }
 
 static struct number number_of(const struct database *database, struct datum datum)

@@ -27,8 +27,15 @@ struct cursor {
     const struct datum *ahead[INDEX_MAX_COLUMNS]; /* columns to fetch early; ends with NULL */
 };
 
+void source_drop_expressions(struct source *source)
+{
+    for (size_t i = 0; source->data && i < SOURCE_MAX_EXPRESSIONS; i++)
+        sqlite3_free(TAKE(source->data[source->table->schema->field_count + i]));
+}
+
 void source_free(struct source *source)
 {
+    source_drop_expressions(source);
     for (size_t i = 0; source->data && i < source->table->schema->field_count; i++)
         sqlite3_free(source->data[i]);
     indexes_free(source->indexes);
@@ -83,9 +90,21 @@ static void declare_columns(struct source *source, sqlite3_str *text)
     }
 }
 
+static void declare_expressions(struct source *source, size_t most_columns, sqlite3_str *text)
+{
+    for (size_t i = 0; i < SOURCE_MAX_EXPRESSIONS && source->column_count < most_columns; i++) {
+        if (!source->expressions[i].affinity)
+            continue;
+        sqlite3_str_appendf(text, ", \"" SOURCE_EXPRESSION_MARK "%d\" %s HIDDEN", (int)i,
+                            source->expressions[i].affinity);
+        source->columns[source->column_count++] =
+            (struct source_column){source->table->schema->field_count + i, false};
+    }
+}
+
 static int declare(sqlite3 *handle, struct source *source)
 {
-    size_t width = source->table->schema->field_count;
+    size_t width = source->table->schema->field_count + SOURCE_MAX_EXPRESSIONS;
 
     source->column_count = 0;
     source->columns = arena_alloc(&source->arena, 2 * width, sizeof *source->columns);
@@ -97,6 +116,7 @@ static int declare(sqlite3 *handle, struct source *source)
 
     sqlite3_str_appendall(text, "CREATE TABLE x (");
     declare_columns(source, text);
+    declare_expressions(source, (size_t)sqlite3_limit(handle, SQLITE_LIMIT_COLUMN, -1), text);
     sqlite3_str_appendall(text, ")");
     char *statement = sqlite3_str_finish(text);
     int code = statement ? sqlite3_declare_vtab(handle, statement) : SQLITE_NOMEM;
@@ -171,6 +191,14 @@ static void choose_order(sqlite3_index_info *info, struct index_key *key)
     info->orderByConsumed = key->is_ordered = key->count > 0;
 }
 
+/* NULL for a field's column. */
+static struct source_expression *expression_at(struct source *source, size_t column)
+{
+    size_t field = source->columns[column].field, width = source->table->schema->field_count;
+
+    return field < width ? NULL : &source->expressions[field - width];
+}
+
 static int plan_search(sqlite3_vtab *table, sqlite3_index_info *info)
 {
     struct source *source = ((struct virtual_table *)table)->source;
@@ -182,9 +210,22 @@ static int plan_search(sqlite3_vtab *table, sqlite3_index_info *info)
     info->estimatedCost = (double)info->estimatedRows;
     if (!search.key.count)
         choose_order(info, &search.key);
+    for (size_t i = 0; i < search.key.count; i++)
+        if (expression_at(source, search.key.terms[i].column))
+            expression_at(source, search.key.terms[i].column)->is_key = true;
     info->idxNum = (int)(source->searches.len / sizeof search);
     buffer_add(&source->searches, slice_of(&search, sizeof search));
     return source->searches.failed ? SQLITE_NOMEM : SQLITE_OK;
+}
+
+const struct datum *source_only_column(const struct source *source)
+{
+    const struct search *searches = (const struct search *)source->searches.ptr;
+    uint64_t used = searches[source->searches.len / sizeof *searches - 1].columns_used;
+
+    return used && !(used & (used - 1)) && !(used >> LAST_COLUMN_BIT)
+               ? source->data[source->columns[__builtin_ctzll(used)].field]
+               : NULL;
 }
 
 static struct datum read_number(struct slice text)
@@ -253,7 +294,7 @@ static int load(struct source *source, uint64_t columns_used)
 
     if (!fields || source->table->row_count > UINT32_MAX)
         return SQLITE_NOMEM;
-    for (size_t i = 0; i < source->column_count; i++) {
+    for (size_t i = 0; i < source->column_count && !expression_at(source, i); i++) {
         struct datum **data = &source->data[source->columns[i].field];
 
         if (*data || !(columns_used >> (i < LAST_COLUMN_BIT ? i : LAST_COLUMN_BIT) & 1))
@@ -298,6 +339,15 @@ static int prepare_cursor(struct cursor *cursor, const struct search *search)
     return code;
 }
 
+static bool holds_numbers(struct source *source, size_t column)
+{
+    if (expression_at(source, column))
+        return !expression_at(source, column)->is_text;
+    const struct field *field = &source->table->schema->fields[source->columns[column].field];
+
+    return field_cell_kind(field) == CELL_INTEGER || is_spelt_number(field);
+}
+
 static int begin_search(sqlite3_vtab_cursor *base, int number, const char *name, int count,
                         sqlite3_value **values)
 {
@@ -313,15 +363,9 @@ static int begin_search(sqlite3_vtab_cursor *base, int number, const char *name,
         return code;
     if (cursor->source->is_stream)
         return SQLITE_MISUSE;
-    for (int i = 0; i < count; i++) {
-        const struct field *field =
-            &cursor->source->table->schema
-                 ->fields[cursor->source->columns[key.terms[i].column].field];
-
-        key.terms[i].is_numeric = field_cell_kind(field) == CELL_INTEGER ||
-                                  is_spelt_number(field) ||
+    for (int i = 0; i < count; i++)
+        key.terms[i].is_numeric = holds_numbers(cursor->source, key.terms[i].column) ||
                                   sqlite3_value_type(values[i]) <= SQLITE_FLOAT;
-    }
     struct index *index = index_get(cursor->source, &key);
 
     if (index && key.is_ordered)
@@ -373,7 +417,7 @@ static int is_at_end(sqlite3_vtab_cursor *base)
 static size_t current_row(const struct cursor *cursor)
 {
     if (cursor->source->is_stream)
-        return 0;
+        return cursor->source->stream_row;
     return cursor->list.rows ? cursor->list.rows[cursor->at] : cursor->at;
 }
 
@@ -426,6 +470,6 @@ int source_attach(sqlite3 *handle, struct source *source)
         .xRowid = give_row_number,
     };
 
-    source->searches = buffer_new(MAX_SEARCH_BYTES);
+    source->searches.max = MAX_SEARCH_BYTES;
     return sqlite3_create_module(handle, source->table->sql_name, &module, source);
 }

@@ -13,7 +13,9 @@ enum dialect {
     DIALECT_PLAIN, /* as NAME, and as NAME_minor too, which `*` leaves out */
 };
 
-enum { INDEX_MAX_COLUMNS = 8 };
+enum { INDEX_MAX_COLUMNS = 8, SOURCE_MAX_EXPRESSIONS = 48 };
+/* With its number, the name of an expression's column. */
+#define SOURCE_EXPRESSION_MARK "\x01"
 
 /* `type` is SQLite's, and zero for NULL. A number with a scale is held in its smallest unit. */
 struct datum {
@@ -25,8 +27,18 @@ struct datum {
     uint32_t len, type;
 };
 
+/* Of a blob, only the type. Text borrows from the value, and is NULL when memory runs out. */
+struct datum datum_of_value(sqlite3_value *value);
+
+/* A hidden column, which sql_expressions.h declares and fills. */
+struct source_expression {
+    const char *affinity; /* NULL if the table has no such column */
+    bool is_text;
+    bool is_read, is_key; /* SQLite has named it; has weighed an index on it */
+};
+
 struct source_column {
-    size_t field;
+    size_t field;    /* the expressions follow the fields */
     bool is_decimal; /* it is the plain value of a number with a scale */
 };
 
@@ -37,7 +49,9 @@ struct source {
     struct long_numbers *known;
 
     bool is_read;   /* the query names it */
-    bool is_stream; /* every row is the one that source_present last gave */
+    bool is_stream; /* every row is `stream_row` */
+    size_t stream_row;
+    struct source_expression expressions[SOURCE_MAX_EXPRESSIONS];
     struct source_column *columns;
     size_t column_count;
     struct datum **data; /* for each field, NULL or a datum for each row */
@@ -46,9 +60,13 @@ struct source {
     struct arena arena;
 };
 
-/* Makes it a table of `handle`, which must be closed first. Returns a SQLite result code. */
+/* Makes it a table of `handle`, which must be closed first. Called again, it declares the columns
+ * anew. Returns a SQLite result code. */
 int source_attach(sqlite3 *handle, struct source *source);
 void source_free(struct source *source);
+void source_drop_expressions(struct source *source);
+/* The cells of the one column that the statement compiled last has read, or NULL. */
+const struct datum *source_only_column(const struct source *source);
 /* Room for `each` bytes a row, for sqlite3_free. It counts towards the query's memory. */
 void *source_allocate(const struct source *source, size_t each);
 

@@ -1,6 +1,7 @@
 /* A table that a query makes: its fields, and its rows in the query's order. */
 #include "common/base/utf8.h"
 #include "validators/rules/computed.h"
+#include "validators/rules/sql_memory.h"
 #include "validators/rules/sql_result.h"
 
 enum { COLUMN_NAME_MAX_BYTES = 200 };
@@ -60,7 +61,7 @@ static bool making_open(struct making *making, const struct sql_order *order, st
 {
     struct database *database = &making->database;
 
-    making->data = making->text = buffer_new(order->evidence->limits.worker_memory / 4);
+    making->data = making->text = buffer_new(sql_memory_allowed(order->evidence) / 2);
     if (!database_open(order, database, err) || !check_names(database, err))
         return false;
     making->width = (size_t)database_width(database);
@@ -95,9 +96,7 @@ static bool run_query(struct making *making, struct error *err)
         if (!result_within_rows(limits, rows, err))
             return false;
         if (making->data.failed || making->text.failed)
-            return fail_as(err, ERROR_BAD_INPUT,
-                           "the result needs more than a quarter of the workerMemory limit of %s",
-                           units_format(UNIT_BYTES, limits->worker_memory).text);
+            return sql_memory_refuse(database->order.evidence, err);
     }
     return database_finish(database, err);
 }

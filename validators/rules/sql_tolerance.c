@@ -243,7 +243,7 @@ static bool matching_open(struct matching *matching, struct result_column *colum
     size_t width = table->schema->field_count;
 
     matching->key = matching->expected = matching->found =
-        buffer_new(matching->check->evidence->limits.worker_memory);
+        buffer_new(matching->check->evidence->limits.worker_file_bytes);
     matching->loose = arena_alloc(arena, width, sizeof *matching->loose);
     matching->row = arena_alloc(arena, width, sizeof *matching->row);
     if (!matching->loose || !matching->row)

@@ -81,7 +81,7 @@ static bool add_row(void *context, const struct row *row, struct error *err)
     struct grouping *grouping = context;
     const struct totals_rule *rule = grouping->rule;
 
-    if (!totals_keeps_row(rule, row->cells))
+    if (rule->filter_count && !totals_keeps_row(rule, row->cells))
         return true;
     struct entry *group = keymap_add(&grouping->groups, row->key);
     int64_t amount =
@@ -95,7 +95,8 @@ static bool add_row(void *context, const struct row *row, struct error *err)
     if (rule->contributor != NO_COLUMN)
         return add_share(grouping, row, group, amount, err);
     group->values[GROUP_CONTRIBUTORS]++;
-    contribute(grouping, group, amount);
+    if (amount)
+        contribute(grouping, group, amount);
     return true;
 }
 
@@ -215,7 +216,8 @@ static int by_key(const void *left, const void *right, void *context)
 static bool write_groups(struct grouping *grouping, struct rows_writer *out, struct error *err)
 {
     const struct keymap *groups = &grouping->groups;
-    AUTO_FREE int64_t *shown = calloc(groups->count + 1, sizeof *shown);
+    AUTO_ARENA struct arena arena = {0};
+    int64_t *shown = arena_alloc(&arena, groups->count, sizeof *shown);
     AUTO_FREE struct cell *row = calloc(out->width, sizeof *row);
     size_t count = 0;
 

@@ -269,11 +269,13 @@ bool engine_scan(const struct engine *engine, const struct limits *limits, struc
     }
     /* The logged text may quote the file, so it stays here. */
     if (code != CL_CLEAN || messages.errors || !reached)
-        return fail_as(err, ERROR_UNAVAILABLE, "ClamAV did not scan a file to its end: %s",
-                       code != CL_CLEAN  ? cl_strerror(code)
-                       : messages.errors ? "it logged an error, as when workerMemory runs out or a "
-                                           "bytecode signature fails"
-                                         : "it passed the file unread");
+        return fail(err, "ClamAV did not scan a file to its end: %s",
+                    code == CL_EWRITE || code == CL_EMEM
+                        ? "what it unpacks passed the limit workerMemory"
+                    : code != CL_CLEAN ? cl_strerror(code)
+                    : messages.errors  ? "it logged an error, as when workerMemory runs out or a "
+                                         "bytecode signature fails"
+                                       : "it passed the file unread");
     *out = (struct detection){.kind = messages.has_undecoded ? DETECTION_UNDECODED : DETECTION_NONE,
                               .warned = messages.warnings > 0};
     return true;

@@ -101,7 +101,8 @@ bool schema_describe(void *state, const struct request *request, struct reply *r
     (void)state;
     if (!request_map(request, "export", &bytes, err))
         return false;
-    if (tree_read(bytes, MAX_DEPTH, &tree, err) && widen(schema, tree_root(&tree), err))
+    if (tree_read(bytes, MAX_DEPTH, request->limits.document_nodes, &tree, err) &&
+        widen(schema, tree_root(&tree), err))
         reply_data(reply, "schema", TAKE(schema));
     else if (err->kind == ERROR_BAD_INPUT)
         reply_finding(reply, &(struct finding){.rule = CHECK_INPUT, .row = tree.line}, "%s",

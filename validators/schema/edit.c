@@ -91,7 +91,7 @@ static bool edit_json(struct slice bytes, uint64_t max_depth, struct editor edit
 {
     AUTO_TREE struct tree tree = {0};
 
-    if (!tree_read(bytes, max_depth, &tree, err))
+    if (!tree_read(bytes, max_depth, UINT32_MAX, &tree, err))
         return false;
     editor.path = buffer_new(GIB);
     add_value(&editor, tree_root(&tree));

@@ -107,7 +107,7 @@ static bool name_by_value(struct part *part, struct arena *arena, struct error *
 
     if (!text)
         return fail_memory(err);
-    if (!tree_read(slice_text(text), JSON_MAX_DEPTH, &tree, err))
+    if (!tree_read(slice_text(text), JSON_MAX_DEPTH, UINT32_MAX, &tree, err))
         return false;
     value_add_canonical(tree_root(&tree), &form);
     part->name = slice_of(arena_copy(arena, buffer_slice(&form)), form.len);

@@ -1,5 +1,7 @@
 /* Builds the tree behind tree_read. Beyond RFC 8259, it refuses what two readers could see
  * differently: a repeated key, or half of a surrogate pair. */
+#include <sys/param.h>
+
 #include "common/base/utf8.h"
 #include "validators/schema/number.h"
 #include "validators/schema/value.h"
@@ -44,8 +46,13 @@ static bool open_value(void *context, const struct json_token *token, struct err
     uint32_t index = (uint32_t)(builder->tree->values.len / sizeof(struct value));
     struct value *value = buffer_extend(&builder->tree->values, sizeof *value);
 
+    if (!value && builder->tree->values.len == builder->tree->values.max)
+        return fail_as(err, ERROR_TOO_LARGE,
+                       "it has more than %u values (the limit documentNodes). Split it, or write "
+                       "its rows as CSV",
+                       index);
     if (!value)
-        return fail(err, "a JSON file has more values than fit in the limit workerMemory");
+        return fail_memory(err);
     *value = (struct value){.key = token->key,
                             .text = token->text,
                             .descendants = builder->open,
@@ -88,7 +95,8 @@ static bool close_value(void *context, struct error *err)
     return value->type != VALUE_OBJECT || has_unique_keys(builder, value, err);
 }
 
-bool tree_read(struct slice bytes, uint64_t max_depth, struct tree *out, struct error *err)
+bool tree_read(struct slice bytes, uint64_t max_depth, uint64_t max_values, struct tree *out,
+               struct error *err)
 {
     struct builder builder = {.walk = {bytes, 1, max_depth, open_value, close_value, &builder},
                               .tree = out,
@@ -96,7 +104,7 @@ bool tree_read(struct slice bytes, uint64_t max_depth, struct tree *out, struct 
                               .unescaped = buffer_new(bytes.len + 1)};
     struct json_walk *walk = &builder.walk;
 
-    out->values = buffer_new(UINT32_MAX * sizeof(struct value));
+    out->values = buffer_new(MIN(max_values, UINT32_MAX) * sizeof(struct value));
     slice_strip_prefix(&walk->rest, SLICE("\uFEFF"));
     bool is_read = json_walk_value(walk, err) &&
                    (!json_walk_has_more(walk) ||

@@ -4,6 +4,7 @@
 #include "common/base/utf8.h"
 #include "common/policy/policy.h"
 #include "common/wire/pack.h"
+#include "validators/lib/xml/memory.h"
 #include "validators/lib/xml/xsd.h"
 #include "validators/schema/compile.h"
 #include "validators/schema/flatten.h"
@@ -100,7 +101,8 @@ static bool validate_json(const struct job *job, struct validator *validator,
 {
     AUTO_TREE struct tree tree = {0};
 
-    if (!tree_read(file.bytes, job->request->limits.nesting, &tree, err))
+    if (!tree_read(file.bytes, job->request->limits.nesting, job->request->limits.document_nodes,
+                   &tree, err))
         return blame_file(job, file.name, tree.line, "", err);
     struct pack_mark mark = pack_begin(job->documents, file.name);
     bool is_flat = flatten_json(tree_root(&tree), job->documents, err);
@@ -114,7 +116,8 @@ static bool validate_xml(const struct job *job, struct validator *validator, str
                          struct error *err)
 {
     struct pack_mark mark = pack_begin(job->documents, file.name);
-    bool is_flat = flatten_xml(file.bytes, job->request->limits.nesting, job->documents, err);
+    bool is_flat = markup_check_size(file.bytes, &job->request->limits, err) &&
+                   flatten_xml(file.bytes, job->request->limits.nesting, job->documents, err);
     struct xsd_faults faults;
 
     pack_end(job->documents, mark);

@@ -34,8 +34,8 @@ struct tree {
 void tree_free(struct tree *tree);
 
 /* A fault in `bytes` is ERROR_BAD_INPUT or ERROR_TOO_LARGE, and the error quotes none of them. */
-MUST_USE bool tree_read(struct slice bytes, uint64_t max_depth, struct tree *out,
-                        struct error *err);
+MUST_USE bool tree_read(struct slice bytes, uint64_t max_depth, uint64_t max_values,
+                        struct tree *out, struct error *err);
 
 static inline const struct value *tree_root(const struct tree *tree)
 {

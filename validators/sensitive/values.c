@@ -1,5 +1,7 @@
 #include "validators/sensitive/values.h"
 
+#include "common/base/arena.h"
+#include "common/base/bulk.h"
 #include "validators/sensitive/fold.h"
 #include "validators/sensitive/words.h"
 
@@ -15,19 +17,19 @@ struct state {
     uint32_t depth;
 };
 
-void values_free(struct values *values)
-{
-    free(values->states);
-    free(values->slots);
-    buffer_free(&values->joined);
-    buffer_free(&values->variant);
-    *values = (struct values){0};
-}
-
 /* The tag spares most lookups a second miss in the cache. */
 struct slot {
     uint32_t state, tag;
 };
+
+void values_free(struct values *values)
+{
+    bulk_free(values->states, values->slot_count / 2 * sizeof *values->states);
+    bulk_free(values->slots, values->slot_count * sizeof *values->slots);
+    buffer_free(&values->joined);
+    buffer_free(&values->variant);
+    *values = (struct values){0};
+}
 
 static uint32_t tag_of(uint64_t word)
 {
@@ -52,16 +54,17 @@ static bool grow(struct values *values, struct error *err)
     size_t slot_count = values->slot_count ? 2 * values->slot_count : FIRST_SLOTS;
     struct state *states = slot_count > UINT32_MAX
                                ? NULL
-                               : reallocarray(values->states, slot_count / 2, sizeof *states);
+                               : bulk_grow(values->states, values->slot_count / 2 * sizeof *states,
+                                           slot_count / 2 * sizeof *states);
 
     if (states) {
+        bulk_free(values->slots, values->slot_count * sizeof *values->slots);
         values->states = states;
-        free(values->slots);
-        values->slots = calloc(slot_count, sizeof *values->slots);
+        values->slots = bulk_alloc(slot_count * sizeof *values->slots);
+        values->slot_count = slot_count;
     }
     if (!states || !values->slots)
-        return fail(err, "the neverRelease values do not fit in the limit workerMemory");
-    values->slot_count = slot_count;
+        return fail(err, "out of memory for the neverRelease values");
     if (!values->count) {
         states[values->count++] = (struct state){0};
         values->joined = buffer_new(GIB);
@@ -171,10 +174,10 @@ static uint32_t step(const struct values *values, uint32_t state, uint64_t word)
 }
 
 /* A counting sort: a state's fallback depends on those of shallower states. */
-static uint32_t *sort_by_depth(const struct values *values)
+static uint32_t *sort_by_depth(const struct values *values, struct arena *arena)
 {
-    AUTO_FREE uint32_t *starts = calloc((size_t)values->count + 1, sizeof *starts);
-    uint32_t *order = starts ? calloc(values->count, sizeof *order) : NULL;
+    uint32_t *starts = arena_alloc(arena, (size_t)values->count + 1, sizeof *starts);
+    uint32_t *order = starts ? arena_alloc(arena, values->count, sizeof *order) : NULL;
 
     if (!order)
         return NULL;
@@ -191,7 +194,8 @@ bool values_finish(struct values *values, struct error *err)
 {
     if (!values->count)
         return true;
-    AUTO_FREE uint32_t *order = sort_by_depth(values);
+    AUTO_ARENA struct arena arena = {0};
+    uint32_t *order = sort_by_depth(values, &arena);
 
     if (!order)
         return fail_memory(err);

@@ -30,8 +30,8 @@ void book_free(struct book *book)
 
 struct shared_strings shared_strings_new(const struct limits *limits)
 {
-    return (struct shared_strings){buffer_new(limits->worker_memory / 2),
-                                   buffer_new(limits->worker_memory / 4)};
+    return (struct shared_strings){buffer_new(limits->worker_file_bytes),
+                                   buffer_new(limits->worker_file_bytes)};
 }
 
 void shared_strings_free(struct shared_strings *strings)
@@ -61,5 +61,6 @@ bool book_refuse_size(struct error *err)
 {
     return fail_as(
         err, ERROR_TOO_LARGE,
-        "the file's contents do not fit in the limit workerMemory. Export it as plain CSV");
+        "the file's contents do not fit in the limits workerMemory and workerFileBytes. Export it "
+        "as plain CSV");
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/scan.h"
+#include "validators/table/number.h"
 
 enum { MINUTE = 60, HOUR = 3600, DAY = 86400, MEAN_MONTH = 2629746 };
 enum { MAX_FRACTION_DIGITS = 9, MAX_FORMATTED = 128 };
@@ -50,14 +51,40 @@ bool moment_scan_time(struct slice *text, struct moment *moment)
     return scan_zone(text, moment);
 }
 
-bool moment_is_real(const struct moment *m)
+static inline bool is_real_day(int year, int month, int day)
 {
     static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool leap = m->year % 4 == 0 && (m->year % 100 != 0 || m->year % 400 == 0);
 
-    return m->year >= 1 && m->year <= 9999 && m->month >= 1 && m->month <= 12 && m->day >= 1 &&
-           m->day <= lengths[m->month - 1] + (m->month == 2 && leap) && m->hour < 24 &&
-           m->minute < 60 && m->second < 60;
+    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1)
+        return false;
+    return day <= lengths[month - 1] ||
+           (day == 29 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+}
+
+bool moment_is_real(const struct moment *m)
+{
+    return is_real_day(m->year, m->month, m->day) && m->hour < 24 && m->minute < 60 &&
+           m->second < 60;
+}
+
+bool calendar_is_plain_date(struct slice text)
+{
+    const uint8_t *at = text.ptr;
+    uint64_t head;
+    uint16_t tail;
+
+    if (text.len != strlen("2026-03-31") || at[4] != '-' || at[7] != '-')
+        return false;
+    memcpy(&head, at, sizeof head);
+    memcpy(&tail, at + sizeof head, sizeof tail);
+    head = le64toh(head);
+    uint64_t digits = (head & UINT32_MAX) | (head >> 8 & UINT64_C(0xFFFF) << 32) |
+                      (uint64_t)le16toh(tail) << 48,
+             pairs;
+
+    return number_read_pairs(digits ^ NUMBER_EACH_BYTE * '0', &pairs) &&
+           is_real_day((uint8_t)pairs * 100 + (uint8_t)(pairs >> 16), (uint8_t)(pairs >> 32),
+                       (uint8_t)(pairs >> 48));
 }
 
 bool moment_is_midnight(const struct moment *m)
@@ -92,11 +119,14 @@ static struct moment in_utc(struct moment m)
     return utc;
 }
 
-static void add_pair(struct buffer *out, const char *before, int value)
+/* `before` is a separator, or zero. */
+static inline char *put_pair(char *at, char before, int value)
 {
-    buffer_add_text(out, before);
-    buffer_add_byte(out, (uint8_t)('0' + value / 10));
-    buffer_add_byte(out, (uint8_t)('0' + value % 10));
+    if (before)
+        *at++ = before;
+    *at++ = (char)('0' + value / 10);
+    *at++ = (char)('0' + value % 10);
+    return at;
 }
 
 static void add_fraction(struct buffer *out, struct slice fraction)
@@ -109,22 +139,23 @@ static void add_fraction(struct buffer *out, struct slice fraction)
 void moment_write(struct moment moment, enum field_type type, struct buffer *out)
 {
     bool has_time = type == FIELD_TIME || type == FIELD_DATETIME;
+    char text[sizeof "2026-03-31T14:30:00"], *at = text;
 
     if (has_time && moment.offset)
         moment = in_utc(moment);
-    if (type != FIELD_TIME) {
-        add_pair(out, "", moment.year / 100);
-        add_pair(out, "", moment.year % 100);
-    }
+    if (type != FIELD_TIME)
+        at = put_pair(put_pair(at, 0, moment.year / 100), 0, moment.year % 100);
     if (type != FIELD_TIME && type != FIELD_YEAR)
-        add_pair(out, "-", moment.month);
+        at = put_pair(at, '-', moment.month);
     if (type == FIELD_DATE || type == FIELD_DATETIME)
-        add_pair(out, "-", moment.day);
+        at = put_pair(at, '-', moment.day);
+    if (has_time) {
+        at = put_pair(at, type == FIELD_TIME ? 0 : 'T', moment.hour);
+        at = put_pair(put_pair(at, ':', moment.minute), ':', moment.second);
+    }
+    buffer_add(out, slice_of(text, (size_t)(at - text)));
     if (!has_time)
         return;
-    add_pair(out, type == FIELD_TIME ? "" : "T", moment.hour);
-    add_pair(out, ":", moment.minute);
-    add_pair(out, ":", moment.second);
     add_fraction(out, moment.fraction);
     buffer_add_text(out, moment.zoned ? "Z" : "");
 }

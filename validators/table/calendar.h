@@ -25,6 +25,8 @@ void moment_write(struct moment moment, enum field_type type, struct buffer *out
  * ISO 8601 if that is NULL. Appends the canonical spelling. */
 MUST_USE bool calendar_read(struct slice text, enum field_type type, const char *format,
                             struct buffer *out);
+/* The common case alone: a real date that is in its canonical spelling already. */
+bool calendar_is_plain_date(struct slice text);
 /* Whether the pattern has only known directives, and gives all that `type` needs. */
 bool calendar_format_is_valid(const char *format, enum field_type type);
 

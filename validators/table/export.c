@@ -231,7 +231,7 @@ static bool open_text(struct export *export, struct slice head, struct error *er
         choose_delimiters(export, start);
         return find_frame(export, start, err);
     }
-    export->decoded = buffer_new(export->limits->worker_memory / 4);
+    export->decoded = buffer_new(export->limits->worker_file_bytes);
     if (!text_read_all(&export->text, &export->decoded, &flaw, err))
         return false;
     if (export->decoded.failed)

@@ -11,9 +11,9 @@ struct grid_cell {
 
 struct grid grid_new(const struct limits *limits)
 {
-    size_t share = limits->worker_memory / 4 < UINT32_MAX ? limits->worker_memory / 4 : UINT32_MAX;
+    struct buffer empty = buffer_new(limits->worker_file_bytes);
 
-    return (struct grid){buffer_new(share), buffer_new(share), buffer_new(share), .limits = limits};
+    return (struct grid){empty, buffer_new(UINT32_MAX), empty, .limits = limits};
 }
 
 void grid_free(struct grid *grid)

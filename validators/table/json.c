@@ -217,7 +217,7 @@ static struct reader reader_new(struct book *book, struct slice text, uint64_t l
                            .walk = {.rest = text, .line = line, .max_depth = depth},
                            .path = buffer_new(MAX_PATH),
                            .room = buffer_new(KIB),
-                           .bytes = buffer_new(book->limits->worker_memory / 4)};
+                           .bytes = buffer_new(book->limits->worker_file_bytes)};
 }
 
 static bool read_json(struct book *book, void *sheet, record_fn *each, void *context,

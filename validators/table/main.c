@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <time.h>
 
+#include "validators/lib/xml/memory.h"
 #include "validators/lib/xml/reader.h"
 #include "validators/table/operations.h"
 
@@ -10,6 +11,7 @@ static bool prepare(void **state, struct error *err)
     (void)state;
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
         return fail(err, "the locale C.UTF-8 is missing: install libc-bin");
+    xml_use_pool();
     xml_prepare();
     tzset();
     return true;

@@ -29,22 +29,31 @@ int number_compare(struct slice a, struct slice b);
 /* The nearest double to a canonical spelling. */
 double number_approximate(struct slice text);
 
+#define NUMBER_EACH_BYTE UINT64_C(0x0101010101010101)
+
+/* From a digit's value in each byte to a number of two digits in every other byte. False if some
+ * byte is no digit. */
+static inline bool number_read_pairs(uint64_t word, uint64_t *out)
+{
+    *out = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    return !((word | (word + NUMBER_EACH_BYTE * (0x80 - 10))) & NUMBER_EACH_BYTE * 0x80);
+}
+
 /* Four to eight digits at once. Their number varies from row to row, so a loop would be
  * mispredicted. Two loads that overlap cover the text, behind leading zeros. */
 static inline bool number_read_word(struct slice digits, uint64_t *out)
 {
-    const uint64_t each = UINT64_C(0x0101010101010101);
+    const uint32_t zeros = (uint32_t)(NUMBER_EACH_BYTE * '0');
     size_t padding = 8 * (8 - digits.len);
     uint32_t head, tail;
 
     memcpy(&head, digits.ptr, sizeof head);
     memcpy(&tail, digits.ptr + digits.len - sizeof tail, sizeof tail);
-    uint64_t word = (uint64_t)(le32toh(head) ^ (uint32_t)(each * '0')) << padding |
-                    (uint64_t)(le32toh(tail) ^ (uint32_t)(each * '0')) << 32;
+    uint64_t word = (uint64_t)(le32toh(head) ^ zeros) << padding | (uint64_t)(le32toh(tail) ^ zeros)
+                                                                       << 32;
 
-    if ((word | (word + each * (0x80 - 10))) & each * 0x80)
+    if (!number_read_pairs(word, &word))
         return false;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
     word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
     *out = (word * 10000 + (word >> 32)) & UINT32_MAX;
     return true;

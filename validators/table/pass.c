@@ -1,5 +1,6 @@
 #include "validators/table/pass.h"
 
+#include "validators/table/calendar.h"
 #include "validators/table/number.h"
 
 void pass_free(struct pass *pass)
@@ -10,15 +11,19 @@ void pass_free(struct pass *pass)
     free(pass->sheet);
 }
 
-static enum cell_kind plain_kind(const struct column *column)
+static enum plain plain_kind(const struct column *column)
 {
     const struct field *field = column->field;
 
     if (column->constrained || !column->only_empty_is_missing)
-        return CELL_MISSING;
+        return PLAIN_NEVER;
     if (value_is_numeric(field->type))
-        return field_cell_kind(field) == CELL_INTEGER ? CELL_INTEGER : CELL_MISSING;
-    return field->type == FIELD_STRING && !field->format ? CELL_TEXT : CELL_MISSING;
+        return field_cell_kind(field) == CELL_INTEGER ? PLAIN_NUMBER : PLAIN_NEVER;
+    if (field->format)
+        return PLAIN_NEVER;
+    return field->type == FIELD_STRING ? PLAIN_TEXT
+           : field->type == FIELD_DATE ? PLAIN_DATE
+                                       : PLAIN_NEVER;
 }
 
 static void plan_columns(struct pass *pass)
@@ -34,8 +39,8 @@ static void plan_columns(struct pass *pass)
         column->is_amount = !column->is_key && value_is_numeric(field->type);
         column->plain = plain_kind(&pass->table.columns[i]);
         column->scale = value_scale(field);
-        all &= column->plain != CELL_MISSING;
-        has_number |= column->plain == CELL_INTEGER;
+        all &= column->plain != PLAIN_NEVER;
+        has_number |= column->plain == PLAIN_NUMBER;
     }
     pass->names_rows = !row_set_is_empty(&input->skip_rows) || !row_set_is_empty(&input->keep_rows);
     pass->may_be_plain = all && has_number;
@@ -305,8 +310,19 @@ static void resume(struct pass *pass)
     pass->sheet->after_gap = false;
 }
 
-/* The short way for most rows of most exports: bare text and plain numbers, each in its place, in a
- * row that is no sum. It declines any other row, and changes nothing then. */
+static inline bool read_plain(const struct pass_column *column, struct slice text, struct cell *out)
+{
+    if (column->plain == PLAIN_NUMBER) {
+        out->kind = CELL_INTEGER;
+        return number_read_plain(text, column->inference.point, column->scale, &out->integer);
+    }
+    out->kind = CELL_TEXT;
+    out->text = text;
+    return column->plain == PLAIN_TEXT ? inference_is_bare(text) : calendar_is_plain_date(text);
+}
+
+/* The short way for most rows of most exports: bare text, plain numbers and dates, each in its
+ * place, in a row that is no sum. It declines any other row, and changes nothing then. */
 static inline bool take_plain(struct pass *pass, const struct record *record)
 {
     struct pass_sheet *sheet = pass->sheet;
@@ -314,16 +330,9 @@ static inline bool take_plain(struct pass *pass, const struct record *record)
     struct cell *row = pass->table.row;
     size_t width = pass->table.width;
 
-    for (size_t i = 0; i < width; i++) {
-        struct slice text = record->cells[columns[i].position];
-
-        row[i].kind = columns[i].plain;
-        row[i].text = text;
-        if (columns[i].plain == CELL_TEXT ? !inference_is_bare(text)
-                                          : !number_read_plain(text, columns[i].inference.point,
-                                                               columns[i].scale, &row[i].integer))
+    for (size_t i = 0; i < width; i++)
+        if (!read_plain(&columns[i], record->cells[columns[i].position], &row[i]))
             return false;
-    }
     if (!sums_add_unless_sum(&sheet->totals.sums, row, true))
         return false;
     sheet->has_plain_rows = true;

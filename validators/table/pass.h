@@ -33,11 +33,14 @@ enum row_kind {
     ROW_KIND_COUNT,
 };
 
+/* How a value is read on the short way through a row. */
+enum plain { PLAIN_NEVER, PLAIN_TEXT, PLAIN_NUMBER, PLAIN_DATE };
+
 struct pass_column {
     struct inference inference;
     size_t position;
     bool is_key, is_amount;
-    enum cell_kind plain; /* of a value that needs only to be taken; missing if none does */
+    enum plain plain;
     unsigned scale;
     struct currencies currencies; /* of every sheet */
 

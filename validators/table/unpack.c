@@ -27,7 +27,7 @@ static bool check_size(uint64_t size, const struct limits *limits, struct error 
         return fail_as(err, ERROR_TOO_LARGE, "it holds more than %s (the limit %s)",
                        units_format(UNIT_BYTES, most).text,
                        is_input ? "inputBytes" : "archiveBytes");
-    return size <= limits->worker_memory / 2 || book_refuse_size(err);
+    return true;
 }
 
 static bool decompress(struct slice file, const struct limits *limits, struct unpacked *out,
@@ -100,7 +100,7 @@ static bool unzip(struct slice file, const char *wanted, const struct limits *li
 bool unpack(struct slice file, const char *wanted, const struct limits *limits,
             struct unpacked *out, struct error *err)
 {
-    out->bytes = buffer_new(limits->worker_memory / 2);
+    out->bytes = buffer_new(limits->input_bytes);
     return (stream_is_compressed(file) ? decompress(file, limits, out, err)
                                        : unzip(file, wanted, limits, out, err)) ||
            fail_within(err, "the packed file cannot be read");

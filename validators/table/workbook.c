@@ -68,7 +68,7 @@ static bool on_sheet(void *context, const struct xml_element *element, struct er
     if (!sheet)
         return fail_memory(err);
     *sheet = (struct worksheet){&workbook->zip.entries[json_integer_value(index)],
-                                .merges = buffer_new(workbook->limits->worker_memory / 8)};
+                                .merges = buffer_new(workbook->limits->worker_file_bytes)};
     return book_add_sheet(loader->book, name, state.len && !slice_is(state, "visible"), sheet, err);
 }
 

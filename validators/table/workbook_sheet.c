@@ -267,7 +267,7 @@ bool workbook_read(struct book *book, void *data, record_fn *each, void *context
         .merger = {.each = each, .context = context},
         .cells = calloc(limits->table_columns, sizeof *reader.cells),
         .notes = calloc(limits->table_columns, sizeof *reader.notes),
-        .bytes = buffer_new(limits->worker_memory / 4),
+        .bytes = buffer_new(limits->worker_file_bytes),
         .value = buffer_new(limits->cell_bytes),
     };
 

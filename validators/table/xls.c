@@ -176,14 +176,12 @@ static bool begin(struct cursor *cursor)
 static bool open_xls(struct book *book, struct slice bytes, struct error *err)
 {
     struct xls *xls = book->state = arena_alloc(&book->arena, 1, sizeof *xls);
-    size_t share = book->limits->worker_memory / 4;
     bool found;
 
     if (!xls)
         return fail_memory(err);
-    if (bytes.len > share)
-        return book_refuse_size(err);
-    *xls = (struct xls){buffer_new(share), NULL, shared_strings_new(book->limits), buffer_new(MIB)};
+    *xls = (struct xls){buffer_new(bytes.len), NULL, shared_strings_new(book->limits),
+                        buffer_new(MIB)};
     if (!cell_formats_open(&xls->formats, err) ||
         !compound_read(bytes, "Workbook", &xls->stream, &found, err))
         return false;

@@ -45,7 +45,8 @@ static bool check_store(struct fsck *fsck, struct error *err)
     AUTO_JSON json_t *database = NULL;
     AUTO_JSON json_t *blobs = NULL;
 
-    return store_ping(fsck->gateway->store, err) &&
+    return (!store_is_shared(fsck->gateway->store) ||
+            store_ping_blobs(fsck->gateway->store, err)) &&
            store_check_database(fsck->gateway->store, &database, err) &&
            note_each(fsck, "database", database, err) &&
            store_check_blobs(fsck->gateway->store, &blobs, err) &&

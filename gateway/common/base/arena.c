@@ -1,13 +1,18 @@
 #include "common/base/arena.h"
 
 #include <stdalign.h>
+#include <sys/param.h>
+
+#include "common/base/bulk.h"
 
 #define BLOCK_BYTES (32 * KIB)
+#define LARGEST_BLOCK_BYTES (64 * MIB) /* blocks grow, so that small allocations can spill too */
 #define ALIGNMENT alignof(max_align_t)
 
 struct arena_block {
     struct arena_block *older;
     size_t used, size;
+    size_t total; /* of the blocks so far that were made for small allocations */
     alignas(max_align_t) uint8_t bytes[];
 };
 
@@ -20,10 +25,12 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         return NULL;
     len = (len + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!block || len > block->size - block->used) {
-        size_t room = len > BLOCK_BYTES ? len : BLOCK_BYTES;
+        size_t before = block ? block->total : 0;
+        size_t room = MAX(len, MAX(BLOCK_BYTES, MIN(before / 2, LARGEST_BLOCK_BYTES)));
 
-        if (!(block = calloc(1, sizeof *block + room)))
+        if (!(block = bulk_alloc(sizeof *block + room)))
             return NULL;
+        block->total = before + (len < BULK_LARGE_BYTES ? room : 0);
         block->older = arena->newest;
         block->size = room;
         arena->newest = block;
@@ -47,6 +54,6 @@ void arena_free(struct arena *arena)
         struct arena_block *block = arena->newest;
 
         arena->newest = block->older;
-        free(block);
+        bulk_free(block, sizeof *block + block->size);
     }
 }

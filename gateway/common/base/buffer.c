@@ -3,11 +3,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "common/base/bulk.h"
+
 enum { FIRST_CAPACITY = 128 };
+#define LARGEST_STEP (64 * MIB) /* so large a block grows without a copy */
 
 void buffer_free(struct buffer *buffer)
 {
-    free(buffer->ptr);
+    bulk_free(buffer->ptr, buffer->cap + 1);
     *buffer = buffer_new(buffer->max);
 }
 
@@ -20,14 +23,15 @@ void buffer_clear(struct buffer *buffer)
 /* Keeps one spare byte past `cap`, for buffer_text's NUL. */
 static bool grow(struct buffer *buffer, size_t needed)
 {
-    size_t cap = buffer->cap < buffer->max / 2 ? buffer->cap * 2 : buffer->max;
+    size_t step = buffer->cap < LARGEST_STEP ? buffer->cap : LARGEST_STEP;
+    size_t cap = buffer->cap + step < buffer->max ? buffer->cap + step : buffer->max;
     uint8_t *ptr;
 
     if (cap < needed)
         cap = needed;
     if (cap < FIRST_CAPACITY)
         cap = FIRST_CAPACITY;
-    if (cap == SIZE_MAX || !(ptr = realloc(buffer->ptr, cap + 1)))
+    if (cap == SIZE_MAX || !(ptr = bulk_grow(buffer->ptr, buffer->cap + 1, cap + 1)))
         return false;
     buffer->ptr = ptr;
     buffer->cap = cap;

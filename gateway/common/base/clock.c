@@ -1,8 +1,10 @@
 #include "common/base/clock.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
-#include <time.h>
+
+#include "common/base/slice.h"
 
 static int64_t read_clock(clockid_t id)
 {
@@ -29,6 +31,11 @@ int clock_until(int64_t deadline)
     return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
 }
 
+struct timespec clock_timespec(int64_t ms)
+{
+    return (struct timespec){ms / SECOND_MS, ms % SECOND_MS * 1000000};
+}
+
 struct timestamp clock_format(int64_t when)
 {
     time_t seconds = when / SECOND_MS;
@@ -40,4 +47,37 @@ struct timestamp clock_format(int64_t when)
 
     snprintf(out.text + len, sizeof out.text - len, ".%03dZ", (int)(when % SECOND_MS));
     return out;
+}
+
+bool clock_parse(const char *text, int64_t *start, int64_t *length)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    int64_t milliseconds = 0;
+
+    *length = DAY_MS;
+    if (rest && *rest && (rest = strptime(rest, "T%H:%M:%S", &parts))) {
+        *length = SECOND_MS;
+        for (rest += *rest == '.'; isdigit((unsigned char)*rest); rest++)
+            if (*length > 1)
+                milliseconds += (*rest - '0') * (*length /= 10);
+        rest = strptime(rest, "%z", &parts);
+    }
+    int64_t offset = parts.tm_gmtoff;
+    int day = parts.tm_mday;
+
+    *start = (timegm(&parts) - offset) * SECOND_MS + milliseconds;
+    return rest && !*rest && parts.tm_mday == day && *start >= 0;
+}
+
+bool clock_parse_zone(const char *text, int64_t *out)
+{
+    struct slice digits = slice_text(text);
+    bool is_west = slice_strip_prefix(&digits, SLICE("-"));
+    uint64_t minutes = 0;
+
+    if (text[0] && (!slice_to_u64(digits, &minutes) || minutes > DAY_MS / MINUTE_MS))
+        return false;
+    *out = (is_west ? -MINUTE_MS : MINUTE_MS) * (int64_t)minutes;
+    return true;
 }

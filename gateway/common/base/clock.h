@@ -1,6 +1,8 @@
 /* clock.h: time, in milliseconds. */
 #pragma once
 
+#include <time.h>
+
 #include "common/base/attributes.h"
 
 #define SECOND_MS INT64_C(1000)
@@ -13,6 +15,7 @@ int64_t clock_monotonic(void); /* for deadlines */
 
 /* What is left until a monotonic deadline, as poll wants it: never negative. */
 int clock_until(int64_t deadline);
+struct timespec clock_timespec(int64_t ms);
 
 struct timestamp {
     char text[32];
@@ -20,3 +23,9 @@ struct timestamp {
 
 /* RFC 3339 in UTC: 2026-03-01T09:30:00.000Z. */
 struct timestamp clock_format(int64_t when);
+
+/* A day in UTC, or a time as above with any offset. Gives its start, and its length: a day, a
+ * second or less. */
+MUST_USE bool clock_parse(const char *text, int64_t *start, int64_t *length);
+/* Minutes east of UTC, as milliseconds. Empty is UTC. */
+MUST_USE bool clock_parse_zone(const char *text, int64_t *out);

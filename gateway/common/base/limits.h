@@ -21,8 +21,10 @@
     X(cell_bytes, "cellBytes", UNIT_BYTES, MIB)                                                    \
     X(table_columns, "tableColumns", UNIT_COUNT, 4096)                                             \
     X(nesting, "nesting", UNIT_COUNT, 128)                                                         \
+    X(document_nodes, "documentNodes", UNIT_COUNT, 25000000)                                       \
     X(request_bytes, "requestBytes", UNIT_BYTES, MIB)                                              \
     X(connections, "connections", UNIT_COUNT, 1000)                                                \
+    X(open_requests, "openRequests", UNIT_COUNT, 16000)                                            \
     X(client_time, "clientTime", UNIT_MILLISECONDS, 30 * SECOND_MS)                                \
     X(client_rate, "clientRate", UNIT_BYTES, 4 * KIB)                                              \
     X(requests_at_once, "requestsAtOnce", UNIT_COUNT, 256)                                         \

@@ -62,7 +62,8 @@ static int add_groups(scmp_filter_ctx filter, unsigned conditions)
     return failures;
 }
 
-/* No new executable memory, and no shared anonymous memory, which RLIMIT_DATA does not count. */
+/* No new executable memory, and no shared anonymous memory, which RLIMIT_DATA does not count. A
+ * file may be given room on the disk only in the one way that RLIMIT_FSIZE counts. */
 static int add_memory(scmp_filter_ctx filter)
 {
     struct scmp_arg_cmp plain = SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0);
@@ -73,6 +74,8 @@ static int add_memory(scmp_filter_ctx filter)
            seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, plain,
                             SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, 0)) |
            seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mprotect), 1, plain) |
+           seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fallocate), 1,
+                            SCMP_A1(SCMP_CMP_EQ, 0)) |
            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(mmap), 1, executable) |
            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(mprotect), 1, executable);
 }

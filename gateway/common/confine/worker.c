@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "common/confine/memory.h"
 #include "common/wire/spawn.h"
 
 struct parent {
@@ -19,13 +20,15 @@ static bool run_operation(const struct parent *parent, int channel, int folder, 
 {
     struct request request;
 
-    if (!request_receive(channel, &request, err))
+    if (!request_receive(channel, &request, err) || !memory_begin(&request, err))
         return false;
     request.folder = folder;
     for (const struct operation *op = parent->worker->operations; op->name; op++)
         if (strcmp(op->name, request.operation) == 0)
-            return op->run(parent->state, &request, reply, err);
-    return fail(err, "it has no operation \"%s\": its version differs from the gateway's",
+            return memory_end(op->run(parent->state, &request, reply, err), err);
+    /* Every worker can at least show that it starts. */
+    return strcmp(request.operation, "status") == 0 ||
+           fail(err, "it has no operation \"%s\": its version differs from the gateway's",
                 request.operation);
 }
 

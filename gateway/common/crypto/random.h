@@ -13,5 +13,6 @@ struct secret {
     char text[80];
 };
 
+MUST_USE bool random_bytes(void *out, size_t len, struct error *err);
 MUST_USE bool id_new(const char *prefix, struct id *out, struct error *err);
 MUST_USE bool secret_new(const char *prefix, struct secret *out, struct error *err);

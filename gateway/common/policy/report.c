@@ -110,7 +110,9 @@ bool report_parse(struct node root, const struct output *outputs, size_t output_
     if (!tables || !names)
         return fail_memory(err);
     *out = (struct report){.title = name ? name : "Report", .tables = tables};
-    for (const struct output *output = outputs; output < outputs + output_count; output++) {
+    for (size_t i = 0; i < output_count; i++) {
+        const struct output *output = &outputs[i];
+
         if (output->kind != OUTPUT_TABLE || output->original)
             continue;
         names[out->table_count] = report_name(output);

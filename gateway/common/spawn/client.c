@@ -1,5 +1,12 @@
 #include "common/spawn/client.h"
 
+#include <poll.h>
+
+#include "common/base/clock.h"
+
+/* In steps, so that a pause of the whole machine uses up only one. */
+enum { PATIENCE_STEPS = 10 };
+
 struct launcher {
     struct helper *helper;
 };
@@ -38,6 +45,31 @@ void launcher_stop(struct launcher *launcher)
     if (launcher)
         helper_free(&launcher->helper);
     free(launcher);
+}
+
+static bool answers(int control, struct error *err)
+{
+    struct birth birth;
+
+    if (control < 0 || !spawn_send_preparation(control, err))
+        return false;
+    for (int i = 0; i < PATIENCE_STEPS; i++)
+        if (poll(&(struct pollfd){control, POLLIN, 0}, 1, SECOND_MS) > 0)
+            return spawn_receive_birth(control, false, &birth, err);
+    return false;
+}
+
+bool launcher_check(struct launcher *launcher, struct error *err)
+{
+    struct helper *helper = launcher->helper;
+
+    pthread_mutex_lock(&helper->lock);
+    bool is_well = answers(helper->process.control, err);
+
+    if (!is_well && helper_start(helper, err))
+        error_set(err, ERROR_UNAVAILABLE, "the launcher did not answer, and was replaced");
+    pthread_mutex_unlock(&helper->lock);
+    return is_well;
 }
 
 bool launcher_spawn(struct launcher *launcher, const struct spawn *spawn, struct error *err)

@@ -20,6 +20,10 @@ MUST_USE bool launcher_start_without_signatures(const struct launcher *model, st
                                                 struct error *err);
 void launcher_stop(struct launcher *launcher);
 
+/* Replaces a launcher that has died, or that does not answer, which ends all that it ran. It may
+ * take some seconds, and is false if it had to. */
+MUST_USE bool launcher_check(struct launcher *launcher, struct error *err);
+
 /* Safe to call from any thread. */
 MUST_USE bool launcher_spawn(struct launcher *launcher, const struct spawn *spawn,
                              struct error *err);

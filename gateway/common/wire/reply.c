@@ -131,7 +131,8 @@ json_t *reply_encode(const struct reply *reply)
 
 json_t *reply_encode_error(const struct error *err)
 {
-    return json_pack("{so}", "error", visible(slice_text(err->text)));
+    return json_pack("{so sb}", "error", visible(slice_text(err->text)), "is_outage",
+                     err->kind == ERROR_UNAVAILABLE);
 }
 
 /* A bounded string that cannot steer a terminal. */
@@ -228,7 +229,8 @@ bool reply_decode(json_t *body, const char *const *checks, struct reply *out, st
     size_t count = 0;
 
     if (is_line(json_object_get(body, "error")))
-        return fail(err, "%s", json_get_text(body, "error"));
+        return fail_as(err, json_get_bool(body, "is_outage") ? ERROR_UNAVAILABLE : ERROR_INTERNAL,
+                       "%s", json_get_text(body, "error"));
     if (json_unpack(body, "{so so so so !}", "checks", &reply.checks, "findings", &reply.findings,
                     "notices", &reply.notices, "data", &reply.data) != 0 ||
         !is_well_formed(&reply, checks))

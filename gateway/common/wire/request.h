@@ -6,6 +6,9 @@
 #include "common/base/limits.h"
 #include "common/wire/frame.h"
 
+/* An empty file, for what outgrows the worker's heap: see base/bulk.h. */
+#define REQUEST_SPILL "spill"
+
 struct request {
     const char *operation;
     struct limits limits;

@@ -1,10 +1,11 @@
 #include "common/wire/rows.h"
 
+#include "common/base/short.h"
 #include "common/wire/varint.h"
 
 #define MAGIC SLICE("LZR1")
 enum { TAG_MISSING, TAG_INTEGER, TAG_TEXT, COUNT_BYTES = 8 };
-enum { HEAD_MAX_BYTES = 1 + VARINT_MAX_BYTES };
+enum { HEAD_MAX_BYTES = 1 + VARINT_MAX_BYTES, FETCH_AHEAD_BYTES = 2048 };
 
 int cell_compare(const struct cell *a, const struct cell *b)
 {
@@ -27,7 +28,7 @@ static inline uint8_t *put_head(uint8_t *at, const struct cell *cell)
         return varint_put(at, cell->kind == CELL_TEXT ? TAG_TEXT + cell->text.len : TAG_MISSING);
     uint64_t doubled = (uint64_t)cell->integer << 1;
 
-    return varint_put(varint_put(at, TAG_INTEGER), cell->integer < 0 ? ~doubled : doubled);
+    return varint_put_amount(varint_put(at, TAG_INTEGER), cell->integer < 0 ? ~doubled : doubled);
 }
 
 struct rows_writer rows_begin(struct writer *out, struct slice kinds)
@@ -60,13 +61,14 @@ static inline bool add_at_once(struct rows_writer *rows, uint64_t line, const st
         return false;
     at = varint_put(at, line);
     for (const struct cell *cell = cells, *last = cells + rows->width; cell < last; cell++) {
-        struct slice text = cell->kind == CELL_TEXT ? cell->text : SLICE("");
+        struct slice text = cell->text;
 
-        if ((size_t)(end - at) < HEAD_MAX_BYTES + text.len)
+        if (cell->kind == CELL_TEXT && (size_t)(end - at) >= HEAD_MAX_BYTES + text.len)
+            at = short_copy(varint_put(at, TAG_TEXT + text.len), text);
+        else if (cell->kind != CELL_TEXT && end - at >= HEAD_MAX_BYTES)
+            at = put_head(at, cell);
+        else
             return false;
-        at = put_head(at, cell);
-        if (text.len)
-            at = mempcpy(at, text.ptr, text.len);
     }
     out->len = (size_t)(at - out->block);
     return true;
@@ -104,14 +106,21 @@ static inline bool take_cell(struct slice *s, enum cell_kind expected, struct ce
 
     if (!varint_take(s, &tag))
         return false;
-    *cell = (struct cell){.kind = tag == TAG_MISSING ? CELL_MISSING : expected};
-    if (tag == TAG_MISSING)
-        return true;
-    if (tag >= TAG_TEXT)
-        return expected == CELL_TEXT && slice_take(s, tag - TAG_TEXT, &cell->text);
-    if (expected != CELL_INTEGER || !varint_take(s, &zigzag))
-        return false;
-    cell->integer = (int64_t)(zigzag >> 1 ^ -(zigzag & 1));
+    if (tag >= TAG_TEXT) {
+        size_t len = tag - TAG_TEXT;
+
+        if (expected != CELL_TEXT || len > s->len)
+            return false;
+        *cell = (struct cell){.kind = CELL_TEXT, .text = slice_of(s->ptr, len)};
+        *s = slice_of(s->ptr + len, s->len - len);
+    } else if (tag == TAG_INTEGER) {
+        if (expected != CELL_INTEGER || !varint_take_amount(s, &zigzag))
+            return false;
+        *cell =
+            (struct cell){.kind = CELL_INTEGER, .integer = (int64_t)(zigzag >> 1 ^ -(zigzag & 1))};
+    } else {
+        *cell = (struct cell){.kind = CELL_MISSING};
+    }
     return true;
 }
 
@@ -122,6 +131,8 @@ bool rows_take(struct rows *rows, size_t count, uint64_t *lines, struct cell *ce
     if (count > rows->count - rows->taken)
         return false;
     for (size_t row = 0; row < count; row++) {
+        /* The processor's own fetching stops at each page. */
+        __builtin_prefetch(slice_skip(rest, FETCH_AHEAD_BYTES).ptr);
         if (!varint_take(&rest, &lines[row]))
             return false;
         for (size_t i = 0; i < kinds.len; i++)

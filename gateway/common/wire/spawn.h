@@ -39,7 +39,7 @@ struct birth {
     bool is_outdated; /* the template works, but a new one would load something newer */
 };
 
-/* Has a template get ready, and answer with a birth that has no child. */
+/* Has a template or the launcher get ready, and answer with a birth that has no child. */
 MUST_USE bool spawn_send_preparation(int socket, struct error *err);
 bool spawn_is_preparation(const struct frame *frame);
 

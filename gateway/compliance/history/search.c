@@ -1,7 +1,6 @@
 #include "compliance/history/search.h"
 
 #include <ctype.h>
-#include <time.h>
 
 #include "common/base/clock.h"
 #include "common/crypto/digest.h"
@@ -51,40 +50,6 @@ void search_free(struct search *search)
     json_release(&search->notices);
 }
 
-/* Gives the start of what `text` names, and its length: a day, a second or a millisecond. */
-static bool parse_time(const char *text, int64_t *start, int64_t *length)
-{
-    struct tm parts = {0};
-    const char *rest = strptime(text, "%Y-%m-%d", &parts);
-    int64_t milliseconds = 0;
-
-    *length = DAY_MS;
-    if (rest && *rest && (rest = strptime(rest, "T%H:%M:%S", &parts))) {
-        *length = SECOND_MS;
-        for (rest += *rest == '.'; isdigit((unsigned char)*rest); rest++)
-            if (*length > 1)
-                milliseconds += (*rest - '0') * (*length /= 10);
-        rest = strptime(rest, "%z", &parts);
-    }
-    int64_t offset = parts.tm_gmtoff;
-    int day = parts.tm_mday;
-
-    *start = (timegm(&parts) - offset) * SECOND_MS + milliseconds;
-    return rest && !*rest && parts.tm_mday == day && *start >= 0;
-}
-
-static bool read_zone(const char *text, int64_t *out)
-{
-    struct slice digits = slice_text(text);
-    bool is_west = slice_strip_prefix(&digits, SLICE("-"));
-    uint64_t minutes = 0;
-
-    if (text[0] && (!slice_to_u64(digits, &minutes) || minutes > DAY_MS / MINUTE_MS))
-        return false;
-    *out = (is_west ? -MINUTE_MS : MINUTE_MS) * (int64_t)minutes;
-    return true;
-}
-
 /* Both ends count: to=2026-03-31 takes in that whole day. */
 static bool read_time(const struct search *search, const char *name, bool is_end, int64_t *out,
                       struct error *err)
@@ -93,8 +58,8 @@ static bool read_time(const struct search *search, const char *name, bool is_end
 
     if (!filter_text(search, name)[0])
         return true;
-    if (!parse_time(filter_text(search, name), &start, &length) ||
-        !read_zone(filter_text(search, is_end ? "to_zone" : "from_zone"), &zone))
+    if (!clock_parse(filter_text(search, name), &start, &length) ||
+        !clock_parse_zone(filter_text(search, is_end ? "to_zone" : "from_zone"), &zone))
         return fail_as(err, ERROR_INVALID,
                        "\"%s\" must be a day in UTC, as 2026-03-31, or a time, as "
                        "2026-03-31T09:30:00Z",

@@ -28,7 +28,8 @@ bool uses_of_input(struct db *db, const struct principal *caller, const char *in
 
     if (!db_all(db, out, err,
                 "SELECT jobs.id, jobs.created_at, task, users.name AS requester, policy_name,"
-                " policy_version FROM jobs JOIN tasks ON tasks.id = task"
+                " policy_version, $2 AS input, state NOT IN ('released', 'rejected')"
+                " AND cancelled_at IS NULL AS is_open FROM jobs JOIN tasks ON tasks.id = task"
                 " JOIN users ON users.id = requester WHERE jobs.tenant = $1"
                 " AND task IN (SELECT task FROM task_inputs WHERE input = $2)"
                 " AND (jobs.created_at, jobs.id) < ($3, $4)"
@@ -38,9 +39,12 @@ bool uses_of_input(struct db *db, const struct principal *caller, const char *in
     page_trim(page, *out);
     if (!rows_add_access(db, caller, *out, err))
         return false;
-    json_array_foreach (*out, i, job)
-        if (!is_above_clearance(job) && !add_outcome(db, job, err))
+    json_array_foreach (*out, i, job) {
+        if (is_above_clearance(job))
+            json_object_del(job, "is_open");
+        else if (!add_outcome(db, job, err))
             return false;
+    }
     return true;
 }
 

@@ -29,7 +29,7 @@ static bool keep_signatures(struct store *store, json_t *fresh, struct error *er
 
     if (json_object_size(fresh) == 0)
         return true;
-    if (!db_begin(store, &db, err))
+    if (!db_begin_on(store, "receipts", &db, err))
         return false;
     json_object_foreach (fresh, job, signatures)
         if (!db_run(db, err,

@@ -22,6 +22,7 @@
     and_also "stdout_blob FROM jobs WHERE stdout_blob " test                                       \
     and_also "stderr_blob FROM jobs WHERE stderr_blob " test                                       \
     and_also "blob FROM sent_groups WHERE blob " test                                              \
+    and_also "blob FROM report_indexes WHERE blob " test                                           \
     and_also "blob FROM uploads WHERE blob " test                                                  \
     and_also "name FROM job_dependencies WHERE name " test                                         \
         " AND kind = '" DEPENDENCY_REPORT "' AND" KEPT("job", "reports")

@@ -36,9 +36,11 @@ static bool drop_snapshot(struct db *db, const struct disposal *disposal, json_t
     return db_all(db, blobs, err,
                   "SELECT snapshot_blob AS digest FROM jobs WHERE id = $1"
                   " UNION SELECT tables_blob FROM jobs WHERE id = $1"
+                  " UNION SELECT blob FROM report_indexes WHERE job = $1"
                   " UNION SELECT blob FROM uploads WHERE job = $1",
                   job) &&
            db_run(db, err, "DELETE FROM uploads WHERE job = $1", job) &&
+           db_run(db, err, "DELETE FROM report_indexes WHERE job = $1", job) &&
            job_drop(db, job, JOB_SNAPSHOT, err);
 }
 
@@ -59,12 +61,19 @@ static bool drop_reports(struct db *db, const struct disposal *disposal, json_t 
                          struct error *err)
 {
     const char *job = disposal->subject.id;
+    AUTO_JSON json_t *reports = NULL;
 
-    return db_all(db, blobs, err,
-                  "SELECT name AS digest FROM job_dependencies WHERE job = $1 AND kind = $2"
-                  " UNION SELECT tables_blob FROM jobs WHERE id = $1",
-                  job, DEPENDENCY_REPORT) &&
-           dependencies_note_disposal(db, job, err) && job_drop(db, job, JOB_TABLES, err) &&
+    return db_all(db, &reports, err,
+                  "SELECT name AS digest FROM job_dependencies WHERE job = $1 AND kind = $2", job,
+                  DEPENDENCY_REPORT) &&
+           db_all(db, blobs, err,
+                  "SELECT tables_blob AS digest FROM jobs WHERE id = $1"
+                  " UNION SELECT blob FROM report_indexes WHERE job = $1",
+                  job) &&
+           (json_array_extend(*blobs, reports) == 0 || fail_memory(err)) &&
+           db_run(db, err, "DELETE FROM report_indexes WHERE job = $1", job) &&
+           dependencies_note_disposal(db, job, reports, err) &&
+           job_drop(db, job, JOB_TABLES, err) &&
            release_stop(db, job, disposal->actor, "its files were disposed of", err);
 }
 
@@ -177,8 +186,8 @@ bool dispose_of_details(struct db *db, const struct disposal *disposal, int64_t 
                   "UPDATE receipts SET statement = NULL, signatures_json = '[]' WHERE job = $1",
                   job) &&
            job_drop(db, job, JOB_DETAILS, err) &&
-           db_run(db, err, "DELETE FROM job_dependencies WHERE job = $1 AND kind IN ($2, $3)", job,
-                  DEPENDENCY_REPORT, DEPENDENCY_DIGEST) &&
+           dependencies_forget(db, job, DEPENDENCY_REPORT, err) &&
+           dependencies_forget(db, job, DEPENDENCY_DIGEST, err) &&
            db_run(db, err,
                   "DELETE FROM release_files"
                   " WHERE release_id IN (SELECT id FROM releases WHERE job = $1)",

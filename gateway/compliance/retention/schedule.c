@@ -62,7 +62,7 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
         if (!plan(db, task, json_get_text(row, "input"), "input", last_use, keep->inputs_ms, err))
             return false;
     return db_run(db, err,
-                  "UPDATE tasks SET needs_schedule = 0, planned_jobs = COALESCE("
+                  "UPDATE tasks SET planned_jobs = COALESCE("
                   "(SELECT MIN(attempt) - 1 FROM jobs WHERE task = $1 AND attempt > $2"
                   " AND NOT EXISTS (SELECT 1 FROM receipts WHERE job = jobs.id)),"
                   " (SELECT MAX(attempt) FROM jobs WHERE task = $1), 0) WHERE id = $1",
@@ -71,11 +71,14 @@ static bool plan_task(struct db *db, const struct task *task, struct error *err)
 
 static bool schedule(struct store *store, const json_t *row, struct error *err)
 {
+    const char *id = json_get_text(row, "id");
     AUTO_TASK struct task task = {0};
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(store, &db, err) && task_load(db, json_get_text(row, "id"), &task, err) &&
-           plan_task(db, &task, err) && db_commit(db, err);
+    /* A decision sets the mark again, so with the task's row held none can slip by. */
+    return db_begin_on(store, "schedule", &db, err) &&
+           db_run(db, err, "UPDATE tasks SET needs_schedule = 0 WHERE id = $1", id) &&
+           task_load(db, id, &task, err) && plan_task(db, &task, err) && db_commit(db, err);
 }
 
 /* Whether it is due is asked again, in the transaction that relies on it. */

@@ -26,7 +26,8 @@ static bool check_room(struct db *db, const struct assignment *rehearsal, struct
     uint64_t places = rehearsal->gateway->config.limits.rehearsals_at_once;
     AUTO_JSON json_t *row = NULL;
 
-    if (!db_one(db, &row, err,
+    if (!db_lock(db, "rehearsals", err) ||
+        !db_one(db, &row, err,
                 "SELECT COUNT(*) AS running, COUNT(CASE WHEN tenant = $2 THEN 1 END) AS own"
                 " FROM rehearsals JOIN tasks ON tasks.id = task WHERE ends_at > $1",
                 clock_now(), rehearsal->tenant))
@@ -64,10 +65,10 @@ static bool release_place(const struct assignment *rehearsal, bool has_run, stru
 {
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(rehearsal->gateway->store, &db, err) &&
-           (has_run ? db_run(db, err, "UPDATE rehearsals SET ends_at = created_at WHERE id = $1",
-                             rehearsal->job)
-                    : db_run(db, err, "DELETE FROM rehearsals WHERE id = $1", rehearsal->job)) &&
+    return db_begin_on(rehearsal->gateway->store, rehearsal->task, &db, err) &&
+           (has_run
+                ? db_run(db, err, "UPDATE rehearsals SET ends_at = 0 WHERE id = $1", rehearsal->job)
+                : db_run(db, err, "DELETE FROM rehearsals WHERE id = $1", rehearsal->job)) &&
            db_commit(db, err);
 }
 

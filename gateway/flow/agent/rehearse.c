@@ -1,8 +1,5 @@
 #include "flow/agent/rehearse.h"
 
-#include <stdatomic.h>
-#include <sys/eventfd.h>
-
 #include "common/base/io.h"
 #include "common/wire/pack.h"
 #include "flow/access.h"
@@ -24,11 +21,8 @@ struct rehearsal {
     struct instance instance;
     struct snapshot snapshot;
     struct inspection inspection;
-    bool is_exact;
+    bool is_exact, has_begun;
     uint64_t left;
-
-    struct wakeup *wakeup;
-    atomic_bool is_over;
 };
 
 static void rehearsal_free(struct rehearsal *rehearsal)
@@ -37,38 +31,16 @@ static void rehearsal_free(struct rehearsal *rehearsal)
     snapshot_free(&rehearsal->snapshot);
     instance_free(&rehearsal->instance);
     staging_free(&rehearsal->staging);
-    close_fd(&rehearsal->assignment.cancel);
-}
-
-/* A service that is stopping does not wait for a rehearsal. */
-static void *cancel_at_shutdown(void *argument)
-{
-    struct rehearsal *rehearsal = argument;
-    struct wakeup *wakeup = rehearsal->wakeup;
-
-    for (uint64_t seen = wakeup_count(wakeup); !rehearsal->is_over; seen = wakeup_count(wakeup))
-        if (!wakeup_wait(wakeup, seen, clock_monotonic() + HOUR_MS))
-            break;
-    eventfd_write(rehearsal->assignment.cancel, 1);
-    return NULL;
 }
 
 static bool run_code(struct rehearsal *rehearsal, struct error *err)
 {
-    pthread_t watcher;
-
-    if ((rehearsal->assignment.cancel = eventfd(0, EFD_CLOEXEC)) < 0 ||
-        (errno = pthread_create(&watcher, NULL, cancel_at_shutdown, rehearsal)))
-        return fail_errno(err, "watch over a rehearsal");
     const struct backend *backend = rehearsal->backend;
-    bool has_stopped = (!backend->prepare ||
-                        backend->prepare(&rehearsal->assignment, &rehearsal->instance, err)) &&
-                       backend->produce(&rehearsal->assignment, &rehearsal->instance, err);
 
-    rehearsal->is_over = true;
-    wakeup_signal(rehearsal->wakeup);
-    pthread_join(watcher, NULL);
-    return has_stopped;
+    rehearsal->has_begun = true;
+    return (!backend->prepare ||
+            backend->prepare(&rehearsal->assignment, &rehearsal->instance, err)) &&
+           backend->produce(&rehearsal->assignment, &rehearsal->instance, err);
 }
 
 /* Code that failed early leaves the inspection with no tables, just when its author needs them. */
@@ -236,8 +208,8 @@ static bool book(struct rehearsal *rehearsal, const char *task_id, struct task *
     struct assignment *job = &rehearsal->assignment;
     AUTO_DB struct db *db = NULL;
 
-    if (!db_begin(job->gateway->store, &db, err) || !task_load(db, task_id, task, err) ||
-        !source_apply(job->source, task, err))
+    if (!db_begin_on(job->gateway->store, task_id, &db, err) ||
+        !task_load(db, task_id, task, err) || !source_apply(job->source, task, err))
         return false;
     job->tenant = task->tenant;
     return may_run_jobs(task, err) && backend_for(job, &rehearsal->backend, err) &&
@@ -264,9 +236,9 @@ bool rehearse(struct gateway *gateway, const struct principal *agent, const char
                        .profile = &task.profile,
                        .policy = &task.policy,
                        .source = source,
-                       .cancel = -1},
+                       .inspector = &gateway->inspector,
+                       .cancel = *gateway->inspector.cancel},
         .instance = instance_new(),
-        .wakeup = &gateway->jobs_changed,
     };
 
     if (!book(&rehearsal, task_id, &task, err))
@@ -274,9 +246,9 @@ bool rehearse(struct gateway *gateway, const struct principal *agent, const char
     rehearsal.assignment.staging = &rehearsal.staging;
     bool is_performed = perform(&rehearsal, &task, err);
 
-    booking_end(&rehearsal.assignment, is_performed || rehearsal.is_over);
+    booking_end(&rehearsal.assignment, is_performed || rehearsal.has_begun);
     /* The text may quote a worker that read the code's files, and a failed request is logged. */
-    if (!is_performed && rehearsal.is_over)
+    if (!is_performed && rehearsal.has_begun)
         return fail_as(err, ERROR_UNAVAILABLE, "the rehearsal's outputs could not be checked");
     return is_performed && describe(&rehearsal, out, err);
 }

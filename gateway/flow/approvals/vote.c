@@ -160,7 +160,6 @@ bool approval_vote(struct gateway *gateway, const struct principal *caller, cons
 
     if (!is_counted || !db_commit(db, err))
         return false;
-    wakeup_signal(&gateway->jobs_changed);
     *out = json_pack("{ss ss ss}", "id", job, "state", job_state_names[state], "decision",
                      ballot->decision);
     return *out || fail_memory(err);

@@ -25,6 +25,7 @@ static bool check_repeats(struct db *db, const struct task *task, const json_t *
     return true;
 }
 
+/* With the job in it. All admissions take turns from here to their commit, so it comes last. */
 static bool check_queue(struct db *db, const struct assignment *job,
                         const struct allowance *allowance, struct error *err)
 {
@@ -33,11 +34,11 @@ static bool check_queue(struct db *db, const struct assignment *job,
 
     if (!jobs_count_queued(db, job->tenant, &queued, &own, err))
         return false;
-    if (own + allowance->jobs_seem_queued >= limits->queued_jobs_per_tenant)
+    if (own + allowance->jobs_seem_queued > limits->queued_jobs_per_tenant)
         return fail_as(err, ERROR_BUSY,
                        "the tenant's queue is full (the limit queuedJobsPerTenant). No attempt was "
                        "used: submit again later");
-    return queued + allowance->jobs_seem_queued < limits->queued_jobs ||
+    return queued + allowance->jobs_seem_queued <= limits->queued_jobs ||
            fail_as(err, ERROR_BUSY,
                    "the queue is full (the limit queuedJobs). No attempt was used: submit again "
                    "later");
@@ -84,8 +85,9 @@ static bool add_job(struct db *db, const struct task *task, const struct assignm
            check_allowance(task, &allowance, err) &&
            (!json_object_get(job->source, "code") ||
             allowance_grant(&allowance, &task->profile, &cpu_ms, err)) &&
-           check_queue(db, job, &allowance, err) && allowance_keep(db, task, &allowance, err) &&
-           insert(db, job, (int64_t)allowance.jobs + 1, cpu_ms, err);
+           allowance_keep(db, task, &allowance, err) &&
+           insert(db, job, (int64_t)allowance.jobs + 1, cpu_ms, err) &&
+           check_queue(db, job, &allowance, err);
 }
 
 bool job_admit(struct gateway *gateway, const struct principal *agent,
@@ -100,18 +102,18 @@ bool job_admit(struct gateway *gateway, const struct principal *agent,
         return fail_as(err, ERROR_NOT_FOUND, "there is no such task");
     if (!source_accept(gateway, submission->task, submission->order, &source, err) ||
         !idempotency_read(submission->idempotency_key, source, &key, err) ||
-        !db_begin(gateway->store, &db, err) || !task_load(db, submission->task, &task, err) ||
+        !db_begin_on(gateway->store, submission->task, &db, err) ||
+        !task_load(db, submission->task, &task, err) ||
         !check_repeats(db, &task, submission->order, err) || !may_run_jobs(&task, err) ||
         !idempotency_find(db, task.id, &key, &out->job, err))
         return false;
     if ((out->is_replay = out->job.text[0]))
         return true;
-    struct assignment assignment = {gateway,       task.tenant,  task.id, out->job.text,
-                                    &task.profile, &task.policy, source,  .cancel = -1};
+    struct assignment assignment = {
+        gateway,       task.tenant,  task.id, out->job.text,
+        &task.profile, &task.policy, source,  .inspector = &gateway->inspector,
+        .cancel = -1};
 
-    if (!id_new("job", &out->job, err) || !add_job(db, &task, &assignment, err) ||
-        !idempotency_record(db, task.id, &key, out->job.text, err) || !db_commit(db, err))
-        return false;
-    wakeup_signal(&gateway->jobs_changed);
-    return true;
+    return id_new("job", &out->job, err) && add_job(db, &task, &assignment, err) &&
+           idempotency_record(db, task.id, &key, out->job.text, err) && db_commit(db, err);
 }

@@ -24,6 +24,8 @@ static const struct {
     {"interrupted", "The gateway stopped while the job ran. Submit it again."},
     {"approval_needed", "Every check passed, and people must now approve. Do not submit again."},
     {"inspection_unfinished", "A check could not finish, and is tried again. Do not submit again."},
+    {"inspection_failed", "A check could not get through the job's data. Write smaller or plainer "
+                          "files, or ask the task's requester which limit was passed."},
     {"approval_refused", "An approver refused the result. Ask the task's requester why."},
     {"recalled", "The result was called back. Ask the task's requester why."},
     {"reference_not_found", "The backend has nothing under that ref for this task."},

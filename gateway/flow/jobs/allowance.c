@@ -28,7 +28,7 @@ static uint64_t charge(const struct profile *profile, const struct viewer *viewe
 }
 
 struct tally {
-    struct db *db;
+    const json_t *events;
     const struct task *task;
     struct allowance *allowance;
     uint64_t jobs, charged_ms;
@@ -41,7 +41,7 @@ static bool add_job(void *context, const struct job *job, struct error *err)
     struct viewer viewer = viewer_agent(tally->task);
     AUTO_VISIBLE_JOB struct visible_job visible = {0};
 
-    if (!visible_job_read(tally->db, &viewer, job->id, &visible, err))
+    if (!visible_job_of(&viewer, json_object_get(tally->events, job->id), &visible, err))
         return false;
     tally->jobs++;
     tally->charged_ms += charge(&tally->task->profile, &viewer, job, &visible);
@@ -72,9 +72,12 @@ static bool read_jobs(struct db *db, const struct task *task, uint64_t budgets,
 {
     out->closed_jobs = (uint64_t)json_get_int(task->row, "closed_jobs");
     out->closed_cpu_ms = (uint64_t)json_get_int(task->row, "closed_cpu_ms");
-    struct tally tally = {db, task, out, out->closed_jobs, out->closed_cpu_ms};
+    AUTO_JSON json_t *events = json_object();
+    struct tally tally = {events, task, out, out->closed_jobs, out->closed_cpu_ms};
 
-    if (!jobs_of_task(db, task->id, (int64_t)out->closed_jobs, add_job, &tally, err))
+    /* Jobs move on meanwhile. One that is seen to have stopped has its processor time by then. */
+    if (!events_of_jobs(db, task->id, (int64_t)out->closed_jobs, events, err) ||
+        !jobs_of_task(db, task->id, (int64_t)out->closed_jobs, add_job, &tally, err))
         return false;
     out->jobs = tally.jobs;
     out->attempts_left = less(budgets * task->profile.attempts, tally.jobs);

@@ -6,7 +6,7 @@
 #include "state/audit/audit.h"
 
 bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
-                struct error *err)
+                bool *may_follow, struct error *err)
 {
     const char *actor = caller->roles & ROLE_AGENT ? ACTOR_AGENT : caller->name;
     struct audit_event event = {caller->tenant, "cancel-requested", actor, id};
@@ -15,23 +15,26 @@ bool job_cancel(struct gateway *gateway, const struct principal *caller, const c
     AUTO_TASK struct task task = {0};
     AUTO_JOB struct job job = {0};
     AUTO_DB struct db *db = NULL;
-    struct viewer viewer;
 
-    if (!db_begin(gateway->store, &db, err) ||
-        !viewer_identify(db, caller, id, &task, &viewer, err) ||
-        !visible_job_read(db, &viewer, id, &visible, err) || !job_load(db, id, &job, err))
+    if (!db_begin(gateway->store, &db, err) || !job_load(db, id, &job, err) ||
+        !task_load(db, job.task, &task, err))
         return false;
-    if (!owns_task(&task, caller))
-        return fail_as(err, ERROR_FORBIDDEN, "only the task's requester or agent can cancel a job");
+    *may_follow = strcmp(job.tenant, caller->tenant) == 0 && may_follow_job(&task, caller);
+    if (!may_cancel(&task, caller))
+        return *may_follow ? fail_as(err, ERROR_FORBIDDEN,
+                                     "only the task's requester or agent, an owner or an admin can "
+                                     "cancel a job")
+                           : fail_as(err, ERROR_NOT_FOUND, "there is no such job");
+    struct viewer viewer = viewer_of(&task, caller);
+
+    if (!visible_job_read(db, &viewer, id, &visible, err))
+        return false;
     if (job.cancelled_at)
         return true;
     if (job_has_ended(visible.state))
         return fail_as(
             err, ERROR_CONFLICT, "the job is %s already%s", job_state_names[visible.state],
             visible.state == JOB_RELEASED ? ". Its requester can revoke the release" : "");
-    if (!audit_record(db, &event, json_object(), err) || !job_call_off(db, &job, &rejection, err) ||
-        !db_commit(db, err))
-        return false;
-    wakeup_signal(&gateway->jobs_changed);
-    return true;
+    return audit_record(db, &event, json_object(), err) &&
+           job_call_off(db, &job, &rejection, err) && db_commit(db, err);
 }

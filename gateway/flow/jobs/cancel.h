@@ -7,8 +7,8 @@
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
 
-/* For its task's agent or requester. It may be repeated. A job that the caller can see to have
- * ended otherwise is ERROR_CONFLICT; one that ended within this step of the caller's clock
- * succeeds, and stays as it ended. */
+/* An owner or an admin may cancel a job that they may not follow. It may be repeated. A job that
+ * the caller can see to have ended otherwise is ERROR_CONFLICT; one that ended within this step of
+ * the caller's clock succeeds, and stays as it ended. */
 MUST_USE bool job_cancel(struct gateway *gateway, const struct principal *caller, const char *id,
-                         struct error *err);
+                         bool *may_follow, struct error *err);

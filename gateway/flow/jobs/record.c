@@ -54,8 +54,8 @@ bool job_audit_reading(struct gateway *gateway, const struct principal *caller, 
                                 caller->roles & ROLE_AGENT ? ACTOR_AGENT : caller->name, id};
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(gateway->store, &db, err) && audit_record(db, &event, json_object(), err) &&
-           db_commit(db, err);
+    return db_begin_on(gateway->store, NULL, &db, err) &&
+           audit_record(db, &event, json_object(), err) && db_commit(db, err);
 }
 
 static bool open_record(struct gateway *gateway, const struct principal *caller, const char *id,

@@ -1,15 +1,20 @@
 #include "flow/jobs/runner.h"
 
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 
 #include "flow/jobs/settle.h"
 #include "flow/lifecycle/call_off.h"
 #include "state/jobs/lease.h"
 #include "state/node/log.h"
+#include "state/node/wakeup.h"
+#include "state/store/news.h"
 
-enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200 };
+enum { MAX_PARKED = 8, KEEPER_TICK_MS = 200, DRAIN_TICK_MS = 20 };
 #define TROUBLE_PAUSE_MS SECOND_MS
+/* Checks can be run again, so a node that is stopping waits only for those that take no time. */
+#define CHECKS_GRACE_MS SECOND_MS
 
 /* A job that this node holds: in a slot while a thread works on it, or else parked, with its
  * outputs kept in memory until a collector works again. */
@@ -18,6 +23,7 @@ struct job_place {
     struct lease lease;       /* its job is empty if the place is free */
     int cancel;               /* a slot's timer, which goes off when its lease runs out */
     bool is_given_up;         /* a slot's: the timer has gone off, and stays so */
+    const struct work *work;  /* a slot's, unless it is free */
     pthread_t thread;         /* a slot's */
     struct instance instance; /* a parked job's */
 };
@@ -25,9 +31,12 @@ struct job_place {
 struct runner {
     struct gateway *gateway;
     struct member node;
-    atomic_bool stopping, drained;
-    struct store_watch *watch;
-    struct wakeup keeper_wakeup;
+    atomic_bool stopping;
+    atomic_size_t busy_count, live_count; /* of the slots */
+    pthread_mutex_t claiming;             /* held by the one free slot that looks for a job */
+    struct news_listener listener;
+    struct wakeup jobs_due, keeper_wakeup;
+    struct lease *kept; /* the keeper's copy of each place's */
     pthread_t keeper;
     bool has_keeper;
     pthread_mutex_t lock; /* over all that changes in a place */
@@ -55,22 +64,23 @@ static void swap_parked(struct runner *runner, const struct lease *from, const s
  * keeps that time, since the keeper may be waiting for the database. Zero is at once. */
 static void give_up_at(struct job_place *slot, int64_t when)
 {
-    struct itimerspec timer = {.it_value = {when / SECOND_MS, when % SECOND_MS * 1000000 + 1}};
+    struct itimerspec timer = {.it_value = clock_timespec(MAX(when, 1))};
 
     if (!slot->is_given_up)
         timerfd_settime(slot->cancel, TFD_TIMER_ABSTIME, &timer, NULL);
     slot->is_given_up |= when <= clock_monotonic();
 }
 
-static void occupy(struct job_place *slot, const struct lease *lease, struct instance *instance)
+static void occupy(struct job_place *slot, const struct lease *lease, struct work *work)
 {
     struct runner *runner = slot->runner;
 
     pthread_mutex_lock(&runner->lock);
     slot->is_given_up = false;
-    give_up_at(slot, runner->drained ? 0 : lease->expires);
+    give_up_at(slot, lease->expires);
     slot->lease = *lease;
-    swap_parked(runner, lease, &(struct lease){0}, instance);
+    slot->work = work;
+    swap_parked(runner, lease, &(struct lease){0}, &work->instance);
     pthread_mutex_unlock(&runner->lock);
 }
 
@@ -80,6 +90,7 @@ static void vacate(struct job_place *slot, struct instance *instance)
     if (instance->outputs >= 0)
         swap_parked(slot->runner, &(struct lease){0}, &slot->lease, instance);
     slot->lease = (struct lease){0};
+    slot->work = NULL;
     pthread_mutex_unlock(&slot->runner->lock);
     instance_free(instance);
 }
@@ -105,38 +116,60 @@ static void run_claimed(struct job_place *slot, const struct lease *lease)
                         .instance = instance_new()};
     struct error err;
 
-    occupy(slot, lease, &work.instance);
+    occupy(slot, lease, &work);
     if (!work_or_cancel(&work, lease, &err)) {
         log_error("job-postponed", &err, json_pack("{ss}", "job", work.job.text));
-        while (
-            !lease_give_back(runner->gateway->store, lease, clock_now() + TROUBLE_PAUSE_MS, &err) &&
-            !runner->stopping)
+        while (!lease_give_back(runner->gateway->store, lease, TROUBLE_PAUSE_MS, &err) &&
+               !runner->stopping)
             usleep(TROUBLE_PAUSE_MS * 1000);
     }
     vacate(slot, &work.instance);
     work_free(&work);
 }
 
+/* False once the runner is stopping. */
+static bool await_job(struct runner *runner, struct lease *lease)
+{
+    for (;;) {
+        uint64_t seen = wakeup_count(&runner->jobs_due);
+        bool is_last_slot = runner->busy_count + 1 == runner->place_count - MAX_PARKED;
+        struct error err;
+        int64_t look_at;
+
+        if (runner->stopping)
+            return false;
+        if (!lease_take(runner->gateway->store, &runner->node, is_last_slot, lease, &look_at,
+                        &err)) {
+            log_error("claim-failed", &err, NULL);
+            usleep(TROUBLE_PAUSE_MS * 1000);
+        } else if (lease->job.text[0]) {
+            runner->busy_count++;
+            return true;
+        } else {
+            wakeup_wait(&runner->jobs_due, seen, look_at);
+        }
+    }
+}
+
 static void *run_slot(void *argument)
 {
     struct job_place *slot = argument;
     struct runner *runner = slot->runner;
-    struct wakeup *wakeup = &runner->gateway->jobs_changed;
 
-    for (uint64_t seen = wakeup_count(wakeup); !runner->stopping; seen = wakeup_count(wakeup)) {
+    for (;;) {
         struct lease lease;
-        struct error err;
-        int64_t due;
 
-        if (!lease_take(runner->gateway->store, &runner->node, &lease, &due, &err)) {
-            log_error("claim-failed", &err, NULL);
-            usleep(TROUBLE_PAUSE_MS * 1000);
-        } else if (lease.job.text[0]) {
-            run_claimed(slot, &lease);
-        } else {
-            wakeup_wait(wakeup, seen, clock_monotonic() + due - clock_now());
-        }
+        pthread_mutex_lock(&runner->claiming);
+        bool has_job = await_job(runner, &lease);
+
+        pthread_mutex_unlock(&runner->claiming);
+        if (!has_job)
+            break;
+        run_claimed(slot, &lease);
+        runner->busy_count--;
+        wakeup_signal(&runner->jobs_due); /* whoever is looking may no longer be the last */
     }
+    runner->live_count--;
     return NULL;
 }
 
@@ -156,34 +189,32 @@ static void enforce(struct job_place *place, const struct lease *kept)
     }
 }
 
-static bool keep_place(struct job_place *place, struct error *err)
+static bool keep_places(struct runner *runner, json_t **seen, struct error *err)
 {
-    struct runner *runner = place->runner;
+    pthread_mutex_lock(&runner->lock);
+    for (size_t i = 0; i < runner->place_count; i++)
+        runner->kept[i] = runner->places[i].lease;
+    pthread_mutex_unlock(&runner->lock);
+    bool is_well = leases_keep(runner->gateway->store, &runner->node, runner->kept,
+                               runner->place_count, seen, err);
 
     pthread_mutex_lock(&runner->lock);
-    struct lease lease = place->lease;
-
+    for (size_t i = 0; i < runner->place_count; i++)
+        enforce(&runner->places[i], &runner->kept[i]);
     pthread_mutex_unlock(&runner->lock);
-    bool kept =
-        !lease.job.text[0] || lease_keep(runner->gateway->store, &runner->node, &lease, err);
-
-    pthread_mutex_lock(&runner->lock);
-    enforce(place, &lease);
-    pthread_mutex_unlock(&runner->lock);
-    return kept;
+    return is_well;
 }
 
 static void *run_keeper(void *argument)
 {
     struct runner *runner = argument;
+    AUTO_JSON json_t *seen = NULL;
     bool was_well = true;
 
     while (wakeup_wait(&runner->keeper_wakeup, 0, clock_monotonic() + KEEPER_TICK_MS)) {
-        bool is_well = true;
         struct error err;
+        bool is_well = keep_places(runner, &seen, &err);
 
-        for (size_t i = 0; i < runner->place_count; i++)
-            is_well &= keep_place(&runner->places[i], &err);
         if (was_well && !is_well)
             log_error("lease-not-kept", &err, NULL);
         was_well = is_well;
@@ -201,6 +232,7 @@ static bool start_threads(struct runner *runner, struct error *err)
         if ((errno = pthread_create(&slot->thread, NULL, run_slot, slot)))
             return fail_errno(err, "start a thread");
         runner->thread_count++;
+        runner->live_count++;
     }
     if ((errno = pthread_create(&runner->keeper, NULL, run_keeper, runner)))
         return fail_errno(err, "start a thread");
@@ -227,36 +259,40 @@ bool runner_start(struct gateway *gateway, struct runner **out, struct error *er
     runner->gateway = gateway;
     runner->node = node;
     runner->place_count = count;
+    runner->kept = calloc(count, sizeof *runner->kept);
     for (size_t i = 0; i < count; i++)
         runner->places[i] = (struct job_place){runner, .cancel = -1, .instance = instance_new()};
-    return store_watch(gateway->store, ring, &gateway->jobs_changed, &runner->watch, err) &&
-           start_threads(runner, err);
+    runner->listener = (struct news_listener){.hear = ring, .context = &runner->jobs_due};
+    news_listen(gateway->store, &runner->listener, JOBS_DUE);
+    return (runner->kept || fail_memory(err)) && start_threads(runner, err);
 }
 
-static void cancel_all(struct runner *runner)
+static void give_up_overdue(struct runner *runner, int64_t began, int64_t grace_ms)
 {
+    int64_t now = clock_monotonic();
+
     pthread_mutex_lock(&runner->lock);
-    runner->drained = true;
-    for (size_t i = 0; i < runner->thread_count; i++)
-        give_up_at(&runner->places[MAX_PARKED + i], 0);
+    for (size_t i = MAX_PARKED; i < runner->place_count; i++) {
+        const struct work *work = runner->places[i].work;
+        int64_t checking_since = work ? work->checking_since : 0;
+
+        if (work && (now >= began + grace_ms ||
+                     (checking_since && now >= MAX(began, checking_since) + CHECKS_GRACE_MS)))
+            give_up_at(&runner->places[i], 0);
+    }
     pthread_mutex_unlock(&runner->lock);
 }
 
 static void drain(struct runner *runner, int64_t grace_ms)
 {
-    int64_t deadline = clock_now() + grace_ms;
-    struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
+    int64_t began = clock_monotonic();
 
     runner->stopping = true;
-    wakeup_signal(&runner->gateway->jobs_changed);
-    for (size_t i = 0; i < runner->thread_count; i++) {
-        pthread_t thread = runner->places[MAX_PARKED + i].thread;
-
-        if (pthread_timedjoin_np(thread, NULL, &until) == 0)
-            continue;
-        cancel_all(runner);
-        pthread_join(thread, NULL);
-    }
+    wakeup_signal(&runner->jobs_due);
+    for (; runner->live_count; usleep(DRAIN_TICK_MS * 1000))
+        give_up_overdue(runner, began, grace_ms);
+    for (size_t i = 0; i < runner->thread_count; i++)
+        pthread_join(runner->places[MAX_PARKED + i].thread, NULL);
 }
 
 void runner_stop(struct runner *runner, int64_t grace_ms)
@@ -264,7 +300,7 @@ void runner_stop(struct runner *runner, int64_t grace_ms)
     if (!runner)
         return;
     drain(runner, grace_ms);
-    store_unwatch(&runner->watch);
+    news_ignore(runner->gateway->store, &runner->listener);
     wakeup_close(&runner->keeper_wakeup);
     if (runner->has_keeper)
         pthread_join(runner->keeper, NULL);
@@ -272,5 +308,6 @@ void runner_stop(struct runner *runner, int64_t grace_ms)
         instance_free(&runner->places[i].instance);
         close_fd(&runner->places[i].cancel);
     }
+    free(runner->kept);
     free(runner);
 }

@@ -10,9 +10,9 @@
 
 #define RETRY_FIRST_MS (SECOND_MS / 2)
 #define RETRY_MOST_MS (10 * SECOND_MS)
-/* A job that keeps hanging a worker gets at most this share of a slot: one part in ten. */
+/* A job that waits for an outage to end gets at most this share of a slot: one part in ten. */
 enum { RETRY_REST_FACTOR = 9 };
-enum { OUTAGE_PAUSE_MS = 250 };
+enum { OUTAGE_PAUSE_MS = 250, MAX_FAULTS = 3 };
 
 bool work_sits_out(const struct work *work, const struct error *err)
 {
@@ -21,29 +21,26 @@ bool work_sits_out(const struct work *work, const struct error *err)
     return err->kind == ERROR_UNAVAILABLE && poll(&given_up, 1, OUTAGE_PAUSE_MS) == 0;
 }
 
-static bool begin(struct work *work, struct db **db, bool *is_cancelled, struct error *err)
+bool work_is_given_up(const struct work *work)
 {
-    while (!db_begin(work->gateway->store, db, err) ||
-           !lease_fence(*db, work->job.text, work->claim.text, &work->state, is_cancelled, err)) {
-        db_release(db);
-        if (!work_sits_out(work, err))
-            return false;
-    }
-    return true;
+    return poll(&(struct pollfd){work->assignment.cancel, POLLIN, 0}, 1, 0) > 0;
+}
+
+bool work_has_failed_enough(struct work *work)
+{
+    work->is_at_fault = suspect_is_guilty(&work->inspector, &work->suspect);
+    return work->is_at_fault && work->claimed.faults + 1 >= MAX_FAULTS;
 }
 
 bool work_begin(struct work *work, struct db **db, struct error *err)
 {
-    bool is_cancelled;
-
-    return begin(work, db, &is_cancelled, err);
-}
-
-bool work_commit(struct work *work, struct db *db, struct error *err)
-{
-    if (!db_commit(db, err))
-        return false;
-    wakeup_signal(&work->gateway->jobs_changed);
+    while (!db_begin_on(work->gateway->store, work->job.text, db, err) ||
+           !lease_fence(*db, work->job.text, work->claim.text, &work->state, &work->is_cancelled,
+                        err)) {
+        db_release(db);
+        if (!work_sits_out(work, err))
+            return false;
+    }
     return true;
 }
 
@@ -63,7 +60,7 @@ static bool advance_because(struct db *db, const struct work *work, enum job_eve
 static bool finish(struct work *work, struct db *db, struct error *err)
 {
     return advance(db, work, EVENT_DISPOSED, err) && lease_end(db, work->job.text, err) &&
-           work_commit(work, db, err);
+           db_commit(db, err);
 }
 
 /* A recall calls a job off just as its requester does. */
@@ -81,12 +78,12 @@ static bool finish_cancelled(struct work *work, struct db *db, struct error *err
 static bool postpone(struct work *work, struct db *db, struct error *err)
 {
     int64_t backoff = RETRY_FIRST_MS << MIN(work->claimed.retries, 8);
-    int64_t rest = (clock_monotonic() - work->began) * RETRY_REST_FACTOR;
-    int64_t delay = work->claimed.retries ? MAX(MIN(backoff, RETRY_MOST_MS), rest) : backoff;
+    struct rest rest = {MIN(backoff, RETRY_MOST_MS), work->instance.outputs >= 0,
+                        work->is_at_fault};
 
-    return lease_postpone(db, work->job.text, clock_now() + delay, work->instance.outputs >= 0,
-                          err) &&
-           work_commit(work, db, err);
+    if (work->claimed.retries && !work->is_at_fault && !work_is_given_up(work))
+        rest.ms = MAX(rest.ms, (clock_monotonic() - work->began) * RETRY_REST_FACTOR);
+    return lease_postpone(db, work->job.text, &rest, err) && db_commit(db, err);
 }
 
 bool settle_postponed(struct work *work, struct error *err)
@@ -99,13 +96,20 @@ bool settle_postponed(struct work *work, struct error *err)
 bool settle_rejected(struct work *work, const char *code, const char *reason, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
-    bool is_cancelled;
 
-    if (!begin(work, &db, &is_cancelled, err))
+    if (!work_begin(work, &db, err))
         return false;
-    if (is_cancelled)
+    if (work->is_cancelled)
         return finish_cancelled(work, db, err);
     return advance_because(db, work, EVENT_REJECTED, code, reason, err) && finish(work, db, err);
+}
+
+bool settle_failed(struct work *work, struct error *err)
+{
+    struct error cause = work->suspect.fault;
+
+    error_prefix(&cause, "its checks failed on its data %d times. Last", MAX_FAULTS);
+    return settle_rejected(work, CODE_INSPECTION_FAILED, cause.text, err);
 }
 
 /* A job stays in quarantine while it is tried again, and a try that fails the same way adds no
@@ -217,19 +221,21 @@ bool settle_inspected(struct work *work, const struct inspection *inspection,
     const struct verdict *verdict = &inspection->verdict;
     AUTO(kept_files_free) struct kept_files kept = {0};
     AUTO_DB struct db *db = NULL;
-    bool has_groups = verdict->outcome == OUTCOME_PASS && inspection->has_groups, is_cancelled;
+    bool has_groups = verdict->outcome == OUTCOME_PASS && inspection->has_groups;
     AUTO_BLOB struct blob groups = {0};
 
     *is_settled = true;
     if (verdict->outcome == OUTCOME_ERROR)
-        return settle_quarantined(work, first_error(verdict), verdict->document, err);
+        return work_has_failed_enough(work)
+                   ? settle_failed(work, err)
+                   : settle_quarantined(work, first_error(verdict), verdict->document, err);
     if (verdict->outcome == OUTCOME_PASS &&
         !keep_files(work->gateway->store, inspection, &kept, err))
         return false;
     if ((has_groups && !blob_put_file(work->gateway->store, inspection->groups, &groups, err)) ||
-        !begin(work, &db, &is_cancelled, err))
+        !work_begin(work, &db, err))
         return false;
-    if (is_cancelled)
+    if (work->is_cancelled)
         return finish_cancelled(work, db, err);
 
     /* Two jobs that were inspected side by side must not both miss each other. */

@@ -11,13 +11,20 @@
  * for as long as the lease holds, so that a short one costs no finished run. */
 MUST_USE bool work_sits_out(const struct work *work, const struct error *err);
 
+/* The job was cancelled, its lease has run out, or the node is stopping. */
+bool work_is_given_up(const struct work *work);
+
+/* After a failed try: finds out whether the job's own data is at fault, and says whether it has
+ * been so often that settle_failed is due. */
+bool work_has_failed_enough(struct work *work);
+
 /* Begins a transaction, or fails with ERROR_CONFLICT if the claim is no longer this work's. */
 MUST_USE bool work_begin(struct work *work, struct db **db, struct error *err);
-MUST_USE bool work_commit(struct work *work, struct db *db, struct error *err);
 
 /* Rejects the job with no verdict. */
 MUST_USE bool settle_rejected(struct work *work, const char *code, const char *reason,
                               struct error *err);
+MUST_USE bool settle_failed(struct work *work, struct error *err);
 
 /* Leaves the job in quarantine, to be tried again. `verdict` may be NULL. */
 MUST_USE bool settle_quarantined(struct work *work, const char *reason, json_t *verdict,

@@ -1,7 +1,5 @@
 #include "flow/jobs/tries.h"
 
-#include <poll.h>
-
 #include "backends/pull.h"
 #include "flow/jobs/settle.h"
 
@@ -32,7 +30,6 @@ bool try_begin(struct work *work, struct error *err)
 bool try_end(struct work *work, const struct error *cause, struct error *err)
 {
     struct patience patience = pull_patience(&work->assignment);
-    struct pollfd cancel = {work->assignment.cancel, POLLIN, 0};
     int64_t earlier = work->claimed.pull_tries;
     bool is_early = work->instance.is_early;
 
@@ -40,7 +37,7 @@ bool try_end(struct work *work, const struct error *cause, struct error *err)
         return instance_reject(&work->instance, CODE_DEADLINE, "after the backend's wait of %s, %s",
                                units_format(UNIT_MILLISECONDS, (uint64_t)patience.wait_ms).text,
                                cause->text);
-    if (is_early || poll(&cancel, 1, 0) > 0)
+    if (is_early || work_is_given_up(work))
         return set_count(work, earlier, err);
     return earlier + 1 < patience.tries || give_up(work, earlier + 1, cause->text);
 }

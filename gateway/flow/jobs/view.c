@@ -123,40 +123,9 @@ static bool describe(struct db *db, const struct task *task, const struct princi
            add_help(task, caller, json_get_text(release, "id"), *out, err);
 }
 
-/* Access may have ended during a wait, so it is found again for each look. */
-static bool look(struct db *db, const struct principal *caller, const char *id, struct task *task,
-                 struct viewer *viewer, struct visible_job *visible, struct error *err)
-{
-    task_free(task);
-    *task = (struct task){0};
-    return viewer_identify(db, caller, id, task, viewer, err) &&
-           visible_job_read(db, viewer, id, visible, err);
-}
-
-static bool await(struct gateway *gateway, const struct viewer *viewer, const char *id,
-                  int64_t deadline, struct visible_job *visible, struct error *err)
-{
-    for (;;) {
-        uint64_t seen = wakeup_count(&gateway->jobs_changed);
-        AUTO_DB struct db *db = NULL;
-
-        if (!db_connect(gateway->store, &db, err) ||
-            !visible_job_read(db, viewer, id, visible, err))
-            return false;
-        db_release(&db);
-        int64_t wake = clock_monotonic() + visible->next_change - clock_now();
-
-        if (!job_state_is_busy(visible->state) || clock_until(deadline) == 0 ||
-            !wakeup_wait(&gateway->jobs_changed, seen,
-                         visible->next_change && wake < deadline ? wake : deadline))
-            return true;
-    }
-}
-
 bool job_view(struct gateway *gateway, const struct principal *caller, const char *id,
-              int64_t wait_ms, json_t **out, struct error *err)
+              int64_t *look_again_at, json_t **out, struct error *err)
 {
-    int64_t deadline = clock_monotonic() + wait_ms;
     AUTO_VISIBLE_JOB struct visible_job visible = {0};
     AUTO_TASK struct task task = {0};
     AUTO_JSON json_t *view = NULL;
@@ -164,14 +133,14 @@ bool job_view(struct gateway *gateway, const struct principal *caller, const cha
     struct viewer viewer;
 
     if (!db_connect(gateway->store, &db, err) ||
-        !look(db, caller, id, &task, &viewer, &visible, err))
+        !viewer_identify(db, caller, id, &task, &viewer, err) ||
+        !visible_job_read(db, &viewer, id, &visible, err))
         return false;
-    if (wait_ms && job_state_is_busy(visible.state)) {
-        db_release(&db);
-        if (!await(gateway, &viewer, id, deadline, &visible, err) ||
-            !db_connect(gateway->store, &db, err) ||
-            !look(db, caller, id, &task, &viewer, &visible, err))
-            return false;
+    if (look_again_at && job_state_is_busy(visible.state)) {
+        *look_again_at =
+            visible.next_change ? clock_monotonic() + visible.next_change - clock_now() : INT64_MAX;
+        *out = NULL;
+        return true;
     }
     if (!describe(db, &task, caller, &viewer, id, &visible, &view, err) ||
         (visible.state == JOB_RELEASED &&

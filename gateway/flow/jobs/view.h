@@ -7,9 +7,11 @@
 #include "state/node/gateway.h"
 #include "state/users/principal.h"
 
-/* Waits up to `wait_ms` for the job, as the caller sees it, to be no longer busy. `*out` is {id,
- * task, attempt, state, code, advice, waiting, events, findings, untrusted}, where `waiting` is
- * null or {for, reason}. A cleared caller also gets {reason, producer, cpu_ms, verdict, release}
- * and the findings in full, which is audited if there are any. */
+/* `*out` is {id, task, attempt, state, code, advice, waiting, events, findings, untrusted}, where
+ * `waiting` is null or {for, reason}. A cleared caller also gets {reason, producer, cpu_ms,
+ * verdict, release} and the findings in full, which is audited if there are any.
+ *
+ * With `look_again_at`, a job that the caller sees to be busy gives NULL instead, and the monotonic
+ * time at which that may have changed even with no news of the job. */
 MUST_USE bool job_view(struct gateway *gateway, const struct principal *caller, const char *id,
-                       int64_t wait_ms, json_t **out, struct error *err);
+                       int64_t *look_again_at, json_t **out, struct error *err);

@@ -1,5 +1,7 @@
 #include "flow/jobs/visibility.h"
 
+#include <sys/param.h>
+
 #include "flow/access.h"
 
 static struct viewer viewer_for(const struct task *task, bool is_cleared)
@@ -53,30 +55,64 @@ static bool take_event(struct visible_job *visible, const json_t *row, int64_t a
                      err);
 }
 
-bool visible_job_read(struct db *db, const struct viewer *viewer, const char *job,
-                      struct visible_job *out, struct error *err)
+/* An event is no later than the next one, though the clock may have been set back between them. */
+static int64_t true_time(const json_t *rows, size_t index)
 {
-    AUTO_JSON json_t *rows = NULL;
-    json_t *row;
-    size_t i;
+    int64_t at = INT64_MAX;
+
+    for (size_t i = index; i < json_array_size(rows); i++)
+        at = MIN(at, json_get_int(json_array_get(rows, i), "at"));
+    return at;
+}
+
+bool visible_job_of(const struct viewer *viewer, const json_t *rows, struct visible_job *out,
+                    struct error *err)
+{
+    int64_t now = clock_now();
 
     visible_job_free(out);
     *out = (struct visible_job){.events = json_array()};
-    if (!db_all(db, &rows, err,
-                "SELECT type, state, at FROM job_events WHERE job = $1 ORDER BY position", job))
-        return false;
-    int64_t now = clock_now();
-
-    json_array_foreach (rows, i, row) {
+    for (size_t i = 0; i < json_array_size(rows); i++) {
         /* The first event is the agent's own doing, and shows at once. */
-        int64_t at = i ? viewer_time(viewer, json_get_int(row, "at"))
-                       : json_get_int(row, "at") / viewer->step * viewer->step;
+        int64_t at = i ? viewer_time(viewer, true_time(rows, i))
+                       : true_time(rows, i) / viewer->step * viewer->step;
 
         if (at > now && i && !viewer->is_cleared) {
             out->next_change = at;
             break;
         }
-        if (!take_event(out, row, at, err))
+        if (!take_event(out, json_array_get(rows, i), at, err))
+            return false;
+    }
+    return true;
+}
+
+bool visible_job_read(struct db *db, const struct viewer *viewer, const char *job,
+                      struct visible_job *out, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+
+    return db_all(db, &rows, err,
+                  "SELECT type, state, at FROM job_events WHERE job = $1 ORDER BY position", job) &&
+           visible_job_of(viewer, rows, out, err);
+}
+
+bool events_of_jobs(struct db *db, const char *task, int64_t after, json_t *out, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+    json_t *row;
+    size_t i;
+
+    if (!db_all(db, &rows, err,
+                "SELECT job, type, job_events.state, at FROM jobs JOIN job_events ON job = id"
+                " WHERE task = $1 AND attempt > $2 ORDER BY attempt, position",
+                task, after))
+        return false;
+    json_array_foreach (rows, i, row) {
+        const char *job = json_get_text(row, "job");
+
+        if ((!json_object_get(out, job) && !json_put(out, job, json_array(), err)) ||
+            !json_push(json_object_get(out, job), json_incref(row), err))
             return false;
     }
     return true;

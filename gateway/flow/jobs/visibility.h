@@ -38,3 +38,10 @@ void visible_job_free(struct visible_job *visible);
 
 MUST_USE bool visible_job_read(struct db *db, const struct viewer *viewer, const char *job,
                                struct visible_job *out, struct error *err);
+
+/* For many jobs in one query: fills the object `out` with the events of each of the task's jobs
+ * after attempt `after`, under its id. visible_job_of takes one job's. */
+MUST_USE bool events_of_jobs(struct db *db, const char *task, int64_t after, json_t *out,
+                             struct error *err);
+MUST_USE bool visible_job_of(const struct viewer *viewer, const json_t *rows,
+                             struct visible_job *out, struct error *err);

@@ -46,15 +46,22 @@ static bool load(struct work *work, struct error *err)
     if (work->claimed.cpu_budget_ms)
         task->profile.cpu_ms = (uint64_t)work->claimed.cpu_budget_ms;
     work->assignment = (struct assignment){
-        work->gateway,        task->tenant,   task->id,
-        work->job.text,       &task->profile, &task->policy,
-        work->claimed.source, &work->staging, .cancel = work->assignment.cancel,
+        work->gateway,
+        task->tenant,
+        task->id,
+        work->job.text,
+        &task->profile,
+        &task->policy,
+        work->claimed.source,
+        &work->staging,
+        &work->inspector,
+        .cancel = work->assignment.cancel,
     };
     restore_instance(&work->claimed, &work->instance);
     return backend_for(&work->assignment, &work->backend, err) &&
            task_open_staging(work->gateway->store, task, work->state == JOB_ADMITTED,
                              &work->staging, err) &&
-           stage_pseudonyms(&work->gateway->inspector, &task->policy, false, &work->staging, err);
+           stage_pseudonyms(&work->inspector, &task->policy, false, &work->staging, err);
 }
 
 static void time_stage(const struct work *work, enum job_stage stage, int64_t began)
@@ -70,7 +77,7 @@ static bool record_start(struct work *work, struct error *err)
                        clock_now() - work->claimed.created_at);
     return work_begin(work, &db, err) &&
            job_advance(db, work->job.text, &(struct job_change){.event = EVENT_STARTED}, err) &&
-           work_commit(work, db, err);
+           db_commit(db, err);
 }
 
 /* Until the start is on record, an outage costs the job nothing. */
@@ -124,7 +131,7 @@ static bool record_stop(struct work *work, struct error *err)
            (!errors.size || blob_record(db, &errors, err)) && job_set_run(db, &values, err) &&
            job_advance(db, work->job.text, &(struct job_change){EVENT_STOPPED, .details = details},
                        err) &&
-           work_commit(work, db, err);
+           db_commit(db, err);
 }
 
 /* A run cannot be repeated, so its end is worth waiting to record. */
@@ -223,7 +230,7 @@ static bool obtain(struct work *work, bool *is_put_off, struct error *err)
         return reply_decode(findings, NAMES(CHECK_SNAPSHOT), &work->snapshot.collection, err);
     if (stored)
         return blob_open(work->gateway->store, stored, &pack, err) &&
-               snapshot_of_pack(&work->gateway->inspector, pack, &work->snapshot, err);
+               snapshot_of_pack(&work->inspector, pack, &work->snapshot, err);
     return work->backend->is_remote ? try_pull(work, is_put_off, err) : collect(work, err);
 }
 
@@ -251,8 +258,10 @@ static bool inspect(struct work *work, bool *is_settled, struct error *err)
         order.sent = &sent.groups;
     }
     if (!ask_readers(work, &order.recipients_read_inputs, err) ||
-        !inspect_snapshot(&work->gateway->inspector, &order, &inspection, err))
+        !inspect_snapshot(&work->inspector, &order, &inspection, err))
         return false;
+    if (work_is_given_up(work))
+        return fail_as(err, ERROR_UNAVAILABLE, "its checks were called off");
     time_stage(work, STAGE_INSPECT, began);
     metrics_count_verdict(&work->gateway->metrics, inspection.verdict.outcome);
     return json_put(inspection.verdict.document, "producer",
@@ -286,6 +295,7 @@ static bool proceed(struct work *work, struct error *err)
         return false;
     if (instance->code)
         return settle_rejected(work, instance->code, instance->reason, err);
+    work->checking_since = clock_monotonic();
     observed_check(&work->assignment, instance, &work->snapshot);
     for (bool is_settled = false; !is_settled;)
         if (!inspect(work, &is_settled, err))
@@ -294,20 +304,32 @@ static bool proceed(struct work *work, struct error *err)
 }
 
 /* Whatever went wrong, the job is left where it releases nothing and says why. */
-bool work_on(struct work *work, struct error *err)
+static bool recover(struct work *work, const struct error *failure, struct error *err)
 {
-    struct error failure;
-
-    if (proceed(work, &failure))
-        return true;
     AUTO_DB struct db *db = NULL;
 
     if (!work_begin(work, &db, err)) /* which also reads the state that the job has reached */
         return false;
     db_release(&db);
-    if (work->state == JOB_INSPECTING || work->state == JOB_QUARANTINED)
-        return settle_quarantined(work, failure.text, NULL, err);
-    return failure.kind == ERROR_UNAVAILABLE || (work->backend && !dispose(work, err))
-               ? settle_postponed(work, err)
-               : settle_rejected(work, CODE_INTERNAL, failure.text, err);
+    bool has_stopped = work->state == JOB_INSPECTING || work->state == JOB_QUARANTINED;
+    bool may_pass = has_stopped || failure->kind == ERROR_UNAVAILABLE;
+
+    if (!work->is_cancelled && may_pass && !work_has_failed_enough(work))
+        return has_stopped && !work_is_given_up(work)
+                   ? settle_quarantined(work, failure->text, NULL, err)
+                   : settle_postponed(work, err);
+    if (work->backend && !work->checking_since && !dispose(work, err))
+        return settle_postponed(work, err);
+    return work->is_at_fault ? settle_failed(work, err)
+                             : settle_rejected(work, CODE_INTERNAL, failure->text, err);
+}
+
+bool work_on(struct work *work, struct error *err)
+{
+    struct error failure;
+
+    work->inspector = work->gateway->inspector;
+    work->inspector.cancel = &work->assignment.cancel;
+    work->inspector.suspect = &work->suspect;
+    return proceed(work, &failure) || recover(work, &failure, err);
 }

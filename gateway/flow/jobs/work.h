@@ -4,6 +4,8 @@
  * cut off anywhere can be claimed again. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "backends/backend.h"
 #include "flow/lifecycle/state.h"
 #include "flow/tasks/task.h"
@@ -14,6 +16,11 @@ struct work {
     int64_t began;      /* monotonic */
     struct job claimed; /* its record as it was then */
     enum job_state state;
+    bool is_cancelled;              /* this and the state are as of its last transaction */
+    _Atomic int64_t checking_since; /* monotonic. Zero while stopping it would lose something */
+    struct inspector inspector;
+    struct suspect suspect;
+    bool is_at_fault; /* this try failed on the job's own data */
     struct task task;
     struct staging staging;
     struct assignment assignment;

@@ -18,7 +18,6 @@ MUST_USE bool job_call_off(struct db *db, const struct job *job, const struct jo
                            struct error *err);
 
 /* Stops the agent's token and calls off every undecided job, so that nothing more is released.
- * Releases stand. It may be repeated, and checks nobody's access. After the commit, signal
- * `jobs_changed`. */
+ * Releases stand. It may be repeated, and checks nobody's access. */
 MUST_USE bool task_shut(struct db *db, const struct task *task, const char *actor,
                         struct error *err);

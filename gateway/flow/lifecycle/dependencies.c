@@ -1,5 +1,6 @@
 #include "flow/lifecycle/dependencies.h"
 
+#include "common/crypto/random.h"
 #include "flow/lifecycle/statement.h"
 #include "state/audit/audit.h"
 
@@ -11,12 +12,28 @@ struct notes {
     struct error *err;
 };
 
+/* The number is random, so that transactions which run side by side need not agree on the next. */
+static bool add_name(struct db *db, const char *kind, const char *name, struct error *err)
+{
+    int64_t number;
+
+    return random_bytes(&number, sizeof number, err) &&
+           db_run(db, err,
+                  "INSERT INTO dependency_names (number, name, kind) VALUES ($1, $2, $3)"
+                  " ON CONFLICT (name, kind) DO NOTHING",
+                  number, name, kind);
+}
+
+#define NUMBER_OF_JOB "(SELECT number FROM dependency_names WHERE name = $1 AND kind = 'job')"
+
 static bool note(const struct notes *notes, const char *kind, const char *name)
 {
-    return !name || db_run(notes->db, notes->err,
-                           "INSERT INTO job_dependencies (job, kind, name) VALUES ($1, $2, $3)"
-                           " ON CONFLICT DO NOTHING",
-                           notes->job, kind, name);
+    return !name || (add_name(notes->db, kind, name, notes->err) &&
+                     db_run(notes->db, notes->err,
+                            "INSERT INTO dependency_pairs (dependent, dependency)"
+                            " SELECT " NUMBER_OF_JOB ", number FROM dependency_names"
+                            " WHERE kind = $2 AND name = $3 ON CONFLICT DO NOTHING",
+                            notes->job, kind, name));
 }
 
 /* Takes `name` over. */
@@ -53,23 +70,12 @@ static bool note_validators(const struct notes *notes, const json_t *checks)
     return true;
 }
 
-static bool note_digests(const struct notes *notes, const json_t *facts)
+static bool note_digest_of(const struct notes *notes, const json_t *facts, const char *member)
 {
-    const char *const digests[] = {
-        json_get_text(facts, "code"),
-        json_get_text(json_object_get(facts, "plan"), "digest"),
-        json_get_text(facts, "snapshot"),
-        json_get_text(facts, "environment"),
-        json_get_text(facts, "qualification"),
-        json_get_text(json_object_get(facts, "verdict"), "digest"),
-        json_get_text(json_object_get(facts, "policy"), "digest"),
-        json_get_text(json_object_get(facts, "profile"), "digest"),
-    };
+    const json_t *fact = json_object_get(facts, member);
 
-    for (size_t i = 0; i < COUNT(digests); i++)
-        if (!note(notes, DEPENDENCY_DIGEST, digests[i]))
-            return false;
-    return true;
+    return note(notes, DEPENDENCY_DIGEST,
+                json_is_object(fact) ? json_get_text(fact, "digest") : json_string_value(fact));
 }
 
 static json_t *policy_reference(const char *name, int64_t version)
@@ -77,35 +83,68 @@ static json_t *policy_reference(const char *name, int64_t version)
     return json_sprintf("%s@%lld", name, (long long)version);
 }
 
-bool dependencies_note(struct db *db, const char *job, struct error *err)
+static bool note_admission(const struct notes *notes, const json_t *facts)
 {
-    const struct notes notes = {db, job, err};
-    AUTO_JSON json_t *facts = NULL;
-
-    if (!job_facts(db, job, &facts, err))
-        return false;
     const json_t *policy = json_object_get(facts, "policy");
 
-    return note_each(&notes, DEPENDENCY_INPUT, json_object_get(facts, "inputs"), "id") &&
-           note_each(&notes, DEPENDENCY_INPUT, json_object_get(facts, "inputs"), "digest") &&
+    return note_each(notes, DEPENDENCY_INPUT, json_object_get(facts, "inputs"), "id") &&
+           note_each(notes, DEPENDENCY_INPUT, json_object_get(facts, "inputs"), "digest") &&
            note_made(
-               &notes, DEPENDENCY_POLICY,
+               notes, DEPENDENCY_POLICY,
                policy_reference(json_get_text(policy, "name"), json_get_int(policy, "version"))) &&
-           note(&notes, DEPENDENCY_ENVIRONMENT, json_get_text(facts, "environment")) &&
-           note_validators(&notes, json_object_get(facts, "checks")) &&
-           note_each(&notes, DEPENDENCY_REPORT, json_object_get(facts, "files"), "digest") &&
-           note_digests(&notes, facts);
+           note_digest_of(notes, facts, "policy") && note_digest_of(notes, facts, "profile") &&
+           note_digest_of(notes, facts, "plan") && note_digest_of(notes, facts, "code");
 }
 
-bool dependencies_note_disposal(struct db *db, const char *job, struct error *err)
+static bool note_run(const struct notes *notes, const json_t *facts)
 {
-    return db_run(db, err,
-                  "INSERT INTO job_dependencies (job, kind, name) SELECT job, '" DEPENDENCY_DIGEST
-                  "', name"
-                  " FROM job_dependencies WHERE job = $1 AND kind = $2 ON CONFLICT DO NOTHING",
-                  job, DEPENDENCY_REPORT) &&
-           db_run(db, err, "DELETE FROM job_dependencies WHERE job = $1 AND kind = $2", job,
-                  DEPENDENCY_REPORT);
+    return note(notes, DEPENDENCY_ENVIRONMENT, json_get_text(facts, "environment")) &&
+           note_digest_of(notes, facts, "environment") &&
+           note_digest_of(notes, facts, "qualification");
+}
+
+static bool note_verdict(const struct notes *notes, const json_t *facts)
+{
+    return note_validators(notes, json_object_get(facts, "checks")) &&
+           note_each(notes, DEPENDENCY_REPORT, json_object_get(facts, "files"), "digest") &&
+           note_digest_of(notes, facts, "snapshot") && note_digest_of(notes, facts, "verdict");
+}
+
+bool dependencies_note(struct db *db, const char *job, enum dependency_stage stage,
+                       struct error *err)
+{
+    static bool (*const noters[])(const struct notes *notes, const json_t *facts) = {
+        [AT_ADMISSION] = note_admission, [AT_STOP] = note_run, [AT_VERDICT] = note_verdict};
+    AUTO_JSON json_t *facts = NULL;
+
+    return job_facts(db, job, &facts, err) && add_name(db, "job", job, err) &&
+           noters[stage](&(struct notes){db, job, err}, facts);
+}
+
+bool dependencies_forget(struct db *db, const char *job, const char *kind, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+
+    if (!db_all(db, &rows, err,
+                "DELETE FROM dependency_pairs WHERE dependent = " NUMBER_OF_JOB " AND $2 ="
+                " (SELECT kind FROM dependency_names WHERE number = dependency)"
+                " RETURNING dependency",
+                job, kind))
+        return false;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (!db_run(db, err,
+                    "DELETE FROM dependency_names WHERE number = $1"
+                    " AND NOT EXISTS (SELECT 1 FROM dependency_pairs WHERE dependency = $1)",
+                    json_get_int(json_array_get(rows, i), "dependency")))
+            return false;
+    return true;
+}
+
+bool dependencies_note_disposal(struct db *db, const char *job, const json_t *reports,
+                                struct error *err)
+{
+    return note_each(&(struct notes){db, job, err}, DEPENDENCY_DIGEST, reports, "digest") &&
+           dependencies_forget(db, job, DEPENDENCY_REPORT, err);
 }
 
 static bool refuse_recalled(const json_t *recall, struct error *err)

@@ -20,12 +20,19 @@
 
 #define CODE_RECALLED "recalled"
 
-/* Notes all that the job's row shows so far. */
-MUST_USE bool dependencies_note(struct db *db, const char *job, struct error *err);
+/* Notes what the job's row has gained at that stage. The view `job_dependencies` reads it back. */
+enum dependency_stage { AT_ADMISSION, AT_STOP, AT_VERDICT };
+MUST_USE bool dependencies_note(struct db *db, const char *job, enum dependency_stage stage,
+                                struct error *err);
 
-/* The job's reports are gone. A search still finds it by their digests, but whoever asks who needs
- * those bytes no longer has to pass over it. */
-MUST_USE bool dependencies_note_disposal(struct db *db, const char *job, struct error *err);
+/* The names that no other job rests on go too. It needs a transaction of db_begin. */
+MUST_USE bool dependencies_forget(struct db *db, const char *job, const char *kind,
+                                  struct error *err);
+
+/* The job's `reports`, as [{digest}], are gone. A search still finds it by their digests, but
+ * whoever asks who needs those bytes no longer has to pass over it. */
+MUST_USE bool dependencies_note_disposal(struct db *db, const char *job, const json_t *reports,
+                                         struct error *err);
 
 /* ERROR_CONFLICT if anything that was noted for the job stands recalled. */
 MUST_USE bool dependencies_check_recalls(struct db *db, const char *job, struct error *err);

@@ -59,11 +59,11 @@ static bool record(struct db *db, enum job_event kind, const struct audit_event 
     if (!audit_record(db, event, details, err))
         return false;
     if (kind == EVENT_ADMITTED)
-        return dependencies_note(db, event->job, err) &&
+        return dependencies_note(db, event->job, AT_ADMISSION, err) &&
                dependencies_check_recalls(db, event->job, err) &&
                dependencies_check_kept(db, event->job, err);
     return (kind != EVENT_STOPPED && kind != EVENT_INSPECTED) ||
-           dependencies_note(db, event->job, err);
+           dependencies_note(db, event->job, kind == EVENT_STOPPED ? AT_STOP : AT_VERDICT, err);
 }
 
 /* A person's has passed reason_check, and stays as typed. The gateway's may quote any bytes. */

@@ -25,6 +25,6 @@ struct job_change {
 
 /* Moves the job on and writes its audit event, in the caller's transaction. An event that its state
  * does not allow is ERROR_CONFLICT, as is the admission of a job whose input or policy is recalled
- * or gone. Signal the gateway's jobs_changed after the commit. */
+ * or gone. */
 MUST_USE bool job_advance(struct db *db, const char *job, const struct job_change *change,
                           struct error *err);

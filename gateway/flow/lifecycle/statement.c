@@ -168,7 +168,7 @@ static bool describe_rejection(const json_t *details, json_t *facts, json_t *sub
 
 /* The salt keeps the digest in the leaf from confirming a guess at the rest. */
 static bool write_statement(struct db *db, const struct audit_event *event, const json_t *details,
-                            int64_t now, struct buffer *out, struct error *err)
+                            struct buffer *out, struct error *err)
 {
     bool is_release = strcmp(event->type, job_state_names[JOB_RELEASED]) == 0;
     AUTO_JSON json_t *subjects = json_array();
@@ -182,7 +182,7 @@ static bool write_statement(struct db *db, const struct audit_event *event, cons
     json_object_del(facts, "files");
     if (json_object_update_new(facts,
                                json_pack("{ss ss ss ss ss}", "decision", event->type, "decided_by",
-                                         event->actor, "decided_at", clock_format(now).text,
+                                         event->actor, "decided_at", clock_format(clock_now()).text,
                                          "gateway", "lazaret " LAZARET_VERSION, "salt", salt.text)))
         return fail_memory(err);
     AUTO_JSON json_t *statement =
@@ -197,18 +197,9 @@ bool statement_record(struct db *db, const struct audit_event *event, json_t *de
 {
     AUTO_BUFFER struct buffer text = buffer_new(STATEMENT_MAX_BYTES);
     AUTO_JSON json_t *owned = details;
-    int64_t now = clock_now();
-    struct digest digest;
-    uint64_t position;
 
-    return (owned || fail_memory(err)) && write_statement(db, event, owned, now, &text, err) &&
-           digest_bytes(buffer_slice(&text), &digest, err) &&
-           audit_record_decision(db, event, TAKE(owned), digest_format(&digest).text, &position,
-                                 err) &&
-           db_run(db, err,
-                  "INSERT INTO receipts (job, log, position, statement, created_at)"
-                  " VALUES ($1, $2, $3, $4, $5)",
-                  event->job, event->tenant, (int64_t)position, buffer_text(&text), now) &&
+    return (owned || fail_memory(err)) && write_statement(db, event, owned, &text, err) &&
+           audit_record_decision(db, event, TAKE(owned), buffer_text(&text), err) &&
            db_run(db, err,
                   "UPDATE tasks SET needs_schedule = 1"
                   " WHERE id = (SELECT task FROM jobs WHERE id = $1)",

@@ -142,7 +142,7 @@ bool address_events(struct store *store, const struct channels *channels, size_t
         return true;
     json_release(&events);
     db_release(&db);
-    if (!db_begin(store, &db, err) || !list_events(db, &events, err))
+    if (!db_begin_on(store, "outbox", &db, err) || !list_events(db, &events, err))
         return false;
     json_array_foreach (events, i, event)
         if (!address_event(db, channels, event, err))

@@ -29,7 +29,7 @@ static bool lease(struct store *store, const char *channel, json_t **row, struct
     if (!visible)
         return true;
     db_release(&db);
-    return db_begin(store, &db, err) && find_due(db, channel, row, err) &&
+    return db_begin_on(store, channel, &db, err) && find_due(db, channel, row, err) &&
            db_run(db, err, "UPDATE outbox SET due_at = $2, attempts = attempts + 1 WHERE id = $1",
                   json_get_text(*row, "id"), clock_now() + LEASE_MS) &&
            db_commit(db, err);
@@ -99,7 +99,7 @@ bool deliver_next(const struct gateway *gateway, const struct channel *channel,
         log_error("notification-failed", &problem,
                   json_pack("{ss ss}", "notification", json_get_text(row, "id"), "channel",
                             channel->name));
-    return db_begin(gateway->store, &db, err) &&
+    return db_begin_on(gateway->store, channel->name, &db, err) &&
            (is_sent ? finish(db, row, "delivered", NULL, err)
                     : record_failure(db, row, &problem, retry_for_ms, err)) &&
            db_commit(db, err);

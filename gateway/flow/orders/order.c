@@ -128,7 +128,7 @@ static bool commit(struct store *store, struct draft *draft, struct making *maki
     AUTO_TASK struct task stored = {0};
     AUTO_DB struct db *db = NULL;
 
-    if (!db_begin(store, &db, err) || !draft_check_again(db, draft, err) ||
+    if (!db_begin_on(store, NULL, &db, err) || !draft_check_again(db, draft, err) ||
         !choose_recipients(db, draft, &making->recipients, err) ||
         !insert(db, draft, making, err) || !task_load(db, draft->task.id, &stored, err) ||
         !task_describe(db, &stored, &description, err) ||

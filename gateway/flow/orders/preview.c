@@ -47,7 +47,7 @@ static bool record(struct store *store, struct draft *draft, json_t *tables, str
     json_t *upload;
     size_t i;
 
-    if (!db_begin(store, &db, err) || !draft_check_again(db, draft, err))
+    if (!db_begin_on(store, NULL, &db, err) || !draft_check_again(db, draft, err))
         return false;
     for (i = json_array_size(tables); i-- > 0;)
         if (!may_see(draft, json_get_text(json_array_get(tables, i), "name")))

@@ -140,7 +140,7 @@ bool download_record_viewing(struct store *store, const struct principal *caller
     AUTO_LINK struct link found = {0};
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(store, &db, err) && link_authorize(db, caller, link, &found, err) &&
+    return db_begin_on(store, NULL, &db, err) && link_authorize(db, caller, link, &found, err) &&
            audit_record(db,
                         &(struct audit_event){caller->tenant, "viewed", caller->name, found.job},
                         json_pack("{ss}", "release", found.release), err) &&

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/io.h"
+#include "common/base/path.h"
 #include "common/wire/differencing.h"
 #include "common/wire/pack.h"
 #include "flow/access.h"
@@ -162,7 +163,8 @@ bool sent_record(struct db *db, const struct task *task, const char *job, const 
 {
     int64_t count;
 
-    if (!count_records(db, task, &count, err))
+    if (!db_lock(db, path_format("sent in %s", task->tenant).text, err) ||
+        !count_records(db, task, &count, err))
         return false;
     *is_current = count == before->record_count || !before->groups.must_compare;
     return !*is_current || (blob_record(db, groups, err) &&

@@ -198,8 +198,11 @@ static bool accept_spawn(struct server *server, struct error *err)
     struct error problem;
     struct spawn spawn;
 
-    if (!frame_receive(server->control, FRAME_NO_DEADLINE, &frame, err) ||
-        !spawn_decode(&frame, &spawn, err))
+    if (!frame_receive(server->control, FRAME_NO_DEADLINE, &frame, err))
+        return false;
+    if (spawn_is_preparation(&frame))
+        return spawn_send_birth(server->control, &(struct birth){.pidfd = -1}, NULL, err);
+    if (!spawn_decode(&frame, &spawn, err))
         return false;
     if (!order_child(server, &spawn, &parent, &problem)) {
         struct ending ending = not_started(problem.text);

@@ -51,19 +51,26 @@ static bool run_rehearsal(struct exchange *exchange, struct error *err)
 
 static bool cancel(struct exchange *exchange, struct error *err)
 {
+    const char *id = exchange->params[0];
+    bool may_follow;
     json_t *view;
 
-    return job_cancel(exchange->gateway, &exchange->caller, exchange->params[0], err) &&
-           job_view(exchange->gateway, &exchange->caller, exchange->params[0], 0, &view, err) &&
+    if (!job_cancel(exchange->gateway, &exchange->caller, id, &may_follow, err))
+        return false;
+    if (!may_follow)
+        return respond_json(&exchange->response, 202, json_pack("{ss}", "id", id), err);
+    return job_view(exchange->gateway, &exchange->caller, id, NULL, &view, err) &&
            respond_json(&exchange->response, 202, view, err);
 }
+
+#define CANCELLERS (ROLE_AGENT | ROLE_REQUESTER | ROLE_OWNER | ROLE_ADMIN)
 
 /* clang-format off */
 const struct route agent_routes[] = {
     {"GET",  "/v1/tasks/{id}/contract",   ROLE_AGENT | ROLE_REQUESTER, show_contract, BODY_NONE, NULL, NULL},
     {"POST", "/v1/tasks/{id}/rehearsals", ROLE_AGENT,                  run_rehearsal, BODY_JSON, NAMES("plan", "code", "files"), NULL},
     {"GET",  "/v1/tasks/{id}/samples",    ROLE_AGENT | ROLE_REQUESTER, show_samples,  BODY_NONE, NULL, NULL},
-    {"POST", "/v1/jobs/{id}/cancel",      ROLE_AGENT | ROLE_REQUESTER, cancel,        BODY_NONE, NULL, NULL},
+    {"POST", "/v1/jobs/{id}/cancel",      CANCELLERS,                  cancel,        BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/code",        ROLE_AGENT | ROLE_PERSON,    show_code,     BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/logs",        ROLE_AGENT | ROLE_PERSON,    show_logs,     BODY_NONE, NULL, NULL},
     {"GET",  "/v1/jobs/{id}/findings",    ROLE_AGENT | ROLE_PERSON,    show_findings, BODY_NONE, NULL, NULL},

@@ -10,8 +10,6 @@ handler_fn inputs_remove, defaults_show, defaults_change;
 /* tasks.c */
 handler_fn tasks_create, tasks_preview, tasks_show, tasks_close, tasks_replace_token;
 handler_fn jobs_submit, jobs_show;
-/* Commits the closing of a task, and tells those who run its jobs or wait for them. */
-MUST_USE bool tasks_commit(struct exchange *exchange, struct db *db, struct error *err);
 
 /* releases.c */
 handler_fn releases_list, releases_revoke;

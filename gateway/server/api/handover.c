@@ -78,7 +78,8 @@ static bool record_download(struct exchange *exchange, const struct range *range
     AUTO_JSON json_t *file = NULL;
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(exchange->gateway->store, &db, err) && find_staged(db, exchange, &file, err) &&
+    return db_begin_on(exchange->gateway->store, NULL, &db, err) &&
+           find_staged(db, exchange, &file, err) &&
            audit_record(db, &event,
                         json_pack("{ss ss ss ss sI sI}", "task", exchange->params[0], "input",
                                   json_get_text(file, "input"), "name", json_get_text(file, "name"),
@@ -124,7 +125,7 @@ static bool keep_upload(struct exchange *exchange, const char *ref, struct error
     AUTO_DB struct db *db = NULL;
 
     return blob_draft_finish(&exchange->upload, err) &&
-           db_begin(exchange->gateway->store, &db, err) && blob_record(db, blob, err) &&
+           db_begin_on(exchange->gateway->store, NULL, &db, err) && blob_record(db, blob, err) &&
            upload_add(db, ref, exchange->params[0], blob, err) && db_commit(db, err);
 }
 
@@ -132,10 +133,11 @@ static bool keep_upload(struct exchange *exchange, const char *ref, struct error
 static bool assign_upload(const struct exchange *exchange, const char *ref, const char *job,
                           struct error *err)
 {
+    struct store *store = exchange->gateway->store;
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(exchange->gateway->store, &db, err) &&
-           (job ? upload_assign(db, ref, job, err) : dispose_of_upload(db, ref, err)) &&
+    return (job ? db_begin_on(store, NULL, &db, err) && upload_assign(db, ref, job, err)
+                : db_begin(store, &db, err) && dispose_of_upload(db, ref, err)) &&
            db_commit(db, err);
 }
 

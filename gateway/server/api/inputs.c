@@ -10,7 +10,7 @@ bool inputs_upload(struct exchange *exchange, struct error *err)
     AUTO_DB struct db *db = NULL;
 
     return input_check_name(name, err) && blob_draft_finish(&exchange->upload, err) &&
-           db_begin(exchange->gateway->store, &db, err) &&
+           db_begin_on(exchange->gateway->store, NULL, &db, err) &&
            input_create(db, &exchange->caller, name, &exchange->upload.blob, &input, err) &&
            db_commit(db, err) && respond_json(&exchange->response, 201, TAKE(input), err);
 }

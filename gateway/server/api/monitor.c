@@ -14,15 +14,17 @@ static bool show_liveness(struct exchange *exchange, struct error *err)
 
 static bool show_readiness(struct exchange *exchange, struct error *err)
 {
-    struct health_report health = health_check(exchange->front->health, exchange->gateway);
-    bool is_draining = exchange->front->is_draining;
-    bool is_ready = health.database && health.disk && health.scanner && !is_draining;
+    struct health_report health = health_check(exchange->front->health);
+    bool is_draining = exchange->front->is_draining, is_ready = !is_draining;
+    AUTO_JSON json_t *parts = json_pack("{sb}", "draining", is_draining);
 
-    return respond_json(&exchange->response, is_ready ? 200 : 503,
-                        json_pack("{sb sb sb sb sb}", "ready", is_ready, "database",
-                                  health.database, "disk", health.disk, "scanner", health.scanner,
-                                  "draining", is_draining),
-                        err);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        is_ready &= health.is_well[part];
+        if (!json_put(parts, part_name(part), json_boolean(health.is_well[part]), err))
+            return false;
+    }
+    return json_put(parts, "ready", json_boolean(is_ready), err) &&
+           respond_json(&exchange->response, is_ready ? 200 : 503, TAKE(parts), err);
 }
 
 static bool write_queue(struct store *store, struct buffer *out, struct error *err)
@@ -47,9 +49,9 @@ static bool write_queue(struct store *store, struct buffer *out, struct error *e
 static void write_health(const struct health_report *health, struct buffer *out)
 {
     metrics_write_heading(out, "lazaret_part_up", "gauge", "Whether a part of this node works.");
-    buffer_printf(out, "lazaret_part_up{part=\"database\"} %d\n", health->database);
-    buffer_printf(out, "lazaret_part_up{part=\"disk\"} %d\n", health->disk);
-    buffer_printf(out, "lazaret_part_up{part=\"scanner\"} %d\n", health->scanner);
+    for (enum part part = 0; part < PART_COUNT; part++)
+        buffer_printf(out, "lazaret_part_up{part=\"%s\"} %d\n", part_name(part),
+                      health->is_well[part]);
     if (!health->signatures_updated_at)
         return;
     metrics_write_heading(out, "lazaret_signature_age_seconds", "gauge",
@@ -76,11 +78,11 @@ static bool show_metrics(struct exchange *exchange, struct error *err)
 
     if (!may_read_metrics(exchange, err))
         return false;
-    struct health_report health = health_check(exchange->front->health, exchange->gateway);
+    struct health_report health = health_check(exchange->front->health);
 
     metrics_write(&exchange->gateway->metrics, body);
     write_health(&health, body);
-    return (!health.database || write_queue(exchange->gateway->store, body, err)) &&
+    return (!health.is_well[PART_DATABASE] || write_queue(exchange->gateway->store, body, err)) &&
            respond_bytes(&exchange->response, 200, "text/plain; version=0.0.4", SLICE(""), err);
 }
 

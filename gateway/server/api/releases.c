@@ -46,6 +46,5 @@ bool releases_revoke(struct exchange *exchange, struct error *err)
     return db_begin(exchange->gateway->store, &db, err) &&
            release_revoke(db, &exchange->caller, exchange->params[0],
                           json_get_text(exchange->json, "reason"), &release, err) &&
-           tasks_commit(exchange, db, err) &&
-           respond_json(&exchange->response, 200, TAKE(release), err);
+           db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(release), err);
 }

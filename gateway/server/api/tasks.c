@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "common/base/decimal.h"
 #include "flow/access.h"
 #include "flow/agent/contract.h"
@@ -49,14 +51,6 @@ bool tasks_show(struct exchange *exchange, struct error *err)
            respond_json(&exchange->response, 200, TAKE(description), err);
 }
 
-bool tasks_commit(struct exchange *exchange, struct db *db, struct error *err)
-{
-    if (!db_commit(db, err))
-        return false;
-    wakeup_signal(&exchange->gateway->jobs_changed);
-    return true;
-}
-
 bool tasks_close(struct exchange *exchange, struct error *err)
 {
     AUTO_JSON json_t *closed = NULL;
@@ -64,8 +58,7 @@ bool tasks_close(struct exchange *exchange, struct error *err)
 
     return db_begin(exchange->gateway->store, &db, err) &&
            task_close(db, &exchange->caller, exchange->params[0], &closed, err) &&
-           tasks_commit(exchange, db, err) &&
-           respond_json(&exchange->response, 200, TAKE(closed), err);
+           db_commit(db, err) && respond_json(&exchange->response, 200, TAKE(closed), err);
 }
 
 bool tasks_replace_token(struct exchange *exchange, struct error *err)
@@ -106,7 +99,9 @@ bool jobs_show(struct exchange *exchange, struct error *err)
 
     if (wait && (!decimal_parse(slice_text(wait), 3, &wait_ms) || wait_ms < 0))
         return fail_as(err, ERROR_INVALID, "\"wait\" must be a number of seconds");
+    bool may_wait = wait_listen(exchange->wait, exchange->params[0], MIN(wait_ms, WAIT_MAX_MS));
+
     return job_view(exchange->gateway, &exchange->caller, exchange->params[0],
-                    wait_ms < WAIT_MAX_MS ? wait_ms : WAIT_MAX_MS, &view, err) &&
-           respond_json(&exchange->response, 200, TAKE(view), err);
+                    may_wait ? &exchange->wait->look_again_at : NULL, &view, err) &&
+           (!view || respond_json(&exchange->response, 200, TAKE(view), err));
 }

@@ -103,17 +103,21 @@ static bool check_quota(struct exchange *exchange, uint64_t size, bool is_final,
            quotas_admit(&gateway->quotas, &gateway->config, gateway->store, &claim, err);
 }
 
-bool dispatch_begin(const struct site *site, struct exchange *exchange, const char *method,
-                    struct slice raw_target, uint64_t declared, struct error *err)
+bool dispatch_identify(const struct site *site, struct exchange *exchange, const char *method,
+                       struct slice raw_target, struct error *err)
 {
     exchange->site = site;
     exchange->is_head = strcmp(method, "HEAD") == 0;
     exchange->text = buffer_new(exchange->gateway->config.limits.request_bytes);
-    if (!target_parse(raw_target, &exchange->target, err) ||
-        !router_find(site->tables, exchange->is_head ? "GET" : method, exchange, err) ||
-        !authenticate(site, exchange, err) || !authorize(exchange, err) ||
-        !check_query(exchange, err) || !check_size(exchange, declared, err) ||
-        !check_quota(exchange, declared, false, err))
+    return target_parse(raw_target, &exchange->target, err) &&
+           router_find(site->tables, exchange->is_head ? "GET" : method, exchange, err) &&
+           authenticate(site, exchange, err);
+}
+
+bool dispatch_admit(struct exchange *exchange, uint64_t declared, struct error *err)
+{
+    if (!authorize(exchange, err) || !check_query(exchange, err) ||
+        !check_size(exchange, declared, err) || !check_quota(exchange, declared, false, err))
         return false;
     return exchange->route->body != BODY_UPLOAD ||
            blob_draft_begin(exchange->gateway->store, &exchange->upload, err);
@@ -149,18 +153,31 @@ static bool read_form(const struct site *site, struct exchange *exchange, struct
            (!exchange->is_browser || site->browser->check_origin(exchange, err));
 }
 
-bool dispatch_finish(const struct site *site, struct exchange *exchange, struct error *err)
+static bool handle(struct exchange *exchange, struct error *err)
+{
+    return exchange->route->handle(exchange, err) &&
+           (!exchange->response.headers.failed || fail(err, "a response header is malformed"));
+}
+
+bool dispatch_finish(struct exchange *exchange, struct error *err)
 {
     enum body_kind body = exchange->route->body;
 
     if ((body == BODY_JSON || body == BODY_NONE) && !read_json(exchange, err))
         return false;
-    if (body == BODY_FORM && !read_form(site, exchange, err))
+    if (body == BODY_FORM && !read_form(exchange->site, exchange, err))
         return false;
     if (body == BODY_UPLOAD && !check_quota(exchange, exchange->upload.blob.size, true, err))
         return false;
-    return exchange->route->handle(exchange, err) &&
-           (!exchange->response.headers.failed || fail(err, "a response header is malformed"));
+    return handle(exchange, err);
+}
+
+bool dispatch_again(struct exchange *exchange, struct error *err)
+{
+    principal_free(&exchange->caller);
+    exchange->caller = (struct principal){0};
+    return authenticate(exchange->site, exchange, err) && authorize(exchange, err) &&
+           handle(exchange, err);
 }
 
 /* With no route to tell, the Accept header does. */

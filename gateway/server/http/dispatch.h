@@ -17,12 +17,15 @@ struct site {
     void (*note_refusal)(const struct exchange *exchange, const struct error *cause); /* or NULL */
 };
 
-/* Before the body is read. `declared` is the Content-Length, or zero. */
-MUST_USE bool dispatch_begin(const struct site *site, struct exchange *exchange, const char *method,
-                             struct slice raw_target, uint64_t declared, struct error *err);
+/* The steps of a request, in order. The first finds its route and its caller. `declared` is the
+ * Content-Length, or zero. */
+MUST_USE bool dispatch_identify(const struct site *site, struct exchange *exchange,
+                                const char *method, struct slice raw_target, struct error *err);
+MUST_USE bool dispatch_admit(struct exchange *exchange, uint64_t declared, struct error *err);
 MUST_USE bool dispatch_add_body(struct exchange *exchange, struct slice bytes, struct error *err);
-MUST_USE bool dispatch_finish(const struct site *site, struct exchange *exchange,
-                              struct error *err);
+MUST_USE bool dispatch_finish(struct exchange *exchange, struct error *err);
+/* After a wait, during which the caller may have lost their credential or their role. */
+MUST_USE bool dispatch_again(struct exchange *exchange, struct error *err);
 
-/* Answers with `cause`, whichever of the three it came from. */
+/* Answers with `cause`, whichever step it came from. */
 void dispatch_refuse(const struct site *site, struct exchange *exchange, const struct error *cause);

@@ -16,4 +16,5 @@ void exchange_free(struct exchange *exchange)
     blob_draft_free(&exchange->upload);
     response_free(&exchange->response);
     json_release(&exchange->problem);
+    json_release(&exchange->memory);
 }

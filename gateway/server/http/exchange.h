@@ -7,6 +7,7 @@
 
 #include "server/http/response.h"
 #include "server/http/target.h"
+#include "server/http/waits.h"
 #include "state/node/gateway.h"
 #include "state/node/turns.h"
 #include "state/store/blob.h"
@@ -43,6 +44,9 @@ struct exchange {
 
     struct response response;
     json_t *problem; /* a handler that fails may set further members for the problem here */
+
+    struct wait *wait; /* with which a handler may put its response off */
+    json_t *memory;    /* for such a handler, from one call to the next */
 
     void *connection;
 };

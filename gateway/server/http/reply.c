@@ -7,19 +7,21 @@
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t max)
 {
     struct visit *visit = context;
-    const struct stream *stream = &visit->exchange.response.stream;
-    struct slice bytes;
-    struct error err;
 
-    if (!stream->read(stream->source, position, max, &bytes, &err)) {
-        log_error("response-cut", &err, NULL);
+    (void)position;
+    if (visit->is_away)
+        return 0;
+    struct slice bytes = slice_head(visit->unsent, max);
+
+    if (visit->is_lost)
         return MHD_CONTENT_READER_END_WITH_ERROR;
-    }
-    if (bytes.len == 0)
+    if (visit->has_stream_ended)
         return MHD_CONTENT_READER_END_OF_STREAM;
-    bytes = slice_head(bytes, max);
+    if (bytes.len == 0)
+        return visit_send_away(visit) ? 0 : MHD_CONTENT_READER_END_WITH_ERROR;
     watch_credit(visit->watch, bytes.len);
     memcpy(out, bytes.ptr, bytes.len);
+    visit->unsent = slice_skip(visit->unsent, bytes.len);
     return (ssize_t)bytes.len;
 }
 

@@ -1,27 +1,24 @@
 #include "server/http/server.h"
 
-#include <netdb.h>
+#include <sched.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "common/base/io.h"
 #include "server/http/visit.h"
 
-/* Room for connections that the watchdog has cut, and whose threads have not yet noticed. */
+/* Room for connections that the watchdog has cut, and that are not yet closed. */
 enum { SPARE_CONNECTIONS = 256 };
+enum { MOST_THREADS = 8, CLOSING_TICK_MS = 50 };
 #define CONNECTION_MEMORY_BYTES (128 * KIB)
 #define PEM_MAX_BYTES MIB
-/* A client that is still sending misses an early answer, so this much of a refused body is read. */
-#define DRAIN_MAX_BYTES (16 * MIB)
+/* A body goes to the crew in parts of about this size. */
+#define BODY_PART_BYTES (512 * KIB)
 
-struct server {
-    struct gateway *gateway;
-    struct front *front;
-    const struct site *site;
-    struct MHD_Daemon *daemon;
-    struct buffer certificate, key;
-    struct watchdog *watchdog;
-    struct throttle *throttle;
-};
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **watch,
                           enum MHD_ConnectionNotificationCode change)
@@ -29,26 +26,31 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     const struct server *server = context;
 
     if (change == MHD_CONNECTION_NOTIFY_STARTED)
-        *watch = watch_open(
-            server->watchdog,
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+        *watch = watch_open(server->watchdog, socket_of(connection));
     else
         watch_close(TAKE(*watch));
 }
 
 static void *open_visit(void *context, const char *raw_target, struct MHD_Connection *connection)
 {
-    const struct server *server = context;
-    struct visit *visit = calloc(1, sizeof *visit);
+    struct server *server = context;
+    struct visit *visit = malloc(sizeof *visit);
 
-    if (visit) {
-        visit->exchange = (struct exchange){server->gateway, server->front,
-                                            .response = response_new(), .connection = connection};
-        visit->raw_target = strndup(raw_target ? raw_target : "", TARGET_MAX_BYTES + 1);
-        visit->began = clock_monotonic();
-        visit->watch =
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    }
+    if (visit)
+        *visit = (struct visit){
+            .exchange = {server->gateway, server->front, .response = response_new(),
+                         .wait = &visit->wait, .connection = connection},
+            .server = server,
+            .watch = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+                         ->socket_context,
+            .wait = {.room = server->waits,
+                     .socket = socket_of(connection),
+                     .wake = visit_wake,
+                     .context = visit},
+            .raw_target = strndup(raw_target ? raw_target : "", TARGET_MAX_BYTES + 1),
+            .began = clock_monotonic(),
+            .arrived = buffer_new(BODY_PART_BYTES + CONNECTION_MEMORY_BYTES),
+        };
     return visit;
 }
 
@@ -62,8 +64,10 @@ static void close_visit(void *context, struct MHD_Connection *connection, void *
     if (!visit)
         return;
     watch_await_request(visit->watch);
-    throttle_leave(server->throttle, visit->allowance);
+    throttle_leave(server->throttle, &visit->ticket);
+    wait_end(&visit->wait);
     exchange_free(&visit->exchange);
+    buffer_free(&visit->arrived);
     free(visit->raw_target);
     free(visit);
 }
@@ -102,101 +106,94 @@ static bool read_framing(const struct exchange *exchange, uint64_t *declared, st
     return true;
 }
 
-static enum MHD_Result answer(const struct server *server, struct visit *visit)
+static enum MHD_Result send_away(struct visit *visit)
 {
-    if (visit->is_refused)
-        dispatch_refuse(server->site, &visit->exchange, &visit->refusal);
-    return visit_reply(visit);
+    return visit_send_away(visit) ? MHD_YES : MHD_NO;
 }
 
-/* A caller with no credential is known by address. */
-static bool take_allowance(const struct server *server, struct visit *visit, struct error *err)
-{
-    const struct exchange *exchange = &visit->exchange;
-    const struct principal *caller = &exchange->caller;
-    const union MHD_ConnectionInfo *peer =
-        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
-    char address[INET6_ADDRSTRLEN] = "unknown";
-
-    if (!caller->roles && peer)
-        getnameinfo(peer->client_addr, sizeof(struct sockaddr_in6), address, sizeof address, NULL,
-                    0, NI_NUMERICHOST);
-    const char *name = !caller->roles         ? address
-                       : caller->task.text[0] ? caller->task.text
-                                              : caller->user.text;
-
-    if (!throttle_enter(server->throttle, name, strcmp(exchange->route->method, "GET") != 0,
-                        &visit->allowance, err))
-        return false;
-    if (caller->roles)
-        watch_trust(visit->watch);
-    return true;
-}
-
-/* An answer given here, before the body, also closes the connection. */
-static enum MHD_Result begin(const struct server *server, struct visit *visit, const char *method)
+/* With no body to come, the head waits for the last call, and all goes to the crew at once. */
+static enum MHD_Result take_head(struct visit *visit, const char *method)
 {
     struct exchange *exchange = &visit->exchange;
-    uint64_t declared = 0;
 
-    visit->has_begun = true;
+    visit->method = method;
     visit->is_refused = !id_new("req", &exchange->id, &visit->refusal) ||
-                        !read_framing(exchange, &declared, &visit->refusal);
-    if (visit->is_refused)
-        return answer(server, visit);
-    visit->is_refused = !dispatch_begin(server->site, exchange, method,
-                                        slice_text(visit->raw_target), declared, &visit->refusal) ||
-                        !take_allowance(server, visit, &visit->refusal);
-    if (visit->is_refused && (declared > DRAIN_MAX_BYTES || exchange_header(exchange, "Expect")))
-        return answer(server, visit);
-    return MHD_YES;
+                        !read_framing(exchange, &visit->declared, &visit->refusal);
+    if (visit->is_refused) {
+        dispatch_refuse(visit->server->site, exchange, &visit->refusal);
+        return visit_reply(visit);
+    }
+    bool has_body = visit->declared || exchange_header(exchange, "Transfer-Encoding");
+
+    visit->place = has_body ? AT_HEAD_AGAIN : IN_BODY;
+    return has_body ? send_away(visit) : MHD_YES;
 }
 
-static enum MHD_Result take_body(struct visit *visit, struct slice bytes)
+static enum MHD_Result take_part(struct visit *visit, struct slice bytes)
 {
     watch_credit(visit->watch, bytes.len);
-    if (!visit->is_refused)
-        visit->is_refused = !dispatch_add_body(&visit->exchange, bytes, &visit->refusal);
-    else
-        visit->drained += bytes.len;
-    return visit->drained > DRAIN_MAX_BYTES ? MHD_NO : MHD_YES;
+    if (visit->is_refused)
+        return (visit->drained += bytes.len) > DRAIN_MAX_BYTES ? MHD_NO : MHD_YES;
+    buffer_add(&visit->arrived, bytes);
+    if (visit->arrived.failed)
+        return MHD_NO;
+    return visit->arrived.len >= BODY_PART_BYTES ? send_away(visit) : MHD_YES;
 }
 
-/* Called once for the head, once for each part of the body, and once at its end. */
+/* Called for the head, for each part of the body, and at its end. A call for the head or the end
+ * that sends the visit away is repeated when it is back. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url,
                                   const char *method, const char *version, const char *bytes,
                                   size_t *len, void **state)
 {
-    const struct server *server = context;
     struct visit *visit = *state;
     struct slice part = slice_of(bytes, *len);
 
-    (void)connection, (void)url, (void)version;
+    (void)context, (void)url, (void)version;
     if (!visit)
         return MHD_NO;
-    if (!visit->has_begun)
-        return begin(context, visit, method);
+    /* The library goes on through the chunks that it has read. They stay with it. */
+    if (MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_SUSPENDED)->suspended ||
+        visit->is_away)
+        return MHD_YES;
+    if (visit->is_answered)
+        return visit_reply(visit);
+    if (visit->is_lost)
+        return MHD_NO;
+    if (visit->place == AT_HEAD)
+        return take_head(visit, method);
+    if (visit->place == AT_HEAD_AGAIN) {
+        visit->place = IN_BODY;
+        return MHD_YES;
+    }
     *len = 0;
     if (part.len)
-        return take_body(visit, part);
-    watch_pause(visit->watch);
-    if (!visit->is_refused)
-        visit->is_refused = !dispatch_finish(server->site, &visit->exchange, &visit->refusal);
-    return answer(context, visit);
+        return take_part(visit, part);
+    visit->is_whole = true;
+    return send_away(visit);
+}
+
+static intptr_t count_threads(void)
+{
+    cpu_set_t cpus = {0};
+
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    return MIN(MAX(CPU_COUNT(&cpus), 2), MOST_THREADS);
 }
 
 static bool start_daemon(struct server *server, int socket, struct error *err)
 {
     const struct config *config = &server->gateway->config;
-    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME;
+    uint64_t most = config->limits.connections + config->limits.open_requests + SPARE_CONNECTIONS;
 
     if (config->tls_key && !(io_read_path(config->tls_certificate, &server->certificate, err) &&
                              io_read_path(config->tls_key, &server->key, err)))
         return false;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)config->limits.connections + SPARE_CONNECTIONS,
-         NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)most, NULL},
+        {MHD_OPTION_THREAD_POOL_SIZE, count_threads(), NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {config->tls_key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0,
          (void *)buffer_text(&server->key)},
@@ -234,6 +231,7 @@ bool server_start(struct gateway *gateway, struct front *front, const struct sit
                               .throttle = throttle_new(&gateway->config.limits)};
     if (!(server->throttle || fail_memory(err)) ||
         !watchdog_start(&gateway->config.limits, &server->watchdog, err) ||
+        !crew_start(&server->crew, err) || !waits_start(gateway->store, &server->waits, err) ||
         !start_daemon(server, socket, err)) {
         server_stop(server);
         return false;
@@ -246,8 +244,19 @@ void server_stop(struct server *server)
 {
     if (!server)
         return;
+    /* The library cannot stop while a visit is away. The last tick lets their answers go out. */
+    server->is_closing = true;
+    bool was_busy = server->away_count;
+
+    waits_close(server->waits);
+    while (was_busy) {
+        was_busy = server->away_count;
+        usleep(CLOSING_TICK_MS * 1000);
+    }
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    crew_stop(server->crew);
+    waits_free(server->waits);
     watchdog_stop(server->watchdog);
     throttle_free(server->throttle);
     buffer_free(&server->certificate);

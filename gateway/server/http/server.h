@@ -1,4 +1,4 @@
-/* server.h: the HTTP front: one thread for each connection, so a handler may block. */
+/* server.h: the HTTP front: a connection costs no thread, and yet a handler may block. */
 #pragma once
 
 #include "server/http/dispatch.h"
@@ -9,5 +9,5 @@ struct server;
 MUST_USE bool server_start(struct gateway *gateway, struct front *front, const struct site *site,
                            int socket, struct server **out, struct error *err);
 
-/* Closes every connection, and waits for the handlers. */
+/* Ends the waits, lets the handlers finish, and closes every connection. */
 void server_stop(struct server *server);

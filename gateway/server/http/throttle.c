@@ -4,12 +4,16 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "common/base/names.h"
+
 /* A caller has a place among PROBES neighbours, and takes over the one that has been idle longest.
  * Forgetting an idle caller costs little: their allowance would have filled up again anyway. */
-enum { PLACES = 8192, PROBES = 16 };
+enum { PLACES = 65536, PROBES = 16 };
+/* Among the open requests, one counts once more for each so much of its body. */
+#define WEIGHT_BYTES (64 * KIB)
 
 struct allowance {
-    char caller[64];
+    char caller[NAME_MAX_BYTES + 2];
     int64_t last_seen;
     int64_t spent_until[2]; /* reads and writes: when, in microseconds, each is full again */
     uint64_t active;
@@ -18,6 +22,7 @@ struct allowance {
 struct throttle {
     const struct limits *limits;
     pthread_mutex_t lock;
+    uint64_t open; /* of all tenants */
     struct allowance places[PLACES];
 };
 
@@ -78,23 +83,48 @@ static bool spend(const struct limits *limits, struct allowance *allowance, bool
     return true;
 }
 
-bool throttle_enter(struct throttle *throttle, const char *caller, bool is_write,
-                    struct allowance **out, struct error *err)
+/* A tenant gets half, so that it cannot shut the others out. */
+static bool take_share(struct throttle *throttle, const struct demand *demand,
+                       struct ticket *ticket, struct error *err)
+{
+    const struct limits *limits = throttle->limits;
+    char name[NAME_MAX_BYTES + 2];
+
+    snprintf(name, sizeof name, "/%s", demand->tenant);
+    struct allowance *tenant = find(throttle, name);
+
+    if (!tenant || tenant->active >= (limits->open_requests + 1) / 2 ||
+        throttle->open >= limits->open_requests)
+        return fail_as(err, ERROR_BUSY,
+                       "too many requests are open (the limit openRequests, of which a tenant gets "
+                       "half)");
+    ticket->tenant = tenant;
+    ticket->weight = 1 + MIN(demand->body_bytes, limits->request_bytes) / WEIGHT_BYTES;
+    tenant->active += ticket->weight;
+    throttle->open += ticket->weight;
+    return true;
+}
+
+bool throttle_enter(struct throttle *throttle, const struct demand *demand, struct ticket *out,
+                    struct error *err)
 {
     pthread_mutex_lock(&throttle->lock);
-    struct allowance *allowance = find(throttle, caller);
-    bool allowed = spend(throttle->limits, allowance, is_write, err);
+    struct allowance *caller = find(throttle, demand->caller);
+
+    out->caller = spend(throttle->limits, caller, demand->is_write, err) ? caller : NULL;
+    bool allowed = out->caller && (!demand->tenant || take_share(throttle, demand, out, err));
 
     pthread_mutex_unlock(&throttle->lock);
-    *out = allowed ? allowance : NULL;
     return allowed;
 }
 
-void throttle_leave(struct throttle *throttle, struct allowance *allowance)
+void throttle_leave(struct throttle *throttle, const struct ticket *ticket)
 {
-    if (!allowance)
-        return;
     pthread_mutex_lock(&throttle->lock);
-    allowance->active--;
+    if (ticket->caller)
+        ticket->caller->active--;
+    if (ticket->tenant)
+        ticket->tenant->active -= ticket->weight;
+    throttle->open -= ticket->weight;
     pthread_mutex_unlock(&throttle->lock);
 }

@@ -1,10 +1,12 @@
 #include "server/http/watchdog.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/param.h>
 #include <sys/queue.h>
 #include <sys/socket.h>
 
+#include "common/base/names.h"
 #include "state/node/wakeup.h"
 
 #define PATROL_MS 250
@@ -15,38 +17,60 @@ struct watch {
     struct watchdog *watchdog;
     int socket;
     int64_t deadline;
-    bool is_trusted, is_cut;
+    char tenant[NAME_MAX_BYTES + 1]; /* empty until its request has shown a credential */
+    bool is_cut;
 };
 
 struct watchdog {
     const struct limits *limits;
     pthread_mutex_t lock;
-    TAILQ_HEAD(, watch) watches; /* by when each began to wait for its request */
-    size_t live;                 /* those that are not cut */
+    TAILQ_HEAD(, watch) watches; /* neither cut nor paused, by when each began to wait */
+    size_t count;
     struct wakeup stopping;
     pthread_t thread;
 };
 
-/* The connection's own thread sees the end of the stream, and closes it. */
+static void unlist(struct watch *watch)
+{
+    if (watch->deadline == NEVER)
+        return;
+    TAILQ_REMOVE(&watch->watchdog->watches, watch, link);
+    watch->watchdog->count--;
+    watch->deadline = NEVER;
+}
+
+static void set_deadline(struct watch *watch, int64_t deadline)
+{
+    if (watch->is_cut)
+        return;
+    if (watch->deadline == NEVER) {
+        TAILQ_INSERT_TAIL(&watch->watchdog->watches, watch, link);
+        watch->watchdog->count++;
+    }
+    watch->deadline = deadline;
+}
+
+/* The HTTP library sees the end of the stream, and closes it. */
 static void cut(struct watch *watch)
 {
     shutdown(watch->socket, SHUT_RDWR);
+    unlist(watch);
     watch->is_cut = true;
-    watch->watchdog->live--;
 }
 
 static void *patrol(void *argument)
 {
     struct watchdog *watchdog = argument;
-    struct watch *watch;
 
     while (wakeup_wait(&watchdog->stopping, 0, clock_monotonic() + PATROL_MS)) {
         int64_t now = clock_monotonic();
 
         pthread_mutex_lock(&watchdog->lock);
-        TAILQ_FOREACH (watch, &watchdog->watches, link)
-            if (!watch->is_cut && watch->deadline < now)
+        for (struct watch *watch = TAILQ_FIRST(&watchdog->watches), *next; watch; watch = next) {
+            next = TAILQ_NEXT(watch, link);
+            if (watch->deadline < now)
                 cut(watch);
+        }
         pthread_mutex_unlock(&watchdog->lock);
     }
     return NULL;
@@ -82,21 +106,19 @@ static int64_t fresh_deadline(const struct watchdog *watchdog)
 
 struct watch *watch_open(struct watchdog *watchdog, int socket)
 {
-    struct watch *watch = malloc(sizeof *watch), *oldest;
+    struct watch *watch = malloc(sizeof *watch);
 
     if (!watch) {
         shutdown(socket, SHUT_RDWR);
         return NULL;
     }
-    *watch = (struct watch){
-        .watchdog = watchdog, .socket = socket, .deadline = fresh_deadline(watchdog)};
+    *watch = (struct watch){.watchdog = watchdog, .socket = socket, .deadline = NEVER};
     pthread_mutex_lock(&watchdog->lock);
-    TAILQ_INSERT_TAIL(&watchdog->watches, watch, link);
-    watchdog->live++;
-    TAILQ_FOREACH (oldest, &watchdog->watches, link) {
-        if (watchdog->live <= watchdog->limits->connections)
-            break;
-        if (!oldest->is_cut && !oldest->is_trusted)
+    set_deadline(watch, fresh_deadline(watchdog));
+    for (struct watch *oldest = TAILQ_FIRST(&watchdog->watches), *next;
+         oldest && watchdog->count > watchdog->limits->connections; oldest = next) {
+        next = TAILQ_NEXT(oldest, link);
+        if (!oldest->tenant[0])
             cut(oldest);
     }
     pthread_mutex_unlock(&watchdog->lock);
@@ -105,12 +127,7 @@ struct watch *watch_open(struct watchdog *watchdog, int socket)
 
 void watch_close(struct watch *watch)
 {
-    if (!watch)
-        return;
-    pthread_mutex_lock(&watch->watchdog->lock);
-    TAILQ_REMOVE(&watch->watchdog->watches, watch, link);
-    watch->watchdog->live -= !watch->is_cut;
-    pthread_mutex_unlock(&watch->watchdog->lock);
+    watch_pause(watch);
     free(watch);
 }
 
@@ -119,20 +136,30 @@ void watch_await_request(struct watch *watch)
     if (!watch)
         return;
     pthread_mutex_lock(&watch->watchdog->lock);
-    watch->deadline = fresh_deadline(watch->watchdog);
-    watch->is_trusted = false;
-    TAILQ_REMOVE(&watch->watchdog->watches, watch, link);
-    TAILQ_INSERT_TAIL(&watch->watchdog->watches, watch, link);
+    watch->tenant[0] = '\0';
+    unlist(watch);
+    set_deadline(watch, fresh_deadline(watch->watchdog));
     pthread_mutex_unlock(&watch->watchdog->lock);
 }
 
-void watch_trust(struct watch *watch)
+bool watch_trust(struct watch *watch, const char *tenant, struct error *err)
 {
     if (!watch)
-        return;
-    pthread_mutex_lock(&watch->watchdog->lock);
-    watch->is_trusted = true;
-    pthread_mutex_unlock(&watch->watchdog->lock);
+        return true;
+    struct watchdog *watchdog = watch->watchdog;
+    uint64_t share = (watchdog->limits->connections + 1) / 2, own = 0;
+    const struct watch *other;
+
+    pthread_mutex_lock(&watchdog->lock);
+    if (watchdog->count >= share)
+        TAILQ_FOREACH (other, &watchdog->watches, link)
+            own += strcmp(other->tenant, tenant) == 0;
+    if (own < share)
+        snprintf(watch->tenant, sizeof watch->tenant, "%s", tenant);
+    pthread_mutex_unlock(&watchdog->lock);
+    return own < share ||
+           fail_as(err, ERROR_BUSY,
+                   "the tenant's uploads and downloads take half of the limit connections");
 }
 
 /* Time can be saved up only as far as these bytes need at the minimum rate. */
@@ -144,7 +171,7 @@ void watch_credit(struct watch *watch, size_t bytes)
     int64_t most = fresh_deadline(watch->watchdog);
 
     pthread_mutex_lock(&watch->watchdog->lock);
-    watch->deadline = MIN(watch->deadline, most) + earned;
+    set_deadline(watch, MIN(watch->deadline, most) + earned);
     pthread_mutex_unlock(&watch->watchdog->lock);
 }
 
@@ -153,6 +180,6 @@ void watch_pause(struct watch *watch)
     if (!watch)
         return;
     pthread_mutex_lock(&watch->watchdog->lock);
-    watch->deadline = NEVER;
+    unlist(watch);
     pthread_mutex_unlock(&watch->watchdog->lock);
 }

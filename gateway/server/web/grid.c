@@ -1,93 +1,27 @@
 #include "server/web/grid.h"
 
-#include "common/base/io.h"
-#include "inspection/snapshot.h"
+#include "server/web/grid_rows.h"
 #include "server/web/grid_view.h"
 
-/* A page runs one worker at a time, so this bounds the workers of all pages together. */
-enum { PAGES_AT_ONCE = 4 };
-#define TURN_WAIT_MS (30 * SECOND_MS)
-#define OUTLINE_MAX_BYTES (64 * MIB)
-
-static const char *const render_checks[] = {CHECK_RENDER, NULL};
-
-/* What the worker needs to read one report. */
-struct stored_rows {
-    struct policy policy; /* the task's, with the fields that its queries gave */
-    json_t *withheld;     /* borrowed from the verdict */
-    int tables;
-};
-
 struct grid {
-    const struct inspector *inspector;
-    const struct task *task;
-    struct stored_rows rows, earlier;
+    struct stored_report report, earlier;
     json_t *outline;
     struct grid_view view;
-    struct reply reply;
+    json_t *page;
 };
 
 static void grid_free(struct grid *grid)
 {
-    policy_free(&grid->rows.policy);
-    close_fd(&grid->rows.tables);
-    policy_free(&grid->earlier.policy);
-    close_fd(&grid->earlier.tables);
+    stored_report_free(&grid->report);
+    stored_report_free(&grid->earlier);
     json_release(&grid->outline);
     grid_view_free(&grid->view);
-    reply_free(&grid->reply);
-}
-
-static bool open_rows(struct store *store, const struct task *task, const struct job *job,
-                      struct stored_rows *out, struct error *err)
-{
-    out->withheld = json_object_get(job->verdict, "withheld");
-    return policy_with_fields(&task->policy, json_object_get(job->verdict, "fields"), &out->policy,
-                              err) &&
-           blob_open(store, job->tables_blob, &out->tables, err);
-}
-
-/* A worker's own words may quote a row, and this error reaches the log. */
-static bool fail_unavailable(struct error *err)
-{
-    return fail_as(err, ERROR_UNAVAILABLE, "the report could not be drawn just now");
-}
-
-static bool read_outline(struct grid *grid, struct error *err)
-{
-    AUTO_JSON json_t *args = json_pack("{s[s] ss sO*}", "formats", "json", "classification",
-                                       classification_names[grid->task->classification], "withheld",
-                                       grid->rows.withheld);
-    AUTO_BUFFER struct buffer text = buffer_new(OUTLINE_MAX_BYTES);
-    AUTO_SNAPSHOT struct snapshot written = {0};
-    AUTO_REPLY struct reply reply = {0};
-    AUTO_CLOSE int pack = -1;
-
-    if (!io_scratch_file(grid->inspector->scratch, &pack, err))
-        return false;
-    struct order order = {"render",
-                          "render",
-                          render_checks,
-                          &grid->rows.policy,
-                          args,
-                          .reads = FILES({"tables", grid->rows.tables}),
-                          .writes = FILES({"json", pack})};
-
-    if (!call_worker(grid->inspector, &order, &reply, err) ||
-        !snapshot_of_pack(grid->inspector, pack, &written, err) || !written.is_frozen)
-        return fail_unavailable(err);
-    const struct snapshot_file *file = snapshot_find(&written, "report.json");
-    void *bytes = file ? buffer_extend(&text, file->size) : NULL;
-
-    if (!bytes)
-        return fail_unavailable(err);
-    return io_read_at(written.pack, bytes, text.len, file->offset, err) &&
-           json_parse(buffer_slice(&text), &grid->outline, err);
+    json_release(&grid->page);
 }
 
 static int64_t total_of(const struct grid *grid)
 {
-    int64_t total = json_get_int(grid->reply.data, "total");
+    int64_t total = json_get_int(grid->page, "total");
 
     return total < 0 || total > INT32_MAX ? 0 : total;
 }
@@ -95,23 +29,10 @@ static int64_t total_of(const struct grid *grid)
 static bool read_rows(struct grid *grid, struct error *err)
 {
     AUTO_JSON json_t *args = grid_view_args(&grid->view);
-    bool is_compared = grid->earlier.tables >= 0;
-    struct order order = {"render",
-                          "page",
-                          render_checks,
-                          &grid->rows.policy,
-                          args,
-                          .reads = FILES({"tables", grid->rows.tables},
-                                         {is_compared ? "earlier" : NULL, grid->earlier.tables})};
 
-    if (!json_put(args, "withheld", json_pack("O?", grid->rows.withheld), err) ||
-        (is_compared && !json_put(args, "earlier",
-                                  json_pack("{sO sO*}", "policy", grid->earlier.policy.document,
-                                            "withheld", grid->earlier.withheld),
-                                  err)))
-        return false;
-    reply_free(&grid->reply);
-    return call_worker(grid->inspector, &order, &grid->reply, err) || fail_unavailable(err);
+    json_release(&grid->page);
+    return stored_report_page(&grid->report, grid->earlier.job ? &grid->earlier : NULL, args,
+                              &grid->page, err);
 }
 
 /* A page past the end gives the last. */
@@ -152,11 +73,11 @@ static json_t *line_of(const json_t *columns, const json_t *row, const json_t *c
 static json_t *lines_of(const struct grid *grid)
 {
     const json_t *columns = json_object_get(grid->view.table, "columns"), *row;
-    const json_t *changes = json_object_get(grid->reply.data, "changes");
+    const json_t *changes = json_object_get(grid->page, "changes");
     AUTO_JSON json_t *lines = json_array();
     size_t i;
 
-    json_array_foreach (json_object_get(grid->reply.data, "rows"), i, row)
+    json_array_foreach (json_object_get(grid->page, "rows"), i, row)
         if (json_array_append_new(lines, line_of(columns, row, json_array_get(changes, i))) < 0)
             return NULL;
     return TAKE(lines);
@@ -213,32 +134,33 @@ static bool add_values(const struct grid *grid, json_t *values, struct error *er
            json_put(values, "grid",
                     json_pack("{sO sb sb sO so so}", "document", grid->outline, "needs_title",
                               !is_titled, "has_pdf",
-                              names_find(grid->rows.policy.release.formats, "pdf") >= 0, "table",
+                              names_find(grid->report.policy.release.formats, "pdf") >= 0, "table",
                               grid->view.table, "tabs", tabs_of(grid), "lines", lines_of(grid)),
                     err) &&
-           grid_view_add_controls(&grid->view, grid->reply.data, total_of(grid),
+           grid_view_add_controls(&grid->view, grid->page, total_of(grid),
                                   json_object_get(values, "grid"), err);
 }
 
 bool grid_add(struct exchange *exchange, const struct task *task, const struct job *job,
               const struct received *earlier, json_t *values, struct error *err)
 {
-    struct store *store = exchange->gateway->store;
+    const struct gateway *gateway = exchange->gateway;
 
     if (!job_has_report(job))
         return true;
-    AUTO_TURN struct turns *turn =
-        turn_take(&exchange->front->pages, PAGES_AT_ONCE, clock_monotonic() + TURN_WAIT_MS);
-    AUTO(grid_free)
-    struct grid grid = {&exchange->gateway->inspector, task, .rows.tables = -1,
-                        .earlier.tables = -1};
+    /* A page runs one worker at a time, so this bounds the workers of all pages together. */
+    AUTO_TURN struct turn *turn =
+        turn_take(&exchange->front->pages, task->tenant,
+                  clock_monotonic() + (int64_t)gateway->config.limits.client_time);
+    AUTO(grid_free) struct grid grid = {0};
 
     if (!turn)
         return fail_as(err, ERROR_BUSY, "many reports are being drawn just now. Reload the page");
-    if (!open_rows(store, task, job, &grid.rows, err) ||
-        (earlier && !open_rows(store, &earlier->link.task, &earlier->job, &grid.earlier, err)))
+    if (!stored_report_open(gateway, task, job, &grid.report, err) ||
+        (earlier &&
+         !stored_report_open(gateway, &earlier->link.task, &earlier->job, &grid.earlier, err)))
         return false;
-    return read_outline(&grid, err) &&
+    return stored_report_outline(&grid.report, &grid.outline, err) &&
            grid_view_read(exchange, json_object_get(grid.outline, "tables"), earlier != NULL,
                           &grid.view, err) &&
            read_page(&grid, err) && add_values(&grid, values, err);

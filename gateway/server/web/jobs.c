@@ -92,7 +92,7 @@ bool web_job(struct exchange *exchange, struct error *err)
 {
     AUTO_JSON json_t *values = NULL;
 
-    if (!job_view(exchange->gateway, &exchange->caller, exchange->params[0], 0, &values, err))
+    if (!job_view(exchange->gateway, &exchange->caller, exchange->params[0], NULL, &values, err))
         return false;
     json_t *events = json_object_get(values, "events");
     const char *reason = json_get_text(values, "reason");
@@ -126,8 +126,13 @@ bool web_job_progress(struct exchange *exchange, struct error *err)
 
 bool web_job_cancel(struct exchange *exchange, struct error *err)
 {
-    return job_cancel(exchange->gateway, &exchange->caller, exchange->params[0], err) &&
-           page_redirect(exchange, "/jobs/%s", exchange->params[0]);
+    const char *input = page_field(exchange, "input"); /* whose page an owner was on */
+    bool may_follow;
+
+    return job_cancel(exchange->gateway, &exchange->caller, exchange->params[0], &may_follow,
+                      err) &&
+           (name_is_valid(input) ? page_redirect(exchange, "/inputs/%s", input)
+                                 : page_redirect(exchange, "/jobs/%s", exchange->params[0]));
 }
 
 bool web_job_revoke(struct exchange *exchange, struct error *err)
@@ -140,6 +145,5 @@ bool web_job_revoke(struct exchange *exchange, struct error *err)
            release_of_job(db, exchange->params[0], &release, err) &&
            release_revoke(db, &exchange->caller, json_get_text(release, "id"),
                           page_field(exchange, "reason"), &revoked, err) &&
-           tasks_commit(exchange, db, err) &&
-           page_redirect(exchange, "/jobs/%s", json_get_text(revoked, "job"));
+           db_commit(db, err) && page_redirect(exchange, "/jobs/%s", json_get_text(revoked, "job"));
 }

@@ -1,11 +1,8 @@
 #include "server/web/listing.h"
 
-#include <time.h>
-
-#include "common/base/decimal.h"
 #include "server/api/paging.h"
 
-enum { LISTING_ROWS = 25, DAY_MINUTES = 24 * 60 };
+enum { LISTING_ROWS = 25 };
 
 bool listing_begin(const struct exchange *exchange, struct page *out, struct error *err)
 {
@@ -36,19 +33,15 @@ bool listing_respond(struct exchange *exchange, const struct view *view, const s
 static bool read_day(const char *day, const char *zone, int days_on, int64_t *out,
                      struct error *err)
 {
-    struct tm parts = {0};
-    const char *rest = strptime(day, "%Y-%m-%d", &parts);
-    int day_of_month = parts.tm_mday;
-    int64_t start = timegm(&parts) * SECOND_MS, minutes = 0;
+    int64_t start, length, east;
 
     if (!day[0])
         return true;
-    if (!rest || *rest || parts.tm_mday != day_of_month)
+    if (!clock_parse(day, &start, &length) || length != DAY_MS)
         return fail_as(err, ERROR_INVALID, "write a date as YYYY-MM-DD");
-    if (zone[0] && (!decimal_parse(slice_text(zone), 0, &minutes) || minutes < -DAY_MINUTES ||
-                    minutes > DAY_MINUTES))
+    if (!clock_parse_zone(zone, &east))
         return fail_as(err, ERROR_INVALID, "give a time zone in minutes east of UTC");
-    *out = start + days_on * DAY_MS - minutes * MINUTE_MS;
+    *out = start + days_on * DAY_MS - east;
     return true;
 }
 

@@ -72,7 +72,6 @@ bool web_recall_create(struct exchange *exchange, struct error *err)
     if (!db_begin(exchange->gateway->store, &db, err) ||
         !recall_create(db, &exchange->caller, exchange->json, &recall, err) || !db_commit(db, err))
         return false;
-    wakeup_signal(&exchange->gateway->jobs_changed);
     return page_redirect(exchange, "/recalls/%s", json_get_text(recall, "id"));
 }
 

@@ -52,7 +52,7 @@ const struct route web_routes[] = {
     SHOW("/jobs/{id}",              ROLE_REQUESTER, web_job),
     SHOW("/jobs/{id}/report",       ROLE_REVIEWER,  web_report_of_job),
     SHOW("/jobs/{id}/progress",     ROLE_REQUESTER, web_job_progress),
-    FORM("/jobs/{id}/cancel",       ROLE_REQUESTER, web_job_cancel),
+    FORM("/jobs/{id}/cancel",       ROLE_REQUESTER | ROLE_OWNER, web_job_cancel),
     FORM("/jobs/{id}/revoke",       ROLE_REQUESTER, web_job_revoke),
 
     SHOW("/approvals",              ROLE_APPROVER,  web_approvals),

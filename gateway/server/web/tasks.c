@@ -125,8 +125,7 @@ bool web_task_close(struct exchange *exchange, struct error *err)
 
     return db_begin(exchange->gateway->store, &db, err) &&
            task_close(db, &exchange->caller, exchange->params[0], &closed, err) &&
-           tasks_commit(exchange, db, err) &&
-           page_redirect(exchange, "/tasks/%s", json_get_text(closed, "id"));
+           db_commit(db, err) && page_redirect(exchange, "/tasks/%s", json_get_text(closed, "id"));
 }
 
 bool web_task_token(struct exchange *exchange, struct error *err)

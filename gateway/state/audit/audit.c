@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/names.h"
+#include "common/base/path.h"
 #include "common/crypto/random.h"
 #include "state/audit/tree.h"
 
@@ -45,40 +46,84 @@ static bool write_opening(const struct audit_event *event, json_t *details, stru
     return json_write(opening, out, err);
 }
 
+static bool add_digest(json_t *leaf, const char *key, const char *text, struct error *err)
+{
+    struct digest digest;
+
+    return !text || (digest_bytes(slice_text(text), &digest, err) &&
+                     json_put(leaf, key, json_string(digest_format(&digest).text), err));
+}
+
+static bool append(struct db *db, const json_t *item, struct frontier *end, struct error *err)
+{
+    const char *log = json_get_text(item, "log"), *type = json_get_text(item, "type");
+    const char *job = json_get_text(item, "job"), *opening = json_get_text(item, "opening");
+    const char *statement = json_get_text(item, "statement");
+    int64_t now = clock_now(), position = (int64_t)end->size;
+    AUTO_BUFFER struct buffer text = buffer_new(4 * KIB);
+    AUTO_JSON json_t *leaf =
+        json_pack("{si ss sI ss ss ss*}", "format", AUDIT_LEAF_FORMAT, "log", log, "position",
+                  (json_int_t)position, "at", clock_format(now).text, "type", type, "job", job);
+
+    /* The leaf, which commits to the rest. */
+    if (!add_digest(leaf, "commitment", opening, err) ||
+        !add_digest(leaf, "statement", statement, err) || !json_write(leaf, &text, err) ||
+        !tree_append(db, log, end, buffer_text(&text), err))
+        return false;
+
+    /* The rest. */
+    return db_run(db, err,
+                  "INSERT INTO audit_details (log, position, type, actor, job, at, opening_json)"
+                  " VALUES ($1, $2, $3, $4, $5, $6, $7)",
+                  log, position, type, json_get_text(item, "actor"), job, now,
+                  db_packed(db_text(opening))) &&
+           (job || index_mentions(db, log, position, json_object_get(item, "details"), err)) &&
+           (!statement || db_run(db, err,
+                                 "INSERT INTO receipts (job, log, position, statement, created_at)"
+                                 " VALUES ($1, $2, $3, $4, $5)",
+                                 job, log, position, db_packed(db_text(statement)), now));
+}
+
+/* Only a batch has events for several logs, and no two batches run at once. */
+static bool append_all(struct db *db, const json_t *items, struct error *err)
+{
+    struct frontier end = {0};
+    const char *log = "";
+
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+
+        if (!json_text_is(json_object_get(item, "log"), log)) {
+            log = json_get_text(item, "log");
+            end = (struct frontier){0};
+            if (!db_lock(db, path_format("log of %s", log).text, err) ||
+                !tree_end(db, log, &end, err))
+                return false;
+        }
+        if (!append(db, item, &end, err))
+            return false;
+    }
+    return true;
+}
+
 bool audit_record_decision(struct db *db, const struct audit_event *event, json_t *details,
-                           const char *statement_digest, uint64_t *position, struct error *err)
+                           const char *statement, struct error *err)
 {
     AUTO_JSON json_t *owned = details;
     AUTO_BUFFER struct buffer opening = buffer_new(OPENING_MAX_BYTES);
-    AUTO_BUFFER struct buffer text = buffer_new(4 * KIB);
-    int64_t now = clock_now();
-    struct digest commitment;
 
-    if (!write_opening(event, owned, &opening, err) ||
-        !digest_bytes(buffer_slice(&opening), &commitment, err) ||
-        !tree_size(db, event->tenant, position, err))
-        return false;
-    AUTO_JSON json_t *leaf = json_pack(
-        "{si ss sI ss ss ss* ss ss*}", "format", AUDIT_LEAF_FORMAT, "log", event->tenant,
-        "position", (json_int_t)*position, "at", clock_format(now).text, "type", event->type, "job",
-        event->job, "commitment", digest_format(&commitment).text, "statement", statement_digest);
-
-    return json_write(leaf, &text, err) &&
-           tree_append(db, event->tenant, *position, buffer_text(&text), err) &&
-           db_run(db, err,
-                  "INSERT INTO audit_details (log, position, type, actor, job, at, opening_json)"
-                  " VALUES ($1, $2, $3, $4, $5, $6, $7)",
-                  event->tenant, (int64_t)*position, event->type, event->actor, event->job, now,
-                  buffer_text(&opening)) &&
-           (event->job || index_mentions(db, event->tenant, (int64_t)*position, owned, err));
+    return write_opening(event, owned, &opening, err) &&
+           db_write_last(db, append_all,
+                         json_pack("{ss ss ss ss* ss sO ss*}", "log", event->tenant, "type",
+                                   event->type, "actor", event->actor, "job", event->job, "opening",
+                                   buffer_text(&opening), "details", owned, "statement", statement),
+                         err);
 }
 
 bool audit_record(struct db *db, const struct audit_event *event, json_t *details,
                   struct error *err)
 {
-    uint64_t position;
-
-    return audit_record_decision(db, event, details, NULL, &position, err);
+    return audit_record_decision(db, event, details, NULL, err);
 }
 
 bool audit_record_everywhere(struct db *db, const char *type, const char *actor, json_t *details,

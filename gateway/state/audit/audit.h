@@ -22,7 +22,8 @@ struct audit_event {
     const char *job; /* or NULL */
 };
 
-/* Takes `details`, an object, over, and fails if it is NULL. */
+/* Takes `details`, an object, over, and fails if it is NULL. A transaction of db_begin_on cannot
+ * read its own events. */
 MUST_USE bool audit_record(struct db *db, const struct audit_event *event, json_t *details,
                            struct error *err);
 
@@ -30,10 +31,9 @@ MUST_USE bool audit_record(struct db *db, const struct audit_event *event, json_
 MUST_USE bool audit_record_everywhere(struct db *db, const char *type, const char *actor,
                                       json_t *details, struct error *err);
 
-/* The same for a decision, whose leaf also holds the digest of its receipt's statement. */
+/* The same for a decision. Its receipt's `statement` is kept, and the leaf holds its digest. */
 MUST_USE bool audit_record_decision(struct db *db, const struct audit_event *event, json_t *details,
-                                    const char *statement_digest, uint64_t *position,
-                                    struct error *err);
+                                    const char *statement, struct error *err);
 
 enum { AUDIT_LEAF_FORMAT = 1 };
 

@@ -91,7 +91,7 @@ static bool sign(struct sealed_log *log, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
-    return db_begin(log->store, &db, err) && log_load_keys(log, err) &&
+    return db_begin_on(log->store, NULL, &db, err) && log_load_keys(log, err) &&
            checkpoint_sign(&log->checkpoint, log->signer, &log->ring, &log->note, err) &&
            db_run(db, err,
                   "INSERT INTO audit_checkpoints (log, size, note) VALUES ($1, $2, $3)"

@@ -29,21 +29,27 @@ bool tree_size(struct db *db, const char *log, uint64_t *out, struct error *err)
     return true;
 }
 
-/* Adds the hash of the complete subtree of 2^level events that ends before `end`. */
-static bool push_subtree(const struct tree *tree, uint64_t end, unsigned level, struct hashes *out,
-                         struct error *err)
+/* Adds the hash of the complete subtree of 2^level events that ends before `end`, from the row of
+ * its last event. */
+static bool push_hash(const char *log, const json_t *row, uint64_t end, unsigned level,
+                      struct hashes *out, struct error *err)
 {
     const size_t width = (size_t)2 * DIGEST_BYTES;
-    AUTO_JSON json_t *row = NULL;
-
-    if (!db_one(tree->db, &row, err,
-                "SELECT hashes FROM audit_events WHERE log = $1 AND position = $2", tree->log,
-                (int64_t)end - 1))
-        return false;
     struct slice hex = slice_skip(slice_text(json_get_text(row, "hashes")), level * width);
 
     return hex_decode(slice_head(hex, width), out->at[out->count++].bytes, DIGEST_BYTES) ||
-           fail_damaged_log(tree->log, "it lacks a hash of event", end - 1, err);
+           fail_damaged_log(log, "it lacks a hash of event", end - 1, err);
+}
+
+static bool push_subtree(const struct tree *tree, uint64_t end, unsigned level, struct hashes *out,
+                         struct error *err)
+{
+    AUTO_JSON json_t *row = NULL;
+
+    return db_one(tree->db, &row, err,
+                  "SELECT hashes FROM audit_events WHERE log = $1 AND position = $2", tree->log,
+                  (int64_t)end - 1) &&
+           push_hash(tree->log, row, end, level, out, err);
 }
 
 static unsigned floor_log2(uint64_t value)
@@ -81,21 +87,42 @@ bool tree_frontier(struct db *db, const char *log, uint64_t size, struct frontie
     return read_peaks(&(struct tree){db, log}, 0, size, &out->peaks, err);
 }
 
-bool tree_append(struct db *db, const char *log, uint64_t position, const char *leaf,
+/* Each peak's last event is found by clearing one more of the size's low bits. */
+bool tree_end(struct db *db, const char *log, struct frontier *out, struct error *err)
+{
+    AUTO_JSON json_t *rows = NULL;
+
+    if (!db_all(db, &rows, err,
+                "WITH RECURSIVE ends (size) AS ("
+                " SELECT MAX(position) + 1 FROM audit_events WHERE log = $1"
+                " UNION ALL SELECT size & (size - 1) FROM ends WHERE (size & (size - 1)) > 0)"
+                " SELECT size, (SELECT hashes FROM audit_events WHERE log = $1"
+                " AND position = size - 1) AS hashes FROM ends WHERE size > 0 ORDER BY size",
+                log))
+        return false;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+
+        out->size = (uint64_t)json_get_int(row, "size");
+        if (!push_hash(log, row, out->size, (unsigned)__builtin_ctzll(out->size), &out->peaks, err))
+            return false;
+    }
+    return true;
+}
+
+bool tree_append(struct db *db, const char *log, struct frontier *end, const char *leaf,
                  struct error *err)
 {
-    uint64_t absorbed = position & ~(position + 1); /* the events in the peaks that it joins */
-    struct frontier frontier = {.size = position};
+    int64_t position = (int64_t)end->size;
     struct hashes_text text;
     struct hashes made;
 
-    if (!read_peaks(&(struct tree){db, log}, position - absorbed, position, &frontier.peaks, err) ||
-        !frontier_add(&frontier, slice_text(leaf), &made, err))
+    if (!frontier_add(end, slice_text(leaf), &made, err))
         return false;
     hashes_format(&made, &text);
     return db_run(db, err,
                   "INSERT INTO audit_events (log, position, leaf, hashes) VALUES ($1, $2, $3, $4)",
-                  log, (int64_t)position, leaf, text.text);
+                  log, position, leaf, text.text);
 }
 
 /* What a proof leads up from: the node that ends before `end`. */

@@ -1,7 +1,7 @@
 /* tree.h: a log's Merkle tree in the database.
  *
- * An event's row keeps the hash of each complete subtree that ends with it, so an append reads one
- * row on average, and a proof about one for each level. The rows are not trusted: a proof means
+ * An event's row keeps the hash of each complete subtree that ends with it, so an append or a
+ * proof reads about one row for each level. The rows are not trusted: a proof means
  * something only once it has been checked against a signed checkpoint. */
 #pragma once
 
@@ -10,8 +10,10 @@
 
 MUST_USE bool tree_size(struct db *db, const char *log, uint64_t *out, struct error *err);
 
-/* `position` is the tree's size, as read in this transaction. */
-MUST_USE bool tree_append(struct db *db, const char *log, uint64_t position, const char *leaf,
+/* The whole tree's frontier, in one query. `*out` must start zeroed. */
+MUST_USE bool tree_end(struct db *db, const char *log, struct frontier *out, struct error *err);
+/* `end` was read in this transaction, and moves on. */
+MUST_USE bool tree_append(struct db *db, const char *log, struct frontier *end, const char *leaf,
                           struct error *err);
 
 /* Each of these is about the tree of the first `size` events. `*out` must start zeroed. */

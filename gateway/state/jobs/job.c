@@ -22,8 +22,8 @@ void job_free(struct job *job)
 
 #define SELECT_JOB(documents)                                                                      \
     "SELECT id, tenant, task, attempt, created_at, cancelled_at, state, code, reason, claim,"      \
-    " retries, pull_tries, cpu_ms, cpu_budget_ms, stdout_blob, stderr_blob, snapshot_blob,"        \
-    " tables_blob, verdict_digest" documents " FROM jobs"
+    " retries, faults, pull_tries, cpu_ms, cpu_budget_ms, stdout_blob, stderr_blob,"               \
+    " snapshot_blob, tables_blob, verdict_digest" documents " FROM jobs"
 
 static bool read_job(struct job *job, bool has_documents, struct error *err)
 {
@@ -42,6 +42,7 @@ static bool read_job(struct job *job, bool has_documents, struct error *err)
     job->reason = row_text_or_null(&reader, "reason");
     job->claim = row_text_or_null(&reader, "claim");
     job->retries = row_int(&reader, "retries");
+    job->faults = row_int(&reader, "faults");
     job->pull_tries = row_int(&reader, "pull_tries");
     job->cpu_ms = row_int(&reader, "cpu_ms");
     job->cpu_budget_ms = row_int_or_zero(&reader, "cpu_budget_ms");
@@ -103,13 +104,15 @@ bool job_insert(struct db *db, const struct job *job, struct error *err)
                   "INSERT INTO jobs (id, tenant, task, attempt, state, source_json, cpu_budget_ms,"
                   " due_at, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8)",
                   job->id, job->tenant, job->task, job->attempt, job_state_names[JOB_ADMITTED],
-                  job->source, job->cpu_budget_ms, clock_now());
+                  db_packed(db_json(job->source)), job->cpu_budget_ms, clock_now()) &&
+           db_announce(db, JOBS_DUE, err);
 }
 
 bool job_set_state(struct db *db, const struct job *values, struct error *err)
 {
     return db_run(db, err, "UPDATE jobs SET state = $2, code = $3, reason = $4 WHERE id = $1",
-                  values->id, job_state_names[values->state], values->code, values->reason);
+                  values->id, job_state_names[values->state], values->code, values->reason) &&
+           (job_state_is_busy(values->state) || db_announce(db, values->id, err));
 }
 
 bool job_set_run(struct db *db, const struct job *values, struct error *err)
@@ -117,7 +120,7 @@ bool job_set_run(struct db *db, const struct job *values, struct error *err)
     return db_run(db, err,
                   "UPDATE jobs SET producer_json = $2, refusal_json = $3, cpu_ms = $4,"
                   " stdout_blob = $5, stderr_blob = $6 WHERE id = $1",
-                  values->id, values->producer, values->refusal, values->cpu_ms,
+                  values->id, db_packed(db_json(values->producer)), values->refusal, values->cpu_ms,
                   values->stdout_blob, values->stderr_blob);
 }
 
@@ -130,7 +133,7 @@ bool job_set_collection(struct db *db, const struct job *values, struct error *e
 bool job_set_unfinished(struct db *db, const struct job *values, struct error *err)
 {
     return db_run(db, err, "UPDATE jobs SET reason = $2, verdict_json = $3 WHERE id = $1",
-                  values->id, values->reason, values->verdict);
+                  values->id, values->reason, db_packed(db_json(values->verdict)));
 }
 
 bool job_set_verdict(struct db *db, const struct job *values, struct error *err)
@@ -138,7 +141,8 @@ bool job_set_verdict(struct db *db, const struct job *values, struct error *err)
     return db_run(db, err,
                   "UPDATE jobs SET verdict_json = $2, verdict_digest = $3, tables_blob = $4"
                   " WHERE id = $1",
-                  values->id, values->verdict, values->verdict_digest, values->tables_blob);
+                  values->id, db_packed(db_json(values->verdict)), values->verdict_digest,
+                  values->tables_blob);
 }
 
 bool job_set_pull_tries(struct db *db, const char *id, int64_t tries, struct error *err)
@@ -162,7 +166,7 @@ static bool drop_snapshot(struct db *db, const char *id, struct error *err)
     return db_run(db, err,
                   "UPDATE jobs SET snapshot_blob = NULL, tables_blob = NULL, refusal_json = NULL,"
                   " verdict_json = $2 WHERE id = $1",
-                  id, job.verdict);
+                  id, db_packed(db_json(job.verdict)));
 }
 
 bool job_drop(struct db *db, const char *id, enum job_part part, struct error *err)
@@ -188,7 +192,8 @@ bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_
 {
     AUTO_JSON json_t *row = NULL;
 
-    if (!db_one(db, &row, err,
+    if (!db_lock(db, JOBS_DUE, err) ||
+        !db_one(db, &row, err,
                 "SELECT COUNT(*) AS queued, COUNT(CASE WHEN tenant = $2 THEN 1 END) AS own"
                 " FROM jobs WHERE due_at IS NOT NULL AND state = $1",
                 job_state_names[JOB_ADMITTED], tenant))

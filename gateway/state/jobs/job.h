@@ -8,6 +8,9 @@
 #include "state/store/db.h"
 #include "state/store/page.h"
 
+/* The news that a job may be due. A job's id is the news that it is no longer busy. */
+#define JOBS_DUE "jobs due"
+
 enum job_state {
     JOB_ADMITTED,
     JOB_RUNNING,
@@ -37,7 +40,7 @@ struct job {
     const char *code;   /* a fixed word for why it is in this state, which the agent may see */
     const char *reason; /* the same in full, with the job's classification */
     const char *claim;  /* while a runner works on it */
-    int64_t retries, pull_tries, cpu_ms, cpu_budget_ms;
+    int64_t retries, faults, pull_tries, cpu_ms, cpu_budget_ms;
     const char *stdout_blob, *stderr_blob, *snapshot_blob, *tables_blob;
     const char *verdict_digest; /* of a finished inspection */
 
@@ -98,7 +101,8 @@ enum job_part {
 };
 MUST_USE bool job_drop(struct db *db, const char *id, enum job_part part, struct error *err);
 
-/* How many jobs wait for a slot: of every tenant, and of this one. */
+/* How many jobs wait for a slot: of every tenant, and of this one. Until the transaction ends, no
+ * other can count them. */
 MUST_USE bool jobs_count_queued(struct db *db, const char *tenant, uint64_t *all, uint64_t *own,
                                 struct error *err);
 

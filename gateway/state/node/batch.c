@@ -14,21 +14,18 @@ struct batch_item {
 
 static bool run_item(struct db *db, struct batch_item *item, struct error *err)
 {
-    if (!db_run(db, err, "SAVEPOINT item"))
+    if (!db_savepoint(db, err))
         return false;
-    if (!item->work(db, item->context, item->err)) {
+    if (!item->work(db, item->context, item->err))
         item->outcome = ITEM_FAILED;
-        if (!db_run(db, err, "ROLLBACK TO SAVEPOINT item"))
-            return false;
-    }
-    return db_run(db, err, "RELEASE SAVEPOINT item");
+    return db_savepoint_end(db, item->outcome != ITEM_FAILED, err);
 }
 
 static void commit_items(struct store *store, struct batch_item *items)
 {
     AUTO_DB struct db *db = NULL;
     struct error err;
-    bool committed = db_begin(store, &db, &err);
+    bool committed = db_begin_on(store, "batch", &db, &err);
 
     for (struct batch_item *item = items; committed && item; item = item->next)
         committed = run_item(db, item, &err);

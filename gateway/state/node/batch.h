@@ -15,8 +15,8 @@ struct batch {
     bool has_leader;
 };
 
-/* Runs in a transaction, perhaps on another caller's thread. If it fails, only its own writes are
- * undone. */
+/* Runs in a transaction of db_begin_on, beside no other batch, perhaps on another caller's thread.
+ * If it fails, only its own writes are undone. */
 typedef bool batch_fn(struct db *db, void *context, struct error *err);
 
 MUST_USE bool batch_commit(struct batch *batch, struct store *store, batch_fn *work, void *context,

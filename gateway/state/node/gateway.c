@@ -26,15 +26,19 @@ static bool load_config(const char *state, struct config *config, struct error *
             err, ERROR_INVALID,
             "%s belongs to another user. Run this as its owner: sudo -u '#%u' lazaret ...", state,
             folder.st_uid);
+    if (storage_is_read_only(state))
+        return fail_as(err, ERROR_INVALID,
+                       "%s is read-only. Only `backup`, and `fsck` without --prune, can use it",
+                       state);
     return config_load(state, config, err) && quotas_check_config(config, err);
 }
 
-static bool open_store(struct gateway *gateway, struct error *err)
+static bool open_store(struct gateway *gateway, bool is_read_only, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
     umask(077);
-    if (!storage_open(&gateway->config, &gateway->inspector, &gateway->store, err))
+    if (!storage_open(&gateway->config, &gateway->inspector, is_read_only, &gateway->store, err))
         return false;
     gateway->inspector.limits = gateway->config.limits;
     gateway->inspector.scratch = store_scratch(gateway->store);
@@ -42,12 +46,24 @@ static bool open_store(struct gateway *gateway, struct error *err)
            db_commit(db, err);
 }
 
+static bool prepare_signer(struct gateway *gateway, struct error *err)
+{
+    return helper_new("signer", (struct helper_setup){.keys = gateway->config.keys},
+                      &gateway->signer, err);
+}
+
 bool gateway_open(const char *state, struct gateway *out, struct error *err)
 {
-    return load_config(state, &out->config, err) &&
-           helper_new("signer", (struct helper_setup){.keys = out->config.keys}, &out->signer,
-                      err) &&
-           open_store(out, err);
+    return load_config(state, &out->config, err) && prepare_signer(out, err) &&
+           open_store(out, false, err);
+}
+
+bool gateway_open_to_read(const char *state, struct gateway *out, struct error *err)
+{
+    if (!storage_is_read_only(state))
+        return gateway_open(state, out, err);
+    return config_load(state, &out->config, err) && prepare_signer(out, err) &&
+           open_store(out, true, err);
 }
 
 static bool has_system_signatures(void)
@@ -89,5 +105,5 @@ bool gateway_open_with_workers(const char *state, struct gateway *out, struct er
         return false;
     setup.restarter = out->restarter;
     return launcher_start_with(setup, &out->inspector.launcher, err) &&
-           helper_new("signer", setup, &out->signer, err) && open_store(out, err);
+           helper_new("signer", setup, &out->signer, err) && open_store(out, false, err);
 }

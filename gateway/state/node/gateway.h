@@ -17,7 +17,6 @@ struct gateway {
     struct inspector inspector; /* only with gateway_open_with_workers */
     struct helper *signer;      /* for state/audit/keys.h */
     struct helper *restarter;   /* only with gateway_open_with_workers */
-    struct wakeup jobs_changed; /* signalled after each commit that changes a job */
     struct batch downloads;
     struct shared_work rescans;
     struct metrics metrics;
@@ -30,6 +29,9 @@ void gateway_close(struct gateway *gateway);
 
 /* Opens a state folder, for a command that starts no worker. */
 MUST_USE bool gateway_open(const char *state, struct gateway *out, struct error *err);
+
+/* The same for a command that changes nothing, and so can use a read-only folder. */
+MUST_USE bool gateway_open_to_read(const char *state, struct gateway *out, struct error *err);
 
 /* The same with the restarter and the launcher, which start before the store is opened. */
 MUST_USE bool gateway_open_with_workers(const char *state, struct gateway *out, struct error *err);

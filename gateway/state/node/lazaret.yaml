@@ -21,7 +21,8 @@ format: 1
 # Allows the bundled test signatures, which find no real malware. For trials only.
 #allowTestSignatures: false
 
-# How many jobs run at once. By default, the number of processors plus 2.
+# How many jobs run at once. By default, the number of processors plus 2. Where there are several
+# tenants, one cannot take the last.
 #slots: 4
 
 # Where the programs that run jobs are, and what else a job must fail to reach: see

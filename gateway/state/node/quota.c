@@ -58,20 +58,30 @@ static bool measure(struct store *store, const char *tenant, json_t **out, struc
                     err);
 }
 
-static bool admit(struct quotas *quotas, struct store *store, const struct quota_claim *claim,
-                  uint64_t quota, struct error *err)
+/* While one request measures, the others go by the last measure, if there is one. */
+static bool refresh(struct quotas *quotas, struct store *store, const char *tenant,
+                    struct error *err)
+{
+    json_t *usage = json_object_get(quotas->usage, tenant);
+    AUTO_JSON json_t *fresh = NULL;
+
+    if (json_get_int(usage, "stale_at") > clock_monotonic())
+        return true;
+    if (usage && !json_put(usage, "stale_at", json_integer(clock_monotonic() + KEEP_MS), err))
+        return false;
+    pthread_mutex_unlock(&quotas->lock);
+    bool is_measured = measure(store, tenant, &fresh, err);
+
+    pthread_mutex_lock(&quotas->lock);
+    if (!quotas->usage)
+        quotas->usage = json_object();
+    return is_measured && json_put(quotas->usage, tenant, TAKE(fresh), err);
+}
+
+static bool admit(struct quotas *quotas, const struct quota_claim *claim, uint64_t quota,
+                  struct error *err)
 {
     json_t *usage = json_object_get(quotas->usage, claim->tenant);
-
-    if (json_get_int(usage, "stale_at") <= clock_monotonic()) {
-        AUTO_JSON json_t *fresh = NULL;
-
-        if (!quotas->usage)
-            quotas->usage = json_object();
-        if (!measure(store, claim->tenant, &fresh, err) ||
-            !json_put(quotas->usage, claim->tenant, json_incref(usage = fresh), err))
-            return false;
-    }
     uint64_t used = (uint64_t)json_get_int(usage, "bytes");
 
     if (used >= quota || claim->bytes > quota - used)
@@ -92,7 +102,7 @@ bool quotas_admit(struct quotas *quotas, const struct config *config, struct sto
     if (!quota_of(config, claim->tenant, &quota, err))
         return false;
     pthread_mutex_lock(&quotas->lock);
-    bool admitted = admit(quotas, store, claim, quota, err);
+    bool admitted = refresh(quotas, store, claim->tenant, err) && admit(quotas, claim, quota, err);
 
     pthread_mutex_unlock(&quotas->lock);
     return admitted;

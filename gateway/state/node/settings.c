@@ -120,7 +120,9 @@ bool settings_read(const struct config *config, struct node backend,
     size_t count = 0;
 
     for (; *tables; tables++)
-        for (const struct setting *each = *tables; each->key && count < MAX_SETTINGS; each++) {
+        for (const struct setting *each = *tables; each->key; each++) {
+            if (count == MAX_SETTINGS)
+                return fail(err, "a section has more than %d settings", MAX_SETTINGS);
             keys[count] = each->key;
             all[count++] = each;
         }

@@ -175,8 +175,15 @@ bool storage_has_embedded(const struct config *config)
     return has_file(config, STORE_DATABASE_FILE);
 }
 
-bool storage_open(struct config *config, const struct inspector *inspector, struct store **out,
-                  struct error *err)
+bool storage_is_read_only(const char *state)
+{
+    return (access(state, W_OK) < 0 ||
+            access(path_join(state, STORE_DATABASE_FILE).text, W_OK) < 0) &&
+           errno != ENOENT;
+}
+
+bool storage_open(struct config *config, const struct inspector *inspector, bool is_read_only,
+                  struct store **out, struct error *err)
 {
     struct shared_store shared;
 
@@ -192,7 +199,8 @@ bool storage_open(struct config *config, const struct inspector *inspector, stru
                        "the configuration names PostgreSQL, but the state is still in the embedded "
                        "store. Move it with `lazaret migrate --state %s`",
                        config->state);
-    return store_open_at(config->state, &shared, out, err);
+    return is_read_only ? store_open_read_only(config->state, &shared, out, err)
+                        : store_open_at(config->state, &shared, out, err);
 }
 
 bool storage_lock(const char *state, int *lock, struct error *err)

@@ -17,9 +17,11 @@ MUST_USE bool storage_read(struct config *config, const struct inspector *inspec
 /* Whether the state folder holds an embedded database. */
 bool storage_has_embedded(const struct config *config);
 
+bool storage_is_read_only(const char *state);
+
 /* Refuses to pass over an embedded installation that has not been migrated. */
 MUST_USE bool storage_open(struct config *config, const struct inspector *inspector,
-                           struct store **out, struct error *err);
+                           bool is_read_only, struct store **out, struct error *err);
 
 /* Keeps services, migrations and restores on one state folder apart. The lock goes with `*lock`, or
  * with the process, however that ends. */

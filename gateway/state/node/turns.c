@@ -1,30 +1,49 @@
 #include "state/node/turns.h"
 
+#include <string.h>
+
 #include "common/base/clock.h"
 
-struct turns *turn_take(struct turns *turns, unsigned most, int64_t deadline)
+static struct turn *free_for(struct turns *turns, const char *tenant)
 {
-    struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
+    struct turn *found = NULL;
+    size_t own = 0;
 
-    pthread_mutex_lock(&turns->lock);
-    while (turns->taken >= most &&
-           pthread_cond_clockwait(&turns->freed, &turns->lock, CLOCK_MONOTONIC, &until) == 0)
-        continue;
-    bool is_free = turns->taken < most;
-
-    turns->taken += is_free;
-    pthread_mutex_unlock(&turns->lock);
-    return is_free ? turns : NULL;
+    for (struct turn *turn = turns->all; turn < turns->all + TURNS_AT_ONCE; turn++) {
+        if (!turn->tenant)
+            found = turn;
+        else
+            own += strcmp(turn->tenant, tenant) == 0;
+    }
+    return own < TURNS_AT_ONCE - 1 ? found : NULL;
 }
 
-void turn_give_back(struct turns **turns)
+struct turn *turn_take(struct turns *turns, const char *tenant, int64_t deadline)
 {
-    struct turns *held = TAKE(*turns);
+    struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
+    struct turn *turn;
+
+    pthread_mutex_lock(&turns->lock);
+    while (!(turn = free_for(turns, tenant)) &&
+           pthread_cond_clockwait(&turns->freed, &turns->lock, CLOCK_MONOTONIC, &until) == 0)
+        continue;
+    if (turn)
+        *turn = (struct turn){turns, tenant};
+    pthread_mutex_unlock(&turns->lock);
+    return turn;
+}
+
+/* Everyone is woken, since the first in line may be of a tenant that has its share. */
+void turn_give_back(struct turn **turn)
+{
+    struct turn *held = TAKE(*turn);
 
     if (!held)
         return;
-    pthread_mutex_lock(&held->lock);
-    held->taken--;
-    pthread_cond_signal(&held->freed);
-    pthread_mutex_unlock(&held->lock);
+    struct turns *turns = held->among;
+
+    pthread_mutex_lock(&turns->lock);
+    held->tenant = NULL;
+    pthread_cond_broadcast(&turns->freed);
+    pthread_mutex_unlock(&turns->lock);
 }

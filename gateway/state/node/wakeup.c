@@ -32,7 +32,7 @@ void wakeup_close(struct wakeup *wakeup)
 
 bool wakeup_wait(struct wakeup *wakeup, uint64_t seen, int64_t deadline)
 {
-    struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
+    struct timespec until = clock_timespec(deadline);
 
     pthread_mutex_lock(&wakeup->lock);
     while (wakeup->count == seen && !wakeup->closed &&

@@ -100,11 +100,12 @@ static bool copy_row(void *context, const struct db_cell *cells, size_t count, s
         !write_insert(&copy->insert, cells, count, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        values[i] = (struct db_value){DB_JSON, .text = cells[i].text};
+        values[i] =
+            (struct db_value){DB_JSON, .text = cells[i].text, .is_packed = cells[i].was_packed};
     copy->rows++;
     return db_visit(copy->target,
-                    &(struct db_statement){buffer_text(&copy->insert), values, count, false}, NULL,
-                    err);
+                    &(struct db_statement){buffer_text(&copy->insert), values, .count = count},
+                    NULL, err);
 }
 
 static bool on_table(struct db *db, const char *verb, const char *table,
@@ -162,7 +163,7 @@ bool store_copy(struct store *from, struct store *to, bool despite_damage, json_
 {
     AUTO_DB struct db *db = NULL;
 
-    if (!store_ping(to, err) || !db_connect(to, &db, err) || !check_empty(db, err))
+    if (!store_ping_blobs(to, err) || !db_connect(to, &db, err) || !check_empty(db, err))
         return false;
     db_release(&db);
     for (int try = 0; try < TRIES; try++) {

@@ -1,16 +1,17 @@
 #include "state/store/db.h"
 
-#include "common/base/clock.h"
+#include "common/crypto/digest.h"
 #include "state/store/driver.h"
-
-enum { MAX_IDLE = 16, WRITE_WAIT_SECONDS = 30 };
-#define JSON_MAX_BYTES (64 * MIB)
 
 struct db {
     struct store *store;
-    void *connection;
-    bool is_in_transaction, has_write_lock, is_snapshot;
-    struct db *next_idle;
+    struct db_loan loan;
+    enum { NO_TRANSACTION, SNAPSHOT, ALONE, BESIDE } transaction;
+    bool is_only_writer; /* of this process */
+    json_t *topics;      /* to announce */
+    json_t *last_items;  /* for `write_last` */
+    db_last_fn *write_last;
+    size_t items_before_savepoint;
 };
 
 struct store *db_store(const struct db *db)
@@ -18,149 +19,174 @@ struct store *db_store(const struct db *db)
     return db->store;
 }
 
-static void disconnect(struct db *db)
-{
-    db->store->db_driver->disconnect(db->connection);
-    free(db);
-}
-
-static struct db *take_idle(struct store *store)
-{
-    pthread_mutex_lock(&store->pool_lock);
-    struct db *db = store->idle;
-
-    if (db) {
-        store->idle = db->next_idle;
-        store->idle_count--;
-    }
-    pthread_mutex_unlock(&store->pool_lock);
-    return db;
-}
-
 bool db_connect(struct store *store, struct db **out, struct error *err)
 {
-    while ((*out = take_idle(store))) {
-        if (store->db_driver->is_sound((*out)->connection))
-            return true;
-        disconnect(*out);
-    }
     AUTO_FREE struct db *db = calloc(1, sizeof *db);
 
     if (!db)
         return fail_memory(err);
-    if (!store->db_driver->connect(store, &db->connection, err))
+    if (!db_pool_borrow(store, &db->loan, err))
         return false;
     db->store = store;
     *out = TAKE(db);
     return true;
 }
 
-static bool return_to_pool(struct db *db)
-{
-    struct store *store = db->store;
-
-    pthread_mutex_lock(&store->pool_lock);
-    bool has_room = store->idle_count < MAX_IDLE;
-
-    if (has_room) {
-        db->next_idle = store->idle;
-        store->idle = db;
-        store->idle_count++;
-    }
-    pthread_mutex_unlock(&store->pool_lock);
-    return has_room;
-}
-
 static bool control(struct db *db, const char *sql, struct error *err)
 {
-    return db->store->db_driver->script(db->connection, sql, false, err);
+    return db->store->db_driver->script(db->loan.connection, sql, false, err);
 }
 
 static void end_transaction(struct db *db)
 {
-    if (db->has_write_lock)
-        pthread_mutex_unlock(&db->store->write_lock);
-    db->is_in_transaction = db->has_write_lock = db->is_snapshot = false;
+    if (db->is_only_writer)
+        db_pool_leave(&db->store->pool);
+    db->is_only_writer = false;
+    db->transaction = NO_TRANSACTION;
+    json_release(&db->topics);
+    json_release(&db->last_items);
 }
 
 void db_release(struct db **db)
 {
-    struct db *released = TAKE(*db);
+    AUTO_FREE struct db *released = TAKE(*db);
     struct error ignored; /* disconnecting rolls back too */
 
     if (!released)
         return;
-    bool is_clean = !released->is_in_transaction || control(released, "ROLLBACK", &ignored);
+    bool is_clean = !released->transaction || control(released, "ROLLBACK", &ignored);
 
     end_transaction(released);
-    if (!is_clean || !return_to_pool(released))
-        disconnect(released);
+    db_pool_return(released->store, &released->loan, is_clean);
 }
 
-void db_close_idle(struct store *store)
+/* Writers that must run alone queue in this process first, and hold no connection meanwhile. `sql`
+ * is NULL where the engine has only such writers. */
+static bool begin(struct store *store, const char *sql, bool is_alone, struct db **out,
+                  struct error *err)
 {
-    for (struct db *db; (db = take_idle(store));)
-        disconnect(db);
-}
+    bool is_only_writer = is_alone || !sql;
 
-static bool start(struct db *db, const char *sql, struct error *err)
-{
-    db->is_in_transaction = true;
-    return control(db, sql, err);
-}
-
-/* The lock comes first, so that writers who wait hold no connection. */
-bool db_begin(struct store *store, struct db **out, struct error *err)
-{
-    struct timespec until = {clock_now() / SECOND_MS + WRITE_WAIT_SECONDS, 0};
-
-    if (pthread_mutex_timedlock(&store->write_lock, &until) != 0)
-        return fail_as(err, ERROR_UNAVAILABLE, "the database is too busy");
+    if (is_only_writer && !db_pool_enter_alone(&store->pool, err))
+        return false;
     if (!db_connect(store, out, err)) {
-        pthread_mutex_unlock(&store->write_lock);
+        if (is_only_writer)
+            db_pool_leave(&store->pool);
         return false;
     }
-    (*out)->has_write_lock = true;
-    return start(*out, store->db_driver->begin, err);
+    (*out)->is_only_writer = is_only_writer;
+    (*out)->transaction = is_alone ? ALONE : BESIDE;
+    return control(*out, sql ? sql : store->db_driver->begin, err);
 }
 
-bool db_begin_beside(struct store *store, struct db **out, struct error *err)
+bool db_begin(struct store *store, struct db **out, struct error *err)
 {
-    const char *sql = store->db_driver->begin_beside;
+    return begin(store, store->db_driver->begin, true, out, err);
+}
 
-    return sql ? db_connect(store, out, err) && start(*out, sql, err) : db_begin(store, out, err);
+bool db_begin_on(struct store *store, const char *subject, struct db **out, struct error *err)
+{
+    return begin(store, store->db_driver->begin_beside, false, out, err) &&
+           (!subject || db_lock(*out, subject, err));
+}
+
+bool db_begin_unguarded(struct store *store, struct db **out, struct error *err)
+{
+    return begin(store, store->db_driver->begin_unguarded, false, out, err);
+}
+
+bool db_lock(struct db *db, const char *subject, struct error *err)
+{
+    struct digest digest;
+    int64_t key;
+
+    if (db->is_only_writer)
+        return true;
+    if (!digest_bytes(slice_text(subject), &digest, err))
+        return false;
+    memcpy(&key, digest.bytes, sizeof key);
+    return db_query(db, NULL, err, db->store->db_driver->lock,
+                    (const struct db_value[]){db_integer(key)}, 1);
 }
 
 bool db_snapshot(struct store *store, struct db **out, struct error *err)
 {
     if (!db_connect(store, out, err))
         return false;
-    (*out)->is_snapshot = true;
-    return start(*out, store->db_driver->begin_snapshot, err);
+    (*out)->transaction = SNAPSHOT;
+    return control(*out, store->db_driver->begin_snapshot, err);
+}
+
+static bool append(json_t **list, json_t *item, struct error *err)
+{
+    if (!*list)
+        *list = json_array();
+    return json_push(*list, item, err);
+}
+
+bool db_announce(struct db *db, const char *topic, struct error *err)
+{
+    const char *sql = db->store->db_driver->announce;
+
+    return append(&db->topics, json_string(topic), err) &&
+           (!sql || db_query(db, NULL, err, sql, (const struct db_value[]){db_text(topic)}, 1));
+}
+
+static bool write_last_items(struct db *db, struct error *err)
+{
+    AUTO_JSON json_t *items = TAKE(db->last_items);
+
+    return json_array_size(items) == 0 || db->write_last(db, items, err);
+}
+
+bool db_write_last(struct db *db, db_last_fn *write, json_t *item, struct error *err)
+{
+    if (!append(&db->last_items, item, err))
+        return false;
+    db->write_last = write;
+    return db->transaction == BESIDE || write_last_items(db, err);
+}
+
+bool db_savepoint(struct db *db, struct error *err)
+{
+    db->items_before_savepoint = json_array_size(db->last_items);
+    return db_run(db, err, "SAVEPOINT part");
+}
+
+bool db_savepoint_end(struct db *db, bool keep, struct error *err)
+{
+    while (!keep && json_array_size(db->last_items) > db->items_before_savepoint)
+        json_array_remove(db->last_items, db->items_before_savepoint);
+    return (keep || db_run(db, err, "ROLLBACK TO SAVEPOINT part")) &&
+           db_run(db, err, "RELEASE SAVEPOINT part");
 }
 
 bool db_commit(struct db *db, struct error *err)
 {
-    if (!control(db, "COMMIT", err))
+    if (!write_last_items(db, err) || !control(db, "COMMIT", err))
         return false;
+    AUTO_JSON json_t *topics = TAKE(db->topics);
+
     end_transaction(db);
+    for (size_t i = 0; i < json_array_size(topics); i++)
+        news_spread(db->store, json_string_value(json_array_get(topics, i)));
     return true;
 }
 
 bool db_script(struct db *db, const char *sql, struct error *err)
 {
-    return db->store->db_driver->script(db->connection, sql, true, err);
+    return db->store->db_driver->script(db->loan.connection, sql, true, err);
 }
 
 bool db_visit(struct db *db, const struct db_statement *statement, const struct db_visitor *visitor,
               struct error *err)
 {
-    return db->store->db_driver->query(db->connection, statement, visitor, err);
+    return db->store->db_driver->query(db->loan.connection, statement, visitor, err);
 }
 
 bool db_defer_references(struct db *db, bool deferred, struct error *err)
 {
-    return db->store->db_driver->defer_references(db->connection, deferred, err);
+    return db->store->db_driver->defer_references(db->loan.connection, deferred, err);
 }
 
 static bool put_cell(json_t *row, const struct db_cell *cell, struct error *err)
@@ -188,35 +214,44 @@ static bool add_row(void *rows, const struct db_cell *cells, size_t count, struc
     return true;
 }
 
-struct json_texts {
-    struct buffer at[DB_MAX_ARGS];
-};
-
-static void json_texts_free(struct json_texts *texts)
+void db_texts_free(struct db_texts *texts)
 {
-    for (size_t i = 0; i < DB_MAX_ARGS; i++)
-        buffer_free(&texts->at[i]);
+    while (texts->count)
+        buffer_free(&texts->at[--texts->count]);
+}
+
+struct buffer *db_texts_add(struct db_texts *texts)
+{
+    texts->at[texts->count] = buffer_new(DB_VALUE_MAX_BYTES);
+    return &texts->at[texts->count++];
 }
 
 bool db_query(struct db *db, json_t **rows, struct error *err, const char *sql,
               const struct db_value *args, size_t count)
 {
-    AUTO(json_texts_free) struct json_texts texts = {0};
+    AUTO(db_texts_free) struct db_texts texts = {0};
     AUTO_JSON json_t *found = rows ? json_array() : NULL;
     struct db_value plain[DB_MAX_ARGS];
 
     if (rows && !found)
         return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
-        texts.at[i] = buffer_new(JSON_MAX_BYTES);
-        if (args[i].json && !json_write(args[i].json, &texts.at[i], err))
+        struct buffer *text = args[i].json ? db_texts_add(&texts) : NULL;
+
+        if (text && !json_write(args[i].json, text, err))
             return false;
         plain[i] = args[i];
-        if (args[i].json)
-            plain[i].text = buffer_text(&texts.at[i]);
+        if (text)
+            plain[i].text = buffer_text(text);
     }
-    if (!db_visit(db, &(struct db_statement){sql, plain, count, db->is_snapshot},
-                  rows ? &(struct db_visitor){add_row, found} : NULL, err))
+    struct db_statement statement = {sql,
+                                     plain,
+                                     count,
+                                     .is_fixed = true,
+                                     .is_slow = db->transaction == SNAPSHOT,
+                                     .may_lag = !rows && db->transaction == BESIDE};
+
+    if (!db_visit(db, &statement, rows ? &(struct db_visitor){add_row, found} : NULL, err))
         return false;
     if (rows)
         *rows = TAKE(found);

@@ -17,18 +17,42 @@ void db_release(struct db **db);
 /* For reading. */
 MUST_USE bool db_connect(struct store *store, struct db **out, struct error *err);
 
-/* For writing. Transactions run one at a time, so what one reads holds until it commits. Keep it
- * short, and never begin a second one on the same thread. */
+/* For writing. This transaction runs alone, on all nodes, so what it reads holds until it commits.
+ * Keep it short, and never begin a second one on the same thread. */
 MUST_USE bool db_begin(struct store *store, struct db **out, struct error *err);
-/* Durable when it returns. The connection can still be read from. */
-MUST_USE bool db_commit(struct db *db, struct error *err);
+
+/* For the writes that are made all day. On a shared store it runs beside others of its kind, but
+ * not beside one of db_begin, nor one on the same `subject`, which may be NULL. So what it reads
+ * holds only if db_begin alone changes that, or whoever does holds a subject or a row that this
+ * holds too. A db_run that fails may show only in a later call. */
+MUST_USE bool db_begin_on(struct store *store, const char *subject, struct db **out,
+                          struct error *err);
+/* Holds one more subject until the commit. Against deadlock they are taken in this order: the
+ * transaction's own, what was sent, the task's row, the queue or the rehearsals, the audit log. */
+MUST_USE bool db_lock(struct db *db, const char *subject, struct error *err);
+
+/* For claims and leases alone, which must not wait for db_begin. It holds only the rows that it
+ * changes. */
+MUST_USE bool db_begin_unguarded(struct store *store, struct db **out, struct error *err);
 
 /* For reading as of one moment, for as long as it takes. It holds up no writer. */
 MUST_USE bool db_snapshot(struct store *store, struct db **out, struct error *err);
 
-/* For claims and leases alone. On a shared store it runs beside other writers, holds only the rows
- * that it changes, and is not announced to store_watch. */
-MUST_USE bool db_begin_beside(struct store *store, struct db **out, struct error *err);
+/* Durable when it returns. The connection can still be read from. */
+MUST_USE bool db_commit(struct db *db, struct error *err);
+
+/* Whoever listens for `topic` (news.h) hears of it, if the transaction commits. */
+MUST_USE bool db_announce(struct db *db, const char *topic, struct error *err);
+
+/* For the audit log, which all of a tenant's transactions append to, and so must hold only for a
+ * moment. Takes `item` over. `write` gets the list of them just before the commit, or at once in a
+ * transaction that runs alone. */
+typedef bool db_last_fn(struct db *db, const json_t *items, struct error *err);
+MUST_USE bool db_write_last(struct db *db, db_last_fn *write, json_t *item, struct error *err);
+
+/* These bracket a part of a transaction, which is undone unless `keep`. They do not nest. */
+MUST_USE bool db_savepoint(struct db *db, struct error *err);
+MUST_USE bool db_savepoint_end(struct db *db, bool keep, struct error *err);
 
 /* db_run(db, err, SQL, ARGS...) */
 #define db_run(db, err, ...) db_query(db, NULL, err, DB_STATEMENT(__VA_ARGS__))
@@ -44,6 +68,7 @@ struct db_value {
     const char *text;
     int64_t integer;
     const json_t *json;
+    bool is_packed;
 };
 
 enum { DB_MAX_ARGS = 12 };
@@ -68,8 +93,21 @@ static inline struct db_value db_json(const json_t *json)
     return (struct db_value){.kind = DB_JSON, .json = json};
 }
 
+/* An argument for a column that is large, and that no SQL looks into. It may be stored packed, and
+ * is read back as it was. */
+static inline struct db_value db_packed(struct db_value value)
+{
+    value.is_packed = true;
+    return value;
+}
+
+static inline struct db_value db_same(struct db_value value)
+{
+    return value;
+}
+
 /* clang-format off */
-#define DB_ARG(x) _Generic((x), char *: db_text, const char *: db_text, \
+#define DB_ARG(x) _Generic((x), char *: db_text, const char *: db_text, struct db_value: db_same, \
                                 json_t *: db_json, const json_t *: db_json, default: db_integer)(x),
 #define DB_0()
 #define DB_1(x) DB_ARG(x)

@@ -7,14 +7,28 @@
 #include "common/base/path.h"
 #include "state/store/blob.h"
 #include "state/store/keyring.h"
+#include "state/store/news.h"
 
 enum { DB_MAX_COLUMNS = 64 };
+#define DB_VALUE_MAX_BYTES (64 * MIB)
 
 struct db_cell {
     const char *column;
     const char *text; /* NULL for SQL's NULL */
-    bool is_integer;
+    bool is_integer, was_packed;
 };
+
+/* Room for a text for each argument or column. It starts zeroed. */
+struct db_texts {
+    struct buffer at[DB_MAX_COLUMNS];
+    size_t count;
+};
+
+void db_texts_free(struct db_texts *texts);
+struct buffer *db_texts_add(struct db_texts *texts);
+
+MUST_USE bool value_pack(struct slice text, struct buffer *out, struct error *err);
+MUST_USE bool value_unpack(struct slice packed, struct buffer *out, struct error *err);
 
 /* Its cells are borrowed for the call, during which it may not use the same connection. */
 struct db_visitor {
@@ -27,7 +41,9 @@ struct db_statement {
     const char *sql;
     const struct db_value *args;
     size_t count;
-    bool is_slow; /* it may go over a whole table, so a long silence is no outage */
+    bool is_slow;  /* it may go over a whole table, so a long silence is no outage */
+    bool is_fixed; /* `sql` lasts as long as the program. Only such a one may lag */
+    bool may_lag;  /* it need not be waited for, and may fail a later statement instead */
 };
 
 struct db_driver {
@@ -44,11 +60,13 @@ struct db_driver {
     /* The driver's part of store_pin_files. */
     bool (*pin_files)(struct store *store, json_t *written, json_t *read, struct error *err);
 
-    const char *begin;        /* a transaction that excludes every other of its kind */
-    const char *begin_beside; /* NULL if there can be only one writer */
-    const char *begin_snapshot;
-    const char *tables; /* a query for the `name` of each */
-    const char *damage; /* a query for each `problem` that the engine finds in itself, or NULL */
+    const char *begin, *begin_snapshot;
+    /* These four are NULL if there can be only one writer, in one process. */
+    const char *begin_beside, *begin_unguarded;
+    const char *lock;     /* of the number $1 */
+    const char *announce; /* the topic $1 */
+    const char *tables;   /* a query for the `name` of each */
+    const char *damage;   /* a query for each `problem` that the engine finds in itself, or NULL */
 };
 
 /* The name that a blob's bytes have in a driver: its digest in hex, and ".N" for a generation
@@ -90,22 +108,54 @@ struct cache {
 
 void cache_free(struct cache *cache);
 
-enum { MAX_IDLE_PEERS = 8 };
+enum { POOL_CONNECTIONS = 16, NEWS_SHELVES = 1024, MAX_IDLE_PEERS = 8 };
+
+struct db_loan {
+    void *connection;
+    pthread_t borrower;
+    LIST_ENTRY(db_loan) link;
+};
+
+/* It starts zeroed. */
+struct db_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t returned, writer_left;
+    void *idle[POOL_CONNECTIONS];
+    LIST_HEAD(, db_loan) lent;
+    size_t idle_count, lent_count;
+    bool has_writer;
+};
+
+MUST_USE bool db_pool_borrow(struct store *store, struct db_loan *loan, struct error *err);
+void db_pool_return(struct store *store, struct db_loan *loan, bool is_clean);
+void db_pool_close_idle(struct store *store);
+/* Writers who exclude each other queue here, and not on the engine's busy timer. */
+MUST_USE bool db_pool_enter_alone(struct db_pool *pool, struct error *err);
+void db_pool_leave(struct db_pool *pool);
+
+/* It starts zeroed. */
+struct news {
+    pthread_mutex_t lock;
+    LIST_HEAD(, news_listener) shelves[NEWS_SHELVES]; /* by the hash of their topic */
+};
+
+/* To this node's listeners. NULL stands for every topic. */
+void news_spread(struct store *store, const char *topic);
 
 struct store {
     const struct db_driver *db_driver;
     const struct blob_driver *blob_driver;
     struct shared_store shared;
     struct path db_file, blob_folder, scratch;
-    pthread_mutex_t pool_lock; /* over both kinds of idle connection */
-    void *pinning;             /* a connection that is closed last, or NULL */
-    struct db *idle;
-    size_t idle_count;
+    struct path stand_in; /* the temporary folder of store_open_read_only, or empty */
+    struct db_pool pool;
+    struct news news;
+    void *pinning;              /* a connection that is closed last, or NULL */
+    pthread_mutex_t peers_lock; /* over the next two */
     struct peer *idle_peers[MAX_IDLE_PEERS];
     size_t idle_peer_count;
     struct keyring keyring;
-    atomic_bool takes_uploads;  /* the bucket took the last one */
-    pthread_mutex_t write_lock; /* this process's writers queue here, and not on a busy timer */
+    atomic_bool takes_uploads; /* the bucket took the last one */
     struct cache cache;
     atomic_bool is_shelf_synced[UINT8_MAX + 1]; /* each subfolder of blob_folder */
 };
@@ -117,12 +167,15 @@ MUST_USE bool db_script(struct db *db, const char *sql, struct error *err);
 MUST_USE bool db_visit(struct db *db, const struct db_statement *statement,
                        const struct db_visitor *visitor, struct error *err);
 MUST_USE bool db_defer_references(struct db *db, bool deferred, struct error *err);
-void db_close_idle(struct store *store);
 
-/* Has the connection told of every commit. Returns its socket. */
+/* Copies a database as of one moment, and writes nothing beside it. */
+MUST_USE bool sqlite_copy(const char *from, const char *to, struct error *err);
+
+/* Has the connection told of every announcement. Returns its socket. */
 MUST_USE bool postgres_listen(void *connection, int *socket, struct error *err);
-/* Reads what has come. False if the connection is lost. */
-MUST_USE bool postgres_drain_notices(void *connection);
+/* Passes on what has come. False if the connection is lost. */
+MUST_USE bool postgres_take_news(void *connection, struct store *store,
+                                 void (*spread)(struct store *store, const char *topic));
 
 struct object object_of(const struct digest *digest, int64_t generation);
 /* False for a name that object_of cannot give. */

@@ -104,7 +104,7 @@ static bool sweep_batch(struct store *store, size_t *count, struct error *err)
         if (!store->blob_driver->remove(store, &object, err))
             return false;
     }
-    if (!db_begin(store, &db, err))
+    if (!db_begin_on(store, "trash", &db, err))
         return false;
     json_array_foreach (rows, i, row)
         if (!db_run(db, err, "DELETE FROM blob_trash WHERE object = $1",

@@ -23,10 +23,10 @@ static void give_back(struct loan *loan)
 {
     struct store *store = loan->store;
 
-    pthread_mutex_lock(&store->pool_lock);
+    pthread_mutex_lock(&store->peers_lock);
     if (loan->peer && store->idle_peer_count < MAX_IDLE_PEERS)
         store->idle_peers[store->idle_peer_count++] = TAKE(loan->peer);
-    pthread_mutex_unlock(&store->pool_lock);
+    pthread_mutex_unlock(&store->peers_lock);
     peer_free(&loan->peer);
 }
 
@@ -37,10 +37,10 @@ static bool borrow(struct loan *loan, struct error *err)
     struct peer_options options = {s3->endpoint, s3->ca_pem, .proxy = s3->proxy,
                                    .proxy_login = s3->proxy_login, .silence_ms = SILENCE_MS};
 
-    pthread_mutex_lock(&store->pool_lock);
+    pthread_mutex_lock(&store->peers_lock);
     if (store->idle_peer_count)
         loan->peer = store->idle_peers[--store->idle_peer_count];
-    pthread_mutex_unlock(&store->pool_lock);
+    pthread_mutex_unlock(&store->peers_lock);
     if (loan->peer || peer_open(&options, &loan->peer, err))
         return true;
     peer_free(&loan->peer);

@@ -1,6 +1,8 @@
 /* The embedded database. */
+#include <fcntl.h>
 #include <sqlite3.h>
 
+#include "common/base/io.h"
 #include "common/base/names.h"
 #include "state/store/driver.h"
 
@@ -98,6 +100,23 @@ static bool prepare(struct connection *connection, const char *sql, sqlite3_stmt
     return true;
 }
 
+/* A text column takes a BLOB as it is, and that type marks it as packed. */
+static bool bind_one(sqlite3_stmt *statement, int index, const struct db_value *arg,
+                     struct error *err)
+{
+    AUTO_BUFFER struct buffer packed = buffer_new(DB_VALUE_MAX_BYTES);
+
+    if (arg->is_packed && arg->text && !value_pack(slice_text(arg->text), &packed, err))
+        return false;
+    int status =
+        packed.len ? sqlite3_bind_blob64(statement, index, packed.ptr, packed.len, SQLITE_TRANSIENT)
+        : arg->kind == DB_INTEGER
+            ? sqlite3_bind_int64(statement, index, arg->integer)
+            : sqlite3_bind_text(statement, index, arg->text, -1, SQLITE_STATIC);
+
+    return status == SQLITE_OK || fail_sqlite(sqlite3_db_handle(statement), err);
+}
+
 /* SQLite takes $2 for a name, and numbers its parameters by first use. */
 static bool bind(sqlite3_stmt *statement, const struct db_value *args, size_t count,
                  struct error *err)
@@ -108,18 +127,15 @@ static bool bind(sqlite3_stmt *statement, const struct db_value *args, size_t co
 
         if (!slice_to_u64(slice_skip(name, 1), &position) || position < 1 || position > count)
             return fail(err, "a statement has no argument for %.*s", SLICE_ARGS(name));
-        const struct db_value *arg = &args[position - 1];
-
-        if ((arg->kind == DB_INTEGER
-                 ? sqlite3_bind_int64(statement, i, arg->integer)
-                 : sqlite3_bind_text(statement, i, arg->text, -1, SQLITE_STATIC)) != SQLITE_OK)
-            return fail_sqlite(sqlite3_db_handle(statement), err);
+        if (!bind_one(statement, i, &args[position - 1], err))
+            return false;
     }
     return true;
 }
 
 static bool visit_row(sqlite3_stmt *statement, const struct db_visitor *visitor, struct error *err)
 {
+    AUTO(db_texts_free) struct db_texts unpacked = {0};
     struct db_cell cells[DB_MAX_COLUMNS];
     int count = sqlite3_column_count(statement);
 
@@ -130,9 +146,17 @@ static bool visit_row(sqlite3_stmt *statement, const struct db_visitor *visitor,
 
         cells[i] = (struct db_cell){sqlite3_column_name(statement, i),
                                     (const char *)sqlite3_column_text(statement, i),
-                                    type == SQLITE_INTEGER};
+                                    type == SQLITE_INTEGER, type == SQLITE_BLOB};
         if (!cells[i].column || (!cells[i].text && type != SQLITE_NULL))
             return fail_memory(err);
+        if (!cells[i].was_packed)
+            continue;
+        struct buffer *text = db_texts_add(&unpacked);
+
+        if (!value_unpack(slice_of(cells[i].text, (size_t)sqlite3_column_bytes(statement, i)), text,
+                          err))
+            return false;
+        cells[i].text = buffer_text(text);
     }
     return visitor->visit(visitor->context, cells, (size_t)count, err);
 }
@@ -194,6 +218,50 @@ static bool pin_files(struct store *store, json_t *written, json_t *read, struct
                        err))
             return false;
     return json_push(written, json_string(store->blob_folder.text), err);
+}
+
+static bool copy_file(const char *from, const char *to, const char *suffix, struct error *err)
+{
+    AUTO_CLOSE int source = open(path_format("%s%s", from, suffix).text, O_RDONLY | O_CLOEXEC);
+    uint64_t size;
+
+    if (source < 0)
+        return (suffix[0] && errno == ENOENT) || fail_errno(err, "open %s%s", from, suffix);
+    AUTO_CLOSE int target =
+        open(path_format("%s%s", to, suffix).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    return (target >= 0 || fail_errno(err, "make %s", to)) && io_size(source, &size, err) &&
+           io_copy(source, 0, size, target, err);
+}
+
+static void handle_close(sqlite3 **handle)
+{
+    sqlite3_close(*handle);
+}
+
+/* With no index of its log, nobody has it open, and SQLite could not open it without making one.
+ * With one, a service may be writing to it through another mount. */
+bool sqlite_copy(const char *from, const char *to, struct error *err)
+{
+    AUTO(handle_close) sqlite3 *source = NULL;
+    AUTO(handle_close) sqlite3 *target = NULL;
+
+    if (access(path_format("%s-shm", from).text, F_OK) < 0)
+        return copy_file(from, to, "", err) && copy_file(from, to, "-wal", err);
+    if (sqlite3_open_v2(from, &source, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK ||
+        sqlite3_busy_timeout(source, BUSY_TIMEOUT_MS) != SQLITE_OK)
+        return fail_sqlite(source, err);
+    sqlite3_backup *backup = sqlite3_open(to, &target) == SQLITE_OK
+                                 ? sqlite3_backup_init(target, "main", source, "main")
+                                 : NULL;
+
+    if (!backup)
+        return fail_sqlite(target, err);
+    int status = sqlite3_backup_step(backup, -1);
+
+    sqlite3_backup_finish(backup);
+    return status == SQLITE_DONE ||
+           fail(err, "copy the database to %s: %s", to, sqlite3_errstr(status));
 }
 
 const struct db_driver sqlite_driver = {

@@ -3,6 +3,7 @@
 #include "common/base/clock.h"
 #include "common/base/embed.h"
 #include "common/base/io.h"
+#include "common/base/names.h"
 #include "common/net/peer.h"
 #include "state/store/driver.h"
 
@@ -56,8 +57,6 @@ static bool open_parts(const char *folder, const char *blobs_of, const struct sh
         .db_file = path_join(folder, STORE_DATABASE_FILE),
         .blob_folder = path_join(blobs_of, STORE_BLOB_FOLDER),
         .scratch = path_join(folder, "scratch"),
-        .pool_lock = PTHREAD_MUTEX_INITIALIZER,
-        .write_lock = PTHREAD_MUTEX_INITIALIZER,
         .keyring = {shared->keys, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
         .cache.lock = PTHREAD_MUTEX_INITIALIZER,
     };
@@ -86,26 +85,60 @@ bool store_open_over(const char *folder, const char *blobs_of, struct store **ou
     return open_parts(folder, blobs_of, &(struct shared_store){0}, out, err);
 }
 
+static void remove_stand_in(const char *folder)
+{
+    for (const char *const *suffix = NAMES("", "-wal", "-shm"); *suffix; suffix++)
+        unlink(path_format("%s/" STORE_DATABASE_FILE "%s", folder, *suffix).text);
+    rmdir(path_join(folder, "scratch").text);
+    rmdir(folder);
+}
+
+bool store_open_read_only(const char *folder, const struct shared_store *shared, struct store **out,
+                          struct error *err)
+{
+    const char *temporary = getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp";
+    struct path stand_in = path_join(temporary, "lazaret-XXXXXX");
+
+    if (!mkdtemp(stand_in.text))
+        return fail_errno(err, "%s is read-only, so TMPDIR must name a folder to work in: %s",
+                          folder, temporary);
+    if ((shared->database_url ||
+         sqlite_copy(path_join(folder, STORE_DATABASE_FILE).text,
+                     path_join(stand_in.text, STORE_DATABASE_FILE).text, err)) &&
+        open_parts(stand_in.text, folder, shared, out, err)) {
+        (*out)->stand_in = stand_in;
+        return true;
+    }
+    remove_stand_in(stand_in.text);
+    return false;
+}
+
 void store_close(struct store **store)
 {
     AUTO_FREE struct store *closed = TAKE(*store);
 
     if (!closed)
         return;
-    db_close_idle(closed);
+    db_pool_close_idle(closed);
     if (closed->pinning)
         closed->db_driver->disconnect(closed->pinning);
+    if (closed->stand_in.text[0])
+        remove_stand_in(closed->stand_in.text);
     cache_free(&closed->cache);
     while (closed->idle_peer_count)
         peer_free(&closed->idle_peers[--closed->idle_peer_count]);
 }
 
-bool store_ping(struct store *store, struct error *err)
+bool store_ping_database(struct store *store, struct error *err)
 {
     AUTO_DB struct db *db = NULL;
 
-    return db_connect(store, &db, err) && db_run(db, err, "SELECT 1 FROM migrations LIMIT 1") &&
-           store->blob_driver->ping(store, err);
+    return db_connect(store, &db, err) && db_run(db, err, "SELECT 1 FROM migrations LIMIT 1");
+}
+
+bool store_ping_blobs(struct store *store, struct error *err)
+{
+    return store->blob_driver->ping(store, err);
 }
 
 bool store_is_shared(const struct store *store)

@@ -35,6 +35,10 @@ MUST_USE bool store_open_at(const char *folder, const struct shared_store *share
 /* The embedded database in `folder`, with the blobs of another, which are only read. */
 MUST_USE bool store_open_over(const char *folder, const char *blobs_of, struct store **out,
                               struct error *err);
+/* For a folder that cannot be written. The embedded database is then a copy under TMPDIR, which
+ * goes when the store is closed, so nothing that is written to it lasts. */
+MUST_USE bool store_open_read_only(const char *folder, const struct shared_store *shared,
+                                   struct store **out, struct error *err);
 /* Every connection must have been released. */
 void store_close(struct store **store);
 #define AUTO_STORE AUTO(store_close)
@@ -42,9 +46,9 @@ void store_close(struct store **store);
 /* Whether other nodes may be using it too. */
 bool store_is_shared(const struct store *store);
 
-/* Whether the database and the blobs both answer. A bucket must also have taken an upload since
- * it last refused one. */
-MUST_USE bool store_ping(struct store *store, struct error *err);
+/* Whether each answers. A bucket must also have taken an upload since it last refused one. */
+MUST_USE bool store_ping_database(struct store *store, struct error *err);
+MUST_USE bool store_ping_blobs(struct store *store, struct error *err);
 
 /* A folder on this node's disk, for files with no name. */
 const char *store_scratch(const struct store *store);
@@ -56,11 +60,3 @@ MUST_USE bool store_pin_files(struct store *store, json_t *written, json_t *read
 
 /* Refuses a URL that libpq cannot read, or that holds a password. */
 MUST_USE bool store_check_url(const char *database_url, struct error *err);
-
-/* Calls `changed`, on a thread of its own, soon after any node commits. On the embedded store it
- * does nothing. `*out` needs store_unwatch whatever the result. */
-struct store_watch;
-
-MUST_USE bool store_watch(struct store *store, void (*changed)(void *context), void *context,
-                          struct store_watch **out, struct error *err);
-void store_unwatch(struct store_watch **watch);

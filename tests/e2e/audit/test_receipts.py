@@ -215,7 +215,9 @@ def test_receipts_that_nobody_asked_for_are_signed_beside_a_damaged_one(new_serv
     damaged, *sound = (task.run("exit(1)")["id"] for task in (tasks[0], *tasks))
     service.stop()
     service.sql("UPDATE receipts SET signatures_json = NULL")
-    service.sql("UPDATE receipts SET statement = statement || ' ' WHERE job = $1", damaged)
+    service.sql(
+        "UPDATE receipts SET statement = replace(statement, ':', ': ') WHERE job = $1", damaged
+    )
     service.start().stop()
     signed = service.sql("SELECT job FROM receipts WHERE signatures_json IS NOT NULL")
     assert {job for (job,) in signed} == set(sound)

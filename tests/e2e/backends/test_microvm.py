@@ -18,7 +18,7 @@ CLOSED = """
 [ "$(cat /sys/bus/virtio/devices/*/device | xargs)" = "0x0002 0x0002" ] || exit 10
 [ "$(cat /sys/block/vd?/ro | sort | xargs)" = "0 1" ] || exit 11
 ! touch /inputs/more || exit 12
-sleep 600 > /outputs/mismatches.csv &
+sleep 600 >> /outputs/mismatches.csv &
 """
 
 

@@ -138,7 +138,7 @@ def test_crashes_use_tries_up_and_a_refusal_survives_one(new_service, tmp_path):
     hold = 'echo "$1" >&2; while [ ! -f "$1.go" ]; do sleep 0.05; done; '
     slow = box.script(hold + 'cat "$1"', tries=2)
     refusing = box.script('[ -f "$1.go" ] || cat "$1"', dispose=box.script(hold)["collect"])
-    service = new_service(config={"backends": {"slow": slow, "refusing": refusing}, "slots": 3})
+    service = new_service(config={"backends": {"slow": slow, "refusing": refusing}, "slots": 4})
     profile = service.start().publish_profile(
         policy="general-review", backends=["slow", "refusing"]
     )

@@ -3,13 +3,15 @@
 import hashlib
 import json
 import os
+import signal
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
 
-from support.cli import FAIL, FAULT, PASS
+from support.cli import FAIL, FAULT, LAZARET, PASS, environment
 from support.progress import report_of
 from support.service import expect
 from support.stores import SharedStore
@@ -117,6 +119,34 @@ def test_backup_taken_under_load_restores_links_and_log(
     assert (restored.state / "notes" / "link").is_symlink()
     assert len(restored.sql("SELECT log FROM audit_details WHERE type = 'restored'")) == 3
     history.assert_kept_by(restored.start())
+
+
+def read_only(service, temporary, *args):
+    """A command to which the state folder is a read-only mount."""
+    script = 'mount --bind -o ro "$0" "$0" && exec "$@" --json --state "$0"'
+    command = ["unshare", "--mount", "sh", "-c", script, service.state, LAZARET, *args]
+    env = environment({"TMPDIR": str(temporary)})
+    return subprocess.run(command, env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("service_is", ["running", "stopped", "killed", "killed, with no index"])
+def test_fsck_and_backup_work_on_a_read_only_state_folder(new_service, adopt, tmp_path, service_is):
+    service, temporary = new_service().start(), tmp_path / "temporary"
+    history = History(service)
+    if service_is != "running":
+        service.stop(signal.SIGTERM if service_is == "stopped" else signal.SIGKILL)
+    if "no index" in service_is:
+        (service.state / "lazaret.db-shm").unlink(missing_ok=True)
+    temporary.mkdir()
+    checked = read_only(service, temporary, "fsck")
+    assert checked.returncode == PASS and json.loads(checked.stdout)["blobs"], checked.stderr
+    assert "is read-only" in read_only(service, temporary, "fsck", "--prune", "1h").stderr
+    assert read_only(service, temporary, "backup", tmp_path / "backup").returncode == PASS
+    assert not any(temporary.iterdir())
+    if not service.store:
+        restored = adopt(service.sibling(tmp_path))
+        restored.console("restore", tmp_path / "backup")
+        history.assert_kept_by(restored.start())
 
 
 def test_backup_and_restore_overwrite_nothing_and_notice_damage(new_service, tmp_path):

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from support.cli import FAULT
+from support.injector import Injector
 from support.progress import report_of, settled, start_napping
 from support.service import RECONCILE, eventually, expect
 from support.stores import is_running
@@ -64,6 +65,54 @@ def test_live_node_keeps_its_job_past_the_lease_and_a_cancel_reaches_it(new_node
     assert runner.sql(query, job)[0][0] == claim and is_running(process)
     assert other.caller(task.agent).post(f"/v1/jobs/{job}/cancel").ok
     assert settled(other, job) == ("rejected", "cancelled") and not is_running(process)
+
+
+def test_node_whose_clock_is_ahead_takes_no_job_from_a_live_one(new_node, tmp_path):
+    runner, injector = new_node().start(), Injector(tmp_path)
+    job, _ = start_napping(runner.task(), runner, 3)
+    ahead = new_node(runner)
+    ahead.env, injector.plan.step_ms = injector.env, 600_000
+    ahead.start()
+    assert settled(ahead, job) == ("released", None)
+
+
+def test_job_that_is_held_up_in_a_transaction_holds_up_no_other(new_node):
+    node = new_node().start()
+    stuck, free, store = node.task(), node.task(), node.store
+    free.run()  # the first job qualifies its profile, in a transaction that runs alone
+    eventually(lambda: not node.sql("SELECT id FROM tasks WHERE needs_schedule = 1"))
+    with ThreadPoolExecutor() as pool, closing(store.postgres.connect(store.name)) as holder:
+        holder.cursor().execute("SELECT 1 FROM tasks WHERE id = %s FOR UPDATE", [stuck.id])
+        job = pool.submit(stuck.run)
+        eventually(lambda: node.sql("SELECT pid FROM pg_locks WHERE NOT granted"))
+        assert node.reviewer.get(report_of(node, free.run())).ok and not job.done()
+        holder.rollback()
+        assert job.result()["state"] == "released"
+
+
+def test_submits_on_two_nodes_cannot_pass_the_queues_limit(new_node):
+    config = {"node": {"role": "api"}, "limits": {"queuedJobsPerTenant": 5}}
+    first = new_node(**config).start()
+    nodes, tasks = [first, new_node(first).start()], [first.task() for _ in range(16)]
+
+    def submit(i):
+        agent = nodes[i % 2].caller(tasks[i].agent)
+        return agent.post(f"/v1/tasks/{tasks[i].id}/jobs", json={"code": "pass"}).status_code
+
+    with ThreadPoolExecutor(16) as pool:
+        assert sorted(pool.map(submit, range(16))) == [202] * 5 + [429] * 11
+
+
+def test_frozen_blob_store_is_named_by_readyz_which_does_not_hang(new_node):
+    node = new_node().start()
+    node.store.minio.process.send_signal(signal.SIGSTOP)
+    try:
+        eventually(lambda: not node.anonymous.get("/readyz").ok)
+        parts = expect(node.anonymous.get("/readyz"), 503)
+        assert (parts["blobs"], parts["database"]) == (False, True)
+    finally:
+        node.store.minio.process.send_signal(signal.SIGCONT)
+    eventually(lambda: node.anonymous.get("/readyz").ok)
 
 
 def test_writers_on_two_nodes_never_fork_the_log(new_node):

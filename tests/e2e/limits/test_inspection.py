@@ -158,12 +158,13 @@ def test_worker_memory(judge):
     assert_edge(run(28 * MIB), run(33 * MIB), "workerMemory")
 
 
-def test_worker_that_has_no_memory_for_its_reply_is_said_to_be_past_the_limit(tmp_path):
+@pytest.mark.parametrize("action", ["silence", "exhaust", "abort"])
+def test_worker_that_ends_for_want_of_memory_is_said_to_be_past_the_limit(tmp_path, action):
     program, scanner = copy_programs(tmp_path), tmp_path / "libexec/lazaret/lazaret-scan"
     shutil.copy(BUILD / "tests/probe-worker", scanner)
-    scanner.with_suffix(".json").write_text('{"action": "silence", "exit": 71}')
+    scanner.with_suffix(".json").write_text(json.dumps({"action": action, "exit": 71}))
     result = check(GENERAL_REVIEW, write_files(tmp_path / "out", ONE_ROW), program=program)
-    assert result.code == UNFINISHED and "workerMemory" in result.stdout
+    assert result.code == UNFINISHED and ("workerMemory" in result.stdout) == (action != "abort")
 
 
 def test_worker_file_bytes(judge):

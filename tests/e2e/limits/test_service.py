@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
+from support.agent import begin_wait, start
 from support.cli import RECONCILIATION
 from support.injector import Injector
 from support.pages import signed_in
@@ -71,15 +72,41 @@ def test_connections(limited):
         ]
 
 
+def test_tenant_gets_half_of_the_connections_for_its_uploads(limited):
+    service = limited(connections=6)
+    with ExitStack() as stack:
+        uploads = [stack.enter_context(begin_upload(service, 1)) for _ in range(3)]
+        assert "connections" in expect(service.reviewer.get("/v1/me"), 429)["detail"]
+        assert service.stranger.upload("a")
+        assert [status(upload, b"a") for upload in uploads] == [201] * 3
+    eventually(lambda: service.reviewer.get("/v1/me").ok)
+
+
+def test_open_requests(limited):
+    service = limited(openRequests=8)
+    task, colleague = service.task(), service.reviewer
+    job = start(task)
+    with ExitStack() as stack:
+        for _ in range(3):
+            stack.enter_context(begin_wait(task.requester, job))
+        time.sleep(0.3)
+        assert colleague.get("/v1/me").ok
+        stack.enter_context(begin_wait(task.agent, job))
+        time.sleep(0.3)
+        refused = eventually(lambda: colleague.get("/v1/me").json().get("detail"))
+        assert "openRequests" in refused and service.stranger.get("/v1/me").ok
+    eventually(lambda: task.agent.post(f"/v1/jobs/{job}/cancel").ok)
+
+
 def test_client_time(limited):
     service = limited(clientTime="2s")
     with service.connect() as prompt, service.connect() as stalled:
-        start = time.monotonic()
+        began = time.monotonic()
         for client in (prompt, stalled):
             client.sendall(b"GET /healthz HTTP/1.1\r\n")
         time.sleep(0.5)
         assert status(prompt, b"Host: a\r\n\r\n") == 200
-        assert status(stalled) is None and time.monotonic() - start > 1.5
+        assert status(stalled) is None and time.monotonic() - began > 1.5
 
 
 def test_client_rate(limited):
@@ -162,22 +189,19 @@ def test_wait(limited, tmp_path, asked, seconds):
     """By a clock that moves only when the test moves it."""
     injector = Injector(tmp_path)
     service = limited(env=injector.env)
-    task = service.task(service.publish_profile(executor=None, backends=["upload"], attempts=9))
-
-    def wake_those_who_wait():
-        reply = task.agent.post(f"/v1/tasks/{task.id}/uploads", data=b"no archive")
-        return task.wait(expect(reply, 202)["id"])
-
-    job = wake_those_who_wait()["id"]
+    task = service.task(service.publish_profile(executor=None, backends=["upload"]))
+    reply = task.agent.post(f"/v1/tasks/{task.id}/uploads", data=b"no archive")
+    job = task.wait(expect(reply, 202)["id"])["id"]
     service.sql("DELETE FROM job_events WHERE position > 0")  # it now seems admitted for ever
-    start = injector.plan.monotonic_ms = int(time.monotonic() + 3600) * 1000
-    head = f"GET /v1/jobs/{job}?wait={asked} HTTP/1.1\r\nHost: a\r\n"
-    with service.connect() as client:
-        client.sendall(f"{head}Authorization: Bearer {service.requester.token}\r\n\r\n".encode())
-        for passed_ms in (0, seconds * 1000 - 1):
-            injector.plan.monotonic_ms = start + passed_ms
-            wake_those_who_wait()
-            assert select.select([client], [], [], 0.2)[0] == []
-        injector.plan.monotonic_ms += 1
-        wake_those_who_wait()
+    began = injector.plan.monotonic_ms = int(time.monotonic() + 3600) * 1000
+
+    def is_answered_after(ms):
+        injector.plan.monotonic_ms = began + ms
+        with begin_wait(service.requester, job):  # a hang-up makes the service read its clock
+            time.sleep(0.2)
+        return select.select([client], [], [], 0.2)[0] != []
+
+    with begin_wait(service.requester, job, asked) as client:
+        assert not is_answered_after(0) and not is_answered_after(seconds * 1000 - 1)
+        eventually(lambda: is_answered_after(seconds * 1000))
         assert status(client) == 200

@@ -72,7 +72,7 @@ HOMES = {
     "xlsxwriter": ["renderer/xlsx"],
     "xxhash": ["validators/lib/keys"],
     "yaml.h": ["gateway/common/policy"],
-    "zlib": ["validators/lib/archive"],
+    "zlib": ["validators/lib/archive", "gateway/state/store"],
 }
 
 # The files that may call each other in a circle, because what they read holds more of its own kind.

@@ -10,7 +10,7 @@ from support.service import Service
 @pytest.fixture(scope="package")
 def host(tmp_path_factory):
     """A service with room for two jobs at once, whose processes are these tests' alone."""
-    running = Service(tmp_path_factory.mktemp("host"), config={"slots": 2}).start()
+    running = Service(tmp_path_factory.mktemp("host"), config={"slots": 3}).start()
     yield running
     running.stop()
 

@@ -124,7 +124,7 @@ def test_sandbox_with_no_filter_and_the_hosts_files_fails(new_service, public_fo
 
 def test_no_code_runs_until_the_runtime_that_changed_has_passed(new_service, public_folder):
     runtime = write_runtime(public_folder, "")
-    service = new_service(config={"executor": {"bubblewrap": runtime}, "slots": 2}).start()
+    service = new_service(config={"executor": {"bubblewrap": runtime}, "slots": 3}).start()
     tasks = [service.task(), service.task(service.publish_profile(budgets={"cpus": 3}))]
     ids = [expect(task.submit(code=RECONCILE), 202)["id"] for task in tasks]
     (first,) = {task.wait(job)["producer"]["qualification"] for task, job in zip(tasks, ids)}

@@ -140,7 +140,8 @@ def test_an_encrypted_archive_is_not_clean(bundled, scan):
 
 def test_a_full_temporary_folder_is_an_error(bundled, scan):
     files = {"big.gz": gzip.compress(bytes(40_000_000) + EICAR.encode(), 1)}
-    assert "did not scan" in scan(bundled, files, workerMemory=16 << 20)["error"]
+    error = scan(bundled, files, workerMemory=16 << 20)["error"]
+    assert "did not scan" in error and "workerMemory" in error
     assert "Eicar" in messages(scan(bundled, files))["big.gz"]
 
 

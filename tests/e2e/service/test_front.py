@@ -1,6 +1,8 @@
 """The HTTP front, against clients that are slow, idle, ambiguous or greedy."""
 
+import hashlib
 import json
+import random
 from contextlib import ExitStack
 
 import pytest
@@ -112,3 +114,16 @@ def test_each_tenant_has_a_storage_quota_of_its_own(new_service):
     assert task.run()["state"] == "released"
     # The reports fill it. An empty job is refused for its form until the quota is measured again.
     eventually(lambda: task.submit().status_code == 413)
+
+
+@pytest.mark.parametrize("piece", [1000, 300_000])
+def test_chunked_upload_arrives_whole_and_the_next_request_follows_it(service, piece):
+    data = random.Random(piece).randbytes(3_000_000)
+    parts = (data[at : at + piece] for at in range(0, len(data), piece))
+    body = b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in [*parts, b""])
+    head = upload_head(service, "Host: a", "Transfer-Encoding: chunked", "").replace("\n", "\r\n")
+    with service.connect() as client:
+        then = b"GET /healthz HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"
+        client.sendall(head.encode() + body + then)
+        replies = client.makefile("rb").read().decode()
+    assert hashlib.sha256(data).hexdigest() in replies and '"alive":true' in replies

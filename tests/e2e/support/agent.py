@@ -33,6 +33,14 @@ def start(task, code=SLEEP):
     return job
 
 
+def begin_wait(caller, job_id, seconds=120):
+    """A connection on which a `?wait=` has been sent."""
+    client = caller.service.connect()
+    head = f"GET /v1/jobs/{job_id}?wait={seconds} HTTP/1.1\r\nHost: a\r\n"
+    client.sendall(f"{head}Authorization: Bearer {caller.token}\r\n\r\n".encode())
+    return client
+
+
 def cancel(task, job_id):
     expect(task.agent.post(f"/v1/jobs/{job_id}/cancel"), 202)
     return task.wait(job_id)

@@ -1,4 +1,4 @@
-"""A service whose calls a test can fail, and whose clock it can stop: see tests/injector/."""
+"""A service whose calls a test can fail, and whose clocks it can move: see tests/injector/."""
 
 import ctypes
 import functools
@@ -13,6 +13,7 @@ class Plan(ctypes.Structure):
     _fields_ = [
         ("is_armed", ctypes.c_uint64),
         ("monotonic_ms", ctypes.c_uint64),
+        ("step_ms", ctypes.c_int64),
         ("starves_json", ctypes.c_uint64),
         ("range_count", ctypes.c_uint64),
         ("ranges", ctypes.c_uint64 * 2 * 1024),

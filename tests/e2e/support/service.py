@@ -9,6 +9,7 @@ import socket
 import sqlite3
 import subprocess
 import time
+import zlib
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ import yaml
 from support.cli import BUILD, LAZARET, ROOT, as_bytes, environment, lazaret
 from support.openapi import check_reply
 
+DICTIONARY = ROOT / "gateway/state/store/sqlite/dictionary-1.txt"
 EXAMPLE = ROOT / "examples" / "reconciliation"
 RECONCILE = (EXAMPLE / "reconcile.py").read_text()
 LEDGER = "invoice_id,amount\nA1,1500.00\nA2,20.10\nA3,-45.10\nA4,7.00\n"
@@ -50,6 +52,13 @@ def eventually(condition, seconds=60):
 def expect(reply, status):
     assert reply.status_code == status, f"{reply.status_code}: {reply.text[:2000]}"
     return reply.json()
+
+
+def unpack(value):
+    """A value of the embedded database, as the service reads it."""
+    if not isinstance(value, bytes):
+        return value
+    return zlib.decompressobj(zdict=DICTIONARY.read_bytes()).decompress(value).decode()
 
 
 def copy_programs(folder):
@@ -123,11 +132,14 @@ class Task:
 class Service:
     """A state folder with the tenants main and other. Users are added when first asked for."""
 
-    def __init__(self, folder, config=None, program=LAZARET, env=None, run_as=None):
+    def __init__(
+        self, folder, config=None, program=LAZARET, env=None, run_as=None, tenants=("other",)
+    ):
         self.attach(folder, program, env, run_as)
         self.console("init")
         self.configure(**{"allowTestSignatures": True, **(config or {})})
-        self.console("tenant", "add", "other")
+        for tenant in tenants:
+            self.console("tenant", "add", tenant)
 
     def attach(self, folder, program=LAZARET, env=None, run_as=None):
         self.state, self.log = folder / "state", folder / "service.log"
@@ -228,7 +240,9 @@ class Service:
     def sql(self, statement, *args):
         """Straight to the database, with $1 and $2 for arguments. Returns the rows."""
         with closing(sqlite3.connect(self.state / "lazaret.db", timeout=30)) as db, db:
-            return db.execute(statement, {str(i): a for i, a in enumerate(args, 1)}).fetchall()
+            db.create_function("replace", 3, lambda text, *swap: unpack(text).replace(*swap))
+            rows = db.execute(statement, {str(i): a for i, a in enumerate(args, 1)})
+            return [tuple(map(unpack, row)) for row in rows]
 
     def audit_types(self, job):
         rows = self.sql("SELECT leaf FROM audit_events ORDER BY position")

@@ -59,9 +59,11 @@ def quick_folder():
 class Postgres:
     """A server of its own. It refuses to run as root, so its folder is outside pytest's."""
 
-    def __init__(self):
+    def __init__(self, is_durable=False):
+        self.settings = SETTINGS | ({"fsync": "on", "full_page_writes": "on"} if is_durable else {})
         self.bin = max(Path("/usr/lib/postgresql").iterdir(), key=lambda p: float(p.name)) / "bin"
-        self.folder = Path(tempfile.mkdtemp(prefix="lazaret-postgres-", dir=quick_folder()))
+        place = None if is_durable else quick_folder()
+        self.folder = Path(tempfile.mkdtemp(prefix="lazaret-postgres-", dir=place))
         self.port, self.password, self.process = free_port(), os.urandom(16).hex(), None
         self.run_as = {"cwd": self.folder}
         (self.folder / "password").write_text(self.password)
@@ -83,7 +85,7 @@ class Postgres:
         self.sql("postgres", f"CREATE ROLE lazaret LOGIN PASSWORD '{self.password}'")
 
     def start(self):
-        settings = [f"--{name}={value}" for name, value in SETTINGS.items()]
+        settings = [f"--{name}={value}" for name, value in self.settings.items()]
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(
                 [self.bin / "postgres", "-D", "data", "-p", str(self.port), *settings],
@@ -133,9 +135,9 @@ class Postgres:
 
 
 class Servers:
-    def __init__(self, folder):
+    def __init__(self, folder, is_durable=False):
         self.minio = Minio(folder / "minio").start()
-        self.postgres = Postgres()
+        self.postgres = Postgres(is_durable)
         self.bucket = self.minio.make_bucket()
 
     def close(self):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+import zlib
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from support.approvals import show, state_after
 from support.audit import keys, profile_for, verify_log
 from support.cli import PASS, lazaret
 from support.pages import signed_in
-from support.service import Caller, Task, expect
+from support.service import DICTIONARY, Caller, Task, expect
 from support.stores import Node, SharedStore
 
 
@@ -151,3 +152,7 @@ def test_log_extends_the_old_checkpoint_and_the_store_is_sound(old, tmp_path):
     (tmp_path / "checkpoint.txt").write_text(old.kept["checkpoint"])
     assert verify_log(old.auditor, tmp_path, tmp_path / "checkpoint.txt").code == PASS
     assert old.console("fsck").code == PASS
+
+
+def test_dictionary_that_stored_documents_are_packed_with_never_changes():
+    assert zlib.adler32(DICTIONARY.read_bytes()) == 1610915868

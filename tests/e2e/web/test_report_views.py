@@ -193,7 +193,7 @@ def test_eight_filters_combine_and_the_form_offers_no_ninth(history):
         assert "Rows 1 to 2 of 2" in text and ("filter-column" in text) == (count == 7)
 
 
-def test_pages_share_four_workers_and_all_are_answered(new_service):
+def test_pages_share_a_few_workers_and_all_are_answered(new_service):
     service = new_service().start()
     reviewer, send = reconciliations(service, "views-many")
     page = send(ledger="invoice_id,amount\n" + "".join(f"N{n},1\n" for n in range(20_000)))
@@ -208,10 +208,14 @@ def test_pages_share_four_workers_and_all_are_answered(new_service):
                 count += name.startswith("lazaret-render") and is_running(pid)
         return count
 
-    idle, counts = renderers(), []
-    with ThreadPoolExecutor(12) as pool:
-        views = [pool.submit(visitor.get, page) for _ in range(12)]
-        while wait(views, timeout=0.01).not_done:
-            counts.append(renderers() - idle)
-    assert all("of 20,003" in view.result().text for view in views)
-    assert 2 <= max(counts) <= 4
+    def most_at_once():
+        counts = [0]
+        with ThreadPoolExecutor(12) as pool:
+            views = [pool.submit(visitor.get, page) for _ in range(12)]
+            while wait(views, timeout=0.01).not_done:
+                counts.append(renderers() - idle)
+        assert all("of 20,003" in view.result().text for view in views) and max(counts) <= 3
+        return max(counts)
+
+    idle = renderers()
+    eventually(lambda: most_at_once() >= 2, 200)  # a sample can miss them all

@@ -15,7 +15,7 @@ static bool read_tree(struct slice bytes, struct tree *tree)
     AUTO_JSON json_t *peer = json_loadb((const char *)bytes.ptr, bytes.len,
                                         JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &why);
 
-    if (!tree_read(bytes, JSON_MAX_DEPTH, tree, &err)) {
+    if (!tree_read(bytes, JSON_MAX_DEPTH, UINT32_MAX, tree, &err)) {
         SUCCEEDS(err.kind == ERROR_TOO_LARGE ||
                      (err.kind == ERROR_BAD_INPUT && (!peer || memchr(bytes.ptr, 0, bytes.len))),
                  err);

@@ -39,7 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SUCCEEDS(keyring_origin_prefix(&files.ring, &prefix, &err), err);
     buffer_add_text(&note, prefix.text);
     buffer_add(&note, input);
-    HOLDS(!signs("sign-checkpoint", input) && !signs("sign-receipt", buffer_slice(&note)));
+    HOLDS(!signs("sign-checkpoint", input) || slice_starts_with(input, slice_text(prefix.text)));
+    HOLDS(!signs("sign-receipt", buffer_slice(&note)));
     HOLDS(!signs("sign-checkpoint", buffer_slice(&note)) ||
           (count_lines(input) == 3 && slice_ends_with(input, SLICE("=\n"))));
     HOLDS(!signs("sign-receipt", input) || slice_starts_with(slice_trim(input), SLICE("{")));

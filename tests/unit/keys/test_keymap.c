@@ -45,7 +45,7 @@ static void test_keys_with_one_hash_stay_apart(void **state)
 static void test_keys_of_any_length_that_differ_in_one_byte_stay_apart(void **state)
 {
     AUTO_KEYMAP struct keymap map = {0};
-    char bytes[20] = {0};
+    char bytes[40] = {0};
     struct error err;
 
     (void)state;

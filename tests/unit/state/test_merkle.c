@@ -59,8 +59,13 @@ static int plant(void **state)
                        "INSERT INTO tenants (name, input_defaults_json, created_at)"
                        " VALUES ($1, '{}', 0)",
                        LOG));
-    for (uint64_t i = 0; i < SIZE; i++)
-        assert_true(tree_append(f->db, LOG, i, leaf_at(i).text, &err));
+    for (uint64_t i = 0; i < SIZE; i++) {
+        struct frontier end = {0};
+
+        assert_true(tree_end(f->db, LOG, &end, &err));
+        assert_int_equal(end.size, i);
+        assert_true(tree_append(f->db, LOG, &end, leaf_at(i).text, &err));
+    }
     return 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/base/io.h"
 #include "common/base/utf8.h"
+#include "validators/table/calendar.h"
 #include "validators/table/csv.h"
 #include "validators/table/number.h"
 
@@ -165,6 +166,32 @@ static void test_plain_number_agrees_with_the_general_reader(void **unused)
     assert_true(taken > 10000);
 }
 
+static void test_plain_date_is_one_that_the_general_reader_leaves_as_it_is(void **unused)
+{
+    static const char *const models[] = {"2024-02-29", "1900-02-28", "0001-01-01", "2000-12-31"};
+    AUTO_BUFFER struct buffer read = buffer_new(KIB);
+    uint64_t state = 5;
+    size_t taken = 0;
+
+    (void)unused;
+    for (size_t round = 0; round < 100000; round++) {
+        char bytes[sizeof "2026-03-31"];
+
+        memcpy(bytes, PICK(&state, models), sizeof bytes);
+        for (size_t left = below(&state, 3); left; left--)
+            bytes[below(&state, sizeof bytes)] = "00112234567899-/: \xb5"[below(&state, 19)];
+        struct slice text = slice_of(bytes, sizeof bytes - below(&state, 3));
+
+        buffer_clear(&read);
+        bool is_kept =
+            calendar_read(text, FIELD_DATE, NULL, &read) && slice_equal(buffer_slice(&read), text);
+
+        assert_int_equal(calendar_is_plain_date(text), is_kept);
+        taken += is_kept;
+    }
+    assert_true(taken > 10000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +199,7 @@ int main(void)
         cmocka_unit_test(test_splitter_agrees_with_libcsv_across_blocks),
         cmocka_unit_test(test_vector_utf8_check_agrees_with_the_plain_one),
         cmocka_unit_test(test_plain_number_agrees_with_the_general_reader),
+        cmocka_unit_test(test_plain_date_is_one_that_the_general_reader_leaves_as_it_is),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

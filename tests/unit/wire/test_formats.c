@@ -86,16 +86,21 @@ static void test_varint_of_every_length_comes_back_wherever_its_bytes_end(void *
 {
     (void)state;
     for (unsigned i = 0; i < 2 * 64; i++) {
-        uint8_t bytes[2 * VARINT_MAX_BYTES];
+        uint8_t bytes[2 * VARINT_MAX_BYTES], amount[VARINT_MAX_BYTES];
         uint64_t value = (UINT64_C(1) << i / 2) - i % 2, taken;
 
         memset(bytes, 0xFF, sizeof bytes);
         size_t len = (size_t)(varint_put(bytes, value) - bytes);
 
+        assert_int_equal(varint_put_amount(amount, value) - amount, len);
+        assert_memory_equal(amount, bytes, len);
         for (size_t offered = 0; offered <= sizeof bytes; offered++) {
             struct slice rest = slice_of(bytes, offered);
 
             assert_int_equal(varint_take(&rest, &taken), offered >= len);
+            assert_true(offered < len || (taken == value && rest.len == offered - len));
+            rest = slice_of(bytes, offered);
+            assert_int_equal(varint_take_amount(&rest, &taken), offered >= len);
             assert_true(offered < len || (taken == value && rest.len == offered - len));
         }
     }

@@ -1,4 +1,5 @@
 /* JPEG: every scan is decoded, and nothing may follow the end marker. */
+#include <inttypes.h>
 #include <setjmp.h>
 #include <stdio.h>
 
@@ -106,11 +107,16 @@ static bool decode(const struct subject *subject, j_decompress_ptr jpeg, struct 
 {
     jpeg_mem_src(jpeg, subject->bytes.ptr, subject->bytes.len);
     jpeg_read_header(jpeg, TRUE);
-    uint64_t samples = (uint64_t)jpeg->image_width * jpeg->image_height;
+    uint64_t samples =
+        (uint64_t)jpeg->image_width * jpeg->image_height * (uint64_t)jpeg->num_components;
+    uint64_t most = subject->survey->limits->worker_memory / 8 * 3; /* each is held in two bytes */
 
-    if (!allowance_spend(&subject->survey->allowance, 0, samples * (uint64_t)jpeg->num_components,
-                         err))
+    if (!allowance_spend(&subject->survey->allowance, 0, samples, err))
         return false;
+    if (samples > most)
+        return fail_as(err, ERROR_TOO_LARGE,
+                       "it has more than %" PRIu64 " pixels (set by the limit workerMemory)",
+                       most / (uint64_t)jpeg->num_components);
     jpeg->buffered_image = TRUE;
     jpeg_start_decompress(jpeg);
     while (jpeg_consume_input(jpeg) != JPEG_REACHED_EOI)

@@ -13,7 +13,7 @@
 
 struct runs runs_new(const struct subject *subject)
 {
-    return (struct runs){subject, .aside = buffer_new(subject->survey->limits->worker_memory)};
+    return (struct runs){subject, .aside = buffer_new(subject->survey->limits->worker_file_bytes)};
 }
 
 void runs_free(struct runs *runs)

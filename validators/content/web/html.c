@@ -1,13 +1,14 @@
 /* HTML, as gumbo builds it by the rules that browsers follow. */
 #include <gumbo.h>
 #include <setjmp.h>
-#include <sys/queue.h>
 #include <time.h>
 
+#include "common/base/pool.h"
 #include "validators/content/decode.h"
 #include "validators/content/format.h"
 #include "validators/content/web/web.h"
 #include "validators/content/words.h"
+#include "validators/lib/xml/memory.h"
 
 /* gumbo is quadratic in some pages, and can be stopped only from its allocator. An ordinary page
  * needs about a tenth of this time. */
@@ -15,19 +16,16 @@ enum {
     BASE_CPU_MS = 2000,
     CPU_MS_PER_MIB = 3000,
     ALLOCATIONS_PER_CHECK = 256,
+    BASE_BYTES = 16 * MIB,
+    GROWTH = 160, /* of a tree against its text. One of nothing but "<p>a" takes 100 times */
     MAX_INNER_PAGES = 8,
     MAX_DEPTH = 512, /* past this, browsers build a different tree */
 };
 
-struct block {
-    LIST_ENTRY(block) link;
-    size_t size;
-    max_align_t bytes[];
-};
-
 struct parse {
-    LIST_HEAD(, block) blocks;
-    uint64_t memory_left, allocations;
+    struct pool pool;
+    uint64_t max_bytes, allocations;
+    bool is_runaway; /* it took more time or memory than a page of its length should */
     int64_t deadline;
     jmp_buf escape;
 };
@@ -49,38 +47,25 @@ static int64_t cpu_ms(void)
 static void *allocate(void *context, size_t size)
 {
     struct parse *parse = context;
-    bool is_late = ++parse->allocations % ALLOCATIONS_PER_CHECK == 0 && cpu_ms() > parse->deadline;
 
-    size += sizeof(struct block);
-    struct block *block = is_late || size > parse->memory_left ? NULL : malloc(size);
+    parse->is_runaway =
+        parse->pool.bytes > parse->max_bytes ||
+        (++parse->allocations % ALLOCATIONS_PER_CHECK == 0 && cpu_ms() > parse->deadline);
+    void *bytes = parse->is_runaway ? NULL : pool_alloc(&parse->pool, size);
 
-    if (!block)
+    if (!bytes)
         longjmp(parse->escape, 1);
-    block->size = size;
-    parse->memory_left -= size;
-    LIST_INSERT_HEAD(&parse->blocks, block, link);
-    return block->bytes;
+    return bytes;
 }
 
 static void release(void *context, void *bytes)
 {
-    struct parse *parse = context;
-
-    if (!bytes)
-        return;
-    struct block *block = (void *)((char *)bytes - offsetof(struct block, bytes));
-
-    parse->memory_left += block->size;
-    LIST_REMOVE(block, link);
-    free(block);
+    pool_release(&((struct parse *)context)->pool, bytes);
 }
 
 static void parse_free(struct parse *parse)
 {
-    for (struct block *block = LIST_FIRST(&parse->blocks), *next; block; block = next) {
-        next = LIST_NEXT(block, link);
-        free(block);
-    }
+    pool_free(&parse->pool);
 }
 
 /* NULL if it ran out of time or memory. */
@@ -136,7 +121,7 @@ static bool read_element(struct spot spot, const GumboElement *source, struct er
 /* In SVG, comments and CDATA sections can cut a style sheet into several nodes. */
 static bool read_style(struct spot spot, const GumboVector *children, struct error *err)
 {
-    AUTO_BUFFER struct buffer css = buffer_new(spot.subject->survey->limits->worker_memory);
+    AUTO_BUFFER struct buffer css = buffer_new(spot.subject->survey->limits->worker_file_bytes);
 
     for (size_t i = 0; i < children->length; i++) {
         const GumboNode *child = children->data[i];
@@ -227,15 +212,18 @@ static bool screen_around_scripts(struct slice html, const GumboNode *node, size
 /* `screened` is NULL, or learns how far the page has been screened. */
 static bool read_page(struct spot spot, struct slice html, size_t *screened, struct error *err)
 {
+    if (!markup_check_size(html, spot.subject->survey->limits, err))
+        return false;
     AUTO(parse_free)
-    struct parse parse = {.memory_left = spot.subject->survey->limits->worker_memory / 2,
+    struct parse parse = {.max_bytes = BASE_BYTES + GROWTH * html.len,
                           .deadline =
                               cpu_ms() + BASE_CPU_MS + (int64_t)(html.len * CPU_MS_PER_MIB / MIB)};
     const GumboOutput *output = build_tree(&parse, html);
 
     if (!output)
-        return fail_as(err, ERROR_TOO_LARGE,
-                       "its HTML nests too deeply, or is too large for the limit workerMemory");
+        return parse.is_runaway ? fail_as(err, ERROR_TOO_LARGE,
+                                          "its HTML nests too deeply, or leaves too many tags open")
+                                : fail_memory(err);
     return read_children(spot, &output->document->v.document.children, 0, err) &&
            (!screened || screen_around_scripts(html, output->root, screened, err));
 }

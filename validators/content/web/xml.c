@@ -173,7 +173,7 @@ static bool read_document(const struct subject *subject, bool is_svg, struct err
     static const struct xml_handlers handlers = {on_start,   on_end,         on_text,
                                                  on_comment, on_instruction, on_declaration};
     const struct limits *limits = subject->survey->limits;
-    struct walk walk = {{subject, 1}, is_svg, .css = buffer_new(limits->worker_memory)};
+    struct walk walk = {{subject, 1}, is_svg, .css = buffer_new(limits->worker_file_bytes)};
     bool ok = xml_read(subject->bytes, &handlers, &walk, limits->nesting, err);
 
     buffer_free(&walk.css);

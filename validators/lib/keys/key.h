@@ -26,10 +26,10 @@ MUST_USE static inline bool key_of(const struct cell *row, struct columns column
         *out = row[columns.at[0]].text;
         return true;
     }
-    buffer_clear(scratch);
+    scratch->len = 0;
     key_encode(row, columns, scratch);
-    *out = buffer_slice(scratch);
-    return buffer_ok(scratch, err);
+    *out = scratch->len ? slice_of(scratch->ptr, scratch->len) : SLICE("");
+    return !scratch->failed || buffer_ok(scratch, err);
 }
 
 /* Takes the next cell of a key that key_encode wrote. Its text borrows from the key. */

@@ -1,10 +1,13 @@
 #include "validators/lib/keys/keymap.h"
 
-#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/random.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+
+#include "common/base/bulk.h"
+#include "common/base/short.h"
 
 /* Open addressing with linear probing. A slot is zero if it is free. Otherwise its low bits are an
  * entry's id, and the bits that ids do not need yet are from the key's hash, which spares most
@@ -15,30 +18,22 @@ enum {
     FIRST_ID = 1,
     MIN_SLOTS = 64,
     MIN_WORDS = 512,
-    USUAL_KEY_BYTES = 16
+    USUAL_KEY_BYTES = 16,
+    FETCH_AHEAD_BYTES = 1024,
+    CACHED_KEYS = 4096, /* a table of so few stays in the cache */
 };
-#define MAX_EXPECTED (UINT64_C(1) << 24) /* a row count is no promise of as many keys */
-#define HUGE_PAGE (2 * MIB)
+#define LARGEST_STEP (256 * MIB / WORD)
+/* A row count is no promise of as many keys. Past the first, only slots are made in advance. */
+#define MAX_ROOMY (UINT64_C(1) << 24)
+#define MAX_EXPECTED (UINT64_C(160) << 20)
 
-/* Zeroed pages, straight from the kernel: it can grow them without a copy, and back a large table
- * with huge pages, which saves most of the page faults and TLB misses. */
-static void *resize_pages(void *old, size_t old_bytes, size_t bytes)
+static void *grow_zeroed(void *old, size_t old_bytes, size_t bytes)
 {
-    void *pages =
-        old ? mremap(old, old_bytes, bytes, MREMAP_MAYMOVE)
-            : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *block = bulk_grow(old, old_bytes, bytes);
 
-    if (pages == MAP_FAILED)
-        return NULL;
-    if (bytes >= HUGE_PAGE)
-        madvise(pages, bytes, MADV_HUGEPAGE);
-    return pages;
-}
-
-static void free_pages(void *pages, size_t bytes)
-{
-    if (pages)
-        munmap(pages, bytes);
+    if (block && bytes < BULK_LARGE_BYTES)
+        memset(block + old_bytes, 0, bytes - old_bytes);
+    return block;
 }
 
 static size_t entry_words(const struct keymap *map, size_t key_len)
@@ -75,6 +70,7 @@ struct entry *keymap_next(const struct keymap *map, const struct entry *entry)
 {
     size_t id = entry ? (size_t)keymap_id(map, entry) + entry_words(map, entry->key_len) : FIRST_ID;
 
+    __builtin_prefetch((uint8_t *)&map->words[id] + FETCH_AHEAD_BYTES);
     return id < map->words_used ? keymap_entry(map, (int64_t)id) : NULL;
 }
 
@@ -107,38 +103,28 @@ static inline uint32_t *candidate(const struct keymap *map, uint32_t *slot, uint
 }
 
 __attribute__((flatten)) void keymap_look_ahead(const struct keymap *map, struct hashed_key *keys,
-                                                size_t count, size_t step)
+                                                size_t count)
 {
-    size_t earlier = step - KEYMAP_LEAD / 2; /* wraps round at first */
-
-    if (step < count) {
-        keys[step].hash = hash_of(map, keys[step].bytes);
-        __builtin_prefetch(home_slot(map, keys[step].hash));
+    for (size_t i = 0; i < count; i++) {
+        keys[i].hash = hash_of(map, keys[i].bytes);
+        __builtin_prefetch(home_slot(map, keys[i].hash), false, 2);
     }
-    if (earlier < count) {
-        uint64_t hash = keys[earlier].hash;
+    for (size_t i = 0; i < count && map->count > CACHED_KEYS; i++) {
+        uint64_t hash = keys[i].hash;
         const struct entry *entry = entry_in(map, candidate(map, home_slot(map, hash), hash));
 
-        __builtin_prefetch(entry);
-        __builtin_prefetch(&entry->values[map->value_count + 1]);
+        __builtin_prefetch(entry, false, 2);
+        __builtin_prefetch(&entry->values[map->value_count + 1], false, 2);
     }
-}
-
-/* memcmp reads a whole vector, which for a short key may reach memory that was not fetched. */
-static inline bool same_key(struct slice a, struct slice b)
-{
-    if (a.len != b.len || a.len < WORD || a.len > 2 * WORD)
-        return slice_equal(a, b);
-    return memcmp(a.ptr, b.ptr, WORD) == 0 &&
-           memcmp(a.ptr + a.len - WORD, b.ptr + a.len - WORD, WORD) == 0;
 }
 
 /* The key's slot, or the free one where it belongs. */
-static inline uint32_t *find_slot(const struct keymap *map, struct hashed_key key)
+__attribute__((always_inline)) static inline uint32_t *find_slot(const struct keymap *map,
+                                                                 struct hashed_key key)
 {
     uint32_t *slot = candidate(map, home_slot(map, key.hash), key.hash);
 
-    while (*slot && !same_key(keymap_key(map, entry_in(map, slot)), key.bytes))
+    while (*slot && !short_equal(keymap_key(map, entry_in(map, slot)), key.bytes))
         slot = candidate(map, next_slot(map, slot), key.hash);
     return slot;
 }
@@ -150,63 +136,98 @@ struct entry *keymap_find(const struct keymap *map, struct hashed_key key)
     return *slot ? entry_in(map, slot) : NULL;
 }
 
+/* The keys differ, so each goes to its first free slot. */
 static void fill_slots(struct keymap *map)
 {
-    for (const struct entry *entry = NULL; (entry = keymap_next(map, entry));) {
-        struct hashed_key key = keymap_hash(map, keymap_key(map, entry));
+    for (const struct entry *entry = keymap_next(map, NULL); entry;) {
+        uint64_t hashes[KEYMAP_BATCH];
+        size_t ids[KEYMAP_BATCH], count = 0;
 
-        *find_slot(map, key) = slot_for(map, key.hash, (size_t)keymap_id(map, entry));
+        for (; entry && count < KEYMAP_BATCH; entry = keymap_next(map, entry), count++) {
+            ids[count] = (size_t)keymap_id(map, entry);
+            hashes[count] = hash_of(map, keymap_key(map, entry));
+            __builtin_prefetch(home_slot(map, hashes[count]), true);
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint32_t *slot = home_slot(map, hashes[i]);
+
+            while (*slot)
+                slot = next_slot(map, slot);
+            *slot = slot_for(map, hashes[i], ids[i]);
+        }
     }
 }
 
-/* Neither count may shrink. The slots are laid out again if they, or the bits of an id, grow. */
+static uint32_t mask_for(uint64_t word_count)
+{
+    return UINT32_MAX >> __builtin_clz((uint32_t)MIN(word_count, UINT32_MAX));
+}
+
+/* Neither count may shrink. The slots are laid out again if they, or the bits of an id, grow. They
+ * are written all over, so they take their memory first, and are the last to spill. */
 static bool reserve(struct keymap *map, size_t slot_count, size_t word_count)
 {
-    int64_t *words = word_count <= UINT32_MAX
-                         ? resize_pages(map->words, map->word_count * WORD, word_count * WORD)
+    bool is_laid_anew = slot_count != map->slot_count || word_count > map->id_mask;
+
+    if (is_laid_anew) {
+        bulk_free(map->slots, map->slot_count * sizeof *map->slots);
+        map->slots = bulk_alloc(slot_count * sizeof *map->slots);
+        map->slot_count = slot_count;
+        map->id_mask |= mask_for(word_count);
+    }
+    int64_t *words = map->slots && word_count <= UINT32_MAX
+                         ? grow_zeroed(map->words, map->word_count * WORD, word_count * WORD)
                          : NULL;
 
     if (!words)
         return false;
     map->words = words;
     map->word_count = word_count;
-    if (slot_count == map->slot_count && word_count <= map->id_mask)
-        return true;
-    uint32_t *slots = resize_pages(NULL, 0, slot_count * sizeof *slots);
-
-    if (!slots)
-        return false;
-    free_pages(map->slots, map->slot_count * sizeof *slots);
-    map->slots = slots;
-    map->slot_count = slot_count;
-    map->id_mask = UINT32_MAX >> __builtin_clz((uint32_t)word_count);
-    fill_slots(map);
+    if (is_laid_anew)
+        fill_slots(map);
     return true;
+}
+
+static size_t words_for(const struct keymap *map, size_t keys)
+{
+    return MIN_WORDS + (keys + keys / 8) * entry_words(map, USUAL_KEY_BYTES);
 }
 
 bool keymap_init(struct keymap *map, size_t value_count, uint64_t expected, struct error *err)
 {
-    size_t keys = expected < MAX_EXPECTED ? expected : MAX_EXPECTED;
+    size_t keys = MIN(expected, MAX_EXPECTED), roomy = MIN(keys, MAX_ROOMY);
 
     if (getrandom(map->secret, sizeof map->secret, 0) != sizeof map->secret)
         return fail_errno(err, "getrandom");
     map->value_count = value_count;
     map->words_used = FIRST_ID;
-    size_t words = (keys + keys / 8) * entry_words(map, USUAL_KEY_BYTES); /* mapped, not yet used */
+    map->id_mask = mask_for(words_for(map, keys));
+    return reserve(map, MIN_SLOTS + 2 * roomy + (keys - roomy) * 3 / 2, words_for(map, roomy)) ||
+           fail_memory(err);
+}
 
-    return reserve(map, MIN_SLOTS + 2 * keys, MIN_WORDS + words) || fail_memory(err);
+uint64_t keymap_estimate(const struct keymap *map, uint64_t keys)
+{
+    return words_for(map, keys) * WORD;
+}
+
+size_t keymap_part_of(struct slice key, size_t parts)
+{
+    return (XXH3_64bits(key.ptr, key.len) >> 32) * parts >> 32;
 }
 
 void keymap_free(struct keymap *map)
 {
-    free_pages(map->slots, map->slot_count * sizeof *map->slots);
-    free_pages(map->words, map->word_count * WORD);
+    bulk_free(map->slots, map->slot_count * sizeof *map->slots);
+    bulk_free(map->words, map->word_count * WORD);
     *map = (struct keymap){0};
 }
 
+/* A small table can afford to be so sparse that a key is nearly always in its first slot. */
 static inline bool is_crowded(const struct keymap *map)
 {
-    return 4 * map->count >= 3 * map->slot_count;
+    return map->count < CACHED_KEYS ? 16 * map->count >= map->slot_count
+                                    : 4 * map->count >= 3 * map->slot_count;
 }
 
 static inline struct entry *append(struct keymap *map, uint32_t *slot, struct hashed_key key)
@@ -217,15 +238,17 @@ static inline struct entry *append(struct keymap *map, uint32_t *slot, struct ha
     map->words_used += entry_words(map, key.bytes.len);
     map->count++;
     entry->key_len = (uint32_t)key.bytes.len;
-    if (key.bytes.len)
-        memcpy(&entry->values[map->value_count], key.bytes.ptr, key.bytes.len);
+    short_copy((uint8_t *)&entry->values[map->value_count], key.bytes);
+    __builtin_prefetch((uint8_t *)entry + FETCH_AHEAD_BYTES, true);
     return entry;
 }
 
 RARE static bool grow(struct keymap *map, size_t words_needed)
 {
     return reserve(map, is_crowded(map) ? 2 * map->slot_count : map->slot_count,
-                   words_needed > map->word_count ? words_needed * 3 / 2 : map->word_count);
+                   words_needed > map->word_count
+                       ? words_needed + MIN(words_needed / 2, LARGEST_STEP)
+                       : map->word_count);
 }
 
 struct entry *keymap_add(struct keymap *map, struct hashed_key key)

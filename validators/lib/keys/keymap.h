@@ -36,14 +36,17 @@ MUST_USE bool keymap_init(struct keymap *map, size_t value_count, uint64_t expec
                           struct error *err);
 void keymap_free(struct keymap *map);
 
+/* About how many bytes that many entries take. */
+uint64_t keymap_estimate(const struct keymap *map, uint64_t keys);
+/* Shares keys out evenly, and the same way in every process. */
+size_t keymap_part_of(struct slice key, size_t parts);
+
 struct hashed_key keymap_hash(const struct keymap *map, struct slice key);
 
-/* A look-up misses the cache twice. This sets the hash of `keys[step]`, and fetches memory for the
- * keys before it. Call it for each step from 0, and `keys[step - KEYMAP_LEAD]` waits for neither.
- */
-enum { KEYMAP_LEAD = 32 };
-void keymap_look_ahead(const struct keymap *map, struct hashed_key *keys, size_t count,
-                       size_t step);
+/* A look-up misses the cache twice. This sets the hashes of a batch of keys, and fetches the memory
+ * that they will need all at once. */
+enum { KEYMAP_BATCH = 128 };
+void keymap_look_ahead(const struct keymap *map, struct hashed_key *keys, size_t count);
 
 /* NULL if there is none. */
 struct entry *keymap_find(const struct keymap *map, struct hashed_key key);

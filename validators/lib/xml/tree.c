@@ -21,5 +21,5 @@ bool xml_tree_build(struct slice bytes, xmlDocPtr *out, struct error *err)
     bool is_whole = *out && (parser->errNo == XML_ERR_OK || parser->errNo == XML_WAR_NS_URI);
 
     xmlFreeParserCtxt(parser);
-    return is_whole || fail(err, "an XML file is too large for the limit workerMemory");
+    return is_whole || fail_memory(err);
 }

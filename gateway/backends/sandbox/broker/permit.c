@@ -17,7 +17,8 @@ static bool record(const struct permits *permits, const char *type, json_t *deta
 
     if (!permits->job)
         return true;
-    if (!db_begin(permits->gateway->store, &db, err) || !job_peek(db, permits->job, &job, err))
+    if (!db_begin_on(permits->gateway->store, permits->job, &db, err) ||
+        !job_peek(db, permits->job, &job, err))
         return false;
     if (job.state != JOB_RUNNING || job.cancelled_at)
         return fail_as(err, ERROR_GONE, "the job is no longer running");

@@ -91,7 +91,7 @@ static bool try_without_scanner(struct probe *probe, const struct example *examp
                                 const struct snapshot *snapshot, struct error *err)
 {
     const struct inspector *real = &probe->sandbox->gateway->inspector;
-    AUTO_INSPECTOR struct inspector blind = {NULL, real->limits, real->scratch};
+    AUTO_INSPECTOR struct inspector blind = {.limits = real->limits, .scratch = real->scratch};
     AUTO_INSPECTION struct inspection inspection = {0};
 
     return launcher_start_without_signatures(probe->sandbox->gateway->inspector.launcher,

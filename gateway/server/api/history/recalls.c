@@ -19,7 +19,6 @@ bool recalls_create(struct exchange *exchange, struct error *err)
                respond_json(&exchange->response, 200, TAKE(recall), err);
     if (!db_commit(db, err))
         return false;
-    wakeup_signal(&exchange->gateway->jobs_changed);
     return respond_json(&exchange->response, 201, TAKE(recall), err);
 }
 

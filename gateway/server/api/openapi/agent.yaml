@@ -39,7 +39,14 @@ paths:
     post:
       summary: Call a job off. If the caller can see that it has ended, 409
       responses:
-        "202": {$ref: "#/components/responses/Job"}
+        "202":
+          description: The job, as GET gives it. An owner or admin who may not follow it gets its id
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: "#/components/schemas/Job"
+                  - {type: object, required: [id], properties: {id: {type: string}}}
   /v1/jobs/{id}/code:
     get:
       summary: What was submitted, for those cleared for the job. It is audited

@@ -60,7 +60,7 @@ components:
         application/json:
           schema:
             type: object
-            required: [ready, database, disk, scanner, draining]
+            required: [ready, database, blobs, disk, launcher, scanner, draining]
             additionalProperties: {type: boolean}
     File:
       description: The bytes, or the range asked for, with Repr-Digest

@@ -160,34 +160,35 @@ components:
       description: The job. Only a reader of its inputs gets reason, producer, cpu_ms and verdict
       content:
         application/json:
-          schema:
-            type: object
-            required: [id, task, attempt, state, code, events, findings]
-            properties:
-              id: {type: string}
-              task: {type: string}
-              attempt: {type: integer}
-              report_url: {type: string, description: Once it is released. It opens for a recipient alone}
-              state: {$ref: "#/components/schemas/JobState"}
-              status: {$ref: "#/components/schemas/JobStatus"}
-              code: {type: [string, "null"], description: A fixed word for why it is in this state}
-              advice: {type: [string, "null"], description: Fixed text for the code}
-              untrusted: {description: Which fields may hold what the job wrote}
-              plan: {type: object, description: For its agent and those who may read its code}
-              waiting: {type: [object, "null"]}
-              events:
-                type: array
-                items:
-                  type: object
-                  required: [type, at]
-                  properties: {type: {type: string}, at: {$ref: "#/components/schemas/Time"}}
-              findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
-              reason: {type: [string, "null"]}
-              producer: {type: [object, "null"]}
-              cpu_ms: {type: integer}
-              verdict: {type: [object, "null"]}
-              release: {type: [string, "null"]}
+          schema: {$ref: "#/components/schemas/Job"}
   schemas:
+    Job:
+      type: object
+      required: [id, task, attempt, state, code, events, findings]
+      properties:
+        id: {type: string}
+        task: {type: string}
+        attempt: {type: integer}
+        report_url: {type: string, description: Once it is released. It opens for a recipient alone}
+        state: {$ref: "#/components/schemas/JobState"}
+        status: {$ref: "#/components/schemas/JobStatus"}
+        code: {type: [string, "null"], description: A fixed word for why it is in this state}
+        advice: {type: [string, "null"], description: Fixed text for the code}
+        untrusted: {description: Which fields may hold what the job wrote}
+        plan: {type: object, description: For its agent and those who may read its code}
+        waiting: {type: [object, "null"]}
+        events:
+          type: array
+          items:
+            type: object
+            required: [type, at]
+            properties: {type: {type: string}, at: {$ref: "#/components/schemas/Time"}}
+        findings: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+        reason: {type: [string, "null"]}
+        producer: {type: [object, "null"]}
+        cpu_ms: {type: integer}
+        verdict: {type: [object, "null"]}
+        release: {type: [string, "null"]}
     InputIds: {type: object, additionalProperties: {type: [string, array], items: {type: string}}}
     InputFile:
       description: An upload's id, with a reader's settings or without
