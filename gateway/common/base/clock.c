@@ -36,6 +36,13 @@ struct timespec clock_timespec(int64_t ms)
     return (struct timespec){ms / SECOND_MS, ms % SECOND_MS * 1000000};
 }
 
+bool clock_await(pthread_cond_t *change, pthread_mutex_t *lock, int64_t deadline)
+{
+    struct timespec until = clock_timespec(deadline);
+
+    return pthread_cond_clockwait(change, lock, CLOCK_MONOTONIC, &until) == 0;
+}
+
 struct timestamp clock_format(int64_t when)
 {
     time_t seconds = when / SECOND_MS;

@@ -1,6 +1,7 @@
 /* clock.h: time, in milliseconds. */
 #pragma once
 
+#include <pthread.h>
 #include <time.h>
 
 #include "common/base/attributes.h"
@@ -16,6 +17,8 @@ int64_t clock_monotonic(void); /* for deadlines */
 /* What is left until a monotonic deadline, as poll wants it: never negative. */
 int clock_until(int64_t deadline);
 struct timespec clock_timespec(int64_t ms);
+/* Waits for a signal, with `lock` held. False once the monotonic deadline has passed. */
+bool clock_await(pthread_cond_t *change, pthread_mutex_t *lock, int64_t deadline);
 
 struct timestamp {
     char text[32];

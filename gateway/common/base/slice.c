@@ -103,6 +103,15 @@ struct slice slice_trim(struct slice s)
     return s;
 }
 
+size_t slice_hash(struct slice s)
+{
+    size_t hash = 0;
+
+    for (size_t i = 0; i < s.len; i++)
+        hash = hash * 131 + s.ptr[i];
+    return hash;
+}
+
 bool slice_to_u64(struct slice s, uint64_t *out)
 {
     uint64_t value = 0;

@@ -77,6 +77,9 @@ int slice_compare(struct slice a, struct slice b);       /* byte order */
 size_t slice_find(struct slice s, struct slice needle);  /* or SLICE_NOWHERE */
 struct slice slice_trim(struct slice s);                 /* ASCII white space */
 
+/* Spreads names over a small table. It has no key, so whoever picks them can make them collide. */
+size_t slice_hash(struct slice s);
+
 /* Decimal digits only: no sign, space or overflow. */
 MUST_USE bool slice_to_u64(struct slice s, uint64_t *out);
 

@@ -31,9 +31,9 @@ static struct lane *lane_named(struct crew *crew, const char *name)
 {
     struct lane *lane;
 
-    LIST_FOREACH(lane, &crew->lanes, link)
-    if (strcmp(lane->name, name) == 0)
-        return lane;
+    LIST_FOREACH (lane, &crew->lanes, link)
+        if (strcmp(lane->name, name) == 0)
+            return lane;
     if ((lane = calloc(1, sizeof *lane))) {
         memcpy(lane->name, name, LANE_NAME_BYTES);
         STAILQ_INIT(&lane->queued);
@@ -93,13 +93,10 @@ static void find_hand(struct crew *crew)
 /* NULL if the thread is no longer needed. One always stays. */
 static struct errand *await_errand(struct crew *crew)
 {
-    while (!crew->ready_count && !crew->is_stopping) {
-        struct timespec until = clock_timespec(clock_monotonic() + IDLE_MS);
-
-        if (pthread_cond_clockwait(&crew->has_work, &crew->lock, CLOCK_MONOTONIC, &until) != 0 &&
+    while (!crew->ready_count && !crew->is_stopping)
+        if (!clock_await(&crew->has_work, &crew->lock, clock_monotonic() + IDLE_MS) &&
             crew->thread_count > 1)
             break;
-    }
     struct errand *errand = STAILQ_FIRST(&crew->ready);
 
     crew->idle_count--;

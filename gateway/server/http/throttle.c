@@ -43,10 +43,8 @@ void throttle_free(struct throttle *throttle)
 static struct allowance *find(struct throttle *throttle, const char *caller)
 {
     struct allowance *idlest = NULL;
-    size_t hash = 0;
+    size_t hash = slice_hash(slice_text(caller));
 
-    for (const char *c = caller; *c; c++)
-        hash = hash * 131 + (unsigned char)*c;
     for (size_t i = 0; i < PROBES; i++) {
         struct allowance *place = &throttle->places[(hash + i) % PLACES];
 

@@ -20,12 +20,10 @@ static struct turn *free_for(struct turns *turns, const char *tenant)
 
 struct turn *turn_take(struct turns *turns, const char *tenant, int64_t deadline)
 {
-    struct timespec until = {deadline / SECOND_MS, deadline % SECOND_MS * 1000000};
     struct turn *turn;
 
     pthread_mutex_lock(&turns->lock);
-    while (!(turn = free_for(turns, tenant)) &&
-           pthread_cond_clockwait(&turns->freed, &turns->lock, CLOCK_MONOTONIC, &until) == 0)
+    while (!(turn = free_for(turns, tenant)) && clock_await(&turns->freed, &turns->lock, deadline))
         continue;
     if (turn)
         *turn = (struct turn){turns, tenant};

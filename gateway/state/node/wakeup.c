@@ -32,11 +32,9 @@ void wakeup_close(struct wakeup *wakeup)
 
 bool wakeup_wait(struct wakeup *wakeup, uint64_t seen, int64_t deadline)
 {
-    struct timespec until = clock_timespec(deadline);
-
     pthread_mutex_lock(&wakeup->lock);
     while (wakeup->count == seen && !wakeup->closed &&
-           pthread_cond_clockwait(&wakeup->signalled, &wakeup->lock, CLOCK_MONOTONIC, &until) == 0)
+           clock_await(&wakeup->signalled, &wakeup->lock, deadline))
         continue;
     bool is_open = !wakeup->closed;
 

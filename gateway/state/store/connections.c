@@ -6,13 +6,6 @@
 #define PATIENCE_MS SECOND_MS
 #define WRITER_PATIENCE_MS (30 * SECOND_MS)
 
-static bool await(struct db_pool *pool, pthread_cond_t *change, int64_t deadline)
-{
-    struct timespec until = clock_timespec(deadline);
-
-    return pthread_cond_clockwait(change, &pool->lock, CLOCK_MONOTONIC, &until) == 0;
-}
-
 /* A thread that waited for a second connection could be waiting for its own first. */
 static bool must_wait(const struct db_pool *pool)
 {
@@ -20,9 +13,9 @@ static bool must_wait(const struct db_pool *pool)
 
     if (pool->lent_count < POOL_CONNECTIONS)
         return false;
-    LIST_FOREACH(loan, &pool->lent, link)
-    if (pthread_equal(loan->borrower, pthread_self()))
-        return false;
+    LIST_FOREACH (loan, &pool->lent, link)
+        if (pthread_equal(loan->borrower, pthread_self()))
+            return false;
     return true;
 }
 
@@ -41,7 +34,7 @@ bool db_pool_borrow(struct store *store, struct db_loan *loan, struct error *err
     struct db_pool *pool = &store->pool;
 
     pthread_mutex_lock(&pool->lock);
-    while (must_wait(pool) && await(pool, &pool->returned, deadline))
+    while (must_wait(pool) && clock_await(&pool->returned, &pool->lock, deadline))
         continue;
     loan->borrower = pthread_self();
     LIST_INSERT_HEAD(&pool->lent, loan, link);
@@ -84,7 +77,7 @@ bool db_pool_enter_alone(struct db_pool *pool, struct error *err)
     int64_t deadline = clock_monotonic() + WRITER_PATIENCE_MS;
 
     pthread_mutex_lock(&pool->lock);
-    while (pool->has_writer && await(pool, &pool->writer_left, deadline))
+    while (pool->has_writer && clock_await(&pool->writer_left, &pool->lock, deadline))
         continue;
     bool is_free = !pool->has_writer;
 

@@ -10,11 +10,7 @@ enum { RECONNECT_MS = 500 };
 
 static size_t shelf_of(const char *topic)
 {
-    size_t hash = 0;
-
-    for (const char *c = topic; *c; c++)
-        hash = hash * 131 + (unsigned char)*c;
-    return hash % NEWS_SHELVES;
+    return slice_hash(slice_text(topic)) % NEWS_SHELVES;
 }
 
 void news_listen(struct store *store, struct news_listener *listener, const char *topic)
@@ -44,9 +40,9 @@ void news_spread(struct store *store, const char *topic)
 
     pthread_mutex_lock(&store->news.lock);
     for (size_t i = first; i < end; i++)
-        LIST_FOREACH(listener, &store->news.shelves[i], link)
-    if (!topic || strcmp(listener->topic.text, topic) == 0)
-        listener->hear(listener->context);
+        LIST_FOREACH (listener, &store->news.shelves[i], link)
+            if (!topic || strcmp(listener->topic.text, topic) == 0)
+                listener->hear(listener->context);
     pthread_mutex_unlock(&store->news.lock);
 }
 
@@ -61,8 +57,8 @@ static void follow(const struct news_feed *feed, void *connection, int socket)
 {
     struct pollfd waits[] = {{socket, POLLIN, 0}, {feed->stop, POLLIN, 0}};
 
-    news_spread(feed->store,
-                NULL); /* anything may have been missed while there was no connection */
+    /* Anything may have been missed while there was no connection. */
+    news_spread(feed->store, NULL);
     while (!waits[1].revents && postgres_take_news(connection, feed->store, news_spread))
         poll(waits, COUNT(waits), -1);
 }
