@@ -26,9 +26,13 @@ bool work_is_given_up(const struct work *work)
     return poll(&(struct pollfd){work->assignment.cancel, POLLIN, 0}, 1, 0) > 0;
 }
 
-bool work_has_failed_enough(struct work *work)
+void work_assign_fault(struct work *work)
 {
     work->is_at_fault = suspect_is_guilty(&work->inspector, &work->suspect);
+}
+
+bool work_has_failed_enough(const struct work *work)
+{
     return work->is_at_fault && work->claimed.faults + 1 >= MAX_FAULTS;
 }
 
@@ -225,10 +229,12 @@ bool settle_inspected(struct work *work, const struct inspection *inspection,
     AUTO_BLOB struct blob groups = {0};
 
     *is_settled = true;
-    if (verdict->outcome == OUTCOME_ERROR)
+    if (verdict->outcome == OUTCOME_ERROR) {
+        work_assign_fault(work);
         return work_has_failed_enough(work)
                    ? settle_failed(work, err)
                    : settle_quarantined(work, first_error(verdict), verdict->document, err);
+    }
     if (verdict->outcome == OUTCOME_PASS &&
         !keep_files(work->gateway->store, inspection, &kept, err))
         return false;

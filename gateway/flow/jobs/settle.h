@@ -14,9 +14,10 @@ MUST_USE bool work_sits_out(const struct work *work, const struct error *err);
 /* The job was cancelled, its lease has run out, or the node is stopping. */
 bool work_is_given_up(const struct work *work);
 
-/* After a failed try: finds out whether the job's own data is at fault, and says whether it has
- * been so often that settle_failed is due. */
-bool work_has_failed_enough(struct work *work);
+/* After a failed try: finds out whether the job's own data is at fault. */
+void work_assign_fault(struct work *work);
+/* Whether it is, and has been so often that settle_failed is due. */
+bool work_has_failed_enough(const struct work *work);
 
 /* Begins a transaction, or fails with ERROR_CONFLICT if the claim is no longer this work's. */
 MUST_USE bool work_begin(struct work *work, struct db **db, struct error *err);

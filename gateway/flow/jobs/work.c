@@ -274,10 +274,11 @@ static bool inspect(struct work *work, bool *is_settled, struct error *err)
 /* A pull's reference may be in use for a later job by now, so it is not deleted twice. */
 static bool dispose(struct work *work, struct error *err)
 {
-    bool is_done =
-        work->backend->is_remote && work->state == JOB_QUARANTINED && work->claimed.snapshot_blob;
-
-    return is_done || work->backend->dispose(&work->assignment, &work->instance, err);
+    if (work->backend->is_remote && work->state == JOB_QUARANTINED && work->claimed.snapshot_blob)
+        work->is_disposed = true;
+    if (!work->is_disposed)
+        work->is_disposed = work->backend->dispose(&work->assignment, &work->instance, err);
+    return work->is_disposed;
 }
 
 static bool proceed(struct work *work, struct error *err)
@@ -312,13 +313,15 @@ static bool recover(struct work *work, const struct error *failure, struct error
         return false;
     db_release(&db);
     bool has_stopped = work->state == JOB_INSPECTING || work->state == JOB_QUARANTINED;
-    bool may_pass = has_stopped || failure->kind == ERROR_UNAVAILABLE;
+    bool may_pass = !work->is_cancelled && (has_stopped || failure->kind == ERROR_UNAVAILABLE);
 
-    if (!work->is_cancelled && may_pass && !work_has_failed_enough(work))
+    if (may_pass)
+        work_assign_fault(work);
+    if (may_pass && !work_has_failed_enough(work))
         return has_stopped && !work_is_given_up(work)
                    ? settle_quarantined(work, failure->text, NULL, err)
                    : settle_postponed(work, err);
-    if (work->backend && !work->checking_since && !dispose(work, err))
+    if (work->backend && !dispose(work, err))
         return settle_postponed(work, err);
     return work->is_at_fault ? settle_failed(work, err)
                              : settle_rejected(work, CODE_INTERNAL, failure->text, err);

@@ -26,6 +26,7 @@ struct work {
     struct assignment assignment;
     const struct backend *backend;
     struct instance instance; /* the caller's: it outlives the work while it holds outputs */
+    bool is_disposed;         /* the backend has cleared away what the job ran in */
     struct snapshot snapshot;
 };
 
