@@ -5,6 +5,12 @@
 #include "common/base/io.h"
 #include "common/wire/pack.h"
 
+/* The spare file as it was once. Tables may still point into an earlier view. */
+struct spare_view {
+    struct slice mapping;
+    struct spare_view *earlier;
+};
+
 static bool has_secret_column(const struct schema *schema)
 {
     for (size_t i = 0; i < schema->field_count; i++)
@@ -149,10 +155,15 @@ static bool open_spare(const struct request *request, struct evidence *evidence,
 
 bool evidence_take_spare(struct evidence *evidence, struct slice *out, struct error *err)
 {
-    if (!writer_flush(evidence->spare, err) || !io_map(evidence->spare->fd, out, err))
+    struct spare_view *view = arena_alloc(&evidence->arena, 1, sizeof *view);
+
+    if (!view)
+        return fail_memory(err);
+    if (!writer_flush(evidence->spare, err) || !io_map(evidence->spare->fd, &view->mapping, err))
         return false;
-    *out = slice_skip(*out, evidence->spare_taken);
-    evidence->spare_taken += out->len;
+    view->earlier = evidence->views;
+    evidence->views = view;
+    *out = slice_skip(view->mapping, view->earlier ? view->earlier->mapping.len : 0);
     return true;
 }
 
@@ -169,6 +180,8 @@ bool evidence_read(const struct request *request, struct evidence *evidence, str
 
 void evidence_free(struct evidence *evidence)
 {
+    for (struct spare_view *view = TAKE(evidence->views); view; view = view->earlier)
+        io_unmap(&view->mapping);
     arena_free(&evidence->arena);
     policy_free(&evidence->policy);
 }

@@ -33,7 +33,7 @@ struct evidence {
     bool is_discreet;
     bool has_aggregate_inputs; /* only a worker that runs no SQL is handed their rows */
     struct writer *spare; /* for rows that are made here, if the worker was handed such a file */
-    uint64_t spare_taken;
+    struct spare_view *views; /* of the spare file, the latest first */
     struct arena arena;
 };
 
@@ -44,7 +44,7 @@ MUST_USE bool evidence_declare(const struct request *request, struct evidence *o
                                struct error *err);
 MUST_USE bool evidence_read(const struct request *request, struct evidence *evidence,
                             struct error *err);
-/* What was written to `spare` since the last call, mapped for the rest of the worker's life. */
+/* What was written to `spare` since the last call, mapped for as long as the evidence lives. */
 MUST_USE bool evidence_take_spare(struct evidence *evidence, struct slice *out, struct error *err);
 /* Gives a computed table its rows, which are borrowed. */
 MUST_USE bool evidence_fill(struct evidence *evidence, const struct output *output,
