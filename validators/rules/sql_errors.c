@@ -127,6 +127,26 @@ bool sql_fail_compiling(const struct database *database, bool is_as_written, str
                    advice.text);
 }
 
+/* For a query that ran too long. docs/owners/sql.md lists the joins that get no index. */
+static const char *join_advice(const struct database *database)
+{
+    AUTO_BUFFER struct buffer tokens = buffer_new(TOKENS_MAX_BYTES);
+    const char *advice = "";
+    struct error ignored;
+
+    if (!tokens_read(slice_text(database->order.query), &tokens, &ignored))
+        return advice;
+    for (const struct token *at = (const struct token *)tokens.ptr; at->kind != TOKEN_END; at++) {
+        if (token_among(at, NAMES("full", "right")) && token_among(at + 1, NAMES("outer", "join")))
+            return ". A FULL or RIGHT JOIN onto a subquery or a WITH name compares every pair of "
+                   "rows: use a LEFT JOIN each way, or group a UNION ALL of both sides";
+        if (token_is(at, "join"))
+            advice = ". Join on equal columns, and work out any expression first, in a "
+                     "WITH ... AS MATERIALIZED clause";
+    }
+    return advice;
+}
+
 /* Only SQLite's complaints about a JSON path quote a value. */
 bool sql_fail_running(const struct database *database, struct error *err)
 {
@@ -136,11 +156,12 @@ bool sql_fail_running(const struct database *database, struct error *err)
     if (database->code == SQLITE_CORRUPT)
         return fail(err, "a typed table is malformed");
     if (database->code == SQLITE_INTERRUPT && database->order.budget->steps < 0)
-        return fail_as(err, ERROR_BAD_INPUT, "the query ran past the sqlSteps limit of %s",
-                       units_format(UNIT_COUNT, limits->sql_steps).text);
+        return fail_as(err, ERROR_BAD_INPUT, "the query ran past the sqlSteps limit of %s%s",
+                       units_format(UNIT_COUNT, limits->sql_steps).text, join_advice(database));
     if (database->code == SQLITE_INTERRUPT)
-        return fail_as(err, ERROR_BAD_INPUT, "the query ran past the sqlTime limit of %s",
-                       units_format(UNIT_MILLISECONDS, limits->sql_time).text);
+        return fail_as(err, ERROR_BAD_INPUT, "the query ran past the sqlTime limit of %s%s",
+                       units_format(UNIT_MILLISECONDS, limits->sql_time).text,
+                       join_advice(database));
     if (database->code == SQLITE_NOMEM || database->code == SQLITE_IOERR ||
         database->code == SQLITE_FULL)
         return sql_memory_refuse(database->order.evidence, err);

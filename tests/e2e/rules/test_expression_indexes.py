@@ -42,6 +42,34 @@ def test_a_join_on_expressions_does_not_compare_every_pair(compute, source):
     assert result.tables == {"report": "n\n2000\n"}, result.stdout
 
 
+@pytest.mark.parametrize(
+    "slow, advice, quick",
+    [
+        (
+            "WITH c AS (SELECT * FROM b WHERE n > 0) SELECT a.id FROM a FULL JOIN c USING (id)",
+            "use a LEFT JOIN each way",
+            "WITH c AS (SELECT * FROM b WHERE n > 0) SELECT a.id FROM a LEFT JOIN c USING (id)"
+            " UNION ALL SELECT a.id FROM c LEFT JOIN a USING (id) WHERE a.id IS NULL",
+        ),
+        (
+            "SELECT 1 FROM a JOIN b ON coalesce(a.ref, a.id) = coalesce(b.ref, b.id)",
+            "WITH ... AS MATERIALIZED",
+            "WITH c AS MATERIALIZED (SELECT coalesce(ref, id) AS k FROM b)"
+            " SELECT 1 FROM a JOIN c ON coalesce(a.ref, a.id) = c.k",
+        ),
+    ],
+)
+def test_a_join_that_compares_every_pair_is_given_advice_that_works(compute, slow, advice, quick):
+    tables = inputs(lambda: (f"K{i},k{i},2026-03-31,{i + 1},1.00\n" for i in range(2000)))
+    refused, answered = (
+        compute({"t": f"SELECT count(*) AS n FROM ({query})"}, tables, "--limit=sqlSteps=500000")
+        for query in (slow, quick)
+    )
+
+    assert refused.code == cli.FAIL and advice in refused.messages, refused.stdout
+    assert answered.tables == {"report": "n\n2000\n"}, answered.stdout
+
+
 QUERIES = [
     "SELECT a.n, b.n FROM a JOIN b ON upper(a.id) = upper(b.id)",
     "SELECT a.n, lower(b.id) FROM a LEFT JOIN b ON lower(a.ref) = lower(b.id) AND b.n > 2",
