@@ -46,17 +46,25 @@ static bool script(void *connection, const char *sql, bool is_slow, struct error
     return execute(connection, sql, err);
 }
 
+/* Nothing here reads the count, and every thread would take one lock to keep it. */
+static void stop_counting_memory(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 /* The log is checkpointed at 1,000 pages. It grows further while someone reads, and is cut back to
  * just over that. */
 #define WAL_KEPT_BYTES "4300000"
 
 static bool connect(const struct store *store, void **out, struct error *err)
 {
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     struct connection *connection = calloc(1, sizeof *connection);
 
     if (!connection)
         return fail_memory(err);
+    pthread_once(&configured, stop_counting_memory);
     bool opened =
         (sqlite3_open_v2(store->db_file.text, &connection->handle, flags, NULL) == SQLITE_OK &&
          sqlite3_busy_timeout(connection->handle, BUSY_TIMEOUT_MS) == SQLITE_OK) ||
