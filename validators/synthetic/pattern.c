@@ -39,6 +39,11 @@ struct set {
     uint32_t other; /* one member beyond ASCII, or zero */
 };
 
+struct choices {
+    uint32_t at[ASCII];
+    size_t count;
+};
+
 struct maker {
     uint64_t ordinal; /* each choice takes a digit of it */
     unsigned repeats, steps;
@@ -122,18 +127,21 @@ static bool take_class(struct slice *rest, struct set *set, unsigned depth)
 }
 
 /* Letters and digits where the set has any: other characters may be trimmed or need quoting. */
-static bool add_one_of(struct maker *maker, const struct set *set)
+static void list_choices(const struct set *set, struct choices *out)
 {
-    uint8_t members[ASCII];
-    size_t count = 0;
+    for (int pass = 0; pass < 2 && out->count == 0; pass++)
+        for (uint32_t code = ' '; code <= '~'; code++)
+            if (set->has[code] && (pass || isalnum((int)code)))
+                out->at[out->count++] = code;
+    if (!out->count && set->other)
+        out->at[out->count++] = set->other;
+}
 
-    for (int pass = 0; pass < 2 && count == 0; pass++)
-        for (int code = ' '; code <= '~'; code++)
-            if (set->has[code] && (pass || isalnum(code)))
-                members[count++] = (uint8_t)code;
-    if (count || set->other)
-        utf8_add(maker->out, count ? members[choose(maker, count)] : set->other);
-    return count || set->other;
+static bool add_one_of(struct maker *maker, const struct choices *choices)
+{
+    if (choices->count)
+        utf8_add(maker->out, choices->at[choose(maker, choices->count)]);
+    return choices->count;
 }
 
 /* The bytes up to a `stop` that is outside every group, class and escape. False if none came. */
@@ -189,6 +197,7 @@ static bool add_piece(struct maker *maker, struct slice *rest, unsigned depth)
     bool is_group = slice_strip_prefix(rest, SLICE("("));
     struct slice group = {0};
     struct set set = {0};
+    struct choices choices = {0};
     uint32_t single = 0;
     uint64_t count;
     bool is_read = true;
@@ -203,9 +212,11 @@ static bool add_piece(struct maker *maker, struct slice *rest, unsigned depth)
         add_range(&set, single, single);
     if (!is_read || !take_count(maker, rest, &count))
         return false;
+    if (count && !is_group)
+        list_choices(&set, &choices);
     for (; count; count--)
         if (++maker->steps > MAX_STEPS || (*maker->effort -= STEP_EFFORT) < 0 ||
-            !(is_group ? add_match(maker, group, depth + 1) : add_one_of(maker, &set)))
+            !(is_group ? add_match(maker, group, depth + 1) : add_one_of(maker, &choices)))
             return false;
     return true;
 }
