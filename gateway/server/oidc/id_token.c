@@ -3,6 +3,7 @@
 #include <cjose/cjose.h>
 
 #include "common/base/clock.h"
+#include "common/base/names.h"
 
 enum { CLOCK_SKEW_SECONDS = 60, SUBJECT_MAX_BYTES = 255, RSA_MIN_BITS = 2048 };
 
@@ -22,6 +23,30 @@ static bool refuse(struct error *err, const char *fault)
 static void jws_release(cjose_jws_t **jws)
 {
     cjose_jws_release(*jws);
+}
+
+/* cjose aborts on base64 whose first '=' leaves one character over. `text` may have several parts,
+ * with dots between. */
+static bool is_safe_to_decode(const char *text)
+{
+    struct slice rest = slice_text(text), part, digits;
+
+    while (rest.len) {
+        slice_split(&rest, '.', &part);
+        slice_split(&part, '=', &digits);
+        if (digits.len % 4 == 1)
+            return false;
+    }
+    return true;
+}
+
+static cjose_jwk_t *import_key(json_t *key)
+{
+    for (const char *const *name = NAMES("x", "y", "n", "e", "d", "p", "q", "dp", "dq", "qi");
+         *name; name++)
+        if (!is_safe_to_decode(json_string_value(json_object_get(key, *name))))
+            return NULL;
+    return cjose_jwk_import_json(key, NULL);
 }
 
 static const struct algorithm *algorithm_of(const json_t *header)
@@ -48,7 +73,7 @@ static bool fits(const json_t *key, const json_t *header, const struct algorithm
 
 static bool is_signed_by(cjose_jws_t *jws, json_t *key)
 {
-    cjose_jwk_t *jwk = cjose_jwk_import_json(key, NULL);
+    cjose_jwk_t *jwk = import_key(key);
 
     if (!jwk)
         return false;
@@ -109,7 +134,8 @@ bool id_token_verify(const char *token, const json_t *keys, const struct expecte
                      json_t **claims, struct error *err)
 {
     AUTO(jws_release)
-    cjose_jws_t *jws = token ? cjose_jws_import(token, strlen(token), NULL) : NULL;
+    cjose_jws_t *jws =
+        token && is_safe_to_decode(token) ? cjose_jws_import(token, strlen(token), NULL) : NULL;
     AUTO_JSON json_t *payload = NULL;
     uint8_t *bytes;
     size_t len;

@@ -224,6 +224,25 @@ def test_only_the_providers_own_key_makes_a_token_good(gateway, provider, subjec
     assert_signed_in(attempt())
 
 
+@pytest.mark.parametrize("token", ["e=30.e30.AAAA", "e30.e=30.AAAA", "e30.e30.AAAAA==="])
+def test_a_token_with_misplaced_padding_is_refused(gateway, provider, subject, token):
+    provider.update(overrides={"/token": {"id_token": token}})
+    assert_refused(Browser().sign_in(gateway, subject), "missing or malformed")
+    assert_signed_in(sign_in_with_token(gateway, provider, subject, {}))
+
+
+def test_a_key_with_misplaced_padding_is_passed_over(gateway, provider, subject):
+    provider.rotate_key()
+    public = {name: provider.key.jwk[name] for name in ("kty", "kid", "n", "e")}
+    broken = public | {"e": "A=AB"}
+    padded = public | {"n": public["n"] + "=="}
+
+    provider.update(overrides={"/jwks": {"keys": [broken]}})
+    assert_refused(Browser().sign_in(gateway, subject), "not signed by any of its keys")
+    provider.update(overrides={"/jwks": {"keys": [broken, padded]}})
+    assert_signed_in(Browser().sign_in(gateway, subject))
+
+
 def test_an_address_is_not_verified_by_a_word_about_another(gateway, provider, subject):
     assert_signed_in(sign_in_with_token(gateway, provider, subject, {"email": "chief@example.com"}))
     assert user(gateway, subject)["email"] is None

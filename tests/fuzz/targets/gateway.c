@@ -78,7 +78,21 @@ static void check_broker(struct slice input)
     }
 }
 
-/* The input is tried as a token, and as claims that the provider signed. */
+/* No key but its own verifies `token`, and none verifies an RS256 token that nobody signed. */
+static void check_key(struct slice input, const char *token, const struct expected_claims *expected)
+{
+    AUTO_JSON json_t *keys =
+        json_pack("{s[o]}", "keys", json_loadb((const char *)input.ptr, input.len, 0, NULL));
+    AUTO_JSON json_t *claims = NULL;
+    struct error err;
+
+    for (const char *const *each = NAMES(token, "eyJhbGciOiJSUzI1NiJ9.e30.AAAA"); keys && *each;
+         each++)
+        HOLDS(!id_token_verify(*each, keys, expected, &claims, &err));
+}
+
+/* The input is tried as a token, as one of the provider's keys, and as claims that the provider
+ * signed. */
 static void check_id_token(struct slice input)
 {
     static const struct expected_claims expected = {"https://id.example", "lazaret", "n"};
@@ -102,6 +116,7 @@ static void check_id_token(struct slice input)
     cjose_jws_t *jws = cjose_jws_sign(key, header, input.ptr, input.len, NULL);
 
     HOLDS(jws && cjose_jws_export(jws, &token, NULL));
+    check_key(input, token, &expected);
     if (id_token_verify(token, keys, &expected, &claims, &err))
         HOLDS(json_text_is(json_object_get(claims, "iss"), expected.issuer) &&
               json_text_is(json_object_get(claims, "nonce"), expected.nonce) &&
