@@ -40,13 +40,20 @@ static bool is_safe_to_decode(const char *text)
     return true;
 }
 
-static cjose_jwk_t *import_key(json_t *key)
+/* cjose is shown only the members that make up a public key. */
+static cjose_jwk_t *import_key(const json_t *key)
 {
-    for (const char *const *name = NAMES("x", "y", "n", "e", "d", "p", "q", "dp", "dq", "qi");
-         *name; name++)
-        if (!is_safe_to_decode(json_string_value(json_object_get(key, *name))))
+    AUTO_JSON json_t *public = json_pack("{sO sO*}", "kty", json_object_get(key, "kty"), "crv",
+                                         json_object_get(key, "crv"));
+
+    for (const char *const *name = NAMES("x", "y", "n", "e"); public && *name; name++) {
+        json_t *value = json_object_get(key, *name);
+
+        if (value && (!is_safe_to_decode(json_string_value(value)) ||
+                      json_object_set(public, *name, value) != 0))
             return NULL;
-    return cjose_jwk_import_json(key, NULL);
+    }
+    return public ? cjose_jwk_import_json(public, NULL) : NULL;
 }
 
 static const struct algorithm *algorithm_of(const json_t *header)
@@ -71,7 +78,7 @@ static bool fits(const json_t *key, const json_t *header, const struct algorithm
            is_absent_or(header, "kid", json_get_text(key, "kid"));
 }
 
-static bool is_signed_by(cjose_jws_t *jws, json_t *key)
+static bool is_signed_by(cjose_jws_t *jws, const json_t *key)
 {
     cjose_jwk_t *jwk = import_key(key);
 
