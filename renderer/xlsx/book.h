@@ -55,10 +55,10 @@ struct spot {
 
 #define AUTO_BOOK AUTO(book_free)
 
-/* `*book` must start zeroed, and needs book_free whatever the result. */
 /* Of all the tables. */
 uint64_t book_cells(const struct rendering *rendering);
 
+/* `*book` must start zeroed, and needs book_free whatever the result. */
 MUST_USE bool book_open(struct book *book, const struct rendering *rendering, struct error *err);
 MUST_USE bool book_close(struct book *book, struct slice name, struct error *err);
 void book_free(struct book *book);
