@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
+#include <sys/timerfd.h>
 
 #include "common/base/slice.h"
 
@@ -31,14 +33,22 @@ int clock_until(int64_t deadline)
     return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
 }
 
-struct timespec clock_timespec(int64_t ms)
+static struct timespec as_timespec(int64_t ms)
 {
     return (struct timespec){ms / SECOND_MS, ms % SECOND_MS * 1000000};
 }
 
+/* A time of zero would switch the timer off. */
+void clock_set_timer(int timer, int64_t deadline)
+{
+    struct itimerspec setting = {.it_value = as_timespec(MAX(deadline, 1))};
+
+    timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
+}
+
 bool clock_await(pthread_cond_t *change, pthread_mutex_t *lock, int64_t deadline)
 {
-    struct timespec until = clock_timespec(deadline);
+    struct timespec until = as_timespec(deadline);
 
     return pthread_cond_clockwait(change, lock, CLOCK_MONOTONIC, &until) == 0;
 }

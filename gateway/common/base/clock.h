@@ -16,7 +16,8 @@ int64_t clock_monotonic(void); /* for deadlines */
 
 /* What is left until a monotonic deadline, as poll wants it: never negative. */
 int clock_until(int64_t deadline);
-struct timespec clock_timespec(int64_t ms);
+/* Has a monotonic timerfd go off at the deadline. Zero is at once. */
+void clock_set_timer(int timer, int64_t deadline);
 /* Waits for a signal, with `lock` held. False once the monotonic deadline has passed. */
 bool clock_await(pthread_cond_t *change, pthread_mutex_t *lock, int64_t deadline);
 

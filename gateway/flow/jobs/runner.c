@@ -64,10 +64,8 @@ static void swap_parked(struct runner *runner, const struct lease *from, const s
  * keeps that time, since the keeper may be waiting for the database. Zero is at once. */
 static void give_up_at(struct job_place *slot, int64_t when)
 {
-    struct itimerspec timer = {.it_value = clock_timespec(MAX(when, 1))};
-
     if (!slot->is_given_up)
-        timerfd_settime(slot->cancel, TFD_TIMER_ABSTIME, &timer, NULL);
+        clock_set_timer(slot->cancel, when);
     slot->is_given_up |= when <= clock_monotonic();
 }
 

@@ -24,10 +24,8 @@ struct waits {
 
 static void set_timer(struct waits *room, int64_t when)
 {
-    struct itimerspec timer = {.it_value = clock_timespec(MAX(when, 1))};
-
     room->timer_at = when;
-    timerfd_settime(room->timer, TFD_TIMER_ABSTIME, &timer, NULL);
+    clock_set_timer(room->timer, when);
 }
 
 static void unpark(struct wait *wait, bool is_client_gone)
